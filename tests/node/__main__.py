@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ray_operator.sandbox.assets import control_plane_binaries
 from tests.node import images, programs
-from tests.node.isolation import IMAGES_VARIABLE, UNSHARE
+from tests.node.isolation import IMAGES_VARIABLE, namespaces
 from tests.support.helm import helm_program
 
 
@@ -20,8 +20,9 @@ def main(pytest_arguments: list[str]) -> int:
         downloads = pool.submit(lambda: (control_plane_binaries(), helm_program(), programs.coredns()))
         images.build(Path(folder))
         downloads.result()
-        command = [*UNSHARE, sys.executable, "-m", "pytest", str(Path(__file__).parent), *pytest_arguments]
-        return subprocess.run(command, env={**os.environ, IMAGES_VARIABLE: folder}, check=False).returncode
+        pytest = [sys.executable, "-m", "pytest", str(Path(__file__).parent), *pytest_arguments]
+        with namespaces(offline=True) as inside:
+            return subprocess.call([*inside, *pytest], env={**os.environ, IMAGES_VARIABLE: folder})
 
 
 if __name__ == "__main__":

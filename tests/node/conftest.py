@@ -21,7 +21,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def control_plane():
-    isolation.shield_host([node.API_ADDRESS, node.DNS_ADDRESS, node.NODE_ADDRESS])
+    isolation.furnish([node.API_ADDRESS, node.DNS_ADDRESS, node.NODE_ADDRESS])
     # No CRDs: helm must bring them.
     plane = ControlPlane(crds=[], address=(node.API_ADDRESS, 443), controllers=node.CONTROLLERS)
     with plane, node.running_node(plane):

@@ -24,6 +24,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from ray_operator.sandbox.spark_home import SPARK_4, spark_home
+from tests.node.isolation import ROOT_ON_HOST, UNPRIVILEGED, namespaces
 from tests.node.programs import cached, debian_programs, run
 
 REGISTRY = "images.invalid"
@@ -77,12 +78,15 @@ def _system_layers() -> tuple[Path, Path]:
     """Debian with Python, and apart from that the JVM, which the operator's image must do without."""
 
     def make(target: Path) -> None:
-        root = target / "root"
-        mmdebstrap = debian_programs() / "usr/bin/mmdebstrap"
-        run("unshare", "--mount", mmdebstrap, "--dpkgopt=force-unsafe-io", *_DEBIAN, root)
-        _layer(target / "base", root, "--exclude=./usr/lib/jvm", "--exclude=./dev/*", ".")
-        _layer(target / "java", root, "./usr/lib/jvm")
-        shutil.rmtree(root)
+        with tempfile.TemporaryDirectory() as scratch:
+            os.chown(scratch, ROOT_ON_HOST, ROOT_ON_HOST)
+            os.chmod(scratch, 0o755)
+            root = Path(scratch) / "root"
+            mmdebstrap = shutil.copy(debian_programs() / "usr/bin/mmdebstrap", scratch)
+            with namespaces(offline=False) as inside:
+                run(*inside, *UNPRIVILEGED, mmdebstrap, "--dpkgopt=force-unsafe-io", *_DEBIAN, root)
+            _layer(target / "base", root, "--exclude=./usr/lib/jvm", "--exclude=./dev/*", ".")
+            _layer(target / "java", root, "./usr/lib/jvm")
 
     folder = cached("system", _DEBIAN, make)
     return _only_file(folder / "base"), _only_file(folder / "java")
@@ -146,7 +150,8 @@ def _layer(folder: Path, root: Path, *tar_arguments: str) -> Path:
     """A tar file in `folder` that is named by its digest."""
     folder.mkdir(exist_ok=True)
     descriptor, name = tempfile.mkstemp(dir=folder)
-    run("tar", "--create", "--numeric-owner", "--mode=a+rX", "--file", name, "-C", root, *tar_arguments)
+    for_anyone = ("--owner=0", "--group=0", "--numeric-owner", "--mode=a+rX")
+    run("tar", "--create", *for_anyone, "--file", name, "-C", root, *tar_arguments)
     with os.fdopen(descriptor, "rb") as file:
         return Path(name).rename(folder / hashlib.file_digest(file, "sha256").hexdigest())
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from ray_operator.sandbox.child import Child, environment_with
 from ray_operator.sandbox.control_plane import ControlPlane
 from tests.node import images
-from tests.node.isolation import IMAGES_VARIABLE, SCRATCH
+from tests.node.isolation import IMAGES_VARIABLE, SCRATCH, UNPRIVILEGED, within_reach
 from tests.node.programs import coredns, debian_programs, run
 
 # Both services answer at their cluster addresses on `lo`, so no kube-proxy is needed.
@@ -27,26 +27,33 @@ _START_TIMEOUT = 120
 
 @contextmanager
 def running_node(control_plane: ControlPlane) -> Iterator[None]:
-    tools = debian_programs()
-    binaries = control_plane.binaries.api_server.parent
-    kubeconfig = f"--kubeconfig={control_plane.kubeconfig}"
-    environment = environment_with({"PATH": f"{tools}/usr/bin:{tools}/usr/sbin:{os.environ['PATH']}"})
+    tools = within_reach(debian_programs(), "tools")
+    binaries = within_reach(control_plane.binaries.api_server.parent, "kubernetes")
+    kubeconfig = _write("kubeconfig", control_plane.kubeconfig.read_text())
+    environment = environment_with({"PATH": f"{tools}/usr/bin:{tools}/usr/sbin:/usr/bin:/usr/sbin:/bin"})
     with ExitStack() as stack:
 
-        def start(*command: object) -> Child:
-            name = Path(str(command[0])).name
-            child = Child(name, list(map(str, command)), SCRATCH / f"{name}.log", environment=environment)
+        def start(program: Path, *arguments: object) -> Child:
+            command = [*UNPRIVILEGED, program, *map(str, arguments)]
+            child = Child(program.name, command, SCRATCH / f"{program.name}.log", environment=environment)
             return stack.enter_context(closing(child))
 
-        start(binaries / "kube-scheduler", kubeconfig, "--leader-elect=false", "--secure-port=0")
-        start(coredns(), "-conf", _write("Corefile", _dns_config(control_plane.kubeconfig)))
-        containerd = start("containerd", "--config", _write("containerd.toml", _containerd_config(tools)))
-        stack.callback(_remove_containers, environment)
+        start(
+            binaries / "kube-scheduler",
+            f"--kubeconfig={kubeconfig}",
+            "--leader-elect=false",
+            "--secure-port=0",
+        )
+        dns = within_reach(coredns().parent, "dns")
+        start(dns / "coredns", "-conf", _write("Corefile", _dns_config(kubeconfig)))
+        containerd = start(
+            tools / "usr/bin/containerd", "--config", _write("containerd.toml", _containerd_config(tools))
+        )
         containerd.wait_until(_SOCKET.exists, _START_TIMEOUT)
         _import_images(environment)
         kubelet = start(
             binaries / "kubelet",
-            kubeconfig,
+            f"--kubeconfig={kubeconfig}",
             f"--config={_write('kubelet.json', json.dumps(_kubelet_config()))}",
             f"--root-dir={SCRATCH}/kubelet",
             f"--cert-dir={SCRATCH}/kubelet-certificates",
@@ -68,14 +75,8 @@ def _is_ready(control_plane: ControlPlane) -> bool:
 def _import_images(environment: dict[str, str]) -> None:
     pack = ["tar", "--create", "--dereference", "-C", os.environ[IMAGES_VARIABLE], "."]
     with subprocess.Popen(pack, stdout=subprocess.PIPE) as archive:
-        run("ctr", "--namespace=k8s.io", "images", "import", "-", stdin=archive.stdout, env=environment)
-
-
-def _remove_containers(environment: dict[str, str]) -> None:
-    """Their processes would end with ours anyway, but their control groups would stay on the host."""
-    runc = ("runc", "--root=/run/containerd/runc/k8s.io")
-    for container in run(*runc, "list", "--quiet", env=environment).split():
-        run(*runc, "delete", "--force", container, env=environment)
+        ctr = (*UNPRIVILEGED, "ctr", "--namespace=k8s.io")
+        run(*ctr, "images", "import", "-", stdin=archive.stdout, env=environment)
 
 
 def _write(name: str, text: str) -> Path:
@@ -110,6 +111,7 @@ def _containerd_config(tools: Path) -> str:
         sandbox_image = "{images.PAUSE}"
         disable_cgroup = true
         disable_apparmor = true
+        disable_hugetlb_controller = true
         restrict_oom_score_adj = true
         cni = {{ bin_dir = "{tools}/usr/lib/cni", conf_dir = "{network.parent}" }}
     """
@@ -135,5 +137,5 @@ def _kubelet_config() -> dict:
         "evictionHard": {"memory.available": "1Mi"},
         "imageGCHighThresholdPercent": 100,
         "crashLoopBackOff": {"maxContainerRestartPeriod": "2s"},
-        "featureGates": {"KubeletCrashLoopBackOffMax": True},
+        "featureGates": {"KubeletCrashLoopBackOffMax": True, "KubeletInUserNamespace": True},
     }
