@@ -21,7 +21,8 @@ _RETRY_PAUSE = 0.25
 # Each dedicated actor keeps one call open while it waits for mail.
 _MOST_OPEN_CALLS = 100_000
 
-_shard: Any = ray.remote(num_cpus=0, max_restarts=-1)(Shard)
+# One byte, because Ray ignores the soft affinity of an actor that reserves nothing, and places it at random.
+_shard: Any = ray.remote(num_cpus=0, memory=1, max_restarts=-1)(Shard)
 
 
 class Mandate(Protocol):

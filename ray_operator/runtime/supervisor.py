@@ -20,6 +20,7 @@ from ray_operator.model.errors import OperatorError
 from ray_operator.runtime.metrics import Metrics
 from ray_operator.runtime.shard import ShardConfig
 from ray_operator.runtime.shard_keeper import ShardKeeper
+from ray_operator.runtime.spread import Spread
 from ray_operator.settings import Settings
 
 _CREDENTIALS_REFRESH = 60.0
@@ -136,19 +137,17 @@ class Supervisor:
         )
 
     async def _spread_shards(self) -> None:
-        """Ray never moves a live actor, so a node that joins or comes back would get nothing."""
+        spread = Spread()
         while True:
             await asyncio.sleep(_SPREAD_INTERVAL)
             # A move costs a relist, so only one shard at a time is ever out of service for it.
             if not self.ready:
                 continue
             nodes = await asyncio.to_thread(_live_nodes)
-            shards_on = {node: [shard for shard in self.shards if shard.node == node] for node in nodes}
-            nodes.sort(key=lambda node: len(shards_on[node]))
-            if nodes and len(shards_on[nodes[-1]]) > len(shards_on[nodes[0]]) + 1:
-                shard = shards_on[nodes[-1]][-1]
-                logger.info("Moving shard {} to Ray node {}", shard.index, nodes[0][:8])
-                shard.move_to(nodes[0])
+            if move := spread.next_move([shard.node for shard in self.shards], nodes):
+                index, node = move
+                logger.info("Moving shard {} to Ray node {}", index, node[:8])
+                self.shards[index].move_to(node)
 
     async def _refresh_store_access(self) -> None:
         """A store without credentials is like one that is down: it must not keep jobs from running."""

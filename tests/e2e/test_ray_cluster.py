@@ -51,7 +51,7 @@ def test_g9_shards_spread_to_a_new_node_and_survive_its_loss(
             proxy.kubeconfig,
             environment=token,
             ray_address=f"{LOOPBACK}:{port}",
-            shards=2,
+            shards=4,
             dedicated_actors=0,
         )
         scene = Scene(kube, namespace, simulator, stack.enter_context(operator), proxy)
@@ -65,7 +65,8 @@ def test_g9_shards_spread_to_a_new_node_and_survive_its_loss(
             pids = dict(re.findall(r"Shard (\d) is ready .*?pid (\d+)", operator.output())).values()
             return len({int(pid) for pid in pids} & {each.pid for each in node.processes()})
 
-        scene.wait(lambda: (shards_on(head), shards_on(worker)) == (1, 1), "a shard on each node", 150)
+        scene.wait(lambda: (shards_on(head), shards_on(worker)) == (2, 2), "two shards on each node", 150)
+        assert operator.output().count("Moving shard") == 2
         for name in names:
             scene.running(name)
 
@@ -76,4 +77,4 @@ def test_g9_shards_spread_to_a_new_node_and_survive_its_loss(
         for name in names:
             assert scene.cleaned(name=name)["executionAttempts"] == 2
             assert scene.runs(name) == [1, 2]
-        scene.wait(lambda: shards_on(head) == 2, "both shards on the head")
+        scene.wait(lambda: shards_on(head) == 4, "all shards on the head")
