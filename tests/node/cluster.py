@@ -15,7 +15,7 @@ from tests.support.waiting import wait_for
 
 HOME = "operator"
 JOBS = "jobs"
-PATIENCE = 600
+PATIENCE = 180
 
 # The node is small, and requests would keep pods off it.
 _TINY = {"requests": {"cpu": "10m", "memory": "100Mi"}}

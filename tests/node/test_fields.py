@@ -3,11 +3,15 @@
 import hashlib
 import json
 import re
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from ray_operator.model.kinds import Kind
 from tests.node.cluster import JOBS, with_spark
+from tests.node.node import NODE_ADDRESS
 
 PASSWORD = 'it\'s a "secret" $HOME'
 # The executor's JVM sets SPARK_BUFFER_SIZE for its Python workers, from its own copy of the properties.
@@ -34,13 +38,8 @@ KEYS = {"secrets": [{"name": "shop", "path": "/keys", "secretType": "Generic"}]}
 CONFIGURED = {
     "sparkConfigMap": "site",
     "sparkConf": {"spark.shop.beaten": "spec", "spark.shop.password": "$(PASSWORD)"},
-    "deps": {"files": ["local:///words/words"]},
-    "driver": KEYS
-    | {
-        "configMaps": [{"name": "words", "path": "/words"}],
-        "envSecretKeyRefs": {"PASSWORD": {"name": "shop", "key": "password"}},
-    },
-    "executor": KEYS | {"configMaps": [{"name": "words", "path": "/words"}]},
+    "driver": KEYS | {"envSecretKeyRefs": {"PASSWORD": {"name": "shop", "key": "password"}}},
+    "executor": KEYS,
 }
 ELASTIC = {
     "dynamicAllocation": {"enabled": True, "minExecutors": 0, "maxExecutors": 1},
@@ -49,15 +48,26 @@ ELASTIC = {
 }
 
 
+@pytest.fixture(scope="module")
+def dependency(control_plane, tmp_path_factory):
+    """A file's URL. Spark hands a `local://` file to nobody, so only a remote one shows that `deps` acts."""
+    folder = tmp_path_factory.mktemp("served")
+    (folder / "words").write_text("a dependency")
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer((NODE_ADDRESS, 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://{NODE_ADDRESS}:{server.server_port}/words"
+        server.shutdown()
+
+
 @pytest.fixture(scope="module", autouse=True)
-def jobs(cluster):
+def jobs(cluster, dependency):
     for kind, name, content in (
         ("ConfigMap", "site", {"data": {"spark-defaults.conf": DEFAULTS, "note": "a file"}}),
-        ("ConfigMap", "words", {"data": {"words": "a dependency"}}),
         ("Secret", "shop", {"stringData": {"password": PASSWORD}}),
     ):
         cluster.kube.create({"apiVersion": "v1", "kind": kind, "metadata": {"name": name}, **content}, JOBS)
-    cluster.submit("configured", with_spark(LOOK), CONFIGURED)
+    cluster.submit("configured", with_spark(LOOK), CONFIGURED | {"deps": {"files": [dependency]}})
     cluster.submit("elastic", with_spark("spark.parallelize([0], 1).count()\ntime.sleep(3600)"), ELASTIC)
 
 

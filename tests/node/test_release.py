@@ -29,10 +29,10 @@ TOKEN = {
     "stringData": {"auth_token": secrets.token_hex(16)},
 }
 RAY_HEAD = """
-import os, signal, socket
+import os, signal, socket, sys
 from ray_operator.runtime.local_ray import ray_session
 with ray_session("", socket.gethostbyname(os.uname().nodename) + ":6379"):
-    print("up")
+    print("up", file=sys.stderr)
     signal.pause()
 """
 
