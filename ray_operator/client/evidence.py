@@ -38,7 +38,9 @@ async def _driver(session: Session, application: SparkApplication) -> tuple[Reco
 
 
 async def _warnings(session: Session, namespace: str, driver: Record) -> list[str]:
-    params = {"fieldSelector": f"involvedObject.uid={driver.uid},type=Warning"}
+    # The kubelet often reports one failed mount while it waits for the driver's ConfigMap.
+    overcome = "" if driver.phase == "Pending" else ",reason!=FailedMount"
+    params = {"fieldSelector": f"involvedObject.uid={driver.uid},type=Warning{overcome}"}
     try:
         events = msgspec.json.decode(await session.request("GET", Kind.EVENT.path(namespace), None, params))
     except ForbiddenError:

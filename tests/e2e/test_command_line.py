@@ -151,6 +151,10 @@ def test_explain_needs_only_the_right_to_read(cli, scene, control_plane):
     asked = cli("explain", "job", "--reconcile").out
     assert "packed in shard" in asked and "its actor wakes at" in asked and "under way" in asked
 
+    scene.kube.create({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "absent"}}, scene.namespace)
+    scene.reaches("RUNNING")
+    assert "FailedMount" not in cli("explain", "job").out
+
 
 def test_delete_waits_for_a_finalizer(cli, scene, file_of):
     manifest = spark_application("job", spec={"suspend": True})
