@@ -130,6 +130,9 @@ class Cluster:
         path = f"{Kind.POD.path(namespace, pod)}/log?container={container}"
         return self.kube.send("GET", path)[1].decode(errors="replace")
 
+    def driver_log(self, name: str) -> str:
+        return self.log(f"{name}-driver", container="spark-kubernetes-driver")
+
     def wait(self, check, what: str):
         __tracebackhide__ = True
         return wait_for(check, what, PATIENCE, explain=self._story)

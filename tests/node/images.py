@@ -25,7 +25,7 @@ from packaging.utils import canonicalize_name
 
 from ray_operator.sandbox.spark_home import SPARK_4, spark_home
 from tests.node.isolation import ROOT_ON_HOST, UNPRIVILEGED, namespaces
-from tests.node.programs import cached, debian_programs, run
+from tests.node.programs import busybox, cached, debian_programs, run
 
 REGISTRY = "images.invalid"
 OPERATOR_TAG = "test"
@@ -51,12 +51,18 @@ def build(layout: Path) -> None:
         )
         base, java = system
         entrypoint = _file_layer(Path(__file__).with_name("spark-entrypoint.sh"), layout)
-        busybox = _file_layer(next(debian_programs().rglob("bin/busybox")), layout)
-    spark_config = {"Env": [_PATH, "SPARK_HOME=/opt/spark"], "Entrypoint": ["/spark-entrypoint.sh"]}
+        pause = _file_layer(busybox(), layout)
+    spark_config = {
+        "Env": [_PATH, "SPARK_HOME=/opt/spark"],
+        # Spark's own images do not run as root either, so they read only what anyone may.
+        "User": "nobody",
+        "WorkingDir": "/tmp",
+        "Entrypoint": ["/spark-entrypoint.sh"],
+    }
     manifests = [
         _image(layout, OPERATOR, [base, dependencies, wheel], _dockerfile_config()),
-        _image(layout, SPARK, [base, java, spark, entrypoint], {**spark_config, "WorkingDir": "/tmp"}),
-        _image(layout, PAUSE, [busybox], {"Entrypoint": ["/busybox", "sleep", "inf"]}),
+        _image(layout, SPARK, [base, java, spark, entrypoint], spark_config),
+        _image(layout, PAUSE, [pause], {"Entrypoint": ["/busybox", "sleep", "inf"]}),
     ]
     (layout / "oci-layout").write_text(json.dumps({"imageLayoutVersion": "1.0.0"}))
     (layout / "index.json").write_text(json.dumps({"schemaVersion": 2, "manifests": manifests}))

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.node.programs import run
+from tests.node.programs import busybox, run
 
 IMAGES_VARIABLE = "NODE_TEST_IMAGES"
 SCRATCH = Path("/run/node")
@@ -51,9 +51,9 @@ def furnish(addresses: list[str]) -> None:
     for folder in ("/run", "/var/lib", "/var/log"):
         run("mount", "-t", "tmpfs", "-o", owned, "tmpfs", folder)
     run(*UNPRIVILEGED, "mkdir", SCRATCH)
-    run("ip", "link", "set", "lo", "up")
+    run(busybox(), "ip", "link", "set", "lo", "up")
     for address in addresses:
-        run("ip", "address", "add", f"{address}/32", "dev", "lo")
+        run(busybox(), "ip", "address", "add", f"{address}/32", "dev", "lo")
 
 
 def within_reach(folder: Path, name: str) -> Path:

@@ -47,6 +47,10 @@ def debian_programs() -> Path:
     return cached("programs", _DEBIAN_PACKAGES, _unpack_packages)
 
 
+def busybox() -> Path:
+    return next(debian_programs().rglob("bin/busybox"))
+
+
 def coredns() -> Path:
     return install_packages("coredns", ["coredns"]) / "bin" / "coredns"
 

@@ -74,7 +74,7 @@ def jobs(cluster, dependency):
 @pytest.fixture
 def seen(cluster):
     cluster.cleaned("configured", "COMPLETED")
-    return json.loads(re.search(r"SEEN (.*)", cluster.log("configured-driver"))[1])
+    return json.loads(re.search(r"SEEN (.*)", cluster.driver_log("configured"))[1])
 
 
 def test_both_roles_see_the_defaults_a_secret_and_a_dependency(seen):
@@ -85,7 +85,7 @@ def test_both_roles_see_the_defaults_a_secret_and_a_dependency(seen):
 
 def test_a_property_is_taken_from_a_secret_and_written_nowhere(cluster, seen):
     kinds = (Kind.APPLICATION, Kind.POD, Kind.CONFIG_MAP, Kind.EVENT)
-    written = json.dumps([cluster.kube.list(kind, JOBS) for kind in kinds]) + cluster.log("configured-driver")
+    written = json.dumps([cluster.kube.list(kind, JOBS) for kind in kinds]) + cluster.driver_log("configured")
 
     assert seen["resolved"] and "it's a" not in written
 

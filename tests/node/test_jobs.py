@@ -5,6 +5,7 @@ import re
 import pytest
 
 from ray_operator.model.kinds import Kind
+from tests.node import images
 from tests.node.cluster import JOBS, with_spark
 from tests.support.scene import on_failure
 
@@ -27,6 +28,8 @@ FOR_THE_EXECUTOR = {
         "volumeMounts": [{"name": "notes", "mountPath": "/notes"}],
     },
 }
+ENDLESS = ["bash", "-c", "trap exit TERM; sleep inf & wait"]
+SIDECAR = {"driver": {"sidecars": [{"name": "beside", "image": images.SPARK, "command": ENDLESS}]}}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -34,7 +37,7 @@ def jobs(cluster):
     """All at once, so that each one's waits are filled with the others' work."""
     notes = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "notes"}}
     cluster.kube.create({**notes, "data": {"note": "a volume"}}, JOBS)
-    cluster.submit("pi", with_spark(PI), FOR_THE_EXECUTOR)
+    cluster.submit("pi", with_spark(PI), FOR_THE_EXECUTOR | SIDECAR)
     cluster.submit("failing", "raise SystemExit(3)", on_failure(retries=1))
     cluster.submit("endless", with_spark("time.sleep(3600)"))
 
@@ -51,7 +54,7 @@ def test_a_suspended_job_leaves_no_pod(cluster):
 def test_pi_prints_its_result_and_leaves_only_its_driver(cluster):
     cluster.cleaned("pi", "COMPLETED")
 
-    assert float(re.search(r"Pi is roughly (\S+)", cluster.log("pi-driver"))[1]) == pytest.approx(
+    assert float(re.search(r"Pi is roughly (\S+)", cluster.driver_log("pi"))[1]) == pytest.approx(
         3.14, abs=0.02
     )
     assert (cluster.objects("pi"), cluster.objects("pi", Kind.SERVICE)) == (["pi-driver"], [])
@@ -60,7 +63,18 @@ def test_pi_prints_its_result_and_leaves_only_its_driver(cluster):
 def test_a_volume_and_a_variable_reach_the_executor(cluster):
     cluster.cleaned("pi", "COMPLETED")
 
-    assert "The executor saw ('a variable', 'a volume')" in cluster.log("pi-driver")
+    assert "The executor saw ('a variable', 'a volume')" in cluster.driver_log("pi")
+
+
+def test_a_sidecar_ends_with_spark(cluster):
+    cluster.cleaned("pi", "COMPLETED")
+
+    def ended():
+        status = cluster.kube.get(Kind.POD, JOBS, "pi-driver")["status"]
+        return status["phase"] == "Succeeded" and status["initContainerStatuses"]
+
+    (sidecar,) = cluster.wait(ended, "the driver's pod to succeed")
+    assert (sidecar["name"], list(sidecar["state"])) == ("beside", ["terminated"])
 
 
 def test_a_failing_job_retries(cluster):

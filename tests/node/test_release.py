@@ -163,7 +163,7 @@ def test_an_uninstall_is_clean_and_leaves_the_job_running(cluster, survivor):
     cluster.wait(lambda: objects_of_the_release(cluster.kube) == kept, "only the Spark account to be left")
     executor = replace_executor(cluster)
     cluster.wait(
-        lambda: f"A task ran on {executor}" in cluster.log("survivor-driver"), "work on a new executor"
+        lambda: f"A task ran on {executor}" in cluster.driver_log("survivor"), "work on a new executor"
     )
     assert driver_uid(cluster) == survivor
 
