@@ -16,7 +16,7 @@ help:
 	@echo "make demo         run the examples on a local control plane (FILES=app.yaml runs yours)"
 	@echo "make test         run the tests (ARGS='-k name' passes options to pytest)"
 	@echo "make test-clients run real Airflow against the operator (installs it on first use)"
-	@echo "make test-node    try the chart on a real kubelet (unproven: as root, on a machine that you can lose)"
+	@echo "make test-node    install the chart and run real Spark on a real kubelet (as root, on Debian 12)"
 	@echo "make soak         run the simulation of the core for much longer, with new random faults"
 	@echo "make bench        measure speed and memory (ARGS=--help lists scenarios and sizes)"
 	@echo "make chaos        run 500 applications under random kills and API faults"
