@@ -29,7 +29,7 @@ demo: $(VENV)/.installed
 	@$(BIN)/ray-operator demo $(FILES)
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 test-clients: $(VENV)/.installed-dev
 	$(BIN)/pytest tests/clients_airflow $(ARGS)

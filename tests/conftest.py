@@ -19,6 +19,20 @@ from tests.support.waiting import wait_for
 
 # One installs Airflow and the other needs root, so they run only by `make test-clients` and `make test-node`.
 collect_ignore = ["clients_airflow", "node"]
+# These start first, slowest first, or one worker would still run one long after the others are done.
+SLOWEST_GROUPS = (
+    "packed",
+    "crashes",
+    "benchmarks",
+    "dedicated",
+    "sandbox",
+    "parity",
+    "writes",
+    "simulation",
+    "audit",
+    "spark-submit",
+    "archive",
+)
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 # A test that forgets the sandbox's kubeconfig must fail, not reach the developer's cluster.
@@ -77,12 +91,15 @@ def namespace(kube: KubeClient, request: pytest.FixtureRequest) -> Iterator[str]
     kube.delete(NAMESPACE, None, name)
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> Iterator[None]:
     """Keeps a folder's tests on one worker, unless they name a group, so that they share fixtures."""
     for item in items:
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+    yield
+    rank = {group: position for position, group in enumerate(SLOWEST_GROUPS)}
+    items.sort(key=lambda item: rank.get(item.get_closest_marker("xdist_group").args[0], len(rank)))
 
 
 @pytest.fixture
