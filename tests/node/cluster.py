@@ -131,7 +131,7 @@ class Cluster:
         return self.kube.send("GET", path)[1].decode(errors="replace")
 
     def driver_log(self, name: str) -> str:
-        return self.log(f"{name}-driver", container="spark-kubernetes-driver")
+        return self.log(f"{name}-driver", container=labels.DRIVER_CONTAINER)
 
     def wait(self, check, what: str):
         __tracebackhide__ = True
