@@ -12,6 +12,7 @@ from ray_operator.kube.permissions import Need, needs
 from ray_operator.model.crd import custom_resource_definitions
 from ray_operator.model.kinds import Manifest
 from ray_operator.settings import ENV_PREFIX, Settings
+from tools.state_diagrams import with_state_diagrams
 
 ROOT = Path(__file__).parents[1]
 
@@ -35,6 +36,7 @@ written as `90s`, `10m`, `24h` or `never`, and switches as `on` or `off`.
 def generated_files() -> dict[Path, str]:
     files = {
         ROOT / "docs/settings.md": _settings_page(),
+        ROOT / "docs/lifecycle.md": with_state_diagrams((ROOT / "docs/lifecycle.md").read_text()),
         ROOT / "helm/generated/operator.yaml": _yaml(_chart_facts()),
     }
     for definition in custom_resource_definitions():
