@@ -1,6 +1,4 @@
-"""Results as a table, for the terminal and for the docs."""
-
-from collections import defaultdict
+"""Results as a table, for the terminal."""
 
 from rich import box
 from rich.table import Table
@@ -16,6 +14,12 @@ _STYLES = {"held": "green", "missed": "bold red", "failed": "bold red"}
 def number(value: float) -> str:
     """Three significant digits, and never an exponent for a large one."""
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def relative(figure: Figure) -> str:
+    """How a figure that has a baseline compares with it."""
+    is_excess = figure.target is not None and figure.target.of == "excess"
+    return f"{figure.judged:+.2g}" if is_excess else f"{number(figure.judged)} times"
 
 
 def figures_table(results: Results) -> Table:
@@ -36,19 +40,6 @@ def phases_table(results: Results) -> Table:
     return table
 
 
-def markdown(results: Results) -> str:
-    rows = [_COLUMNS, ("---",) * len(_COLUMNS), *_rows(results)]
-    lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
-    runs = defaultdict(list)
-    for name, result in results.items():
-        runs[result.command, result.machine].append(name)
-    lines.append("")
-    for (command, machine), names in runs.items():
-        subject = "All" if len(runs) == 1 else ", ".join(f"`{name}`" for name in names)
-        lines.append(f"- {subject}: `{command}` on {machine}.")
-    return "\n".join(lines) + "\n"
-
-
 def _rows(results: Results) -> list[tuple[str, ...]]:
     rows: list[tuple[str, ...]] = []
     for name, result in results.items():
@@ -62,12 +53,11 @@ def _rows(results: Results) -> list[tuple[str, ...]]:
 def _cells(figure: Figure) -> tuple[str, str, str, str, str]:
     measured = f"{number(figure.value)} {figure.unit}".strip()
     baseline = target = ""
-    of = figure.target.of if figure.target else "ratio"
     if figure.baseline:
         baseline = f"{number(figure.baseline.value)}: {figure.baseline.name}"
-        measured += f" ({figure.judged:+.2g})" if of == "excess" else f" ({number(figure.judged)} times)"
+        measured += f" ({relative(figure)})"
     if figure.target:
-        suffix = {"ratio": "times", "excess": "more", "value": figure.unit}[of]
+        suffix = {"ratio": "times", "excess": "more", "value": figure.unit}[figure.target.of]
         target = f"{figure.target.comparison} {figure.target.bound:,g} {suffix}".strip()
     return figure.name, measured, baseline, target, figure.verdict
 

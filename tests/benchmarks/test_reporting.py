@@ -1,11 +1,15 @@
 """Verdicts, options and the published page, none of which needs a cluster."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 import uvloop
 
 from benchmarks import runner
 from benchmarks.command import main
-from benchmarks.publish import PAGE, PUBLISHED, publish
+from benchmarks.publish import PAGES, PUBLISHED, publish
+from benchmarks.report import figures_table
 from benchmarks.results import Baseline, BenchmarkError, Figure, Result, Target, load_merged, percentile, save
 from benchmarks.sizes import TINY
 from benchmarks.stage import Plan
@@ -33,7 +37,16 @@ def test_percentiles_are_measured_values():
     assert percentile([7], 99) == 7
 
 
-def test_publishing_merges_partial_runs_and_keeps_the_prose(tmp_path):
+@pytest.fixture
+def pages(tmp_path):
+    return [Path(shutil.copy(page, tmp_path)) for page in PAGES]
+
+
+def text_of(pages):
+    return "".join(page.read_text() for page in pages)
+
+
+def test_publishing_merges_partial_runs_and_keeps_the_prose(tmp_path, pages):
     def run(name, **results):
         save(results, tmp_path / name)
         return tmp_path / name
@@ -41,15 +54,14 @@ def test_publishing_merges_partial_runs_and_keeps_the_prose(tmp_path):
     def result(text, machine, error=""):
         return Result("make bench", machine, {}, figures=[Figure(text, 1234.5, "s")], error=error)
 
-    page, published = tmp_path / "page.md", tmp_path / "published.json"
-    page.write_text(PAGE.read_text())
-    publish([run("a", idle=result("old idle", "one"), burst=result("good burst", "one"))], page, published)
+    published = tmp_path / "published.json"
+    publish([run("a", idle=result("old idle", "one"), burst=result("good burst", "one"))], pages, published)
     publish(
-        [run("b", idle=result("new idle", "two"), burst=result("bad burst", "two", "x"))], page, published
+        [run("b", idle=result("new idle", "two"), burst=result("bad burst", "two", "x"))], pages, published
     )
 
-    text = page.read_text()
-    assert "| idle | new idle | 1,234 s |" in text
+    text = text_of(pages)
+    assert "| `idle` | new idle | 1,234 s |" in text
     assert "good burst" in text
     assert "old idle" not in text
     assert "bad burst" not in text
@@ -57,11 +69,29 @@ def test_publishing_merges_partial_runs_and_keeps_the_prose(tmp_path):
     assert "## Sizing" in text
 
 
-def test_the_page_shows_the_published_results(tmp_path):
-    page = tmp_path / "page.md"
-    page.write_text(PAGE.read_text())
-    publish([PUBLISHED], page, tmp_path / "published.json")
-    assert page.read_text() == PAGE.read_text()
+def test_the_pages_show_each_published_scenario_once(tmp_path, pages):
+    publish([PUBLISHED], pages, tmp_path / "published.json")
+
+    assert text_of(pages) == text_of(PAGES)
+    for name, result in load_merged([PUBLISHED]).items():
+        assert text_of(pages).count(f"| `{name}` | {result.figures[0].name} |") == 1
+
+
+def test_targets_and_verdicts_reach_the_terminal_and_not_the_docs(tmp_path, pages):
+    figure = Figure("rate", 19, "a second", Baseline("theirs", 10), Target("at least", 2))
+    results = {"burst": Result("make bench", "one", {}, figures=[figure])}
+    save(results, tmp_path / "results.json")
+
+    publish([tmp_path / "results.json"], pages, tmp_path / "published.json")
+
+    assert "| `burst` | rate | 19 a second (1.9 times) | theirs: 10 a second |\n" in text_of(pages)
+    printed = [str(cell) for column in figures_table(results).columns for cell in column.cells]
+    assert printed[-2:] == ["at least 2 times", "missed"]
+
+
+def test_a_page_that_lost_a_block_is_refused(tmp_path, pages):
+    with pytest.raises(BenchmarkError, match="no page has the block"):
+        publish([PUBLISHED], pages[:1], tmp_path / "published.json")
 
 
 def test_a_file_of_something_else_is_refused(tmp_path):
