@@ -17,6 +17,11 @@ _SIZE = re.compile(r"([0-9]{1,18})(?:(b)|([kmgtp])i?b?)?")
 _UNIT_SHIFTS = {"b": 0, "k": 10, "m": 20, "g": 30, "t": 40, "p": 50}
 
 
+def under(values: Mapping[str, str], prefix: str) -> dict[str, str]:
+    start = len(prefix)
+    return {key[start:]: value for key, value in values.items() if key.startswith(prefix)}
+
+
 class Conf:
     def __init__(self) -> None:
         self.values: dict[str, str] = {}
@@ -52,8 +57,8 @@ class Conf:
         self.values.pop(key, None)
 
     def under(self, prefix: str) -> dict[str, str]:
-        start = len(prefix)
-        return {key[start:]: value for key, value in self.values.items() if key.startswith(prefix)}
+        """Reads every key, so it must not be called for each entry of a list."""
+        return under(self.values, prefix)
 
     def was_given(self, key: str) -> bool:
         return bool(self._origins.get(key))

@@ -6,8 +6,9 @@ from typing import Any
 
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.spec import limits
 from ray_operator.spark import metadata
-from ray_operator.spark.conf import K8S
+from ray_operator.spark.conf import K8S, under
 from ray_operator.spark.names import is_dns_label, is_dns_subdomain
 from ray_operator.spark.submission import Role, Submission
 
@@ -39,33 +40,32 @@ def set_local_dir_volumes(run: Submission, role: Role) -> None:
 
     One that properties cannot express is left to be mounted like any other volume.
     """
-    volumes = {volume["name"]: volume for volume in run.spec.volumes}
+    scratch = {volume["name"]: _scratch_source(volume) for volume in run.spec.volumes}
     for index, mount in enumerate(run.role(role).volume_mounts):
         name = mount["name"]
-        if name.startswith(LOCAL_DIR_PREFIX) and name in volumes and is_dns_label(name):
-            for key, value in _as_properties(volumes[name], mount).items():
-                run.conf.set_if_given(f"{K8S}{role}.volumes.{key}", value, role, "volumeMounts", index)
+        if (found := scratch.get(name)) and mount.keys() <= {"name", "mountPath", "subPath", "readOnly"}:
+            kind, source = found
+            required, optional = _OPTIONS[kind]
+            settings = {
+                "mount.path": mount["mountPath"],
+                "mount.subPath": mount.get("subPath"),
+                "mount.readOnly": mount.get("readOnly") or None,
+                **{f"options.{option}": source.get(option) or None for option in required + optional},
+            }
+            for key, value in settings.items():
+                run.conf.set_if_given(
+                    f"{K8S}{role}.volumes.{kind}.{name}.{key}", value, role, "volumeMounts", index
+                )
 
 
-def _as_properties(volume: Mapping[str, Any], mount: Mapping[str, Any]) -> dict[str, Any]:
-    kinds = [key for key in volume if key != "name"]
-    if (
-        len(kinds) != 1
-        or kinds[0] not in _OPTIONS
-        or mount.keys() - {"name", "mountPath", "subPath", "readOnly"}
-    ):
-        return {}
-    kind, source = kinds[0], volume[kinds[0]]
-    required, optional = _OPTIONS[kind]
-    if not isinstance(source, dict) or not all(isinstance(value, str | int) for value in source.values()):
-        return {}
-    properties = {
-        "mount.path": mount["mountPath"],
-        "mount.subPath": mount.get("subPath"),
-        "mount.readOnly": mount.get("readOnly") or None,
-        **{f"options.{option}": source.get(option) or None for option in required + optional},
-    }
-    return {f"{kind}.{volume['name']}.{key}": value for key, value in properties.items()}
+def _scratch_source(volume: Mapping[str, Any]) -> tuple[str, Manifest] | None:
+    """The type and source of a scratch volume that properties can express."""
+    name, kinds = volume["name"], [key for key in volume if key != "name"]
+    if not (name.startswith(LOCAL_DIR_PREFIX) and is_dns_label(name)) or len(kinds) != 1:
+        return None
+    source = volume[kinds[0]]
+    is_flat = isinstance(source, dict) and all(isinstance(value, str | int) for value in source.values())
+    return (kinds[0], source) if is_flat and kinds[0] in _OPTIONS else None
 
 
 def conf_volumes(run: Submission, role: Role) -> list[ConfVolume]:
@@ -82,10 +82,16 @@ def conf_volumes(run: Submission, role: Role) -> list[ConfVolume]:
                 prefix + key, "should go on with a volume name, which is a DNS label, and a setting"
             )
         groups.setdefault((kind, name), {})[setting] = value
-    return [
-        _volume(run, role, kind, name, settings, index)
-        for index, ((kind, name), settings) in enumerate(groups.items())
-    ]
+    volumes, claims = [], 0
+    for index, ((kind, name), settings) in enumerate(groups.items()):
+        volumes.append(volume := _volume(run, role, kind, name, settings, index))
+        claims += volume.claim is not None
+        if claims > limits.DRIVER_CLAIMS:
+            raise conf.error(
+                f"{prefix}{kind}.{name}.options.storageClass",
+                f"makes the run create over {limits.DRIVER_CLAIMS} claims for its driver, which is the limit",
+            )
+    return volumes
 
 
 def _volume(
@@ -112,7 +118,7 @@ def _volume(
         if role == "driver":
             generated = f"{run.names.resource_prefix}-driver-pvc-{index}"
             source["claimName"] = source["claimName"].replace(_ON_DEMAND, generated)
-            claim = _driver_claim(run, prefix, source["claimName"])
+            claim = _driver_claim(run, prefix, settings, source["claimName"])
         source = {"claimName": source["claimName"], "readOnly": read_only}
     options: Manifest = {
         key: settings[f"mount.{key}"] for key in ("subPath", "subPathExpr") if f"mount.{key}" in settings
@@ -126,7 +132,7 @@ def _volume(
     )
 
 
-def _driver_claim(run: Submission, prefix: str, name: str) -> Manifest | None:
+def _driver_claim(run: Submission, prefix: str, settings: dict[str, str], name: str) -> Manifest | None:
     conf, options = run.conf, f"{prefix}options."
     if f"{options}storageClass" not in conf or f"{options}sizeLimit" not in conf:
         if _ON_DEMAND in conf.get(f"{options}claimName"):
@@ -134,12 +140,12 @@ def _driver_claim(run: Submission, prefix: str, name: str) -> Manifest | None:
         return None
     if not is_dns_subdomain(name):
         raise conf.error(f"{options}claimName", "should be a lower-case DNS name")
-    metadata.screen_conf(conf, f"{prefix}label.", is_label=True)
-    metadata.screen_conf(conf, f"{prefix}annotation.", is_label=False)
-    tags = conf.under(f"{prefix}label.") | {labels.SPARK_APP_ID: run.names.application_id}
-    claim = metadata.run_object(
-        Kind.VOLUME_CLAIM, name, run.identity, tags, conf.under(f"{prefix}annotation.")
+    tags, annotations = (
+        metadata.screened(conf, prefix + part, under(settings, part), is_label=part == "label.")
+        for part in ("label.", "annotation.")
     )
+    tags[labels.SPARK_APP_ID] = run.names.application_id
+    claim = metadata.run_object(Kind.VOLUME_CLAIM, name, run.identity, tags, annotations)
     mode_key = f"{K8S}legacy.useReadWriteOnceAccessMode"
     # Spark changed its default in 4.0.
     legacy = conf.flag(mode_key) if mode_key in conf else run.spec.spark_version.lstrip("v").startswith("3")

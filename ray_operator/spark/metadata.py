@@ -56,11 +56,17 @@ def user_annotations(given: Mapping[str, str], *origin: str | int) -> dict[str, 
 
 def screen_conf(conf: Conf, prefix: str, *, is_label: bool) -> None:
     """Drops the reserved keys under a prefix, and checks the others."""
-    for key, value in conf.under(prefix).items():
+    screened(conf, prefix, conf.under(prefix), is_label=is_label)
+
+
+def screened(conf: Conf, prefix: str, given: Mapping[str, str], *, is_label: bool) -> dict[str, str]:
+    """Like screen_conf, for a caller that already has the keys under the prefix. Returns those that stay."""
+    for key, value in given.items():
         if is_reserved(key):
             conf.remove(prefix + key)
         elif fault := _fault(key, fill_ids(value, "spark-0", "0"), is_label):
             raise conf.error(prefix + key, fault)
+    return {key: value for key, value in given.items() if not is_reserved(key)}
 
 
 def check_selector(conf: Conf, prefix: str) -> None:

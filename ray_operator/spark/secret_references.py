@@ -5,6 +5,8 @@ connectors. So the property also goes on the driver's command line, where the ku
 """
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterable
 
 from ray_operator.model.kinds import Manifest
 from ray_operator.spark.conf import K8S, Conf
@@ -28,14 +30,15 @@ _SPARKS_REDACTION = "(?i)secret|password|token|access[.]?key"
 def secret_properties(conf: Conf, container: Manifest) -> dict[str, str]:
     """The properties that refer to a Secret, in the kubelet's syntax."""
     sources = {each["name"]: each.get("valueFrom") for each in container.get("env", ())}
-    prefixes = tuple(
+    prefixes = _shortest(
         str(each.get("prefix", "")) for each in container.get("envFrom", ()) if "secretRef" in each
     )
 
     def is_secret(name: str | None) -> bool:
         if name in sources:
             return isinstance(sources[name], dict) and "secretKeyRef" in sources[name]
-        return name is not None and name.startswith(prefixes)
+        position = 0 if name is None else bisect_right(prefixes, name)
+        return name is not None and position > 0 and name.startswith(prefixes[position - 1])
 
     def for_kubelet(match: re.Match[str]) -> str:
         return match[0] if is_secret(match[1]) else match[0].replace("$", "$$")
@@ -50,7 +53,17 @@ def secret_properties(conf: Conf, container: Manifest) -> dict[str, str]:
     }
 
 
+def _shortest(prefixes: Iterable[str]) -> list[str]:
+    """Sorted, and none starts with another. So only the last one before a name can be its prefix."""
+    kept: list[str] = []
+    for prefix in sorted(prefixes):
+        if not kept or not prefix.startswith(kept[-1]):
+            kept.append(prefix)
+    return kept
+
+
 def redact(conf: Conf, keys: list[str]) -> None:
     """Hides the keys in Spark's UI and event log, and with them the command line, which names them."""
-    patterns = [pattern for key in keys if (pattern := re.escape(key)) not in conf.get(_REDACTION).split("|")]
+    present = set(conf.get(_REDACTION).split("|"))
+    patterns = [pattern for key in keys if (pattern := re.escape(key)) not in present]
     conf.replace(_REDACTION, "|".join([conf.get(_REDACTION, _SPARKS_REDACTION), *patterns]))

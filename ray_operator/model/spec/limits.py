@@ -3,7 +3,9 @@
 SPEC_BYTES = 256 * 1024
 NESTING_DEPTH = 32
 EXECUTORS = 50_000
+# These two bound the objects that the operator creates for a run. All others come once.
 DRIVER_INGRESSES = 100
+DRIVER_CLAIMS = 100
 URL_LENGTH = 512
 # The API server's own limit on the data of a ConfigMap.
 CONFIG_MAP_BYTES = 1024 * 1024
