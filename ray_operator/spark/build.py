@@ -12,7 +12,7 @@ from ray_operator.spark.conf import K8S, Conf
 from ray_operator.spark.config_map import config_map
 from ray_operator.spark.driver import driver_pod
 from ray_operator.spark.driver_objects import driver_objects
-from ray_operator.spark.executor import executor_template, let_fields_win
+from ray_operator.spark.executor import executor_template, follow_memory_limit, let_fields_win
 from ray_operator.spark.invocation import invocation
 from ray_operator.spark.manifests import SPARK_SUBMIT, Attachment, BuildOptions, RunManifests
 from ray_operator.spark.monitoring import set_monitoring_conf
@@ -45,6 +45,7 @@ def build_run(
     set_monitoring_conf(run)
     set_submit_conf(run, options.api_server)
     let_fields_win(run)
+    follow_memory_limit(run, options.can_resize)
     pod_group = gangs.join_gang(run, options)
 
     ui = services.web_ui(run, options)
@@ -53,7 +54,7 @@ def build_run(
         run.conf.set_default("spark.ui.proxyRedirectUri", "/")
 
     driver, template = driver_pod(run), executor_template(run)
-    gangs.place_driver(driver, run, options)
+    gangs.place_driver(driver, pod_group, run, options)
     if run.spec.spark_config_map:
         driver["metadata"]["annotations"][labels.DEFAULTS_HASH_ANNOTATION] = defaults_hash(defaults)
     dry_runs = probes(run, driver, template)
@@ -74,6 +75,7 @@ def build_run(
             Attachment(manifest, required=False, owned_by_driver=False)
             for manifest in services.exposing_objects(run, exposed, options)
         ]
+    call = invocation(run, driver, template, options) if by_spark_submit else None
     return RunManifests(
         driver=driver,
         attachments=tuple(attachments),
@@ -83,7 +85,7 @@ def build_run(
         driver_info=_driver_info(driver["metadata"]["name"], ui),
         pod_group=pod_group,
         warnings=tuple(f"{field}: {what}" for field, what in run.warnings.items()),
-        invocation=invocation(run, driver, template, options) if by_spark_submit else None,
+        invocation=call,
     )
 
 

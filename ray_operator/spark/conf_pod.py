@@ -76,7 +76,7 @@ def resources(conf: Conf, role: Role) -> tuple[dict[str, str], dict[str, str]]:
 
 
 def memory_mebibytes(conf: Conf, role: Role) -> int:
-    total = _heap(conf, role) + overhead_mebibytes(conf, role)
+    total = heap_mebibytes(conf, role) + overhead_mebibytes(conf, role)
     if role == "executor" and conf.flag("spark.memory.offHeap.enabled"):
         total += conf.mebibytes("spark.memory.offHeap.size", 0, bare_unit="b")
     if role == "executor" and conf.get(f"{K8S}resource.type") == "python":
@@ -87,10 +87,12 @@ def memory_mebibytes(conf: Conf, role: Role) -> int:
 def overhead_mebibytes(conf: Conf, role: Role) -> int:
     factor = conf.factor(f"spark.{role}.memoryOverheadFactor", conf.factor(f"{K8S}memoryOverheadFactor", 0.1))
     least = conf.mebibytes(f"spark.{role}.minMemoryOverhead", _LEAST_OVERHEAD_MIB)
-    return conf.mebibytes(f"spark.{role}.memoryOverhead", max(int(factor * _heap(conf, role)), least))
+    return conf.mebibytes(
+        f"spark.{role}.memoryOverhead", max(int(factor * heap_mebibytes(conf, role)), least)
+    )
 
 
-def _heap(conf: Conf, role: Role) -> int:
+def heap_mebibytes(conf: Conf, role: Role) -> int:
     heap = conf.mebibytes(f"spark.{role}.memory", 1024)
     if heap == 0:
         raise conf.error(f"spark.{role}.memory", "should be at least 1m")

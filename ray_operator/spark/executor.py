@@ -1,13 +1,19 @@
 """The executor template. The driver applies the properties to it for each executor that it creates."""
 
+from decimal import Decimal
+
+from ray_operator.model import labels
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
-from ray_operator.model.quantities import quantity_value
-from ray_operator.spark import conf_pod, role_fields
+from ray_operator.model.quantities import quantity_text, quantity_value
+from ray_operator.model.spec.parse import field_path
+from ray_operator.spark import conf_pod, role_fields, variables
 from ray_operator.spark.conf import K8S
 from ray_operator.spark.pod import Pod
 from ray_operator.spark.spec_conf import ENV_PREFIXES
 from ray_operator.spark.submission import Submission
+
+_LEAST_CPU = Decimal("0.001")
 
 
 def executor_template(run: Submission) -> Manifest:
@@ -37,26 +43,40 @@ def let_fields_win(run: Submission) -> None:
             conf.set(f"{K8S}executor.node.selector.{key}", value, "executor", "nodeSelector", key)
     if fields.scheduler_name and (f"{K8S}scheduler.name" in conf or f"{K8S}executor.scheduler.name" in conf):
         conf.set(f"{K8S}executor.scheduler.name", fields.scheduler_name, "executor", "schedulerName")
+    variables.define_early(run, "executor")
     for variable in fields.env:
         name = variable["name"]
         conf.remove(ENV_PREFIXES["executor"] + name)
         conf.remove(f"{K8S}executor.secretKeyRef.{name}")
-        # Spark always sets this one, and only a property comes after it.
-        if name == "SPARK_USER" and "value" in variable:
+        if name in variables.REPLACEABLE["executor"] and "value" in variable:
             conf.set(ENV_PREFIXES["executor"] + name, variable["value"], "executor", "env")
-    _follow_memory_limit(run)
     _follow_lifecycle(run)
 
 
-def _follow_memory_limit(run: Submission) -> None:
-    """Spark sets an executor's limit to its request, so the only way to the limit is to request it all."""
+def follow_memory_limit(run: Submission, can_resize: bool) -> None:
+    """Spark sets an executor's limit to its request. Either we raise it later, or it must request it all."""
+    conf, origin = run.conf, ("executor", "memoryLimit")
     if not (limit := conf_pod.memory_limit(run, "executor")):
         return
     wanted = int(quantity_value(limit)) >> 20
-    if more := wanted - conf_pod.memory_mebibytes(run.conf, "executor"):
-        overhead = conf_pod.overhead_mebibytes(run.conf, "executor") + more
-        run.conf.set("spark.executor.memoryOverhead", f"{overhead}m", "executor", "memoryLimit")
-        run.warn("spec.executor.memoryLimit", f"executors also request {wanted}Mi: Spark keeps the two equal")
+    if not (more := wanted - conf_pod.memory_mebibytes(conf, "executor")):
+        return
+    if not can_resize:
+        overhead = conf_pod.overhead_mebibytes(conf, "executor") + more
+        conf.set("spark.executor.memoryOverhead", f"{overhead}m", *origin)
+        run.warn(
+            field_path(*origin),
+            f"executors also request {wanted}Mi: Spark keeps the two equal, and pods cannot be resized here",
+        )
+        return
+    conf.set(f"{K8S}executor.annotation.{labels.MEMORY_LIMIT_ANNOTATION}", f"{wanted}Mi", *origin)
+    requests, limits = conf_pod.resources(conf, "executor")
+    if "cpu" in limits and quantity_value(limits["cpu"]) == quantity_value(requests["cpu"]) > _LEAST_CPU:
+        less = quantity_text(quantity_value(requests["cpu"]) - _LEAST_CPU)
+        conf.set(f"{K8S}executor.request.cores", less, *origin)
+        run.warn(
+            field_path(*origin), f"executors request {less} of CPU: a Guaranteed pod's limit cannot rise"
+        )
 
 
 def _follow_lifecycle(run: Submission) -> None:

@@ -1,23 +1,25 @@
 """Gang scheduling: Volcano, YuniKorn, and kube-scheduler with the coscheduling plugin."""
 
+from collections import defaultdict
 from decimal import Decimal
 
 import msgspec
 
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Kind, Manifest
-from ray_operator.model.quantities import is_quantity, quantity_text, quantity_value
+from ray_operator.model.quantities import is_quantity, quantity_text
 from ray_operator.model.records import ObjectName
 from ray_operator.model.spec.application import BatchSchedulerOptions
 from ray_operator.model.spec.parse import field_path
-from ray_operator.spark import conf_pod, metadata
+from ray_operator.spark import metadata
 from ray_operator.spark.conf import K8S
 from ray_operator.spark.executor import sample_executor
 from ray_operator.spark.manifests import BuildOptions
 from ray_operator.spark.names import derived_name, is_dns_subdomain
 from ray_operator.spark.pod import merge
+from ray_operator.spark.requests import pod_requests
 from ray_operator.spark.spec_conf import DYNAMIC, is_dynamic
-from ray_operator.spark.submission import ROLES, Role, Submission
+from ray_operator.spark.submission import ROLES, Submission
 
 _VOLCANO, _YUNIKORN = "volcano", "yunikorn"
 _VOLCANO_MARK = "annotation.scheduling.k8s.io/group-name"
@@ -49,18 +51,20 @@ def join_gang(run: Submission, settings: BuildOptions) -> Manifest | None:
     if scheduler not in settings.kube_scheduler_names:
         known = ", ".join((_VOLCANO, _YUNIKORN, *settings.kube_scheduler_names))
         raise InvalidApplicationError("spec.batchScheduler", f"should be one of {known}")
-    group = _group(run, Kind.COSCHEDULING_GROUP, _total_requests(run))
+    group = _group(run, Kind.COSCHEDULING_GROUP, {})
     _mark(run, _COSCHEDULING_MARK, group["metadata"]["name"])
     return group
 
 
-def place_driver(driver: Manifest, run: Submission, settings: BuildOptions) -> None:
+def place_driver(driver: Manifest, group: Manifest | None, run: Submission, settings: BuildOptions) -> None:
     """Comes last, because it wins over schedulerName and describes the finished pods."""
     if not (scheduler := _scheduler(run, settings)):
         return
     driver["spec"]["schedulerName"] = scheduler
+    members = (("driver", driver, 1), ("executor", sample_executor(run), _initial_executors(run)))
+    if group and not group["spec"]["minResources"]:
+        group["spec"]["minResources"] = _requests(*((pod, count) for _, pod, count in members if count))
     if scheduler == _YUNIKORN and settings.enable_batch_scheduler:
-        members = (("driver", driver, 1), ("executor", sample_executor(run), _initial_executors(run)))
         groups = [_task_group(role, pod, count) for role, pod, count in members if count]
         described = msgspec.json.encode(groups).decode()
         merge(driver["metadata"], "annotations", {"yunikorn.apache.org/task-groups": described})
@@ -86,7 +90,7 @@ def _volcano(run: Submission) -> Manifest | None:
             raise InvalidApplicationError(
                 field_path("batchSchedulerOptions", "resources", name), "should be a Kubernetes quantity"
             )
-    group = _group(run, Kind.VOLCANO_GROUP, options.resources or _total_requests(run))
+    group = _group(run, Kind.VOLCANO_GROUP, options.resources)
     given = {"queue": options.queue, "priorityClassName": options.priority_class_name}
     group["spec"] |= {key: value for key, value in given.items() if value}
     _mark(run, _VOLCANO_MARK, group["metadata"]["name"])
@@ -100,12 +104,11 @@ def _group(run: Submission, kind: Kind, resources: dict[str, str]) -> Manifest:
     return group | {"spec": {"minMember": 1, "minResources": resources}}
 
 
-def _total_requests(run: Submission) -> dict[str, str]:
-    counts: dict[Role, int] = {"driver": 1, "executor": _initial_executors(run)}
-    totals = {"cpu": Decimal(0), "memory": Decimal(0)}
-    for role, count in counts.items():
-        for name, quantity in conf_pod.resources(run.conf, role)[0].items():
-            totals[name] += count * quantity_value(quantity)
+def _requests(*members: tuple[Manifest, int]) -> dict[str, str]:
+    totals: defaultdict[str, Decimal] = defaultdict(Decimal)
+    for pod, count in members:
+        for name, amount in pod_requests(pod).items():
+            totals[name] += count * amount
     return {name: quantity_text(total) for name, total in totals.items()}
 
 
@@ -130,7 +133,6 @@ def _yunikorn(run: Submission) -> None:
 
 def _task_group(role: str, pod: Manifest, count: int) -> Manifest:
     spec = pod["spec"]
-    resources = spec["containers"][-1]["resources"]
     # Placeholder pods get these labels. With the run's own, they would pass for a driver or an executor.
     labels = {key: value for key, value in pod["metadata"]["labels"].items() if not metadata.is_reserved(key)}
     placement = {key: spec.get(key) for key in ("nodeSelector", "tolerations", "affinity")} | {
@@ -139,7 +141,6 @@ def _task_group(role: str, pod: Manifest, count: int) -> Manifest:
     return {
         "name": f"spark-{role}",
         "minMember": count,
-        # A device has only a limit, which stands for its request.
-        "minResource": resources["limits"] | resources["requests"],
+        "minResource": _requests((pod, 1)),
         **{key: value for key, value in placement.items() if value},
     }

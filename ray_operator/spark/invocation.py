@@ -10,7 +10,7 @@ from ray_operator.model import labels
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.spec.parse import field_path
-from ray_operator.spark import role_fields
+from ray_operator.spark import role_fields, variables
 from ray_operator.spark.conf import K8S, Conf
 from ray_operator.spark.manifests import BUILT_IN, SPARK_SUBMIT, BuildOptions, Invocation
 from ray_operator.spark.pod import Pod, extend, merge
@@ -115,8 +115,8 @@ def _properties(run: Submission, scheduler: str | None) -> dict[str, str]:
     for variable in driver.env:
         conf.remove(ENV_PREFIXES["driver"] + variable["name"])
         conf.remove(f"{K8S}driver.secretKeyRef.{variable['name']}")
-        if variable["name"] == "SPARK_USER" and "value" in variable:
-            conf.set(ENV_PREFIXES["driver"] + "SPARK_USER", variable["value"])
+        if variable["name"] in variables.REPLACEABLE["driver"] and "value" in variable:
+            conf.set(ENV_PREFIXES["driver"] + variable["name"], variable["value"])
     return conf.values
 
 
@@ -127,6 +127,7 @@ def _driver_template(run: Submission, driver: Manifest) -> Manifest:
             f"is not supported with {SPARK_SUBMIT}, which sets the limit to the request; "
             "raise memoryOverhead instead",
         )
+    variables.define_early(run, "driver")
     pod = Pod(run, "driver")
     merge(pod.metadata, "annotations", driver["metadata"]["annotations"])
     pod.metadata.setdefault("ownerReferences", []).insert(0, run.identity.owner_reference())

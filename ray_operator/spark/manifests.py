@@ -25,6 +25,8 @@ class BuildOptions:
     enable_batch_scheduler: bool = False
     default_batch_scheduler: str = ""
     kube_scheduler_names: tuple[str, ...] = ()
+    # Whether the operator can raise the memory limit of a pod that exists.
+    can_resize: bool = False
 
     @property
     def optional_kinds(self) -> list[Kind]:

@@ -1,4 +1,4 @@
-"""spec.monitoring: Spark reports to JMX, and Prometheus's exporter runs in the JVM as an agent."""
+"""spec.monitoring: Spark's metrics properties, and Prometheus's exporter as an agent that reads JMX."""
 
 import msgspec
 
@@ -54,23 +54,25 @@ _EXPORTER = {
 
 def _files(run: Submission) -> dict[str, str]:
     monitoring, files = run.spec.monitoring, {}
-    if monitoring and monitoring.prometheus:
-        if not monitoring.metrics_properties_file:
-            files[_METRICS_FILE] = monitoring.metrics_properties or _METRICS
-        if not monitoring.prometheus.config_file:
-            files[_EXPORTER_FILE] = (
-                monitoring.prometheus.configuration or msgspec.json.encode(_EXPORTER).decode()
-            )
+    if monitoring is None:
+        return {}
+    exporter = monitoring.prometheus
+    if (exporter or monitoring.metrics_properties) and not monitoring.metrics_properties_file:
+        files[_METRICS_FILE] = monitoring.metrics_properties or _METRICS
+    if exporter and not exporter.config_file:
+        files[_EXPORTER_FILE] = exporter.configuration or msgspec.json.encode(_EXPORTER).decode()
     return files
 
 
 def set_monitoring_conf(run: Submission) -> None:
     conf, monitoring = run.conf, run.spec.monitoring
-    if not monitoring or not monitoring.prometheus:
+    if monitoring is None:
         return
     run.files.update(_files(run))
-    conf.set("spark.metrics.namespace", f"{run.identity.namespace}.{run.identity.name}")
-    conf.set("spark.metrics.conf", monitoring.metrics_properties_file or f"{_DIRECTORY}/{_METRICS_FILE}")
+    if monitoring.metrics_properties_file or _METRICS_FILE in run.files:
+        conf.set("spark.metrics.conf", monitoring.metrics_properties_file or f"{_DIRECTORY}/{_METRICS_FILE}")
+    if monitoring.prometheus:
+        conf.set("spark.metrics.namespace", f"{run.identity.namespace}.{run.identity.name}")
     for role in ROLES:
         if exporter := _exporter(run, role):
             port, options = exporter.port or _PORT, f"spark.{role}.extraJavaOptions"

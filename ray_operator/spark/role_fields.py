@@ -62,6 +62,7 @@ def apply_overrides(pod: Pod, run: Submission, role: Role) -> None:
     metadata.check_labels(fields.node_selector, role, "nodeSelector")
     _mount_config_maps(pod, run, role)
     spark_config_map.mount_files(pod, run)
+    extend(pod.container, "env", run.early_variables.get(role, ()))
     _apply_to_container(pod, fields)
     apply_monitoring(pod, run, role)
     _apply_to_pod(pod, fields)

@@ -23,6 +23,12 @@ from ray_operator.spark.submit_conf import driver_service_name
 _PLACEHOLDER = re.compile(r"\{\{\s*\$(appName|appNamespace|appId)\s*\}\}")
 _SERVICE_TYPES = ("ClusterIP", "NodePort", "LoadBalancer")
 _NO_OPTIONS = Exposure()
+_CLASS_ANNOTATION = "kubernetes.io/ingress.class"
+# Words that show another controller than ingress-nginx, in a class's name or an annotation's domain.
+_OTHER_CONTROLLERS = re.compile(
+    r"\b(alb|apisix|appgw|azure|caddy|cilium|(project)?contour|gce|(get)?ambassador|haproxy|istio"
+    r"|kong(hq)?|openshift|pomerium|skipper|tailscale|traefik|zalando)\b"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,20 +157,32 @@ def _ingress(run: Submission, exposed: ExposedPort, url: SplitResult, settings: 
         "pathType": "ImplementationSpecific",
         "backend": {"service": {"name": exposed.service_name, "port": {"number": exposed.port}}},
     }
-    if exposed.sub_path:
+    ingress_class = annotations.get(_CLASS_ANNOTATION, settings.ingress_class_name)
+    if url.path and not _is_for_nginx(ingress_class, annotations):
+        route |= {"path": exposed.sub_path or "/", "pathType": "Prefix"}
+    elif exposed.sub_path:
         route["path"] = f"{exposed.sub_path}(/|$)(.*)"
         annotations["nginx.ingress.kubernetes.io/rewrite-target"] = "/$2"
     elif url.path:
         route["path"] = "/"
     rule: Manifest = {"host": url.hostname} if url.hostname else {}
     spec: Manifest = {"rules": [rule | {"http": {"paths": [route]}}]}
-    if settings.ingress_class_name:
-        spec["ingressClassName"] = settings.ingress_class_name
+    # The API server refuses an ingress whose annotation names another class.
+    if ingress_class and ingress_class == settings.ingress_class_name:
+        spec["ingressClassName"] = ingress_class
     if tls := options.ingress_tls or settings.ingress_tls:
         spec["tls"] = msgspec.to_builtins(tls)
     return metadata.run_object(Kind.INGRESS, exposed.ingress_name, run.identity, None, annotations) | {
         "spec": spec
     }
+
+
+def _is_for_nginx(ingress_class: str, annotations: dict[str, str]) -> bool:
+    """A name such as `internal` says nothing, and then Kubeflow's choice stands."""
+    if "nginx" in ingress_class:
+        return True
+    domains = (key.partition("/")[0] for key in annotations)
+    return not any(map(_OTHER_CONTROLLERS.search, (ingress_class, *domains)))
 
 
 def _url(run: Submission, url_format: str, field: str) -> SplitResult:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ray_operator.model.kinds import Manifest
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec import SparkApplicationSpec
 from ray_operator.model.spec.roles import RoleSpec
@@ -24,6 +25,8 @@ class Submission:
     warnings: dict[str, str] = field(default_factory=dict)
     # Further files for the run's ConfigMap.
     files: dict[str, str] = field(default_factory=dict)
+    # What must stand before a role's `env` in its template.
+    early_variables: dict[Role, list[Manifest]] = field(default_factory=dict)
 
     def warn(self, path: str, what: str) -> None:
         self.warnings[path] = what

@@ -61,6 +61,20 @@ def test_monitoring_adds_the_agent_to_the_exposed_role_only():
         assert {item["key"] for item in source["items"]} < run.config_map["data"].keys()
 
 
+def test_metrics_properties_need_no_exporter():
+    sink = "*.sink.statsd.class=org.apache.spark.metrics.sink.StatsdSink\n"
+    exposed = {"exposeDriverMetrics": True, "exposeExecutorMetrics": True}
+    run = build(monitoring=exposed | {"metricsProperties": sink})
+
+    directory, _, file = properties(run)["spark.metrics.conf"].rpartition("/")
+    assert run.config_map["data"][file] == sink
+    for role in ROLES:
+        assert mounts(pod_of(run, role))[directory]["configMap"]["items"] == [{"key": file, "path": file}]
+    assert not any("javaagent" in value or "prometheus" in key for key, value in properties(run).items())
+    assert properties(build(monitoring={"metricsPropertiesFile": "/m"}))["spark.metrics.conf"] == "/m"
+    assert build(monitoring=exposed).config_map == build().config_map
+
+
 @pytest.mark.parametrize(
     ("bean", "attribute", "series"),
     [
@@ -95,6 +109,36 @@ def test_a_volcano_group_reserves_what_the_pods_request():
     assert run.pod_group["spec"] == {"minMember": 1, "minResources": resources, "queue": "night"}
     assert run.driver["metadata"]["annotations"]["scheduling.k8s.io/group-name"] == "spark-pi-pg"
     assert properties(run)[f"{K}executor.annotation.scheduling.k8s.io/group-name"] == "spark-pi-pg"
+
+
+def container(name, **resources):
+    return {"name": name, "image": "tools", "resources": resources}
+
+
+@pytest.mark.parametrize(
+    ("more", "each"),
+    [
+        ({"sidecars": [container("cache", requests={"cpu": "2"})]}, {"cpu": 3}),
+        ({"sidecars": [container("cache", limits={"cpu": 2})]}, {"cpu": 3}),
+        ({"initContainers": [container("a", requests={"cpu": 5}), container("b")]}, {"cpu": 5}),
+        ({"initContainers": [container("small", requests={"cpu": "500m"})]}, {"cpu": 1}),
+        (
+            {"template": {"spec": {"containers": [container("spark"), container("b", requests={"cpu": 1})]}}},
+            {"cpu": 2},
+        ),
+        ({"gpu": {"name": "example.com/gpu", "quantity": 2}}, {"cpu": 1, "example.com/gpu": 2}),
+    ],
+)
+@pytest.mark.parametrize("scheduler", ["volcano", "packer", "yunikorn"])
+def test_a_gang_covers_all_that_its_pods_request(scheduler, more, each):
+    run = build(options=GANGS, batchScheduler=scheduler, executor={"instances": 4} | more)
+
+    if scheduler == "yunikorn":
+        _, group = json.loads(run.driver["metadata"]["annotations"]["yunikorn.apache.org/task-groups"])
+        assert group["minResource"] == {"memory": "1408Mi"} | {name: str(n) for name, n in each.items()}
+    else:
+        total = {name: str(4 * count + (name == "cpu")) for name, count in each.items()}
+        assert run.pod_group["spec"]["minResources"] == {"memory": f"{5 * 1408}Mi"} | total
 
 
 def test_a_volcano_group_of_the_users_is_not_replaced():
@@ -174,10 +218,21 @@ def test_what_cannot_act_is_dropped_with_a_warning(fields, field):
     assert warning.startswith(f"{field}: ") and "hunter2" not in warning
 
 
-def test_an_executors_memory_limit_is_reached_through_its_overhead():
-    run = build(executor={"memory": "1g", "memoryLimit": "3g"})
+def test_without_resizing_an_executors_memory_limit_is_reached_through_its_overhead():
+    run = build(options=BuildOptions(can_resize=False), executor={"memory": "1g", "memoryLimit": "3g"})
 
     assert properties(run)["spark.executor.memoryOverhead"] == "2048m" and len(run.warnings) == 1
+
+
+@pytest.mark.parametrize(("core_limit", "request_"), [(None, None), ("2500m", None), (2, "1999m")])
+def test_executors_that_will_be_resized_request_no_more_and_are_burstable(core_limit, request_):
+    executor = {"memory": "2g", "memoryLimit": "8g", "cores": 2, "coreLimit": core_limit}
+    run = build(options=BuildOptions(can_resize=True), executor=executor)
+    conf = properties(run)
+
+    assert conf[f"{K}executor.annotation.ray-operator.dev/memory-limit"] == "8192Mi"
+    assert "spark.executor.memoryOverhead" not in conf
+    assert conf.get(f"{K}executor.request.cores") == request_ and bool(run.warnings) == bool(request_)
 
 
 def test_a_pre_stop_program_becomes_the_decommission_script():

@@ -1,4 +1,4 @@
-"""The builder's work grows no faster than the spec. Steps are counted, so the machine's speed plays no part."""
+"""The builder's work grows no faster than the spec. It is counted in steps, not timed."""
 
 import sys
 
@@ -100,7 +100,9 @@ SHAPES = {
     "dependencies": lambda names: {"deps": {"jars": [f"local:///{name}" for name in names]}},
     "properties": keys("spark.", f"{K}node.selector.", f"{K}driver.service.label.", f"{K}driverEnv."),
     "devices": lambda names: {
-        "sparkConf": {f"spark.driver.resource.{name}.{key}": 1 for name in names for key in ("amount", "vendor")}
+        "sparkConf": {
+            f"spark.driver.resource.{name}.{key}": 1 for name in names for key in ("amount", "vendor")
+        }
     },
     "local directories": lambda names: {"sparkConf": {"spark.local.dir": ",".join(names)}},
     "defaults": lambda names: {

@@ -4,6 +4,7 @@ from ray_operator.model.status import DriverInfo
 from ray_operator.spark.manifests import BuildOptions
 from tests.spark.building import IDENTITY, attached, build, properties
 
+CLASS = "kubernetes.io/ingress.class"
 REWRITE = "nginx.ingress.kubernetes.io/rewrite-target"
 
 
@@ -68,3 +69,33 @@ def test_driver_ingresses_need_no_ui_and_their_settings_replace_the_operators() 
     assert ingress["metadata"]["annotations"] == {"c": "d"}
     assert len(run.attachments) == 3
     assert run.driver_info == DriverInfo(pod_name="pi-driver")
+
+
+@pytest.mark.parametrize(
+    ("setting", "annotations", "is_plain"),
+    [
+        ("", {CLASS: "traefik"}, True),
+        ("nginx", {CLASS: "alb"}, True),
+        ("haproxy-internal", {}, True),
+        ("internal", {"konghq.com/strip-path": "true"}, True),
+        ("", {"traefik.ingress.kubernetes.io/router.middlewares": "strip"}, True),
+        ("traefik", {CLASS: "nginx"}, False),
+        ("nginx-behind-alb", {}, False),
+        ("internal", {"cert-manager.io/issuer": "site"}, False),
+        ("", {}, False),
+    ],
+)
+def test_only_ingress_nginx_gets_a_regular_expression(setting, annotations, is_plain) -> None:
+    entry = {
+        "servicePort": 80,
+        "ingressURLFormat": "a.example/{{$appName}}",
+        "ingressAnnotations": annotations,
+    }
+    run = build(options=BuildOptions(ingress_class_name=setting), driverIngressOptions=[entry])
+
+    ingress = attached(run, "Ingress")["pi-ing-80"]
+    (route,) = ingress["spec"]["rules"][0]["http"]["paths"]
+    expected = ("/pi", "Prefix") if is_plain else ("/pi(/|$)(.*)", "ImplementationSpecific")
+    assert (route["path"], route["pathType"]) == expected
+    assert ingress["metadata"].get("annotations", {}) == annotations | ({} if is_plain else {REWRITE: "/$2"})
+    assert ingress["spec"].get("ingressClassName", "") == ("" if CLASS in annotations else setting)
