@@ -3,6 +3,8 @@
 import asyncio
 import signal
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 from loguru import logger
 
@@ -12,18 +14,31 @@ from ray_operator.kube.predecessor import check_kubeflow_is_stopped
 from ray_operator.kube.preflight import check_cluster
 from ray_operator.kube.scope import check_selector
 from ray_operator.kube.transport import Transport
+from ray_operator.runtime.cluster import Cluster
 from ray_operator.runtime.http import Endpoints
 from ray_operator.runtime.local_ray import ray_session
 from ray_operator.runtime.logs import configure_logging
+from ray_operator.runtime.supervisor import Supervisor
 from ray_operator.settings import Settings
 
+OpenCluster = Callable[[Settings], AbstractContextManager[Cluster]]
 
-def run_operator(settings: Settings) -> None:
+
+@contextmanager
+def _ray_cluster(settings: Settings) -> Iterator[Cluster]:
+    with ray_session(settings.ray_address, settings.ray_listen):
+        # Imported late: it imports Ray, which must see the session's environment.
+        from ray_operator.runtime.ray_cluster import RayCluster
+
+        yield RayCluster()
+
+
+def run_operator(settings: Settings, open_cluster: OpenCluster = _ray_cluster) -> None:
     configure_logging(settings.log_level, settings.log_format, sys.stderr.write)
-    asyncio.run(_run(settings))
+    asyncio.run(_run(settings, open_cluster))
 
 
-async def _run(settings: Settings) -> None:
+async def _run(settings: Settings, open_cluster: OpenCluster) -> None:
     stop = asyncio.Event()
     _stop_on_signals(stop)
     credentials = Credentials()
@@ -38,14 +53,11 @@ async def _run(settings: Settings) -> None:
         await check_kubeflow_is_stopped(transport, settings, lease_namespace)
         if stop.is_set():
             return
-        with ray_session(settings.ray_address, settings.ray_listen):
-            # Imported late: it imports Ray, which must see the session's environment.
-            from ray_operator.runtime.supervisor import Supervisor
-
+        with open_cluster(settings) as cluster:
             # Ray has put its own handlers in place of ours.
             _stop_on_signals(stop)
             logger.info("Serving {} with {} shards", transport.connection.server, settings.shards)
-            endpoints.operator = supervisor = Supervisor(settings, credentials, transport)
+            endpoints.operator = supervisor = Supervisor(settings, credentials, transport, cluster)
             await supervisor.run(stop)
     logger.info("Stopped")
 

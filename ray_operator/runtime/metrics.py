@@ -3,12 +3,11 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
-
-from ray.exceptions import RayError
+from typing import Protocol
 
 from ray_operator.engine import measures
 from ray_operator.engine.measures import CATALOGUE, LabelSets, LabelValues, Samples
+from ray_operator.runtime.cluster import ShardHandle, ShardUnavailableError
 from ray_operator.runtime.exposition import exposition
 from ray_operator.runtime.shard_meter import Reading
 
@@ -20,7 +19,7 @@ _MAXIMA = (measures.OLDEST_IN_STATE, measures.OLDEST_CLEANUP)
 
 class Measured(Protocol):
     index: int
-    handle: Any
+    handle: ShardHandle
 
 
 @dataclass(slots=True)
@@ -75,8 +74,8 @@ class Metrics:
     async def _read(self, source: _Source, with_gauges: bool) -> Reading | None:
         try:
             async with asyncio.timeout(_SCRAPE_PATIENCE), source.turn:
-                reading: Reading | None = await source.shard.handle.measure.remote(with_gauges)
-        except (TimeoutError, RayError):
+                reading = await source.shard.handle.measure(with_gauges)
+        except (TimeoutError, ShardUnavailableError):
             return None
         if reading:
             self._book(source, reading)

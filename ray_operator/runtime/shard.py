@@ -1,23 +1,20 @@
-"""The Ray actor that watches a share of the buckets and runs their applications' actors."""
+"""One shard: watches a share of the buckets and runs their applications' actors. It needs no Ray."""
 
 import asyncio
-import gc
 import math
 import os
 import time
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Protocol
 
-import ray
 from loguru import logger
-from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from ray_operator.archive.access import StoreAccess
 from ray_operator.archive.writer import ArchiveWriter
 from ray_operator.engine.archiver import Archiver
-from ray_operator.engine.roster import Roster
+from ray_operator.engine.roster import Pool, Roster
 from ray_operator.kube.connection import Connection
 from ray_operator.kube.events import EventRecorder
 from ray_operator.kube.feeds import Share, watches_of
@@ -27,10 +24,7 @@ from ray_operator.kube.spark_submit import Program, SparkSubmit
 from ray_operator.kube.transport import Transport
 from ray_operator.lifecycle.policy import Policy
 from ray_operator.model.kinds import Kind
-from ray_operator.runtime.heap import Heap
-from ray_operator.runtime.host import DedicatedActor
-from ray_operator.runtime.logs import LogBuffer, configure_logging
-from ray_operator.runtime.pool import DedicatedPool
+from ray_operator.runtime.logs import LogBuffer
 from ray_operator.runtime.shard_meter import Reading, ShardMeter
 
 BEAT_SECONDS = 1.0
@@ -76,30 +70,34 @@ class Pulse:
     logs: list[str]
 
 
-class Shard:
+class WarmPool(Pool, Protocol):
+    def fill(self) -> None:
+        """Starts the dedicated actors ahead of need."""
+
+
+class ShardServer:
     """Does nothing until its first beat, which brings the credentials. So a restart needs no other step."""
 
-    def __init__(self, config: ShardConfig) -> None:
+    def __init__(self, config: ShardConfig, pool: WarmPool, logs: LogBuffer, node: str) -> None:
         self._config = config
-        self._node = ray.get_runtime_context().get_node_id()
+        self._pool = pool
+        self._logs = logs
+        self._node = node
         self._incarnation = uuid.uuid4().hex
-        self._logs = LogBuffer()
         self._ready = False
         self._namespaces: frozenset[str] | None = None
         self._steering = asyncio.Event()
         self._main: asyncio.Task[None] | None = None
-        configure_logging(config.log_level, config.log_format, self._logs.write)
-        self._heap = Heap()
-        # The caches are many small objects that live long; the default would walk them again and again.
-        gc.set_threshold(20_000, 20, 50)
+
+    @property
+    def ended(self) -> bool:
+        """It has failed or was stopped. Only a new shard can go on, from what the API server holds."""
+        return self._main is not None and self._main.done()
 
     async def beat(self, orders: Orders) -> Pulse:
         if self._main is None:
             self._assemble(orders.connection)
             self._main = asyncio.create_task(self._run())
-        if self._main.done() and not self._logs:
-            # Ray starts a fresh shard, which rebuilds everything from the API server.
-            os._exit(1)
         addressed = orders.incarnation == self._incarnation
         self._transport.use(orders.connection)
         self._gateway.may_write_until = orders.lead_until if addressed else -math.inf
@@ -108,10 +106,6 @@ class Shard:
         self._steering.set()
         logs = await self._logs.collect(BEAT_SECONDS if addressed else 0)
         return Pulse(self._ready, self._incarnation, time.monotonic(), self._node, logs)
-
-    async def relay(self, session: int, method: str, arguments: tuple[Any, ...], logs: list[str]) -> Any:
-        self._logs.extend(logs)
-        return await self._pool.relay(session, method, arguments)
 
     async def ask(self, namespace: str, name: str, afresh: bool, timeout: float) -> object:
         """For DirectClient."""
@@ -122,6 +116,7 @@ class Shard:
             self._main.cancel()
             await self._roster.stop()
             await self._events.flush(timeout=1.0)
+            await self._transport.close()
         return self._logs.drain()
 
     async def measure(self, with_gauges: bool) -> Reading | None:
@@ -132,7 +127,6 @@ class Shard:
         self._transport = Transport(connection)
         self._gateway = Gateway(self._transport, config.requests_per_second)
         self._events = EventRecorder(self._gateway)
-        self._pool = DedicatedPool(config.pool_size, self._spawn_dedicated, self._logs)
         submitter = SparkSubmit(
             config.spark_submit,
             lambda: self._transport.connection,
@@ -174,16 +168,6 @@ class Shard:
             for namespace in config.watched_namespaces
         }
 
-    def _spawn_dedicated(self) -> Any:
-        options = _dedicated.options(
-            scheduling_strategy=NodeAffinitySchedulingStrategy(self._node, soft=False),
-            enable_task_events=False,
-        )
-        config = self._config
-        return options.remote(
-            ray.get_runtime_context().current_actor, config.policy, config.log_level, config.log_format
-        )
-
     async def _run(self) -> None:
         try:
             async with asyncio.TaskGroup() as tasks:
@@ -224,12 +208,8 @@ class Shard:
             if time.monotonic() > tidied_at + _TIDY_INTERVAL:
                 self._roster.forget_unserved()
                 tidied_at = time.monotonic()
-            self._heap.tidy_if_due()
             patience = (
                 min(remaining if remaining > 0 else math.inf, _TIDY_INTERVAL) if self._ready else _SYNC_POLL
             )
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._steering.wait(), patience)
-
-
-_dedicated: Any = ray.remote(num_cpus=0)(DedicatedActor)

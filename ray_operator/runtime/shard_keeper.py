@@ -3,26 +3,17 @@
 import asyncio
 import sys
 import time
-from typing import Any, Protocol
+from typing import Protocol
 
-import ray
 from loguru import logger
-from ray.exceptions import ActorDiedError, RayError
-from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from ray_operator.archive.access import StoreAccess
 from ray_operator.kube.connection import Connection
-from ray_operator.runtime.directory import shard_name
-from ray_operator.runtime.shard import Orders, Shard, ShardConfig
+from ray_operator.runtime.cluster import Cluster, ShardLostError, ShardUnavailableError
+from ray_operator.runtime.shard import Orders, ShardConfig
 
 _FROZEN_AFTER = 30.0
 _RETRY_PAUSE = 0.25
-
-# Each dedicated actor keeps one call open while it waits for mail.
-_MOST_OPEN_CALLS = 100_000
-
-# One byte, because Ray ignores the soft affinity of an actor that reserves nothing, and places it at random.
-_shard: Any = ray.remote(num_cpus=0, memory=1, max_restarts=-1)(Shard)
 
 
 class Mandate(Protocol):
@@ -42,27 +33,28 @@ class Mandate(Protocol):
 
 
 class ShardKeeper:
-    def __init__(self, config: ShardConfig, mandate: Mandate, node: str) -> None:
+    def __init__(self, config: ShardConfig, mandate: Mandate, cluster: Cluster, node: str) -> None:
         self.index = config.share.index
         self.ready = False
         self.node = node
         self.answered_at = time.monotonic()
         self._config = config
         self._mandate = mandate
+        self._cluster = cluster
         self._incarnation = ""
         self._shard_clock = 0.0
-        self.handle = self._create()
+        self.handle = cluster.start_shard(config, node)
 
     async def run(self) -> None:
         while True:
             handle = self.handle
             try:
-                pulse = await asyncio.wait_for(handle.beat.remote(self._orders()), _FROZEN_AFTER)
-            except (TimeoutError, RayError) as error:
+                pulse = await asyncio.wait_for(handle.beat(self._orders()), _FROZEN_AFTER)
+            except (TimeoutError, ShardUnavailableError) as error:
                 if self.ready:
                     logger.warning("Shard {} is down and will be restarted", self.index)
                 self.ready = False
-                if handle is self.handle and isinstance(error, TimeoutError | ActorDiedError):
+                if handle is self.handle and isinstance(error, TimeoutError | ShardLostError):
                     self.move_to(self.node)
                 await asyncio.sleep(_RETRY_PAUSE)
                 continue
@@ -72,32 +64,22 @@ class ShardKeeper:
                 self.ready, self.node, self.answered_at = pulse.ready, pulse.node, time.monotonic()
 
     def move_to(self, node: str) -> None:
-        ray.kill(self.handle)
+        self.handle.kill()
         self.ready, self.node = False, node
-        self.handle = self._create()
+        self.handle = self._cluster.start_shard(self._config, node)
 
     async def stop(self, timeout: float) -> None:
         try:
-            write_lines(await asyncio.wait_for(self.handle.stop.remote(), timeout))
-        except (TimeoutError, RayError):
+            write_lines(await asyncio.wait_for(self.handle.stop(), timeout))
+        except (TimeoutError, ShardUnavailableError):
             logger.debug("Shard {} did not stop in order", self.index)
-        ray.kill(self.handle)
+        self.handle.kill()
 
     def _orders(self) -> Orders:
         mandate = self._mandate
         # The shard's clock has moved on since it was read, so the shard can only stop early, never late.
         lead_until = self._shard_clock + (mandate.lead_until - time.monotonic())
         return Orders(mandate.connection, mandate.store, mandate.namespaces, lead_until, self._incarnation)
-
-    def _create(self) -> Any:
-        # Soft, so that Ray restarts the shard elsewhere if this node dies.
-        placement = NodeAffinitySchedulingStrategy(self.node, soft=True)
-        return _shard.options(
-            name=shard_name(self._config.share),
-            scheduling_strategy=placement,
-            max_concurrency=_MOST_OPEN_CALLS,
-            enable_task_events=False,
-        ).remote(self._config)
 
 
 def write_lines(lines: list[str]) -> None:

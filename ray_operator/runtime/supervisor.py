@@ -4,7 +4,6 @@ import asyncio
 import math
 import time
 
-import ray
 from loguru import logger
 
 from ray_operator.archive.access import StoreAccess, StoreCredentials
@@ -17,6 +16,7 @@ from ray_operator.kube.scope import Scope
 from ray_operator.kube.spark_submit import Program
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import OperatorError
+from ray_operator.runtime.cluster import Cluster
 from ray_operator.runtime.metrics import Metrics
 from ray_operator.runtime.shard import ShardConfig
 from ray_operator.runtime.shard_keeper import ShardKeeper
@@ -31,16 +31,19 @@ _SPREAD_INTERVAL = 5.0
 
 
 class Supervisor:
-    def __init__(self, settings: Settings, credentials: Credentials, transport: Transport) -> None:
+    def __init__(
+        self, settings: Settings, credentials: Credentials, transport: Transport, cluster: Cluster
+    ) -> None:
         self._settings = settings
         self._credentials = credentials
         self._transport = transport
+        self._cluster = cluster
         self.store: StoreAccess | None = None
         self._scope = Scope(transport, settings)
         self._lease = lease_of(transport, settings) if settings.leader_election else None
-        nodes = _live_nodes()
+        nodes = cluster.nodes()
         self.shards = [
-            ShardKeeper(self._shard_config(index), self, nodes[index % len(nodes)])
+            ShardKeeper(self._shard_config(index), self, cluster, nodes[index % len(nodes)])
             for index in range(settings.shards)
         ]
         self._metrics = Metrics(self.shards, settings.metrics_prefix, settings.metrics_labels)
@@ -143,7 +146,7 @@ class Supervisor:
             # A move costs a relist, so only one shard at a time is ever out of service for it.
             if not self.ready:
                 continue
-            nodes = await asyncio.to_thread(_live_nodes)
+            nodes = await asyncio.to_thread(self._cluster.nodes)
             if move := spread.next_move([shard.node for shard in self.shards], nodes):
                 index, node = move
                 logger.info("Moving shard {} to Ray node {}", index, node[:8])
@@ -166,7 +169,3 @@ class Supervisor:
                 self._transport.use(await asyncio.to_thread(self._credentials.load))
             except OperatorError as error:
                 logger.warning("Keeping the old credentials: {}", error)
-
-
-def _live_nodes() -> list[str]:
-    return sorted(node["NodeID"] for node in ray.nodes() if node["Alive"])  # type: ignore[no-untyped-call]

@@ -27,6 +27,8 @@ class OperatorProcess:
     Entering starts it and waits until it is ready, unless `autostart` is false. Leaving kills all of it.
     """
 
+    _command: tuple[str, ...] = (sys.executable, "-P", "-m", "ray_operator", "run")
+
     def __init__(
         self,
         kubeconfig: Path,
@@ -81,9 +83,8 @@ class OperatorProcess:
             "RAY_TMPDIR": str(self._directory),
             **self._environment,
         }
-        command = [sys.executable, "-P", "-m", "ray_operator", "run"]
         self._child = Child(
-            "the operator", command, self.log, environment=environment, scratch=self._directory
+            "the operator", self._command, self.log, environment=environment, scratch=self._directory
         )
         if wait:
             self.wait_until_ready()

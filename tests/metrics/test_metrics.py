@@ -9,7 +9,6 @@ from types import SimpleNamespace
 
 import msgspec
 import pytest
-from ray.exceptions import RayError
 
 from ray_operator.engine.measures import CATALOGUE, MOST_LABEL_SETS
 from ray_operator.engine.roster import Roster
@@ -22,6 +21,7 @@ from ray_operator.model.errors import OperatorError
 from ray_operator.model.kinds import Kind
 from ray_operator.model.wire import decode_object
 from ray_operator.runtime import metrics as metrics_module
+from ray_operator.runtime.cluster import ShardUnavailableError
 from ray_operator.runtime.metrics import Metrics
 from ray_operator.runtime.shard_meter import ShardMeter
 from ray_operator.settings import load_settings
@@ -54,7 +54,7 @@ class LocalShard:
 
     def __init__(self, index=0, labels=()):
         self.index, self.labels, self.health = index, labels, "well"
-        self.handle = SimpleNamespace(measure=SimpleNamespace(remote=self._measure))
+        self.handle = SimpleNamespace(measure=self._measure)
         self.restart()
 
     def restart(self, synced=True):
@@ -83,7 +83,7 @@ class LocalShard:
 
     async def _measure(self, with_gauges):
         if self.health == "dead":
-            raise RayError
+            raise ShardUnavailableError
         if self.health == "frozen":
             await asyncio.Event().wait()
         return self.meter.read(self.ready, with_gauges)

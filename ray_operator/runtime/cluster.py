@@ -1,0 +1,33 @@
+"""What the supervisor needs from the place where shards run."""
+
+from typing import Protocol
+
+from ray_operator.runtime.shard import Orders, Pulse, ShardConfig
+from ray_operator.runtime.shard_meter import Reading
+
+
+class ShardUnavailableError(Exception):
+    """The call failed, and the shard may come back by itself."""
+
+
+class ShardLostError(ShardUnavailableError):
+    """The shard will not come back."""
+
+
+class ShardHandle(Protocol):
+    """Calls raise ShardUnavailableError. A frozen shard never answers."""
+
+    async def beat(self, orders: Orders) -> Pulse: ...
+
+    async def measure(self, with_gauges: bool) -> Reading | None: ...
+
+    async def stop(self) -> list[str]: ...
+
+    def kill(self) -> None: ...
+
+
+class Cluster(Protocol):
+    def nodes(self) -> list[str]:
+        """The live ones. Blocks."""
+
+    def start_shard(self, config: ShardConfig, node: str) -> ShardHandle: ...

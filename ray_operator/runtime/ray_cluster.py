@@ -1,0 +1,63 @@
+"""Shards as Ray actors."""
+
+from collections.abc import Awaitable
+from typing import Any, TypeVar
+
+import ray
+from ray.exceptions import ActorDiedError, RayError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from ray_operator.runtime.cluster import ShardHandle, ShardLostError, ShardUnavailableError
+from ray_operator.runtime.directory import shard_name
+from ray_operator.runtime.shard import Orders, Pulse, ShardConfig
+from ray_operator.runtime.shard_actor import Shard
+from ray_operator.runtime.shard_meter import Reading
+
+T = TypeVar("T")
+
+# Each dedicated actor keeps one call open while it waits for mail.
+_MOST_OPEN_CALLS = 100_000
+
+# One byte, because Ray ignores the soft affinity of an actor that reserves nothing, and places it at random.
+_shard: Any = ray.remote(num_cpus=0, memory=1, max_restarts=-1)(Shard)
+
+
+class RayCluster:
+    def nodes(self) -> list[str]:
+        return sorted(node["NodeID"] for node in ray.nodes() if node["Alive"])  # type: ignore[no-untyped-call]
+
+    def start_shard(self, config: ShardConfig, node: str) -> ShardHandle:
+        options = _shard.options(
+            name=shard_name(config.share),
+            # Soft, so that Ray restarts the shard elsewhere if this node dies.
+            scheduling_strategy=NodeAffinitySchedulingStrategy(node, soft=True),
+            max_concurrency=_MOST_OPEN_CALLS,
+            enable_task_events=False,
+        )
+        return _ActorHandle(options.remote(config))
+
+
+class _ActorHandle:
+    def __init__(self, actor: Any) -> None:
+        self._actor = actor
+
+    async def beat(self, orders: Orders) -> Pulse:
+        return await _answer(self._actor.beat.remote(orders))
+
+    async def measure(self, with_gauges: bool) -> Reading | None:
+        return await _answer(self._actor.measure.remote(with_gauges))
+
+    async def stop(self) -> list[str]:
+        return await _answer(self._actor.stop.remote())
+
+    def kill(self) -> None:
+        ray.kill(self._actor)
+
+
+async def _answer(call: Awaitable[T]) -> T:
+    try:
+        return await call
+    except ActorDiedError as error:
+        raise ShardLostError from error
+    except RayError as error:
+        raise ShardUnavailableError from error

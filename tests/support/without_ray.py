@@ -1,0 +1,50 @@
+"""The whole operator in one process, for tests in which Ray is not the subject.
+
+It starts in a fraction of the time. All is the product's own code, except for where the shards run.
+"""
+
+import sys
+from contextlib import nullcontext
+
+from ray_operator.model.errors import OperatorError
+from ray_operator.runtime.cluster import ShardLostError
+from ray_operator.runtime.logs import LogBuffer
+from ray_operator.runtime.main import run_operator
+from ray_operator.runtime.shard import ShardServer
+from ray_operator.settings import load_settings
+
+
+class NoPool:
+    def fill(self):
+        pass
+
+    def has_room(self):
+        return False
+
+
+class LocalShard(ShardServer):
+    async def beat(self, orders):
+        if self.ended:
+            await self.stop()
+            raise ShardLostError
+        return await super().beat(orders)
+
+    def kill(self):
+        """It has stopped by now: one that freezes takes its supervisor along."""
+
+
+class ThisProcess:
+    def nodes(self):
+        return ["local"]
+
+    def start_shard(self, config, node):
+        assert config.pool_size == 0, "dedicated actors need Ray"
+        # Its lines go straight to this process's log, so the buffer stays empty.
+        return LocalShard(config, NoPool(), LogBuffer(), node)
+
+
+if __name__ == "__main__":
+    try:
+        run_operator(load_settings({}), lambda _: nullcontext(ThisProcess()))
+    except OperatorError as error:
+        sys.exit(f"error: {error}")
