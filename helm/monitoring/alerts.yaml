@@ -5,6 +5,18 @@
   labels: {severity: critical}
   annotations:
     summary: No replica of the Spark operator leads. Running jobs go on, but nothing starts or is cleaned up.
+- alert: RayOperatorCannotWork
+  expr: ray_operator_problem{RELEASE,job_namespace=""} == 1
+  for: 2m
+  labels: {severity: critical}
+  annotations:
+    summary: The Spark operator cannot work ({{ $labels.cause }}). Its /readyz and its log say why.
+- alert: RayOperatorCannotServeNamespace
+  expr: ray_operator_problem{RELEASE,job_namespace!=""} == 1
+  for: 5m
+  labels: {severity: warning}
+  annotations:
+    summary: The Spark operator cannot serve {{ $labels.job_namespace }} ({{ $labels.cause }}). Its /readyz says why.
 - alert: RayOperatorShardIsDown
   expr: ray_operator_shard_up{RELEASE} == 0 and on (pod) ray_operator_leader{RELEASE} == 1
   for: 5m

@@ -135,6 +135,9 @@ CLEANUPS = _of_applications("cleanups", "gauge", "Finished or suspended applicat
 OLDEST_CLEANUP = _of_applications("oldest_cleanup_seconds", "gauge", "The age of the oldest such cleanup.")
 
 LEADER = _of_replica("leader", "gauge", "Whether this replica runs the applications.")
+PROBLEM = _of_replica(
+    "problem", "gauge", "Whether this keeps the replica from working.", "cause", "job_namespace"
+)
 SHARD_UP = _of_replica("shard_up", "gauge", "Whether the shard has synced and answered this scrape.", "shard")
 SHARD_RESTARTS = _of_replica("shard_restarts_total", "counter", "New processes of the shard.", "shard")
 ACTORS = _of_replica("actors", "gauge", "Applications' actors.", "shard", "placement")

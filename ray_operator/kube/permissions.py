@@ -85,14 +85,23 @@ def kubeflow_lease_needs(settings: Settings, own_namespace: str) -> list[Need]:
     ]
 
 
-async def check_permissions(transport: Transport, needed: list[Need]) -> None:
+async def missing_permissions(transport: Transport, needed: list[Need]) -> list[Need]:
     missing = []
     for need in needed:
         verbs = need.permission.verbs
         allowed = await asyncio.gather(*(may(transport, need, verb) for verb in verbs))
         if refused := tuple(verb for verb, yes in zip(verbs, allowed, strict=True) if not yes):
             missing.append(need._replace(permission=need.permission._replace(verbs=refused)))
+    return missing
 
+
+def describe_missing(missing: list[Need]) -> str:
+    more = f" (and {len(missing) - _NAMED_IN_ERROR} more)" if len(missing) > _NAMED_IN_ERROR else ""
+    return f"missing permission to {'; '.join(map(_describe, missing[:_NAMED_IN_ERROR]))}{more}"
+
+
+async def check_permissions(transport: Transport, needed: list[Need]) -> None:
+    missing = await missing_permissions(transport, needed)
     # No right at all to its pods is how a deleted namespace looks. That must not stop the others' jobs.
     pods = Permission(Kind.POD, _MANAGE)
     closed = {namespace for permission, namespace in missing if permission == pods}
@@ -103,10 +112,7 @@ async def check_permissions(transport: Transport, needed: list[Need]) -> None:
             need for need in missing if need.namespace not in closed or need.permission.kind is Kind.LEASE
         ]
     if missing:
-        more = f" (and {len(missing) - _NAMED_IN_ERROR} more)" if len(missing) > _NAMED_IN_ERROR else ""
-        raise OperatorError(
-            f"missing permission to {'; '.join(map(_describe, missing[:_NAMED_IN_ERROR]))}{more}"
-        )
+        raise OperatorError(describe_missing(missing))
 
 
 async def may(transport: Transport, need: Need, verb: str) -> bool:

@@ -28,12 +28,28 @@ async def check_cluster(transport: Transport, needs: list[Need]) -> None:
         raise OperatorError(f"{transport.connection.server} does not answer like an API server") from None
 
 
+async def pruning_crd(transport: Transport) -> str:
+    """Says which CRD would drop fields of ours, if any. Raises ApiError if that cannot be told just now."""
+    for definition in custom_resource_definitions():
+        name = definition["metadata"]["name"]
+        served = await _served_schema(transport, name, definition["spec"]["names"]["kind"])
+        if served is None:
+            # An API server that has just started has yet to publish it.
+            raise ApiError(404, f"the CRD {name} is not served")
+        if missing := _first_missing_field(definition, served):
+            return (
+                f"the CRD {name} was replaced by one that lacks {missing}, so nothing is written; "
+                f"run: {_INSTALL}"
+            )
+    return ""
+
+
 async def _check_definition(transport: Transport, definition: Manifest) -> None:
     name = definition["metadata"]["name"]
     served = await _served_schema(transport, name, definition["spec"]["names"]["kind"])
     if served is None:
         raise OperatorError(f"the CRD {name} ({VERSION}) is not installed; run: {_INSTALL}")
-    if missing := next(_missing_fields(_schema_of(definition) or {}, served, ""), None):
+    if missing := _first_missing_field(definition, served):
         raise OperatorError(
             f"the CRD {name} is older than this operator (it lacks {missing}); run: {_INSTALL}"
         )
@@ -61,6 +77,10 @@ def _schema_of(definition: Manifest) -> Manifest | None:
             schema: Manifest = version["schema"]["openAPIV3Schema"]
             return schema if "status" in version.get("subresources", {}) else {}
     return None
+
+
+def _first_missing_field(definition: Manifest, served: Manifest) -> str:
+    return next(_missing_fields(_schema_of(definition) or {}, served, ""), "")
 
 
 def _missing_fields(wanted: Manifest, served: Manifest, path: str) -> Iterator[str]:

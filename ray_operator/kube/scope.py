@@ -23,6 +23,10 @@ class Scope:
     def known(self) -> bool:
         return self._watch is None or self._watch.synced.is_set()
 
+    @property
+    def watches(self) -> list[Watch[str]]:
+        return [self._watch] if self._watch else []
+
     async def run(self) -> None:
         if self._watch:
             await self._watch.run()

@@ -1,7 +1,8 @@
 """HTTP to the API server, with raw bodies: the client's models cost a hundred times our decoding."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Mapping
+import time
+from collections.abc import AsyncGenerator, Callable, Mapping
 from typing import Any, Self
 
 import aiohttp
@@ -9,6 +10,7 @@ import msgspec
 from yarl import URL
 
 from ray_operator.kube.connection import Connection
+from ray_operator.kube.symptoms import Symptoms
 from ray_operator.model.errors import ApiError
 
 JSON = "application/json"
@@ -61,6 +63,7 @@ class Transport:
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
+        self._symptoms = Symptoms()
         self._ssl = connection.ssl_context()
         self._connector = _Connector()
         self._session = aiohttp.ClientSession(
@@ -77,6 +80,11 @@ class Transport:
         old, self.connection = self.connection, connection
         if (old.authority_pem, old.client_pem) != (connection.authority_pem, connection.client_pem):
             self._ssl = connection.ssl_context()
+
+    def take_symptoms(self) -> Symptoms:
+        """Those seen since the last call."""
+        symptoms, self._symptoms = self._symptoms, Symptoms()
+        return symptoms
 
     async def request(
         self,
@@ -100,16 +108,27 @@ class Transport:
             raise self._no_answer(error) from None
 
     async def stream(
-        self, path: str, params: Mapping[str, str], *, accept: str = JSON, idle_timeout: float | None
+        self,
+        path: str,
+        params: Mapping[str, str],
+        *,
+        accept: str = JSON,
+        idle_timeout: float | None,
+        on_open: Callable[[], None] = lambda: None,
     ) -> AsyncGenerator[bytes]:
         """Yields the response as it arrives. Silence for `idle_timeout` means a dead connection."""
         limit = aiohttp.ClientTimeout(sock_connect=_CONNECT_TIMEOUT, sock_read=idle_timeout)
+        due_at = time.monotonic() + float(params.get("timeoutSeconds", 0))
         try:
             async with await self._send("GET", path, None, params, {"Accept": accept}, limit) as response:
+                on_open()
                 async for chunk in response.content.iter_any():
                     yield chunk
         except (aiohttp.ClientError, OSError) as error:
             raise self._no_answer(error) from None
+        finally:
+            if time.monotonic() < due_at:
+                self._symptoms.note_watch_cut_short(path)
 
     async def close(self) -> None:
         await self._session.close()
@@ -147,9 +166,13 @@ class Transport:
             allow_redirects=False,
         )
         if response.status < 300:
+            if warnings := response.headers.getall("Warning", ()):
+                self._symptoms.note_answer(path, response.status, " ".join(warnings))
             return response
         async with response:
-            raise _refusal(response, await response.read())
+            refusal = _refusal(response, await response.read())
+        self._symptoms.note_answer(path, refusal.code, refusal.message)
+        raise refusal
 
     def _no_answer(self, error: Exception) -> ApiError:
         cause = error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error

@@ -1,6 +1,7 @@
 """List once, then watch for ever: resumes after any break, and lists again only when history is gone."""
 
 import asyncio
+import math
 import random
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
@@ -83,7 +84,11 @@ async def pages_as(transport: Transport, query: Query, decoder: Callable[[bytes]
 
 
 async def event_lines(
-    transport: Transport, query: Query, version: str, timeout: float
+    transport: Transport,
+    query: Query,
+    version: str,
+    timeout: float,
+    on_open: Callable[[], None] = lambda: None,
 ) -> AsyncGenerator[bytes]:
     """One watch request. Yields whole lines, as many at a time as have arrived."""
     # The server is told to hang up on time, so a longer silence can only be a dead connection.
@@ -92,7 +97,9 @@ async def event_lines(
         watch="true", allowWatchBookmarks="true", resourceVersion=version, timeoutSeconds=str(seconds)
     )
     accept = METADATA_ONLY if query.metadata_only else JSON
-    stream = transport.stream(query.path, params, accept=accept, idle_timeout=seconds * 1.25 + 1)
+    stream = transport.stream(
+        query.path, params, accept=accept, idle_timeout=seconds * 1.25 + 1, on_open=on_open
+    )
     unfinished = bytearray()
     async with aclosing(stream):
         async for chunk in stream:
@@ -126,6 +133,14 @@ class Watch(Generic[T]):
         self._sink = sink
         self._timeout = timeout
         self._version = ""
+        self._failing_since = math.inf
+        self._open_since = math.inf
+
+    @property
+    def failing_for(self) -> float:
+        """Seconds. A stream that stays open has recovered, even if it has nothing to tell."""
+        now = time.monotonic()
+        return 0.0 if now - self._open_since > 1.0 else max(0.0, now - self._failing_since)
 
     @property
     def version(self) -> str:
@@ -146,6 +161,7 @@ class Watch(Generic[T]):
             except (ApiError, msgspec.MsgspecError) as error:
                 code = error.code if isinstance(error, ApiError) else 0
                 self.forbidden = code == _FORBIDDEN
+                self._failing_since = math.inf if code == _GONE else time.monotonic() - self.failing_for
                 if code == _GONE:
                     logger.info("The watch of {} expired; listing again", self.query.path)
                     self._version = ""
@@ -153,6 +169,7 @@ class Watch(Generic[T]):
                     self.problem = str(error)
                     logger.warning("The watch of {} broke; resuming: {}", self.query.path, error)
                 least_pause = getattr(error, "retry_after", None) or 0.0
+            self._open_since = math.inf
             # However it ended, a watch that ends at once must not be reopened in a tight loop.
             failures = failures + 1 if time.monotonic() - began < 1.0 else 0
             pause = min(0.05 * 2 ** min(failures, 10), _LONGEST_PAUSE) if failures else 0.0
@@ -171,7 +188,7 @@ class Watch(Generic[T]):
         self.synced.set()
 
     async def _follow(self) -> None:
-        stream = event_lines(self._transport, self.query, self._version, self._timeout)
+        stream = event_lines(self._transport, self.query, self._version, self._timeout, self._opened)
         async with aclosing(stream):
             async for lines in stream:
                 self._consume(lines)
@@ -200,7 +217,11 @@ class Watch(Generic[T]):
             logger.exception("Skipping {} of {}, which cannot be read", name, self.query.path)
             return None
 
+    def _opened(self) -> None:
+        self._open_since = time.monotonic()
+
     def _heard(self) -> None:
+        self._failing_since = math.inf
         self.forbidden = False
         self.heard_at = time.monotonic()
         self.problem = ""

@@ -30,4 +30,7 @@ class Cluster(Protocol):
     def nodes(self) -> list[str]:
         """The live ones. Blocks."""
 
+    def failure(self) -> str:
+        """Why it can run no shard any more, if that is certain."""
+
     def start_shard(self, config: ShardConfig, node: str) -> ShardHandle: ...

@@ -1,20 +1,24 @@
 """/healthz, /readyz and /metrics."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Protocol
 
 from aiohttp import web
 
 from ray_operator.model.errors import OperatorError
+from ray_operator.runtime.problems import Problem
 
 
 class Monitored(Protocol):
     @property
-    def ready(self) -> bool: ...
+    def synced(self) -> bool: ...
 
     @property
-    def healthy(self) -> bool: ...
+    def problems(self) -> list[Problem]: ...
+
+    @property
+    def failure(self) -> str: ...
 
     async def metrics(self) -> str: ...
 
@@ -44,15 +48,24 @@ class Endpoints:
             await runner.cleanup()
 
     async def _healthz(self, _: web.Request) -> web.Response:
-        return _verdict(self.operator is None or self.operator.healthy, "a shard has stopped answering")
+        failure = self.operator.failure if self.operator else ""
+        return _verdict([failure] if failure else [])
 
     async def _readyz(self, _: web.Request) -> web.Response:
-        return _verdict(self.operator is not None and self.operator.ready, "a shard has not synced")
+        problems = self.operator.problems if self.operator else []
+        causes = [each.message for each in problems if each.namespace is None]
+        if self.operator and self.operator.failure:
+            causes.append(self.operator.failure)
+        if not (self.operator and self.operator.synced):
+            causes.append("a shard has not synced")
+        # One namespace's trouble must not take the operator from the others.
+        return _verdict(causes, [f"warning: {each.message}" for each in problems if each.namespace])
 
     async def _metrics(self, _: web.Request) -> web.Response:
         text = await self.operator.metrics() if self.operator else ""
         return web.Response(body=text, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"})
 
 
-def _verdict(well: bool, problem: str) -> web.Response:
-    return web.Response(text="ok\n") if well else web.Response(status=503, text=problem + "\n")
+def _verdict(causes: list[str], warnings: Sequence[str] = ()) -> web.Response:
+    lines = [*(causes or ["ok"]), *warnings]
+    return web.Response(status=503 if causes else 200, text="".join(f"{line}\n" for line in lines))

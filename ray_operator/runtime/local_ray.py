@@ -159,10 +159,18 @@ def scratch_folder() -> Iterator[Path]:
 
 
 @contextmanager
-def ray_session(address: str, listen: str) -> Iterator[None]:
-    """Joins the cluster at `address`, or starts a head: at `listen`, or else a private one on loopback."""
+def ray_session(address: str, listen: str) -> Iterator[Callable[[], list[str]]]:
+    """Joins the cluster at `address`, or starts a head: at `listen`, or else a private one on loopback.
+
+    Yields a function that names the processes of our own head that have died. Ray restarts none of them.
+    """
     if "ray" in sys.modules:
         raise RuntimeError("Ray reads its environment on import, so it must not be imported before this")
+    head = None
+
+    def dead_processes() -> list[str]:
+        return [name for name, _ in head.dead_processes()] if head else []
+
     with ExitStack() as stack:
         if address:
             _check_reachable(address)
@@ -185,7 +193,7 @@ def ray_session(address: str, listen: str) -> Iterator[None]:
         except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
             raise OperatorError(f"cannot join the Ray cluster at {address}: {error}") from None
         stack.callback(ray.shutdown)
-        yield
+        yield dead_processes
 
 
 class _RayOutput(io.StringIO):

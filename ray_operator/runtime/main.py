@@ -26,11 +26,11 @@ OpenCluster = Callable[[Settings], AbstractContextManager[Cluster]]
 
 @contextmanager
 def _ray_cluster(settings: Settings) -> Iterator[Cluster]:
-    with ray_session(settings.ray_address, settings.ray_listen):
+    with ray_session(settings.ray_address, settings.ray_listen) as dead_processes:
         # Imported late: it imports Ray, which must see the session's environment.
         from ray_operator.runtime.ray_cluster import RayCluster
 
-        yield RayCluster()
+        yield RayCluster(dead_processes)
 
 
 def run_operator(settings: Settings, open_cluster: OpenCluster = _ray_cluster) -> None:

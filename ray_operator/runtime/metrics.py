@@ -9,6 +9,7 @@ from ray_operator.engine import measures
 from ray_operator.engine.measures import CATALOGUE, LabelSets, LabelValues, Samples
 from ray_operator.runtime.cluster import ShardHandle, ShardUnavailableError
 from ray_operator.runtime.exposition import exposition
+from ray_operator.runtime.problems import Cause, Problem
 from ray_operator.runtime.shard_meter import Reading
 
 _SCRAPE_PATIENCE = 3.0
@@ -47,11 +48,15 @@ class Metrics:
             await asyncio.sleep(_SAVE_INTERVAL)
             await self._read_all(with_gauges=False)
 
-    async def scrape(self, leading: bool) -> str:
+    async def scrape(self, leading: bool, problems: Sequence[Problem] = ()) -> str:
         readings = await self._read_all(with_gauges=True)
         samples = Samples()
         samples.values.update(self._totals.values)
         samples.add(measures.LEADER, (), leading)
+        for cause in Cause:
+            samples.add(measures.PROBLEM, (cause, ""), 0)
+        for problem in problems:
+            samples.raise_to(measures.PROBLEM, (problem.cause, problem.namespace or ""), 1)
         for source, reading in zip(self._sources, readings, strict=True):
             samples.add(measures.SHARD_UP, (str(source.shard.index),), bool(reading and reading.ready))
             if not leading:

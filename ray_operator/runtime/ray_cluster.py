@@ -1,6 +1,6 @@
 """Shards as Ray actors."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 import ray
@@ -23,6 +23,13 @@ _shard: Any = ray.remote(num_cpus=0, memory=1, max_restarts=-1)(Shard)
 
 
 class RayCluster:
+    def __init__(self, dead_processes: Callable[[], list[str]]) -> None:
+        self._dead_processes = dead_processes
+
+    def failure(self) -> str:
+        dead = self._dead_processes()
+        return f"the operator's Ray has lost its {' and '.join(dead)}" if dead else ""
+
     def nodes(self) -> list[str]:
         return sorted(node["NodeID"] for node in ray.nodes() if node["Alive"])  # type: ignore[no-untyped-call]
 
@@ -34,11 +41,12 @@ class RayCluster:
             max_concurrency=_MOST_OPEN_CALLS,
             enable_task_events=False,
         )
-        return _ActorHandle(options.remote(config))
+        return _ActorHandle(options.remote(config), self)
 
 
 class _ActorHandle:
-    def __init__(self, actor: Any) -> None:
+    def __init__(self, actor: Any, cluster: RayCluster) -> None:
+        self._cluster = cluster
         self._actor = actor
 
     async def beat(self, orders: Orders) -> Pulse:
@@ -51,7 +59,9 @@ class _ActorHandle:
         return await _answer(self._actor.stop.remote())
 
     def kill(self) -> None:
-        ray.kill(self._actor)
+        # It would block while it waits for a head that is gone.
+        if not self._cluster.failure():
+            ray.kill(self._actor)
 
 
 async def _answer(call: Awaitable[T]) -> T:

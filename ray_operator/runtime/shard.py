@@ -7,7 +7,7 @@ import time
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from loguru import logger
 
@@ -21,10 +21,13 @@ from ray_operator.kube.feeds import Share, watches_of
 from ray_operator.kube.gateway import Gateway
 from ray_operator.kube.inheritance import Inheritance
 from ray_operator.kube.spark_submit import Program, SparkSubmit
+from ray_operator.kube.symptoms import Symptoms
 from ray_operator.kube.transport import Transport
+from ray_operator.kube.watch import Watch
 from ray_operator.lifecycle.policy import Policy
 from ray_operator.model.kinds import Kind
 from ray_operator.runtime.logs import LogBuffer
+from ray_operator.runtime.problems import Problem, failing_watches
 from ray_operator.runtime.shard_meter import Reading, ShardMeter
 
 BEAT_SECONDS = 1.0
@@ -68,6 +71,8 @@ class Pulse:
     clock: float
     node: str
     logs: list[str]
+    problems: list[Problem]
+    symptoms: Symptoms
 
 
 class WarmPool(Pool, Protocol):
@@ -105,7 +110,9 @@ class ShardServer:
         self._namespaces = orders.namespaces
         self._steering.set()
         logs = await self._logs.collect(BEAT_SECONDS if addressed else 0)
-        return Pulse(self._ready, self._incarnation, time.monotonic(), self._node, logs)
+        problems = [each for group in self._watch_groups().items() for each in failing_watches(*group)]
+        symptoms = self._transport.take_symptoms()
+        return Pulse(self._ready, self._incarnation, time.monotonic(), self._node, logs, problems, symptoms)
 
     async def ask(self, namespace: str, name: str, afresh: bool, timeout: float) -> object:
         """For DirectClient."""
@@ -168,6 +175,12 @@ class ShardServer:
             for namespace in config.watched_namespaces
         }
 
+    def _watch_groups(self) -> dict[str | None, list[Watch[Any]]]:
+        return {
+            name: [*group.values(), *self._inheritances[name].watches]
+            for name, group in self._watches.items()
+        }
+
     async def _run(self) -> None:
         try:
             async with asyncio.TaskGroup() as tasks:
@@ -182,10 +195,7 @@ class ShardServer:
     async def _steer(self) -> None:
         """Runs the actors for as long as the orders allow. A standby keeps only its caches and pool warm."""
         index = self._config.share.index
-        groups = {
-            name: [*group.values(), *self._inheritances[name].watches]
-            for name, group in self._watches.items()
-        }
+        groups = self._watch_groups()
         tidied_at = time.monotonic()
         while True:
             self._steering.clear()
@@ -203,7 +213,7 @@ class ShardServer:
             if self._ready and remaining > 0:
                 self._roster.start(self._namespaces if None in synced else frozenset(filter(None, synced)))
             elif self._roster.running:
-                logger.warning("Shard {} has stopped acting: this replica's lease was not renewed", index)
+                logger.warning("Shard {} has stopped acting: this replica may no longer write", index)
                 await self._roster.stop()
             if time.monotonic() > tidied_at + _TIDY_INTERVAL:
                 self._roster.forget_unserved()

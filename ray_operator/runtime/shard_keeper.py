@@ -9,7 +9,9 @@ from loguru import logger
 
 from ray_operator.archive.access import StoreAccess
 from ray_operator.kube.connection import Connection
+from ray_operator.kube.symptoms import Symptoms
 from ray_operator.runtime.cluster import Cluster, ShardLostError, ShardUnavailableError
+from ray_operator.runtime.problems import Problem
 from ray_operator.runtime.shard import Orders, ShardConfig
 
 _FROZEN_AFTER = 30.0
@@ -17,7 +19,7 @@ _RETRY_PAUSE = 0.25
 
 
 class Mandate(Protocol):
-    """What shards may do, as of now."""
+    """What shards may do, as of now, and where their symptoms go."""
 
     @property
     def connection(self) -> Connection: ...
@@ -29,13 +31,16 @@ class Mandate(Protocol):
     def namespaces(self) -> frozenset[str] | None: ...
 
     @property
-    def lead_until(self) -> float: ...
+    def write_until(self) -> float: ...
+
+    def consider(self, symptoms: Symptoms) -> None: ...
 
 
 class ShardKeeper:
     def __init__(self, config: ShardConfig, mandate: Mandate, cluster: Cluster, node: str) -> None:
         self.index = config.share.index
         self.ready = False
+        self.problems: list[Problem] = []
         self.node = node
         self.answered_at = time.monotonic()
         self._config = config
@@ -59,7 +64,9 @@ class ShardKeeper:
                 await asyncio.sleep(_RETRY_PAUSE)
                 continue
             write_lines(pulse.logs)
+            self._mandate.consider(pulse.symptoms)
             if handle is self.handle:
+                self.problems = pulse.problems
                 self._incarnation, self._shard_clock = pulse.incarnation, pulse.clock
                 self.ready, self.node, self.answered_at = pulse.ready, pulse.node, time.monotonic()
 
@@ -78,7 +85,7 @@ class ShardKeeper:
     def _orders(self) -> Orders:
         mandate = self._mandate
         # The shard's clock has moved on since it was read, so the shard can only stop early, never late.
-        lead_until = self._shard_clock + (mandate.lead_until - time.monotonic())
+        lead_until = self._shard_clock + (mandate.write_until - time.monotonic())
         return Orders(mandate.connection, mandate.store, mandate.namespaces, lead_until, self._incarnation)
 
 

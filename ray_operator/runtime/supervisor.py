@@ -12,12 +12,16 @@ from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.feeds import Share
 from ray_operator.kube.finalizers import FinalizerJanitor
 from ray_operator.kube.lease import lease_of
+from ray_operator.kube.permissions import needs
 from ray_operator.kube.scope import Scope
 from ray_operator.kube.spark_submit import Program
+from ray_operator.kube.symptoms import Symptoms
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import OperatorError
+from ray_operator.runtime.checkup import Checkup
 from ray_operator.runtime.cluster import Cluster
 from ray_operator.runtime.metrics import Metrics
+from ray_operator.runtime.problems import Problem, failing_watches, summarised
 from ray_operator.runtime.shard import ShardConfig
 from ray_operator.runtime.shard_keeper import ShardKeeper
 from ray_operator.runtime.spread import Spread
@@ -28,6 +32,9 @@ _UNFIT_AFTER = 60.0
 _UNHEALTHY_AFTER = 180.0
 _STOP_TIMEOUT = 3.0
 _SPREAD_INTERVAL = 5.0
+_HEALTH_INTERVAL = 1.0
+# In a row, because the silence may have been our own, in a frozen process.
+_STRIKES = 10
 
 
 class Supervisor:
@@ -41,6 +48,8 @@ class Supervisor:
         self.store: StoreAccess | None = None
         self._scope = Scope(transport, settings)
         self._lease = lease_of(transport, settings) if settings.leader_election else None
+        lease_namespace = settings.lease_namespace(transport.connection.default_namespace)
+        self._checkup = Checkup(transport, needs(settings, lease_namespace), self._restart_shards)
         nodes = cluster.nodes()
         self.shards = [
             ShardKeeper(self._shard_config(index), self, cluster, nodes[index % len(nodes)])
@@ -49,8 +58,14 @@ class Supervisor:
         self._metrics = Metrics(self.shards, settings.metrics_prefix, settings.metrics_labels)
 
     @property
-    def ready(self) -> bool:
+    def synced(self) -> bool:
         return self._scope.known and all(shard.ready for shard in self.shards)
+
+    @property
+    def problems(self) -> list[Problem]:
+        found = [*self._checkup.problems, *failing_watches(None, self._scope.watches)]
+        found += (problem for shard in self.shards for problem in shard.problems)
+        return summarised(found, self._settings.watched_namespaces)
 
     @property
     def connection(self) -> Connection:
@@ -61,16 +76,26 @@ class Supervisor:
         return self._scope.namespaces
 
     @property
-    def lead_until(self) -> float:
+    def write_until(self) -> float:
+        return -math.inf if self._checkup.crd_problem else self._lead_until
+
+    @property
+    def failure(self) -> str:
+        """Why only a restart can help, if that is so."""
+        if self._longest_silence() >= _UNHEALTHY_AFTER:
+            return f"a shard has not answered for {_UNHEALTHY_AFTER:g} s; Ray is down or has no room"
+        return self._cluster.failure()
+
+    @property
+    def _lead_until(self) -> float:
         return self._lease.held_until if self._lease else math.inf
 
     @property
-    def leading(self) -> bool:
-        return time.monotonic() < self.lead_until
+    def _leading(self) -> bool:
+        return time.monotonic() < self._lead_until
 
-    @property
-    def healthy(self) -> bool:
-        return self._longest_silence() < _UNHEALTHY_AFTER
+    def consider(self, symptoms: Symptoms) -> None:
+        self._checkup.consider(symptoms)
 
     async def run(self, stop: asyncio.Event) -> None:
         try:
@@ -81,14 +106,14 @@ class Supervisor:
                     self._metrics.run(),
                     *(shard.run() for shard in self.shards),
                 ]
-                chores += (self._scope.run(), self._end_if_unhealthy())
+                chores += (self._scope.run(), self._checkup.run(), self._mind_health())
                 if self._settings.archive_url:
                     chores.append(self._refresh_store_access())
                 if self._lease:
                     chores.append(self._lease.campaign(self._fit_to_lead))
                 if self._settings.uses_finalizer and self._settings.has_limited_scope:
                     janitor = FinalizerJanitor(self._transport, self._settings)
-                    chores.append(janitor.run(self._scope, lambda: self.leading))
+                    chores.append(janitor.run(self._scope, lambda: time.monotonic() < self.write_until))
                 tasks = [group.create_task(chore) for chore in chores]
                 await stop.wait()
                 for task in tasks:
@@ -101,7 +126,7 @@ class Supervisor:
                 await self._lease.give_up()
 
     async def metrics(self) -> str:
-        return await self._metrics.scrape(self.leading)
+        return await self._metrics.scrape(self._leading, self.problems)
 
     def _shard_config(self, index: int) -> ShardConfig:
         settings = self._settings
@@ -127,24 +152,27 @@ class Supervisor:
 
     def _fit_to_lead(self) -> bool:
         """A shard's restart is no reason to step down, but a Ray that stays silent is."""
-        return self._longest_silence() < _UNFIT_AFTER if self.leading else self.ready
+        return self._longest_silence() < _UNFIT_AFTER if self._leading else self.synced
 
-    async def _end_if_unhealthy(self) -> None:
-        # Twice in a row, because the silence may have been our own, in a frozen process.
+    def _restart_shards(self) -> None:
+        """What they read under another CRD lacks our fields, and no event will tell them so."""
+        for shard in self.shards:
+            shard.move_to(shard.node)
+
+    async def _mind_health(self) -> None:
         strikes = 0
-        while strikes < 2:
-            await asyncio.sleep(_SPREAD_INTERVAL)
-            strikes = 0 if self.healthy else strikes + 1
-        raise OperatorError(
-            f"a shard has not answered for {_UNHEALTHY_AFTER:g} s; Ray is down or has no room"
-        )
+        while strikes < _STRIKES and not self._cluster.failure():
+            await asyncio.sleep(_HEALTH_INTERVAL)
+            self.consider(self._transport.take_symptoms())
+            strikes = strikes + 1 if self.failure else 0
+        raise OperatorError(self.failure)
 
     async def _spread_shards(self) -> None:
         spread = Spread()
         while True:
             await asyncio.sleep(_SPREAD_INTERVAL)
             # A move costs a relist, so only one shard at a time is ever out of service for it.
-            if not self.ready:
+            if not self.synced:
                 continue
             nodes = await asyncio.to_thread(self._cluster.nodes)
             if move := spread.next_move([shard.node for shard in self.shards], nodes):

@@ -10,6 +10,8 @@ from tests.support.helm import render
 POD = f'namespace="{HOME}",pod="spark-operator-controller-0"'
 TROUBLES = {
     "RayOperatorHasNoLeader": {"ray_operator_leader{POD}": "0x60"},
+    "RayOperatorCannotWork": {'ray_operator_problem{POD,cause="crd"}': "1x60"},
+    "RayOperatorCannotServeNamespace": {'ray_operator_problem{POD,cause="watch",job_namespace="a"}': "1x60"},
     "RayOperatorShardIsDown": {"ray_operator_shard_up{POD}": "0x60"},
     "RayOperatorShardKeepsRestarting": {"ray_operator_shard_restarts_total{POD}": "0+1x60"},
     "RayOperatorRerunIsStuck": {'ray_operator_oldest_in_state_seconds{POD,state="PENDING_RERUN"}': "0+60x60"},
@@ -18,6 +20,7 @@ TROUBLES = {
     "RayOperatorRequestsFail": {'ray_operator_api_requests_total{POD,code="429"}': "0+10x60"},
 }
 HEALTHY = {
+    'ray_operator_problem{POD,cause="crd"}': "0x60",
     "ray_operator_leader{POD}": "1x60",
     "ray_operator_shard_up{POD}": "1x60",
     'ray_operator_api_requests_total{POD,code="200"}': "0+100x60",

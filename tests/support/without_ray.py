@@ -3,6 +3,7 @@
 It starts in a fraction of the time. All is the product's own code, except for where the shards run.
 """
 
+import asyncio
 import sys
 from contextlib import nullcontext
 
@@ -25,17 +26,19 @@ class NoPool:
 class LocalShard(ShardServer):
     async def beat(self, orders):
         if self.ended:
-            await self.stop()
             raise ShardLostError
         return await super().beat(orders)
 
     def kill(self):
-        """It has stopped by now: one that freezes takes its supervisor along."""
+        self._stopping = asyncio.create_task(self.stop())
 
 
 class ThisProcess:
     def nodes(self):
         return ["local"]
+
+    def failure(self):
+        return ""
 
     def start_shard(self, config, node):
         assert config.pool_size == 0, "dedicated actors need Ray"

@@ -1,0 +1,30 @@
+"""Signs in ordinary traffic that something is wrong with the installation. They cost no request."""
+
+import re
+from dataclasses import dataclass, field
+
+from ray_operator.model.kinds import GROUP
+
+_RESOURCE = re.compile(r"/(?:api|apis/[^/]+)/[^/]+(?:/namespaces/([^/]+))?/([^/]+)")
+_OUR_KINDS = f"/apis/{GROUP}/"
+
+
+@dataclass(slots=True)
+class Symptoms:
+    """None is proof: a quota answers 403 too, and watches break for many reasons."""
+
+    # The namespace, if any, and the resource of each request that got a 403.
+    forbidden: set[tuple[str | None, str]] = field(default_factory=set)
+    crd_may_have_changed: bool = False
+
+    def note_answer(self, path: str, code: int, complaint: str) -> None:
+        """The complaint is a refusal's message, or the warnings that came with a success."""
+        if code == 403 and (found := _RESOURCE.match(path)):
+            self.forbidden.add((found[1], found[2]))
+        if path.startswith(_OUR_KINDS) and "unknown field" in complaint:
+            self.crd_may_have_changed = True
+
+    def note_watch_cut_short(self, path: str) -> None:
+        # The API server ends the watches of a kind some seconds after its CRD has changed.
+        if path.startswith(_OUR_KINDS):
+            self.crd_may_have_changed = True
