@@ -1,4 +1,6 @@
 VENV ?= .venv
+# More than the cores of a small machine, because most tests spend their time waiting.
+WORKERS ?= 5
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check
 # Compiling every module ahead takes a minute, and most are never imported.
@@ -7,7 +9,7 @@ PYTHON ?= $(shell for python in python3 python3.11 python3.12 python3.13 python3
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 
 .PHONY: help demo test soak bench chaos lint format constraints
-.PHONY: test-clients test-node generate
+.PHONY: test-fast test-clients test-node generate
 .NOTPARALLEL:
 # Tests start hundreds of Python processes, and each would compile everything anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -15,6 +17,7 @@ unexport PYTHONDONTWRITEBYTECODE
 help:
 	@echo "make demo         run the examples on a local control plane (FILES=app.yaml runs yours)"
 	@echo "make test         run the tests (ARGS='-k name' passes options to pytest)"
+	@echo "make test-fast    run only the tests that start no server"
 	@echo "make test-clients run real Airflow against the operator (installs it on first use)"
 	@echo "make test-node    install the chart and run real Spark on a real kubelet (as root, on Debian 12)"
 	@echo "make soak         run the simulation of the core for much longer, with new random faults"
@@ -29,7 +32,10 @@ demo: $(VENV)/.installed
 	@$(BIN)/ray-operator demo $(FILES)
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest -n $(WORKERS) --dist loadgroup --no-loadscope-reorder $(ARGS)
+
+test-fast: $(VENV)/.installed-dev
+	$(BIN)/pytest -n 2 --no-servers $(ARGS)
 
 test-clients: $(VENV)/.installed-dev
 	$(BIN)/pytest tests/clients_airflow $(ARGS)

@@ -11,7 +11,7 @@ import pytest
 
 from ray_operator.keeper import adopt_orphans, is_alive
 from ray_operator.model.kinds import Kind
-from ray_operator.sandbox.client import NAMESPACE, KubeClient
+from ray_operator.sandbox.client import KubeClient
 from ray_operator.sandbox.control_plane import ControlPlane
 from ray_operator.sandbox.simulator.process import Simulator
 from tests.simulation.world import World, simulated_world
@@ -19,25 +19,24 @@ from tests.support.waiting import wait_for
 
 # One installs Airflow and the other needs root, so they run only by `make test-clients` and `make test-node`.
 collect_ignore = ["clients_airflow", "node"]
-# These start first, slowest first, or one worker would still run one long after the others are done.
-SLOWEST_GROUPS = (
-    "packed",
-    "crashes",
-    "benchmarks",
-    "dedicated",
-    "sandbox",
-    "parity",
-    "writes",
-    "simulation",
-    "audit",
-    "spark-submit",
-    "archive",
+pytest_plugins = ["tests.support.scheduling", "tests.support.serverless"]
+# What a test may leave behind that an operator would notice.
+LEFTOVERS = (
+    Kind.SCHEDULE,
+    Kind.APPLICATION,
+    Kind.POD,
+    Kind.SERVICE,
+    Kind.INGRESS,
+    Kind.CONFIG_MAP,
+    Kind.LEASE,
 )
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 # A test that forgets the sandbox's kubeconfig must fail, not reach the developer's cluster.
 os.environ["KUBECONFIG"] = os.devnull
 os.environ.pop("KUBERNETES_SERVICE_HOST", None)
+# The control plane's small heaps would be collected many times a second.
+os.environ.setdefault("GOGC", "400")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -85,21 +84,9 @@ def namespace(kube: KubeClient, request: pytest.FixtureRequest) -> Iterator[str]
     name = f"{hint or 'test'}-{secrets.token_hex(3)}"
     kube.create_namespace(name)
     yield name
-    # The namespace takes seconds to go, in which the next test's operator would find its applications.
-    kube.request("DELETE", Kind.SCHEDULE.path(name))
-    kube.request("DELETE", Kind.APPLICATION.path(name))
-    kube.delete(NAMESPACE, None, name)
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_collection_modifyitems(items: list[pytest.Item]) -> Iterator[None]:
-    """Keeps a folder's tests on one worker, unless they name a group, so that they share fixtures."""
-    for item in items:
-        if not item.get_closest_marker("xdist_group"):
-            item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
-    yield
-    rank = {group: position for position, group in enumerate(SLOWEST_GROUPS)}
-    items.sort(key=lambda item: rank.get(item.get_closest_marker("xdist_group").args[0], len(rank)))
+    # Deleting the namespace costs hundreds of requests, and the next test would see these for seconds.
+    for kind in LEFTOVERS:
+        kube.request("DELETE", kind.path(name))
 
 
 @pytest.fixture

@@ -129,6 +129,9 @@ class OperatorProcess:
         """Ray names a worker after its actor, as in `ray::Shard`."""
         return self._started.processes_named(beginning)
 
+    def is_running(self) -> bool:
+        return self._started.wait(0) is None
+
     def is_ready(self) -> bool:
         try:
             return self.get("/readyz")[0] == 200

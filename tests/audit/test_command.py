@@ -27,6 +27,8 @@ from tests.audit.planting import (
 from tests.support.scene import RUN_KINDS
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.server
+
 
 @pytest.fixture(scope="module")
 def plane():

@@ -16,7 +16,7 @@ from ray_operator.model.crd import custom_resource_definitions
 from ray_operator.sandbox.child import free_port
 from ray_operator.sandbox.control_plane import ADMIN_USER, CONTROLLER_MANAGER_USER, OPERATOR_USER
 
-pytestmark = pytest.mark.timeout(1200)
+pytestmark = [pytest.mark.server, pytest.mark.timeout(1200)]
 
 # Churn goes first, since it expects to leave no actor behind.
 _IN_ORDER = ("churn", *runner.DEFAULT)

@@ -7,8 +7,6 @@ from ray_operator.sandbox.client import RequestError
 from tests.chart.rendering import SHAPES, pod_templates
 from tests.support.helm import RESTRICTED, render
 
-pytestmark = pytest.mark.xdist_group("model")
-
 DRY_RUN = {"dryRun": "All", "fieldValidation": "Strict"}
 
 

@@ -72,6 +72,7 @@ def test_a_missing_permission(control_plane):
     wait_for(names_it, "the API server to publish the CRD's schema")
 
 
+@pytest.mark.server
 def test_a_missing_and_an_older_crd():
     older = copy.deepcopy(custom_resource_definitions()[0])
     del older["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["status"]["properties"]["run"]

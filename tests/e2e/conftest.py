@@ -1,5 +1,6 @@
-"""A real operator on real Ray, behind the fault proxy. Starting one is dear, so tests share it.
+"""A real operator behind the fault proxy. Starting one is dear, so tests share it.
 
+It runs on Ray if a test asks for `on_ray`, dedicated actors or `placed`, and otherwise in one process.
 It has only the roles that the chart gives to an operator of the whole cluster.
 """
 
@@ -10,6 +11,7 @@ import pytest
 from ray_operator.sandbox.operator_process import OperatorProcess
 from ray_operator.sandbox.proxy import FaultProxy
 from tests.support.chart_account import chart_account
+from tests.support.operators import OperatorWithoutRay
 from tests.support.scene import Scene
 
 HOME = "default"
@@ -31,12 +33,13 @@ class SharedOperator:
         self._process = None
         self._settings = None
 
-    def use(self, **changes):
+    def use(self, on_ray=False, **changes):
         settings = USUAL_SETTINGS | changes
-        if not (self._process and settings == self._settings and self._process.processes()):
+        kind = OperatorProcess if on_ray or settings["dedicated_actors"] else OperatorWithoutRay
+        if not (type(self._process) is kind and settings == self._settings and self._process.is_running()):
             self.close()
             chart_account(self._control_plane, HOME, **settings | {"namespaces": ()})
-            self._process = self._stack.enter_context(OperatorProcess(self._proxy.kubeconfig, **settings))
+            self._process = self._stack.enter_context(kind(self._proxy.kubeconfig, **settings))
             self._settings = settings
         return self._process
 
@@ -91,5 +94,5 @@ def placement(request):
 
 @pytest.fixture
 def placed(scene_with, placement):
-    """The scene, once for each placement."""
-    return scene_with(dedicated_actors=placement)
+    """The scene on Ray, once for each placement."""
+    return scene_with(on_ray=True, dedicated_actors=placement)

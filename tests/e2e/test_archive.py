@@ -16,8 +16,6 @@ from ray_operator.sandbox.child import LOOPBACK, Child, free_port
 from ray_operator.sandbox.operator_process import OperatorProcess
 from tests.support.scene import Scene, on_failure
 
-pytestmark = pytest.mark.xdist_group("archive")
-
 KEYS = {
     "AWS_ACCESS_KEY_ID": "tester",
     "AWS_SECRET_ACCESS_KEY": "never-shown",

@@ -1,30 +1,36 @@
 """The guarantees on the real stack while the API server misbehaves, and what status says of stuck pods."""
 
-import contextlib
 import threading
 
-import psutil
 import pytest
 
 from ray_operator.model.kinds import Kind
-from tests.support.scene import condition, on_failure
+from tests.e2e.conftest import HOME, USUAL_SETTINGS
+from tests.support.chart_account import chart_account
+from tests.support.operators import RespawningOperator
+from tests.support.scene import Scene, condition, on_failure
 
 WRITES = ("create", "update", "patch", "delete")
 
 
-@pytest.mark.xdist_group("writes")
-@pytest.mark.timeout(900)
-def test_g9_a_crash_after_each_single_write_of_submit_retry_suspend_and_delete(scene_with):
-    scene = scene_with(shards=1, finalizer=True)
-    scene.patience = 300
+@pytest.fixture
+def crashing(control_plane, kube, namespace, simulator, proxy, operators):
+    operators.close()
+    settings = USUAL_SETTINGS | {"shards": 1, "finalizer": True}
+    chart_account(control_plane, HOME, **settings)
+    with RespawningOperator(proxy.kubeconfig, **settings) as operator:
+        yield Scene(kube, namespace, simulator, operator, proxy)
+        assert operator.logs(level="error") == []
+
+
+def test_g9_a_crash_after_each_single_write_of_submit_retry_suspend_and_delete(crashing):
+    scene = crashing
     crashes, lock = [], threading.Lock()
 
     def crash(request):
         """The write is stored, and the process that sent it never hears so."""
         with lock:
-            for shard in scene.operator.processes_named("ray::Shard"):
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    shard.kill()
+            scene.operator.crash()
             crashes.append((request.verb, request.resource))
 
     with scene.proxy.after_write(
@@ -52,7 +58,6 @@ def test_g9_a_crash_after_each_single_write_of_submit_retry_suspend_and_delete(s
     scene.operator.wait_until_ready()
 
 
-@pytest.mark.xdist_group("packed")
 def test_g2_throttling_errors_and_lost_answers_change_no_outcome(scene):
     ours = {"namespace": scene.namespace}
     rules = [
@@ -77,7 +82,6 @@ def test_g2_throttling_errors_and_lost_answers_change_no_outcome(scene):
     assert second.time - first.time >= 1, "Retry-After was not obeyed"
 
 
-@pytest.mark.xdist_group("writes")
 def test_g3_work_goes_on_after_the_api_server_restarts(scene_with, control_plane):
     scene = scene_with(shards=1, finalizer=True)
     scene.start(spec=on_failure())
@@ -91,7 +95,6 @@ def test_g3_work_goes_on_after_the_api_server_restarts(scene_with, control_plane
     assert scene.runs() == [1, 2]
 
 
-@pytest.mark.xdist_group("packed")
 def test_g3_stuck_drivers_say_why_and_fail_at_their_deadlines(scene):
     missing = {"driver": {"secrets": [{"name": "absent", "path": "/keys", "secretType": "Generic"}]}}
     scene.submit("image", waiting="ImagePullBackOff")
@@ -119,7 +122,6 @@ def test_g3_stuck_drivers_say_why_and_fail_at_their_deadlines(scene):
     )
 
 
-@pytest.mark.xdist_group("packed")
 def test_g1_a_driver_on_a_lost_node_is_forced_out_on_request(scene):
     spec = on_failure(driver={"terminationGracePeriodSeconds": 1})
     scene.start(

@@ -1,14 +1,10 @@
 """What other systems send and read, restated. Airflow itself runs under `make test-clients`."""
 
-import pytest
-
 from ray_operator.model import labels
 from ray_operator.model.kinds import API_VERSION, Kind
 from tests.spark.building import spark_container
 from tests.support.applications import simulated, spark_application
 from tests.support.pods import config_map
-
-pytestmark = pytest.mark.xdist_group("packed")
 
 ROLES = ("driver", "executor")
 

@@ -14,8 +14,6 @@ from tests.support.command_line import call
 from tests.support.pods import set_behaviour
 from tests.support.scene import HOLD
 
-pytestmark = pytest.mark.xdist_group("packed")
-
 
 @pytest.fixture
 def cli(scene, control_plane, capsys):

@@ -12,8 +12,6 @@ from ray_operator.sandbox.operator_process import OperatorProcess
 from tests.support.chart_account import chart_account, chart_user
 from tests.support.scene import Scene, on_failure
 
-pytestmark = pytest.mark.xdist_group("packed")
-
 HOME, JOBS = "confined-operator", "confined-jobs"
 TOKEN = secrets.token_hex(16)
 # Through the project's own way into Ray, so that the client stays on loopback.

@@ -10,16 +10,20 @@ import pytest
 from ray_operator.model.kinds import Kind
 from tests.support.scene import on_failure
 
-pytestmark = pytest.mark.xdist_group("crashes")
-
 NAMES = [f"job{number}" for number in range(6)]
+
+
+def pool_processes(scene):
+    """The log also names those that earlier tests have killed."""
+    joined = {int(pid) for pid in re.findall(r"joined the pool, pid (\d+)", scene.operator.output())}
+    return [process for process in scene.operator.processes() if process.pid in joined]
 
 
 @pytest.fixture
 def scene(scene_with):
     """Two applications are dedicated and the rest are packed, all in the first of two attempts."""
     scene = scene_with(dedicated_actors=2)
-    scene.wait(lambda: scene.operator.output().count("joined the pool") >= 2, "the pool to start")
+    scene.wait(lambda: len(pool_processes(scene)) == 2, "the pool to be full")
     for name in NAMES:
         scene.submit(name, spec=on_failure(), run_time=["forever", "500ms"])
     for name in NAMES:
@@ -54,14 +58,14 @@ def test_g9_killing_an_applications_actor(scene):
 
 
 def test_g9_killing_the_shards_takes_their_dedicated_actors_along(scene):
-    children = scene.operator.processes_named("ray::Dedicated")
+    children = pool_processes(scene)
     pids = dict(re.findall(r"Shard (\d) is ready .*?pid (\d+)", scene.operator.output()))
+    assert len(pids) == len(children) == 2
 
     fail_first_attempts(scene)
     for pid in pids.values():
         os.kill(int(pid), signal.SIGKILL)
 
-    assert len(pids) == 2
     assert_one_driver_for_each_attempt(scene)
     assert psutil.wait_procs(children, timeout=30)[1] == []
 

@@ -9,8 +9,6 @@ import sys
 import textwrap
 from contextlib import ExitStack
 
-import pytest
-
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.child import LOOPBACK, environment_with, free_port
@@ -18,8 +16,6 @@ from ray_operator.sandbox.operator_process import OperatorProcess
 from tests.support.chart_account import chart_account
 from tests.support.doc_examples import python_examples
 from tests.support.scene import Scene
-
-pytestmark = pytest.mark.xdist_group("crashes")
 
 BEFORE_JOINING = """
 import sys

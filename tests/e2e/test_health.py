@@ -16,8 +16,6 @@ from tests.support.operators import OperatorWithoutRay
 from tests.support.scene import Scene
 from tests.support.waiting import stays_true
 
-pytestmark = pytest.mark.xdist_group("health")
-
 ROLE = ("rbac.authorization.k8s.io/v1", "Role")
 WRITES = ("create", "update", "patch", "delete")
 KUBEFLOWS_STATUS = (

@@ -14,8 +14,6 @@ from ray_operator.sandbox.proxy import FaultProxy
 from tests.support.chart_account import chart_account
 from tests.support.scene import Scene, on_failure
 
-pytestmark = pytest.mark.xdist_group("crashes")
-
 TAKEOVER_SECONDS = 20
 
 

@@ -2,14 +2,10 @@
 
 import subprocess
 
-import pytest
-
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from tests.support.pods import plain_pod
 from tests.support.scene import condition, on_failure
-
-pytestmark = pytest.mark.xdist_group("packed")
 
 
 def test_kubectl_can_wait_for_a_run_and_events_tell_its_story(scene, control_plane):

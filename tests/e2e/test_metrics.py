@@ -48,7 +48,8 @@ def test_a_run_is_counted_in_either_placement(placed, placement):
 
 
 @pytest.mark.xdist_group("packed")
-def test_a_frozen_and_then_killed_shard_neither_hangs_a_scrape_nor_changes_a_count(scene):
+def test_a_frozen_and_then_killed_shard_neither_hangs_a_scrape_nor_changes_a_count(scene_with):
+    scene = scene_with(on_ray=True)
     settled(scene)
     scene.start()
     scene.wait(lambda: scrape(scene)("spark_executor_running_count") == 2, "two executors in the gauge")
@@ -70,7 +71,6 @@ def test_a_frozen_and_then_killed_shard_neither_hangs_a_scrape_nor_changes_a_cou
         assert frozen(name) == after(name) == before(name) > 0
 
 
-@pytest.mark.xdist_group("packed")
 def test_a_stalled_watch_shows_as_lag(scene):
     def lag():
         return scrape(scene)("ray_operator_watch_lag_seconds", resource="pods")

@@ -103,7 +103,7 @@ def test_g6_what_happens_while_the_operator_is_down(placed):
 
 
 def test_g4_with_the_finalizer_the_application_stays_until_it_is_swept(scene_with, placement):
-    scene = scene_with(dedicated_actors=placement, finalizer=True)
+    scene = scene_with(on_ray=True, dedicated_actors=placement, finalizer=True)
     scene.start("done")
     scene.start()
     assert scene.find(Kind.APPLICATION, "job")["metadata"]["finalizers"] == [labels.FINALIZER]

@@ -30,8 +30,6 @@ from ray_operator.sandbox.proxy import FaultProxy
 from tests.support.applications import spark_application
 from tests.support.doc_examples import ROOT, python_examples
 
-pytestmark = pytest.mark.xdist_group("packed")
-
 STATUS = "sparkapplications/status"
 
 

@@ -6,14 +6,10 @@ import socket
 import sys
 from contextlib import ExitStack, closing
 
-import pytest
-
 from ray_operator.runtime.local_ray import node_environment, scratch_folder
 from ray_operator.sandbox.child import LOOPBACK, Child, environment_with, free_port
 from ray_operator.sandbox.operator_process import OperatorProcess
 from tests.support.scene import Scene, on_failure
-
-pytestmark = pytest.mark.xdist_group("crashes")
 
 
 def accepts(port):

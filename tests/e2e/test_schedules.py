@@ -8,8 +8,6 @@ from ray_operator.model.kinds import Kind
 from tests.support.applications import merged, scheduled_application, simulated, spark_application
 from tests.support.command_line import call
 
-pytestmark = pytest.mark.xdist_group("packed")
-
 
 def create(scene, name, schedule, run_time=0, **spec):
     template = {"driver": {"annotations": simulated(run_time=run_time)}, "executor": {"instances": 1}}

@@ -3,17 +3,13 @@
 import subprocess
 import sys
 
-import pytest
-
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.child import environment_with
-from ray_operator.sandbox.operator_process import OperatorProcess
 from tests.support.chart_account import chart_account
+from tests.support.operators import OperatorWithoutRay
 from tests.support.scene import Scene
 from tests.support.waiting import stays_true
-
-pytestmark = pytest.mark.xdist_group("dedicated")
 
 LEAN = {"shards": 1, "dedicated_actors": 0, "finalizer": True}
 RBAC = "rbac.authorization.k8s.io"
@@ -49,7 +45,7 @@ def test_a_deleted_namespace_a_narrowed_list_and_an_uninstall_leave_nothing_bloc
         kube.create_namespace(name)
     settings = {**LEAN, "namespaces": [namespace, doomed, dropped]}
     kubeconfig = chart_account(control_plane, namespace, **settings)
-    with OperatorProcess(kubeconfig, **settings) as operator:
+    with OperatorWithoutRay(kubeconfig, **settings) as operator:
         scenes = {name: Scene(kube, name, simulator, operator, proxy) for name in settings["namespaces"]}
         for scene in scenes.values():
             scene.start(executors=1)

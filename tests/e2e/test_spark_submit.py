@@ -16,7 +16,7 @@ from tests.parity.comparison import volume
 from tests.spark.building import environment, load_properties, spark_container
 
 # The first test may have to download Spark and Java.
-pytestmark = [pytest.mark.xdist_group("spark-submit"), pytest.mark.timeout(900)]
+pytestmark = pytest.mark.timeout(900)
 
 K = "spark.kubernetes."
 BY_SPARK_SUBMIT = {"ray-operator.dev/submitter": "spark-submit"}

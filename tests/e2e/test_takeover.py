@@ -5,17 +5,13 @@ import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-import pytest
-
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.child import free_port
-from ray_operator.sandbox.operator_process import OperatorProcess
 from tests.support.applications import spark_application
+from tests.support.operators import OperatorWithoutRay
 from tests.support.pods import config_map, plain_pod, wait_for_phase
 from tests.support.scene import Scene, on_failure
-
-pytestmark = pytest.mark.xdist_group("crashes")
 
 WEBHOOKS = ("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration")
 
@@ -125,7 +121,7 @@ def test_g2_takeover_adopts_what_runs_reruns_nothing_and_cleans_up(
     lease = {"apiVersion": Kind.LEASE.api_version, "kind": "Lease", "spec": held}
     kube.create(lease | {"metadata": {"name": "spark-operator-controller-lock"}}, namespace)
 
-    with OperatorProcess(proxy.kubeconfig, autostart=False, dedicated_actors=1) as operator:
+    with OperatorWithoutRay(proxy.kubeconfig, autostart=False) as operator:
         operator.start(wait=False)
         assert operator.wait_for_exit() == 1
         assert f"still holds the lease {namespace}/spark-operator-controller-lock" in operator.output()

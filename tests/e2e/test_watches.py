@@ -5,16 +5,23 @@ import pytest
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 
-pytestmark = pytest.mark.xdist_group("packed")
-
 
 def test_each_shard_watches_its_own_buckets(scene):
-    selectors = {each.query["labelSelector"] for each in scene.proxy.requests(verb="watch", resource="pods")}
+    def is_a_share(request):
+        return request.query["labelSelector"].startswith(labels.BUCKET)
 
-    shares = [
-        each.partition("(")[2].rstrip(")").split(",") for each in selectors if each.startswith(labels.BUCKET)
-    ]
+    watches = {"verb": "watch", "resource": "pods", "where": is_a_share}
+    # The proxy's log also holds the watches of earlier operators, which had other numbers of shards.
+    earlier = len(scene.proxy.requests(**watches))
+    scene.proxy.cut_watches(**watches)
 
+    def renewed():
+        selectors = {each.query["labelSelector"] for each in scene.proxy.requests(**watches)[earlier:]}
+        return len(selectors) > 1 and selectors
+
+    selectors = scene.wait(renewed, "each shard to renew its watch")
+
+    shares = [each.partition("(")[2].rstrip(")").split(",") for each in selectors]
     assert len(shares) == 2
     assert sorted(int(bucket) for share in shares for bucket in share) == list(range(labels.BUCKETS))
 
@@ -24,7 +31,7 @@ def test_g7_a_broken_watch_resumes_without_a_list(scene, fault):
     scene.start()
     lists = len(scene.proxy.requests(verb="list"))
 
-    assert getattr(scene.proxy, fault)(resource="pods")
+    scene.wait(lambda: getattr(scene.proxy, fault)(resource="pods"), "an open watch to break")
     scene.end()
 
     scene.cleaned()

@@ -14,6 +14,8 @@ from ray_operator.kube.transport import Transport
 from ray_operator.sandbox.child import LOOPBACK
 from ray_operator.sandbox.credentials import create_certificates
 
+pytestmark = pytest.mark.server
+
 ENDLESS_ANSWER = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nx\r\n"
 
 

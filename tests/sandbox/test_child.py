@@ -10,6 +10,8 @@ from ray_operator.sandbox.child import Child
 from ray_operator.sandbox.errors import SandboxError
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.server
+
 PARENT = """
 import pathlib, signal, sys
 from ray_operator.sandbox.child import Child

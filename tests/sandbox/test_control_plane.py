@@ -56,6 +56,7 @@ def test_other_users_may_do_only_what_they_were_granted(control_plane, namespace
             reader.list(Kind.SERVICE, namespace)
 
 
+@pytest.mark.server
 def test_objects_and_the_simulator_survive_a_restart_and_nothing_survives_the_end():
     with ControlPlane(crds=[]) as plane, Simulator(plane, termination_status=False):
         assert plane.client.send("GET", Kind.APPLICATION.path())[0] == 404

@@ -12,6 +12,8 @@ from ray_operator.keeper import is_alive
 from tests.support.applications import scheduled_application, spark_application
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.server
+
 DEMO = [sys.executable, "-m", "ray_operator", "demo"]
 
 

@@ -81,7 +81,7 @@ _EFFORT = settings() if _SOAKING else settings(max_examples=180, derandomize=Tru
     spec=SPECS,
     life=st.lists(st.tuples(STEPS, TIMINGS), min_size=30, max_size=60),
 )
-def test_g1_to_g6_hold_under_faults_and_all_settles_when_they_stop(
+def test_g1_g2_g3_g4_g5_g6_hold_under_faults_and_all_settles_when_they_stop(
     climate: Climate, spec: Manifest, life: Life
 ) -> None:
     live(climate, spec, life)

@@ -1,7 +1,10 @@
 """Operators for end-to-end tests."""
 
+import contextlib
 import sys
 from pathlib import Path
+
+import psutil
 
 from ray_operator.sandbox.operator_process import OperatorProcess
 
@@ -13,3 +16,14 @@ class OperatorWithoutRay(OperatorProcess):
 
     def __init__(self, kubeconfig, **settings):
         super().__init__(kubeconfig, **{"dedicated_actors": 0, **settings})
+
+
+class RespawningOperator(OperatorWithoutRay):
+    """After `crash`, a new one takes its place at once, with no memory and nothing to import."""
+
+    _command = (*OperatorWithoutRay._command, "--respawn")
+
+    def crash(self):
+        for process in psutil.Process(self.pid).children():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()

@@ -4,6 +4,9 @@ It starts in a fraction of the time. All is the product's own code, except for w
 """
 
 import asyncio
+import importlib
+import os
+import signal
 import sys
 from contextlib import nullcontext
 
@@ -46,7 +49,17 @@ class ThisProcess:
         return LocalShard(config, NoPool(), LogBuffer(), node)
 
 
+def fork_again_after_each_kill():
+    """Returns only in the children."""
+    importlib.import_module("kubernetes.config")
+    while child := os.fork():
+        if (code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])) != -signal.SIGKILL:
+            sys.exit(code)
+
+
 if __name__ == "__main__":
+    if "--respawn" in sys.argv:
+        fork_again_after_each_kill()
     try:
         run_operator(load_settings({}), lambda _: nullcontext(ThisProcess()))
     except OperatorError as error:
