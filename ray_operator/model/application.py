@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ray_operator.model import labels, triggers
 from ray_operator.model.kinds import Manifest
-from ray_operator.model.status import NO_STATUS, Status
+from ray_operator.model.status import NO_STATUS, State, Status
 from ray_operator.model.wire import WireObject, shallow
 
 _NOT_PART_OF_THE_RUN = ("suspend", "timeToLiveSeconds")
@@ -91,6 +91,10 @@ def application_from(wire: WireObject) -> Application:
     spec_json = shallow(bytes(wire.spec))
     spec = _without_blanks(msgspec.json.decode(spec_json)) or {}
     status, status_problem = _status_from(wire.status)
+    if status.state is not State.NEW and not status.spec_hash:
+        # Kubeflow's controller or CRD has dropped our fields, so an old token would look like a new one.
+        token = triggers.token_in(labels.options_in(metadata.annotations), triggers.RERUN)
+        status = msgspec.structs.replace(status, rerun_token=token)
     # Five words, of which the decoder makes a copy for each executor.
     status.executor_state.update({name: intern(state) for name, state in status.executor_state.items()})
     return Application(

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
+from ray_operator.model import labels
 from ray_operator.model.crd import custom_resource_definitions
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.client import CRD
@@ -145,10 +146,15 @@ def kubeflows_crd(kube):
 def test_g2_a_crd_that_would_prune_status_holds_off_all_writes_until_ours_is_back(confined, namespace):
     (scene,) = confined(namespace)
     scene.submit("done", run_time=0)
+    scene.submit("pruned", run_time=0, annotations={labels.OURS + "rerun": "served long ago"})
     done = scene.cleaned(name="done")
+    scene.cleaned(name="pruned")
     scene.start()
 
     with kubeflows_crd(scene.kube):
+        scene.wait(lambda: "specHash" not in scene.status("done"), "their CRD to be served")
+        # Any write under their CRD removes our fields for good.
+        scene.annotate("pruned", {"touched": "yes"})
         body = readiness_says(scene, 503, "the CRD sparkapplications.sparkoperator.k8s.io was replaced")
         assert "lacks status." in body and "ray-operator crds | kubectl apply" in body
         assert problems(scene) == {("crd", "")}
@@ -159,7 +165,7 @@ def test_g2_a_crd_that_would_prune_status_holds_off_all_writes_until_ours_is_bac
         stays_true(lambda: len(scene.requests(verb=WRITES)) == writes, "no write")
 
     assert is_well(scene)
-    for name in ("job", "new", "done"):
+    for name in ("job", "new", "done", "pruned"):
         scene.cleaned(name=name)
         assert scene.runs(name) == [1]
     assert scene.status("done") == done

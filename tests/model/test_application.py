@@ -89,5 +89,19 @@ def test_g2_an_unreadable_status_is_not_taken_for_new(status: bytes, field: str)
     assert field in read(status=status).status_problem
 
 
+@pytest.mark.parametrize(
+    ("status", "superseded"),
+    [
+        ({"applicationState": {"state": "COMPLETED"}}, False),
+        ({"applicationState": {"state": "COMPLETED"}, "specHash": read().spec_hash}, True),
+    ],
+    ids=["pruned", "whole"],
+)
+def test_g2_a_rerun_token_is_new_only_to_a_status_that_would_have_kept_it(status, superseded) -> None:
+    manifest = msgspec.json.decode(stored()) | {"status": status}
+    manifest["metadata"]["annotations"] = {"ray-operator.dev/rerun": "1"}
+    assert application_from(decode_object(msgspec.json.encode(manifest))).superseded is superseded
+
+
 def test_suspend_is_honoured_beside_a_malformed_restart_policy() -> None:
     assert read(b'{"suspend": true, "restartPolicy": {"onFailureRetries": "many"}}').control.suspend
