@@ -11,15 +11,16 @@ _OUR_KINDS = f"/apis/{GROUP}/"
 
 @dataclass(slots=True)
 class Symptoms:
-    """None is proof: a quota answers 403 too, and watches break for many reasons."""
+    """None of them is proof: a webhook may answer 403 too, and watches break for many reasons."""
 
-    # The namespace, if any, and the resource of each request that got a 403.
+    # The namespace, if any, and the resource of each request that was not authorized.
     forbidden: set[tuple[str | None, str]] = field(default_factory=set)
     crd_may_have_changed: bool = False
 
     def note_answer(self, path: str, code: int, complaint: str) -> None:
         """The complaint is a refusal's message, or the warnings that came with a success."""
-        if code == 403 and (found := _RESOURCE.match(path)):
+        # Authorization says what the user "cannot" do. A full quota, which is everyday, says no such thing.
+        if code == 403 and "cannot " in complaint and (found := _RESOURCE.match(path)):
             self.forbidden.add((found[1], found[2]))
         if path.startswith(_OUR_KINDS) and "unknown field" in complaint:
             self.crd_may_have_changed = True

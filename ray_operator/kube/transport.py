@@ -122,13 +122,14 @@ class Transport:
         try:
             async with await self._send("GET", path, None, params, {"Accept": accept}, limit) as response:
                 on_open()
-                async for chunk in response.content.iter_any():
-                    yield chunk
+                try:
+                    async for chunk in response.content.iter_any():
+                        yield chunk
+                finally:
+                    if time.monotonic() < due_at:
+                        self._symptoms.note_watch_cut_short(path)
         except (aiohttp.ClientError, OSError) as error:
             raise self._no_answer(error) from None
-        finally:
-            if time.monotonic() < due_at:
-                self._symptoms.note_watch_cut_short(path)
 
     async def close(self) -> None:
         await self._session.close()

@@ -172,7 +172,7 @@ class Supervisor:
         while True:
             await asyncio.sleep(_SPREAD_INTERVAL)
             # A move costs a relist, so only one shard at a time is ever out of service for it.
-            if not self.synced:
+            if not self.synced or self.failure:
                 continue
             nodes = await asyncio.to_thread(self._cluster.nodes)
             if move := spread.next_move([shard.node for shard in self.shards], nodes):
