@@ -18,9 +18,9 @@ from benchmarks.progress import Progress
 from benchmarks.results import Baseline, BenchmarkError, Figure, Phase, Result, Target
 from benchmarks.sizes import Sizes
 from benchmarks.usage import CpuMeter, cpu_seconds, memory_bytes
+from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.kube.connection import Connection
 from ray_operator.kube.transport import Transport
-from ray_operator.model.crd import custom_resource_definitions
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.audit import WRITE_VERBS, AuditedRequest
 from ray_operator.sandbox.control_plane import OPERATOR_USER, SIMULATOR_USER, ControlPlane

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from ray_operator.lifecycle.policy import MOST_LOG_TAIL_LINES, Policy
+from ray_operator.controllers.application.policy import MOST_LOG_TAIL_LINES, Policy
 from ray_operator.model import labels
 from ray_operator.model.durations import parse_duration
 from ray_operator.model.errors import OperatorError
@@ -156,6 +156,9 @@ class Settings(BaseSettings):
 
     driver_start_timeout: Duration = _duration_field(
         "15m", "How long a driver may take to start once it has a node."
+    )
+    submission_timeout: Duration = _duration_field(
+        "15m", "How long a run's objects may be impossible to create, for another reason than quota."
     )
     capacity_timeout: Duration = _duration_field(
         "never", "How long a driver may wait for a node, or for quota."
@@ -309,6 +312,7 @@ class Settings(BaseSettings):
             max_retry_backoff=self.max_retry_backoff,
             recheck_interval=self.recheck_interval,
             driver_start_timeout=self.driver_start_timeout,
+            submission_timeout=self.submission_timeout,
             capacity_timeout=self.capacity_timeout,
             executor_timeout=self.executor_timeout,
             run_timeout=self.run_timeout,

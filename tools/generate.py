@@ -8,8 +8,8 @@ from typing import Any, Literal, get_args, get_origin
 
 import yaml
 
+from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.kube.permissions import Need, needs
-from ray_operator.model.crd import custom_resource_definitions
 from ray_operator.model.kinds import Manifest
 from ray_operator.settings import ENV_PREFIX, Settings
 from tools.state_diagrams import with_state_diagrams

@@ -8,7 +8,7 @@ import re
 import textwrap
 from collections import defaultdict
 
-from ray_operator.lifecycle.states import TRANSITIONS
+from ray_operator.controllers.application.states import TRANSITIONS
 from ray_operator.model.status import State
 
 Transition = tuple[State, State]

@@ -9,10 +9,11 @@ from benchmarks.applications import application
 from benchmarks.observations import until_reported
 from benchmarks.results import Baseline, BenchmarkError, Target
 from benchmarks.stage import Stage
-from ray_operator.engine.dispatcher import Dispatcher
-from ray_operator.kube.feeds import ObjectFeed, Share
+from ray_operator.controllers.application.policy import Policy
+from ray_operator.controllers.registry import declared
+from ray_operator.engine.router import Router
+from ray_operator.kube.feeds import Share, watches_of
 from ray_operator.kube.transport import Transport
-from ray_operator.kube.watch import Query, Watch
 from ray_operator.model.kinds import Kind
 
 _CHUNK_BYTES = 1 << 16
@@ -62,7 +63,7 @@ async def replay(stage: Stage) -> None:
         ours += [await _through_our_watch(recorded, events) for _ in range(_OUR_ROUNDS)]
         theirs.append(_through_their_watch(recorded, events))
     stage.report(
-        f"Replay of {events:,} pod events through one shard's watch, dispatcher and mailbox",
+        f"Replay of {events:,} pod events through one shard's watch, router and mailbox",
         events * len(ours) / sum(ours),
         "events/CPU-s",
         Baseline("the `kubernetes` client's watch", events * len(theirs) / sum(theirs)),
@@ -89,17 +90,16 @@ async def _record(stage: Stage) -> bytes:
 
 async def _through_our_watch(recorded: bytes, events: int) -> float:
     transport = _Transport(recorded)
-    dispatcher = Dispatcher(lambda address: None)
-    feed = ObjectFeed(dispatcher, Share(0, 1), None, Kind.POD)
-    watch = Watch(cast(Transport, transport), Query(Kind.POD.path()), feed.slim, feed)
+    routers = [Router(each, lambda *_: None) for each in declared(Policy())]
+    watch = watches_of(cast(Transport, transport), routers, Share(0, 1), None, 60.0)[Kind.POD]
     began = time.process_time()
     async with asyncio.TaskGroup() as tasks:
         running = tasks.create_task(watch.run())
         await transport.played.wait()
         running.cancel()
-    deliveries = [await address.mailbox.take(0, 0) for address in dispatcher.addresses.values()]
+    deliveries = [await entry.mailbox.take(0, 0) for router in routers for entry in router.entries.values()]
     seconds = time.process_time() - began
-    departures = [deleted for delivery in deliveries for _, deleted in delivery.records.values()]
+    departures = [deleted for delivery in deliveries for _, deleted in delivery.objects.values()]
     if watch.events != events or not departures or not all(departures):
         raise BenchmarkError(f"our watch took {watch.events} of {events} events, or lost a pod's deletion")
     return seconds

@@ -11,6 +11,7 @@ settings:
 - max_retry_backoff
 - recheck_interval
 - driver_start_timeout
+- submission_timeout
 - capacity_timeout
 - executor_timeout
 - run_timeout
@@ -69,41 +70,9 @@ rules:
     - get
     - list
     - watch
-    - create
     - patch
     - delete
-  - apiGroups:
-    - sparkoperator.k8s.io
-    resources:
-    - sparkapplications/status
-    verbs:
-    - update
-  - apiGroups:
-    - sparkoperator.k8s.io
-    resources:
-    - sparkapplications/finalizers
-    verbs:
-    - update
-  - apiGroups:
-    - sparkoperator.k8s.io
-    resources:
-    - scheduledsparkapplications
-    verbs:
-    - get
-    - list
-    - watch
-  - apiGroups:
-    - sparkoperator.k8s.io
-    resources:
-    - scheduledsparkapplications/status
-    verbs:
-    - update
-  - apiGroups:
-    - sparkoperator.k8s.io
-    resources:
-    - scheduledsparkapplications/finalizers
-    verbs:
-    - update
+    - create
   - apiGroups:
     - ''
     resources:
@@ -114,18 +83,7 @@ rules:
     - watch
     - create
     - delete
-  - apiGroups:
-    - ''
-    resources:
-    - pods
-    verbs:
     - patch
-  - apiGroups:
-    - ''
-    resources:
-    - pods/log
-    verbs:
-    - get
   - apiGroups:
     - ''
     resources:
@@ -157,6 +115,24 @@ rules:
     - create
     - delete
   - apiGroups:
+    - sparkoperator.k8s.io
+    resources:
+    - sparkapplications/status
+    verbs:
+    - update
+  - apiGroups:
+    - sparkoperator.k8s.io
+    resources:
+    - sparkapplications/finalizers
+    verbs:
+    - update
+  - apiGroups:
+    - ''
+    resources:
+    - pods/log
+    verbs:
+    - get
+  - apiGroups:
     - ''
     resources:
     - persistentvolumeclaims
@@ -165,6 +141,26 @@ rules:
     - list
     - create
     - delete
+  - apiGroups:
+    - sparkoperator.k8s.io
+    resources:
+    - scheduledsparkapplications
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - sparkoperator.k8s.io
+    resources:
+    - scheduledsparkapplications/status
+    verbs:
+    - update
+  - apiGroups:
+    - sparkoperator.k8s.io
+    resources:
+    - scheduledsparkapplications/finalizers
+    verbs:
+    - update
   - apiGroups:
     - ''
     resources:

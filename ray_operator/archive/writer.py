@@ -10,13 +10,13 @@ from typing import Any
 import msgspec
 
 from ray_operator.archive.access import StoreAccess, split_url
-from ray_operator.engine.archiver import CONCURRENT_UPLOADS, ArchiveError
+from ray_operator.archive.archiver import CONCURRENT_UPLOADS, ArchiveError
 from ray_operator.kube.transport import Transport
-from ray_operator.lifecycle.plan import Archive
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import API_VERSION, Kind, Manifest
 from ray_operator.model.status import Archived
+from ray_operator.model.tasks import Archive
 
 # With S3's limit of 10,000 parts, this allows a log of 78 GiB.
 PART_BYTES = 8 << 20

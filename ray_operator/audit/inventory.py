@@ -9,7 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from ray_operator.model import labels
-from ray_operator.model.application import ApplicationKey, application_from
+from ray_operator.model.application import application_from
+from ray_operator.model.keys import Key
 from ray_operator.model.kinds import GROUP, Kind
 from ray_operator.model.pod_state import read_pod_state
 from ray_operator.model.status import State
@@ -71,7 +72,7 @@ class Item(Struct, frozen=True, gc=False, kw_only=True):
 class Summary(Struct, frozen=True, gc=False, kw_only=True):
     """An application without its spec and its executors."""
 
-    key: ApplicationKey
+    key: Key
     version: str
     state: State
     submission_id: str

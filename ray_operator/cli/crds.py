@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(_: argparse.Namespace) -> int:
     import yaml
 
-    from ray_operator.model.crd import custom_resource_definitions
+    from ray_operator.controllers.registry import custom_resource_definitions
 
     # Through JSON, so that shared parts are written out rather than as YAML aliases.
     print(yaml.safe_dump_all(json.loads(json.dumps(custom_resource_definitions())), sort_keys=False), end="")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ray_operator.client.application import is_unseen, waiting_for
-from ray_operator.lifecycle.policy import Policy
+from ray_operator.controllers.application.policy import Policy
 from ray_operator.model import conditions, labels
 from ray_operator.model.application import Application
 from ray_operator.model.durations import moment

@@ -11,17 +11,17 @@ from ray_operator.client.documents import Document
 from ray_operator.client.errors import InvalidError
 from ray_operator.client.names import checked_name, checked_namespace
 from ray_operator.client.sources import namespace_for, require_application, require_version
-from ray_operator.lifecycle.policy import Policy
-from ray_operator.lifecycle.submission import identity_of
+from ray_operator.controllers.application.creation import identity_of
+from ray_operator.controllers.application.policy import Policy
+from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.controllers.schedule.runs import run_manifest
+from ray_operator.controllers.schedule.timetable import Timetable, parse_timetable
 from ray_operator.model.application import application_from
-from ray_operator.model.crd import custom_resource_definitions
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.schedule import schedule_from
 from ray_operator.model.spec.base import KEEP_UNKNOWN
 from ray_operator.model.wire import WireObject, decode_object
-from ray_operator.schedule.runs import run_manifest
-from ray_operator.schedule.timetable import Timetable, parse_timetable
 from ray_operator.spark.build import build_run
 from ray_operator.spark.invocation import with_submitter
 

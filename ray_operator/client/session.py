@@ -49,9 +49,12 @@ class Session:
         try:
             yield await self.transport()
         except ApiError as error:
-            if error.code == 401:
-                self._fresh_until = 0.0
-            raise translated(error) from None
+            raise self.explained(error) from None
+
+    def explained(self, error: ApiError) -> ClientError:
+        if error.code == 401:
+            self._fresh_until = 0.0
+        return translated(error)
 
     async def request(
         self, method: str, path: str, body: object = None, params: Mapping[str, str] | None = None

@@ -1,1 +1,1 @@
-"""The application actor, its mailbox and the dispatcher: asyncio over ports."""
+"""Runs controllers: routes events to actors and performs their effects. It names no kind."""

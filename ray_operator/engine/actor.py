@@ -1,209 +1,143 @@
-"""The actor of one application: takes its mail, decides, acts, and sleeps until its next timer."""
+"""The one loop that serves every kind: take the mail, decide, act, and sleep until the next timer.
+
+It is also the one place that handles errors. An effect lets through whatever it has no better answer to,
+and the loop backs off and tries the whole decision again, since by then another may be right.
+"""
 
 import random
 import time
 from collections.abc import Callable
-from typing import assert_never
+from typing import Any
 
-from ray_operator.engine.aftermath import Aftermath
-from ray_operator.engine.creates import Creates
-from ray_operator.engine.knowledge import Knowledge
-from ray_operator.engine.ports import Lane, Link
-from ray_operator.engine.reads import Reads
-from ray_operator.engine.requests import Requests
-from ray_operator.engine.writes import StaleApplicationError, Writes
-from ray_operator.lifecycle import plan as actions
-from ray_operator.lifecycle.decide import decide, is_live
-from ray_operator.lifecycle.observed import ArchiveJob
-from ray_operator.lifecycle.plan import Action, Notice, Plan
-from ray_operator.lifecycle.policy import Policy
-from ray_operator.lifecycle.unwatched import possibly_left
-from ray_operator.model.application import Application
+from loguru import logger
+
+from ray_operator.core.backoff import Backoff
+from ray_operator.core.controller import Controller
+from ray_operator.core.effects import Call, Effect
+from ray_operator.core.freshness import Freshness
+from ray_operator.core.messages import Log, Report, Retry
+from ray_operator.core.observed import ConflictError, Observed
+from ray_operator.core.plan import Plan
+from ray_operator.engine.ports import Link
 from ray_operator.model.errors import ApiError
-from ray_operator.model.records import Record
-from ray_operator.model.status import Status
 
-_PASSES_BETWEEN_DELIVERIES = 12
-_LONGEST_ERROR_PAUSE = 15.0
+_BACKOFF = Backoff(0.4, 15.0)
+_PASSES_BETWEEN_NEWS = 12
 # Timers run on a monotonic clock and deadlines on the wall clock, and the two can drift apart.
 _LONGEST_SLEEP = 3600.0
-_EXECUTOR_NOTICE_INTERVAL = 60.0
-_AFTER_ERROR = "repeat a failed request"
+# Longer than any pause between two tries.
+_STREAK_ENDS_AFTER = 600.0
 
 
-class ApplicationActor:
+def log_of(observed: Observed[Any]) -> Any:
+    return logger.bind(application=str(observed.key), attempt=observed.attempt)
+
+
+class Actor:
     """The same class serves both placements; only its link differs."""
 
     def __init__(
-        self, knowledge: Knowledge, link: Link, policy: Policy, clock: Callable[[], float] = time.time
+        self,
+        controller: Controller,
+        observed: Observed[Any],
+        link: Link,
+        clock: Callable[[], float] = time.time,
     ) -> None:
-        self._knowledge = knowledge
-        self._observed = knowledge.observed
+        self._decide = controller.decide
+        self._observed = observed
         self._link = link
-        self._policy = policy
         self._clock = clock
-        self._reads = Reads(knowledge, link, clock)
-        self._writes = Writes(knowledge, link)
-        self._creates = Creates(knowledge, link, self._reads, policy.build, clock)
-        self._requests = Requests(knowledge, link, self._reads, self._writes, clock)
-        self._aftermath = Aftermath(knowledge, link)
-        self._placed_live = is_live(knowledge.application)
-        self._failures = 0
+        self._placed_live = observed.live
+        self._logged: dict[str, tuple[str, float]] = {}
 
-    async def run(self) -> Knowledge | None:
+    async def run(self) -> Observed[Any] | None:
         """Returns its state when it should be placed anew, or None when its work is over."""
-        wake_at = paused_until = 0.0
+        observed, plan, paused_until = self._observed, Plan(wake_at=0.0), 0.0
         while True:
-            timeout = min(wake_at - self._clock(), _LONGEST_SLEEP)
-            # A pass over a teardown costs O(objects), so larger applications batch for longer.
-            pace = 0.05 + len(self._observed) / 10_000
-            self._knowledge.absorb(await self._link.receive(timeout, pace), self._clock())
-            if self._clock() < paused_until:
-                await self._requests.show(Plan(wake_at=paused_until, wake_reason=_AFTER_ERROR))
-                continue
-            try:
-                plan = await self._settle()
-            except ApiError as error:
-                wake_at = paused_until = self._clock() + self._pause_after(error)
-                await self._requests.show(Plan(wake_at=paused_until, wake_reason=_AFTER_ERROR))
-                continue
-            self._failures = 0
-            if plan.finished:
-                return None
-            if self._starts_a_run() or self._has_come_to_rest():
-                return self._knowledge
-            await self._requests.show(plan)
-            wake_at = plan.wake_at
+            timeout = min(plan.wake_at - self._clock(), _LONGEST_SLEEP)
+            observed.absorb(await self._link.receive(timeout, observed.pace), self._clock())
+            if self._clock() >= paused_until:
+                try:
+                    plan = await self._settle()
+                except ApiError as error:
+                    observed.absorb_failure(error)
+                    pause = _BACKOFF.doubled(observed.failures.times) * random.uniform(0.5, 1.0)
+                    paused_until = self._clock() + pause
+                    plan = Plan(wake_at=paused_until, wake_reason="repeat a failed request")
+                else:
+                    if plan.finished or self._has_come_alive() or self._has_come_to_rest():
+                        await self._report()
+                        return None if plan.finished else observed
+            observed.before_sleep(plan)
+            await self._report()
 
-    def _starts_a_run(self) -> bool:
-        return not self._placed_live and is_live(self._knowledge.application)
+    def _has_come_alive(self) -> bool:
+        return not self._placed_live and self._observed.live
 
     def _has_come_to_rest(self) -> bool:
-        return (
-            self._placed_live
-            and not is_live(self._knowledge.application)
-            and not self._observed.unanswered_deletes
-        )
-
-    def _pause_after(self, error: ApiError) -> float:
-        self._failures += 1
-        if self._failures == 1:
-            self._knowledge.log.warning("A request failed; retrying: {}", error)
-        return min(0.2 * 2.0 ** min(self._failures, 10), _LONGEST_ERROR_PAUSE) * random.uniform(0.5, 1.0)
+        return self._placed_live and not (self._observed.live or self._observed.busy)
 
     async def _settle(self) -> Plan:
         """Decides until a pass has nothing to do."""
-        for _ in range(_PASSES_BETWEEN_DELIVERIES):
-            await self._requests.read_afresh()
-            if self._starts_a_run():
-                break
-            application = self._knowledge.application
-            if application and self._observed.must_seek_unwatched:
-                self._observed.doubted |= possibly_left(application, self._policy.build)
-                self._observed.must_seek_unwatched = False
-            plan = decide(application, self._observed, self._policy, self._clock())
-            try:
-                await self._carry_out(plan, application)
-                if plan.status is None and not plan.actions:
-                    await self._requests.acknowledge(plan)
+        observed = self._observed
+        began_with = observed.revision
+        for _ in range(_PASSES_BETWEEN_NEWS):
+            if observed.freshness is Freshness.STALE:
+                await self._perform(observed.read())
+            if self._has_come_alive():
+                return Plan(wake_at=0.0)
+            plan = self._decide(observed, self._clock())
+            await self._carry_out(plan)
+            if plan.idle:
+                # Status may tell of the failures, and needs one more pass to take that back.
+                lasted = observed.failures.lasting
+                observed.absorb_success()
+                if not lasted:
                     return plan
-            except StaleApplicationError:
-                await self._reads.application()
+        if observed.revision == began_with:
+            raise ApiError(500, "the API server accepts our requests, but they change nothing")
         return Plan(wake_at=self._clock() + 0.05)
 
-    async def _carry_out(self, plan: Plan, application: Application | None) -> None:
+    async def _carry_out(self, plan: Plan) -> None:
         observed = self._observed
-        if plan.status and application:
-            await self._writes.status(application, plan.status)
-            observed.status_written_at = self._clock()
-            self._requests.stored(application, plan.status)
-            self._log_change(application.status, plan.status)
-            if notices := tuple(filter(self._is_worth_announcing, plan.notices)):
-                await self._link.hand_off((), notices)
-        if plan.executors_counted:
-            observed.executors_changed = False
-            observed.departed_executors.clear()
-        for action in plan.actions:
-            await self._perform(action)
-            self._requests.performed(action)
+        try:
+            if plan.status is not None:
+                await self._perform(observed.store(plan.status))
+            observed.absorb_plan(plan, self._clock())
+            await self._report()
+            for effect in plan.effects:
+                await self._perform(effect)
+        except ConflictError:
+            # An everyday race, unless a read shows nothing that could have caused it.
+            revision = observed.revision
+            await self._perform(observed.read())
+            if observed.revision == revision:
+                raise
 
-    async def _perform(self, action: Action) -> None:
-        application = self._knowledge.application
-        match action:
-            case actions.Read():
-                if action.application:
-                    await self._reads.application()
-                await self._reads.objects(action.names)
-            case actions.Recheck():
-                await self._reads.application()
-                await self._reads.objects(action.names)
-                self._observed.rechecked_at = self._clock()
-            case actions.ListPods():
-                await self._reads.pods()
-            case actions.ListOrphans():
-                await self._reads.orphans(action)
-            case actions.Delete():
-                await self._delete(action.records)
-            case actions.Poll():
-                await self._poll(action)
-            case actions.CreateDriver():
-                assert application
-                await self._creates.driver(application, action.run_number)
-            case actions.Provision():
-                assert application
-                await self._creates.provision(application, action)
-            case actions.ReadLogTail():
-                assert application
-                await self._aftermath.log_tail(application, action)
-            case actions.StopSidecars():
-                await self._aftermath.stop_sidecars(action.driver)
-            case actions.Archive():
-                await self._link.archive(action)
-                self._observed.archive_jobs[action.run_number] = ArchiveJob(self._clock())
-            case actions.SetFinalizer():
-                assert application
-                await self._writes.finalizer(
-                    application, self._policy.installation if action.present else None
-                )
-            case actions.DeleteApplication():
-                assert application
-                await self._writes.delete(application)
-            case _:
-                assert_never(action)
+    async def _perform(self, effect: Effect[object]) -> None:
+        result = None
+        while True:
+            try:
+                request = effect.send(result)
+            except StopIteration:
+                return
+            result = await self._link.perform(request)
+            if isinstance(request, Call):
+                self._observed.absorb_result(request, result, self._clock())
+            elif isinstance(request, tuple):
+                for call, each in zip(request, result, strict=True):
+                    self._observed.absorb_result(call, each, self._clock())
 
-    async def _delete(self, records: tuple[Record, ...]) -> None:
-        observed = self._observed
-        self._knowledge.log.debug("Deleting {} objects", len(records))
-        await self._link.hand_off(records, ())
-        observed.asked_to_delete.update(record.uid for record in records)
-        observed.unanswered_deletes += len(records)
-        observed.deletion_moved_at = self._clock()
-
-    async def _poll(self, poll: actions.Poll) -> None:
-        observed = self._observed
-        await self._reads.objects(poll.names, Lane.CLEANUP)
-        lingering = tuple(
-            record
-            for record in poll.repeat
-            if (known := observed.get(record.object_name)) and known.uid == record.uid
-        )
-        # If all were gone, the watch has lost events, and the next sample is due at once.
-        if lingering:
-            observed.polls += 1
-            await self._delete(lingering)
-
-    def _is_worth_announcing(self, notice: Notice) -> bool:
-        if not notice.reason.startswith("SparkExecutor"):
-            return True
-        announced_at = self._knowledge.announced_at
-        if self._clock() < announced_at.get(notice.reason, 0.0) + _EXECUTOR_NOTICE_INTERVAL:
-            return False
-        announced_at[notice.reason] = self._clock()
-        return True
-
-    def _log_change(self, before: Status, after: Status) -> None:
-        if after.state is not before.state or after.run_number != before.run_number:
-            error = after.application_state.error_message
-            self._knowledge.log.info(
-                "{} -> {}{}", before.state or "NEW", after.state, f": {error}" if error else ""
-            )
+    async def _report(self) -> None:
+        reports = self._observed.take_reports()
+        for report in reports:
+            if isinstance(report, Log):
+                log_of(self._observed).log(report.level, "{}", report.message)
+            elif isinstance(report, Retry):
+                cause, at = self._logged.get(report.reason, ("", 0.0))
+                self._logged[report.reason] = report.cause, self._clock()
+                if report.cause != cause or self._clock() > at + _STREAK_ENDS_AFTER:
+                    log_of(self._observed).warning("Will try again: {}", report.cause)
+        for_shard: list[Report] = [each for each in reports if not isinstance(each, Log)]
+        if for_shard:
+            await self._link.report(for_shard)

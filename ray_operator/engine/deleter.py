@@ -1,13 +1,14 @@
-"""Deletes by name in the background. Applications take turns, so a huge teardown delays no small one."""
+"""Deletes by name in the background. Actors take turns, so a huge teardown delays no small one."""
 
-import asyncio
-from collections import OrderedDict, deque
 from collections.abc import Iterable
 
 import msgspec
 
+from ray_operator.core.effects import Call, Lane, Verb
+from ray_operator.core.messages import Deleted
+from ray_operator.engine.fairness import FairWorkers, Turn
 from ray_operator.engine.mailbox import Mailbox
-from ray_operator.engine.ports import Api, Call, DeleteOutcome, Lane, Verb
+from ray_operator.engine.ports import Api
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.records import Record
@@ -18,39 +19,24 @@ CONCURRENT_DELETES = 16
 class Deleter:
     def __init__(self, api: Api) -> None:
         self._api = api
-        self._queues: OrderedDict[Mailbox, tuple[str, deque[Record]]] = OrderedDict()
-        self._workers: set[asyncio.Task[None]] = set()
+        self._workers = FairWorkers(CONCURRENT_DELETES, self._work)
 
     @property
     def backlog(self) -> int:
-        return sum(len(records) for _, records in self._queues.values())
+        return len(self._workers.queue)
 
     def enqueue(self, namespace: str, records: Iterable[Record], mailbox: Mailbox) -> None:
-        _, queue = self._queues.setdefault(mailbox, (namespace, deque()))
-        queue.extend(records)
-        for _ in range(min(len(queue), CONCURRENT_DELETES - len(self._workers))):
-            self._workers.add(asyncio.create_task(self._work()))
+        self._workers.put(namespace, mailbox, records)
 
-    def forget(self, mailbox: Mailbox) -> None:
+    def forget(self, namespace: str, mailbox: Mailbox) -> None:
         """Drops what a dead actor asked for. Its successor decides afresh."""
-        self._queues.pop(mailbox, None)
+        self._workers.queue.forget(namespace, mailbox)
 
-    async def _work(self) -> None:
-        worker = asyncio.current_task()
-        try:
-            while self._queues:
-                mailbox, (namespace, queue) = next(iter(self._queues.items()))
-                record = queue.popleft()
-                if queue:
-                    self._queues.move_to_end(mailbox)
-                else:
-                    del self._queues[mailbox]
-                mailbox.post_outcome(await self._delete(namespace, record))
-        finally:
-            # Not in a done callback: until that ran, new work would find no room for a worker.
-            self._workers -= {worker}
+    async def _work(self, turn: Turn[Record]) -> None:
+        assert isinstance(turn.requester, Mailbox)
+        turn.requester.post(await self._delete(turn.namespace, turn.item), urgent=False)
 
-    async def _delete(self, namespace: str, record: Record) -> DeleteOutcome:
+    async def _delete(self, namespace: str, record: Record) -> Deleted:
         options: Manifest = {"preconditions": {"uid": record.uid}, "propagationPolicy": "Background"}
         # Otherwise no grace period is sent, so the pod keeps its own.
         body = msgspec.json.encode(options | {"gracePeriodSeconds": 0} if record.forced else options)
@@ -63,6 +49,6 @@ class Deleter:
             # 409 is the UID precondition: ours is gone, and the name now belongs to something else.
             gone = error.code in (404, 409)
             problem = "" if gone else f"cannot delete {record.kind.lower()} {record.name}: {error}"
-            return DeleteOutcome(record.object_name, record.uid, gone, problem)
+            return Deleted(record.object_name, record.uid, gone, problem)
         gone = record.kind is not Kind.POD and b'"deletionTimestamp"' not in response
-        return DeleteOutcome(record.object_name, record.uid, gone)
+        return Deleted(record.object_name, record.uid, gone)

@@ -1,11 +1,9 @@
-"""Coalesces an application's events, so that ten thousand of them cause a few decisions."""
+"""Coalesces a resource's events, so that ten thousand of them cause a few decisions."""
 
 import asyncio
 import math
 
-from ray_operator.engine.ports import ArchiveNews, DeleteOutcome, Delivery
-from ray_operator.model.application import Application
-from ray_operator.model.records import Record, Role
+from ray_operator.core.messages import Item, News, Signal
 
 
 class Mailbox:
@@ -14,7 +12,7 @@ class Mailbox:
     __slots__ = ("_alarm", "_alarm_at", "_paced_until", "_pending", "_reader", "_urgent")
 
     def __init__(self) -> None:
-        self._pending: Delivery | None = None
+        self._pending: News | None = None
         self._urgent = False
         self._reader: asyncio.Future[None] | None = None
         self._alarm: asyncio.TimerHandle | None = None
@@ -23,36 +21,32 @@ class Mailbox:
 
     @property
     def brings_objects(self) -> bool:
-        return self._pending is not None and not all(deleted for _, deleted in self._pending.records.values())
+        return self._pending is not None and not all(deleted for _, deleted in self._pending.objects.values())
 
     @property
     def depth(self) -> int:
-        return len(self._pending.records) + len(self._pending.outcomes) if self._pending else 0
+        return len(self._pending.objects) + len(self._pending.messages) if self._pending else 0
 
-    def post_application(self, application: Application, deleted: bool) -> None:
+    def post_resource(self, resource: object, deleted: bool) -> None:
         pending = self._open(urgent=True)
-        pending.application = application
-        pending.application_deleted |= deleted
+        pending.resource = resource
+        pending.resource_deleted |= deleted
 
-    def post_record(self, record: Record, deleted: bool) -> None:
-        self._open(urgent=record.role is Role.DRIVER).records[record.uid] = (record, deleted)
+    def post_object(self, item: Item, deleted: bool, urgent: bool) -> None:
+        self._open(urgent).objects[item.uid] = (item, deleted)
 
-    def post_outcome(self, outcome: DeleteOutcome) -> None:
-        self._open(urgent=False).outcomes.append(outcome)
+    def post(self, message: object, urgent: bool = True) -> None:
+        self._open(urgent).messages.append(message)
 
-    def post_archive(self, news: ArchiveNews) -> None:
-        self._open(urgent=True).archives.append(news)
-
-    def post_relisted(self) -> None:
-        self._open(urgent=False).relisted = True
-
-    def post_question(self, asker: int, afresh: bool) -> None:
-        self._open(urgent=True).questions[asker] = afresh
+    def signal(self, signal: Signal) -> None:
+        pending = self._open(urgent=False)
+        if signal not in pending.signals:
+            pending.signals += (signal,)
 
     def clear(self) -> None:
         self._pending, self._urgent = None, False
 
-    async def take(self, timeout: float, pace: float) -> Delivery:
+    async def take(self, timeout: float, pace: float) -> News:
         loop = asyncio.get_running_loop()
         if timeout > 0 and not self._urgent:
             self._reader = loop.create_future()
@@ -67,15 +61,15 @@ class Mailbox:
         else:
             # An actor that always has news must still let the others run.
             await asyncio.sleep(0)
-        delivery, self._pending, self._urgent = self._pending or Delivery(), None, False
-        return delivery
+        news, self._pending, self._urgent = self._pending or News(), None, False
+        return news
 
-    def _open(self, urgent: bool) -> Delivery:
+    def _open(self, urgent: bool) -> News:
         if urgent:
             self._urgent = True
             self._wake()
         if self._pending is None:
-            self._pending = Delivery()
+            self._pending = News()
             if self._reader and not urgent:
                 self._wake_by(self._paced_until)
         return self._pending

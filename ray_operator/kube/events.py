@@ -1,18 +1,19 @@
-"""Kubernetes events, written in the background. Under overload the oldest are dropped, never the work."""
+"""Kubernetes events, written in the background. Under overload the busiest namespace loses its oldest."""
 
 import asyncio
 import time
-from collections import deque
 from datetime import UTC, datetime
 
 import msgspec
 from loguru import logger
 
-from ray_operator.engine.ports import Api, Call, Lane, Verb
-from ray_operator.lifecycle.plan import Notice
-from ray_operator.model.application import ApplicationKey
+from ray_operator.core.effects import Call, Lane, Verb
+from ray_operator.core.messages import Event
+from ray_operator.engine.fairness import FairWorkers, Turn
+from ray_operator.engine.ports import Api
 from ray_operator.model.errors import ApiError
-from ray_operator.model.kinds import API_VERSION, Kind
+from ray_operator.model.keys import Key
+from ray_operator.model.kinds import Kind, Resource
 
 _MOST_QUEUED = 10_000
 _WRITERS = 4
@@ -23,53 +24,46 @@ class EventRecorder:
     def __init__(self, api: Api) -> None:
         self.dropped = 0
         self._api = api
-        self._queue: deque[tuple[ApplicationKey, Notice, int]] = deque(maxlen=_MOST_QUEUED)
-        self._writers: set[asyncio.Task[None]] = set()
+        self._writers = FairWorkers(_WRITERS, self._write)
         self._last_stamp = 0
 
     @property
     def backlog(self) -> int:
-        return len(self._queue)
+        return len(self._writers.queue)
 
-    def record(self, key: ApplicationKey, notice: Notice) -> None:
-        self.dropped += len(self._queue) == _MOST_QUEUED
+    def record(self, kind: Resource, key: Key, event: Event) -> None:
+        if self.backlog >= _MOST_QUEUED:
+            self._writers.queue.shed()
+            self.dropped += 1
         # The stamp makes the event's name unique, and keeps events of the same second in order.
         self._last_stamp = max(time.time_ns(), self._last_stamp + 1)
-        self._queue.append((key, notice, self._last_stamp))
-        if len(self._writers) < _WRITERS:
-            self._writers.add(asyncio.create_task(self._write_queued()))
+        self._writers.put(key.namespace, "", [(kind, key, event, self._last_stamp)])
 
     async def flush(self, timeout: float) -> None:
-        if self._writers:
-            await asyncio.wait(self._writers, timeout=timeout)
+        if self._writers.tasks:
+            await asyncio.wait(self._writers.tasks, timeout=timeout)
 
-    async def _write_queued(self) -> None:
-        try:
-            while self._queue:
-                await self._write(*self._queue.popleft())
-        finally:
-            self._writers -= {asyncio.current_task()}
-
-    async def _write(self, key: ApplicationKey, notice: Notice, stamp: int) -> None:
+    async def _write(self, turn: Turn[tuple[Resource, Key, Event, int]]) -> None:
+        kind, key, event, stamp = turn.item
         at = datetime.fromtimestamp(stamp // 10**9, UTC)
-        event = {
+        manifest = {
             "apiVersion": "v1",
             "kind": Kind.EVENT,
             "metadata": {"name": f"{key.name[:200].rstrip('.-')}.{stamp:x}"},
-            "involvedObject": {"apiVersion": API_VERSION, "kind": notice.about, **key._asdict()},
-            "type": "Warning" if notice.warning else "Normal",
-            "reason": notice.reason,
-            "message": notice.message[:_LONGEST_MESSAGE],
+            "involvedObject": {"apiVersion": kind.api_version, "kind": kind, **key._asdict()},
+            "type": "Warning" if event.warning else "Normal",
+            "reason": event.reason,
+            "message": event.message[:_LONGEST_MESSAGE],
             "source": {"component": "ray-operator"},
             "firstTimestamp": at,
             "lastTimestamp": at,
             "count": 1,
         }
-        body = msgspec.json.encode(event)
+        body = msgspec.json.encode(manifest)
         try:
             await self._api.call(
                 Call(Verb.CREATE, Kind.EVENT, key.namespace, "", body, {}, Lane.EVENTS, True)
             )
         except ApiError as error:
             self.dropped += 1
-            logger.bind(application=str(key)).debug("Dropped event {}: {}", notice.reason, error)
+            logger.bind(application=str(key)).debug("Dropped event {}: {}", event.reason, error)

@@ -6,9 +6,10 @@ from collections.abc import Callable
 
 from loguru import logger
 
+from ray_operator.core.controller import Permission
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.lease import lease_of
-from ray_operator.kube.permissions import Need, Permission, may
+from ray_operator.kube.permissions import Need, may
 from ray_operator.kube.scope import Scope
 from ray_operator.kube.transport import MERGE_PATCH, METADATA_ONLY, Transport
 from ray_operator.kube.watch import Query, Watch, pages
@@ -28,6 +29,8 @@ class FinalizerJanitor:
     def __init__(self, transport: Transport, settings: Settings) -> None:
         self._transport = transport
         self._held: dict[str, Metadata] = {}
+        # If the finalizer comes back, another installation of our name serves the namespace.
+        self._released: set[str] = set()
         query = _held_by(transport, settings)
         self._watch = Watch(
             transport, query, lambda wire: wire.metadata, self, timeout=settings.watch_timeout
@@ -59,7 +62,10 @@ class FinalizerJanitor:
             if not await may(self._transport, Need(Permission(Kind.POD, ("delete",)), namespace), "delete"):
                 served -= {namespace}
         for application in held:
-            if application.namespace not in served and await _release(self._transport, application):
+            if application.namespace in served:
+                self._released.discard(application.uid)
+            elif application.uid not in self._released and await _release(self._transport, application):
+                self._released.add(application.uid)
                 name = f"{application.namespace}/{application.name}"
                 logger.bind(application=name).info("Dropped the finalizer: the namespace is no longer served")
 

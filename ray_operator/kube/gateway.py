@@ -1,13 +1,14 @@
-"""A shard's one door to the API server: bounded, prioritised, and polite when told to slow down."""
+"""A shard's one door to the API server: bounded, fair, and polite when told to slow down."""
 
 import asyncio
 import math
 import time
-from collections import Counter, deque
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Hashable
 
+from ray_operator.core.effects import Call, Lane, Verb
 from ray_operator.engine.deleter import CONCURRENT_DELETES
-from ray_operator.engine.ports import Call, Lane, Verb
+from ray_operator.engine.fairness import FairQueue
 from ray_operator.kube.transport import JSON, MERGE_PATCH, METADATA_ONLY, Transport
 from ray_operator.model.errors import ApiError
 
@@ -28,6 +29,8 @@ _SLOTS = {
     Lane.CLEANUP: (CONCURRENT_DELETES, 6),
     Lane.EVENTS: (4, 1),
 }
+# An application with a hundred ingresses leaves room for the others in its namespace.
+_MOST_FOR_ONE_REQUESTER = {Lane.STATUS: 12}
 _SUBRESOURCES = {Verb.UPDATE_STATUS: "/status", Verb.LOG: "/log"}
 # A log comes from a kubelet, which may be lost, and a final status waits for it.
 _TIMEOUT, _LOG_TIMEOUT = 30.0, 5.0
@@ -44,22 +47,27 @@ class Gateway:
         self.on_answer: Callable[[Call, bytes], None] = lambda *_: None
         self._transport = transport
         self._spacing = 1 / requests_per_second if requests_per_second else 0.0
-        self._waiting: dict[Lane, deque[asyncio.Future[None]]] = {lane: deque() for lane in Lane}
-        self._in_flight = dict.fromkeys(Lane, 0)
+        self._lanes: dict[Lane, FairQueue[asyncio.Future[None]]] = {
+            lane: FairQueue(_SLOTS[lane][0], _MOST_FOR_ONE_REQUESTER.get(lane, 0)) for lane in Lane
+        }
         self._closed_until = 0.0
         self._reopening: asyncio.TimerHandle | None = None
         self._admitted = 0
 
-    async def call(self, call: Call) -> bytes:
+    async def call(self, call: Call, requester: str = "") -> bytes:
+        if not call.name and call.verb not in (Verb.LIST, Verb.CREATE):
+            # The path would be that of the whole collection.
+            raise ApiError(404, f"no {call.kind.lower()} has an empty name")
         tries = 0
         while True:
             tries += 1
-            await self._enter(call.lane)
+            await self._enter(call, requester)
             try:
                 return await self._send(call)
             except ApiError as error:
                 # Clusters may limit the rate of events alone, and no event is worth a pause.
-                if error.code != 429 or call.lane is Lane.EVENTS:
+                # A 429 with no Retry-After is a webhook's, which speaks for one namespace at most.
+                if error.code != 429 or call.lane is Lane.EVENTS or error.retry_after is None:
                     raise
                 # The whole shard pauses: the next request in line would be no more welcome.
                 delay = min(error.retry_after or 1.0, _LONGEST_RETRY_AFTER)
@@ -67,13 +75,13 @@ class Gateway:
                 if tries == _THROTTLED_TRIES:
                     raise
             finally:
-                self._leave(call.lane)
+                self._leave(call, requester)
 
     async def _send(self, call: Call) -> bytes:
         method = _METHODS[call.verb]
         if method != "GET" and time.monotonic() >= self.may_write_until:
             raise ApiError(0, "this replica is not the leader")
-        path = call.kind.path(call.namespace, call.name)
+        path = call.kind.path(call.namespace, "" if call.verb is Verb.CREATE else call.name)
         code = 200
         try:
             response = await self._transport.request(
@@ -93,19 +101,19 @@ class Gateway:
         self.on_answer(call, response)
         return response
 
-    async def _enter(self, lane: Lane) -> None:
+    async def _enter(self, call: Call, requester: str) -> None:
         turn: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._waiting[lane].append(turn)
+        self._lanes[call.lane].put(call.namespace, requester, (turn,))
         self._admit()
         try:
             await turn
         except asyncio.CancelledError:
             if not turn.cancelled():
-                self._leave(lane)
+                self._leave(call, requester)
             raise
 
-    def _leave(self, lane: Lane) -> None:
-        self._in_flight[lane] -= 1
+    def _leave(self, call: Call, requester: str) -> None:
+        self._lanes[call.lane].finish(call.namespace, requester)
         self._admit()
 
     def _admit(self) -> None:
@@ -119,26 +127,26 @@ class Gateway:
                 return
             # Under a rate cap, strict priority would starve cleanup for as long as a burst lasts.
             rounds, position = divmod(self._admitted, _LOWER_LANES_TURN)
-            lane = lanes[0] if position else lanes[rounds % len(lanes)]
-            turn = self._waiting[lane].popleft()
+            queue, whose = lanes[0] if position else lanes[rounds % len(lanes)]
+            turn = queue.start(*whose).item
             if turn.cancelled():
+                queue.finish(*whose)
                 continue
             turn.set_result(None)
-            self._in_flight[lane] += 1
             self._admitted += 1
             if self._spacing:
                 # Unused time carries over for up to a second, so a short burst is not slowed.
                 self._closed_until = max(self._closed_until, now - 1.0) + self._spacing
 
-    def _lanes_with_room(self) -> list[Lane]:
+    def _lanes_with_room(self) -> list[tuple[FairQueue[asyncio.Future[None]], tuple[str, Hashable]]]:
         lanes = []
         crowded = False
-        for lane, waiting in self._waiting.items():
+        for lane, queue in self._lanes.items():
             # Runs that have begun go first, or a burst's pods would all wait for their ConfigMaps to its end.
-            backed_up = lane is Lane.SUBMIT and self._waiting[Lane.STATUS]
-            if waiting and self._in_flight[lane] < (1 if backed_up else _SLOTS[lane][crowded]):
-                lanes.append(lane)
-            crowded = crowded or self._in_flight[lane] > 0
+            backed_up = lane is Lane.SUBMIT and self._lanes[Lane.STATUS]
+            if whose := queue.next_up(1 if backed_up else _SLOTS[lane][crowded]):
+                lanes.append((queue, whose))
+            crowded = crowded or queue.running > 0
         return lanes
 
     def _reopen(self) -> None:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import msgspec
 from loguru import logger
 
+from ray_operator.controllers.registry import declared
+from ray_operator.core.controller import Permission
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.kinds import Kind
@@ -15,55 +17,28 @@ _REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"
 _NAMED_IN_ERROR = 3
 
 
-class Permission(NamedTuple):
-    kind: Kind
-    verbs: tuple[str, ...]
-    subresource: str = ""
-    # Only the object of this name.
-    name: str = ""
-
-
 class Need(NamedTuple):
     permission: Permission
     # None is the whole cluster.
     namespace: str | None
 
 
-_MANAGE = ("get", "list", "watch", "create", "delete")
-PERMISSIONS = (
-    Permission(Kind.APPLICATION, ("get", "list", "watch", "create", "patch", "delete")),
-    Permission(Kind.APPLICATION, ("update",), "status"),
-    # Some clusters ask this of whoever sets blockOwnerDeletion.
-    Permission(Kind.APPLICATION, ("update",), "finalizers"),
-    Permission(Kind.SCHEDULE, ("get", "list", "watch")),
-    Permission(Kind.SCHEDULE, ("update",), "status"),
-    Permission(Kind.SCHEDULE, ("update",), "finalizers"),
-    Permission(Kind.POD, _MANAGE),
-    Permission(Kind.POD, ("patch",)),
-    Permission(Kind.POD, ("get",), "log"),
-    Permission(Kind.SERVICE, _MANAGE),
-    Permission(Kind.INGRESS, _MANAGE),
-    Permission(Kind.CONFIG_MAP, _MANAGE),
-    Permission(Kind.VOLUME_CLAIM, ("get", "list", "create", "delete")),
-    Permission(Kind.EVENT, ("create",)),
-)
-# spark-submit applies its objects with patches, Kerberos secrets among them. Our own patch lifts the gate.
+# spark-submit applies its objects with patches, Kerberos secrets among them.
 _FOR_SPARK_SUBMIT = (
-    *(Permission(kind, ("patch",)) for kind in (Kind.POD, Kind.SERVICE, Kind.CONFIG_MAP, Kind.VOLUME_CLAIM)),
+    *(Permission(kind, ("patch",)) for kind in (Kind.SERVICE, Kind.CONFIG_MAP, Kind.VOLUME_CLAIM)),
     Permission(Kind.SECRET, ("create", "patch")),
 )
 
 
 def needs(settings: Settings, lease_namespace: str) -> list[Need]:
-    optional = [
-        Permission(kind, ("get", "create", "delete")) for kind in settings.policy("").build.optional_kinds
-    ]
-    optional += _FOR_SPARK_SUBMIT if settings.may_run_spark_submit else ()
-    needed = [
-        Need(each, namespace)
-        for namespace in settings.watched_namespaces
-        for each in (*PERMISSIONS, *optional)
-    ]
+    declared_verbs: dict[Permission, dict[str, None]] = {}
+    for controller in declared(settings.policy("")):
+        for each in controller.permissions():
+            declared_verbs.setdefault(each._replace(verbs=()), {}).update(dict.fromkeys(each.verbs))
+    permissions = [each._replace(verbs=tuple(verbs)) for each, verbs in declared_verbs.items()]
+    permissions.append(Permission(Kind.EVENT, ("create",)))
+    permissions += _FOR_SPARK_SUBMIT if settings.may_run_spark_submit else ()
+    needed = [Need(each, namespace) for namespace in settings.watched_namespaces for each in permissions]
     if settings.namespace_selector:
         needed.append(Need(Permission(Kind.NAMESPACE, ("list", "watch")), None))
     if settings.uses_finalizer and None not in settings.watched_namespaces:
@@ -103,7 +78,7 @@ def describe_missing(missing: list[Need]) -> str:
 async def check_permissions(transport: Transport, needed: list[Need]) -> None:
     missing = await missing_permissions(transport, needed)
     # No right at all to its pods is how a deleted namespace looks. That must not stop the others' jobs.
-    pods = Permission(Kind.POD, _MANAGE)
+    pods = next(each for each, _ in needed if each.kind is Kind.POD)
     closed = {namespace for permission, namespace in missing if permission == pods}
     if closed < {namespace for permission, namespace in needed if permission == pods}:
         for namespace in closed:

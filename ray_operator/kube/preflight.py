@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import msgspec
 
+from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.kube.permissions import Need, check_permissions
 from ray_operator.kube.transport import Transport
-from ray_operator.model.crd import custom_resource_definitions
 from ray_operator.model.errors import ApiError, OperatorError
 from ray_operator.model.kinds import API_VERSION, VERSION, Manifest
 

@@ -1,17 +1,21 @@
 """List once, then watch for ever: resumes after any break, and lists again only when history is gone."""
 
 import asyncio
+import dataclasses
 import math
 import random
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
 from contextlib import aclosing
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Generic, Protocol, TypeVar
 
 import msgspec
 from loguru import logger
 
+from ray_operator.core.backoff import Backoff
 from ray_operator.kube.transport import JSON, METADATA_ONLY, METADATA_ONLY_LIST, Transport
 from ray_operator.model.errors import ApiError
 from ray_operator.model.wire import ListMetadata, Page, WireObject, decode, decode_page
@@ -19,7 +23,7 @@ from ray_operator.model.wire import ListMetadata, Page, WireObject, decode, deco
 T = TypeVar("T")
 
 _PAGE_SIZE = 500
-_LONGEST_PAUSE = 5.0
+_BACKOFF = Backoff(0.1, 5.0)
 _FORBIDDEN, _GONE = 403, 410
 
 
@@ -109,8 +113,100 @@ async def event_lines(
             unfinished += memoryview(chunk)[end:]
 
 
-class Watch(Generic[T]):
-    """`slim` turns each object into what is kept of it, or into None to drop it."""
+class Phase(Enum):
+    LISTING = auto()
+    FOLLOWING = auto()
+    # After a break. A server that was restored from a snapshot accepts a version from its future, and then
+    # says nothing, so we ask how far its history goes before we resume.
+    CHECKING = auto()
+
+
+class WatchLoop(ABC, Generic[T]):
+    """The one watch loop. A subclass turns each list and each batch of events into updates."""
+
+    def __init__(self, query: Query, timeout: float) -> None:
+        self.query = query
+        self.phase = Phase.LISTING
+        # How far the watch has come.
+        self.version = ""
+        # Whether the server's history was seen to go back.
+        self.rewound = False
+        self._timeout = timeout
+
+    @abstractmethod
+    async def connection(self) -> Transport: ...
+
+    @abstractmethod
+    async def list_all(self) -> tuple[Iterable[T], str]:
+        """With the version from which the watch goes on."""
+
+    @abstractmethod
+    def consume(self, lines: bytes) -> Iterable[T]:
+        """Advances `version`. Raises ApiError for an error event."""
+
+    @abstractmethod
+    def broke(self, error: Exception) -> None: ...
+
+    @abstractmethod
+    def heard(self) -> None: ...
+
+    @abstractmethod
+    def opened(self) -> None: ...
+
+    async def relist(self) -> Iterable[T]:
+        updates, version = await self.list_all()
+        self._check_history(version)
+        self.version, self.phase = version, Phase.FOLLOWING
+        self.heard()
+        return updates
+
+    async def updates(self) -> AsyncGenerator[T]:
+        failures = 0
+        while True:
+            began, least_pause = time.monotonic(), 0.0
+            try:
+                if self.phase is Phase.CHECKING:
+                    went_back = self._check_history(await self._latest_version())
+                    self.phase = Phase.LISTING if went_back else Phase.FOLLOWING
+                for update in await self.relist() if self.phase is Phase.LISTING else ():
+                    yield update
+                transport = await self.connection()
+                stream = event_lines(transport, self.query, self.version, self._timeout, self.opened)
+                async with aclosing(stream):
+                    async for lines in stream:
+                        for update in self.consume(lines):
+                            yield update
+                        self.heard()
+                        # A full socket never blocks, and would keep everything else from running.
+                        await asyncio.sleep(0)
+                self.heard()
+                if time.monotonic() - began < self._timeout / 2:
+                    self.phase = Phase.CHECKING
+            except (ApiError, msgspec.MsgspecError) as error:
+                expired = isinstance(error, ApiError) and error.code == _GONE
+                self.phase = Phase.LISTING if expired or self.phase is Phase.LISTING else Phase.CHECKING
+                self.broke(error)
+                least_pause = getattr(error, "retry_after", None) or 0.0
+            # However it ended, a watch that ends at once must not be reopened in a tight loop.
+            failures = failures + 1 if time.monotonic() - began < 1.0 else 0
+            pause = _BACKOFF.doubled(failures) * random.uniform(0.5, 1.0) if failures else 0.0
+            await asyncio.sleep(max(least_pause, pause))
+
+    async def _latest_version(self) -> str:
+        """With no label selector, which would make the server search for a first match."""
+        params = {"limit": "1", **dataclasses.replace(self.query, selector="").params()}
+        transport = await self.connection()
+        body = await transport.request("GET", self.query.path, params=params, accept=METADATA_ONLY_LIST)
+        return decode_page(body).metadata.resource_version
+
+    def _check_history(self, latest: str) -> bool:
+        went_back = latest.isdecimal() and self.version.isdecimal() and int(latest) < int(self.version)
+        self.rewound |= went_back
+        return went_back
+
+
+class Watch(WatchLoop[None], Generic[T]):
+    """Keeps a sink up to date. `slim` turns each object into what is kept of it, or into None to drop it."""
 
     def __init__(
         self,
@@ -121,7 +217,7 @@ class Watch(Generic[T]):
         *,
         timeout: float = 60.0,
     ) -> None:
-        self.query = query
+        super().__init__(query, timeout)
         self.synced = asyncio.Event()
         self.events = 0
         self.lists = 0
@@ -131,8 +227,6 @@ class Watch(Generic[T]):
         self._transport = transport
         self._slim = slim
         self._sink = sink
-        self._timeout = timeout
-        self._version = ""
         self._failing_since = math.inf
         self._open_since = math.inf
 
@@ -142,40 +236,17 @@ class Watch(Generic[T]):
         now = time.monotonic()
         return 0.0 if now - self._open_since > 1.0 else max(0.0, now - self._failing_since)
 
-    @property
-    def version(self) -> str:
-        """How far the watch has come. Empty while it lists."""
-        return self._version
-
     async def run(self, worth_following: Callable[[], bool] = lambda: True) -> None:
-        failures = 0
-        while True:
-            began = time.monotonic()
-            least_pause = 0.0
-            try:
-                if not self._version:
-                    await self._list()
-                    if not worth_following():
-                        return
-                await self._follow()
-            except (ApiError, msgspec.MsgspecError) as error:
-                code = error.code if isinstance(error, ApiError) else 0
-                self.forbidden = code == _FORBIDDEN
-                self._failing_since = math.inf if code == _GONE else time.monotonic() - self.failing_for
-                if code == _GONE:
-                    logger.info("The watch of {} expired; listing again", self.query.path)
-                    self._version = ""
-                elif str(error) != self.problem:
-                    self.problem = str(error)
-                    logger.warning("The watch of {} broke; resuming: {}", self.query.path, error)
-                least_pause = getattr(error, "retry_after", None) or 0.0
-            self._open_since = math.inf
-            # However it ended, a watch that ends at once must not be reopened in a tight loop.
-            failures = failures + 1 if time.monotonic() - began < 1.0 else 0
-            pause = min(0.05 * 2 ** min(failures, 10), _LONGEST_PAUSE) if failures else 0.0
-            await asyncio.sleep(max(least_pause, pause * random.uniform(0.5, 1.0)))
+        # It yields once for each list.
+        async with aclosing(self.updates()) as lists:
+            async for _ in lists:
+                if not worth_following():
+                    return
 
-    async def _list(self) -> None:
+    async def connection(self) -> Transport:
+        return self._transport
+
+    async def list_all(self) -> tuple[list[None], str]:
         items: list[T] = []
         version = ""
         self.lists += 1
@@ -183,20 +254,10 @@ class Watch(Generic[T]):
             items.extend(item for wire in page.items or () if (item := self._kept(wire)) is not None)
             version = page.metadata.resource_version
         self._sink.replace(items)
-        self._version = version
-        self._heard()
         self.synced.set()
+        return [None], version
 
-    async def _follow(self) -> None:
-        stream = event_lines(self._transport, self.query, self._version, self._timeout, self._opened)
-        async with aclosing(stream):
-            async for lines in stream:
-                self._consume(lines)
-                # A full socket never blocks, and would keep the actors from running.
-                await asyncio.sleep(0)
-        self._heard()
-
-    def _consume(self, lines: bytes) -> None:
+    def consume(self, lines: bytes) -> tuple[()]:
         for event in decode(_events.decode_lines, lines):
             if event.type == "ERROR":
                 error = msgspec.json.decode(lines.splitlines()[-1], type=_ErrorEvent).object
@@ -205,8 +266,28 @@ class Watch(Generic[T]):
                 self.events += 1
                 if (item := self._kept(event.object)) is not None:
                     self._sink.apply(item, event.type == "DELETED")
-            self._version = event.object.metadata.resource_version
-        self._heard()
+            self.version = event.object.metadata.resource_version
+        return ()
+
+    def broke(self, error: Exception) -> None:
+        code = error.code if isinstance(error, ApiError) else 0
+        self.forbidden = code == _FORBIDDEN
+        self._failing_since = math.inf if code == _GONE else time.monotonic() - self.failing_for
+        self._open_since = math.inf
+        if code == _GONE:
+            logger.info("The watch of {} expired; listing again", self.query.path)
+        elif str(error) != self.problem:
+            self.problem = str(error)
+            logger.warning("The watch of {} broke; resuming: {}", self.query.path, error)
+
+    def opened(self) -> None:
+        self._open_since = time.monotonic()
+
+    def heard(self) -> None:
+        self._failing_since = self._open_since = math.inf
+        self.forbidden = False
+        self.heard_at = time.monotonic()
+        self.problem = ""
 
     def _kept(self, wire: WireObject) -> T | None:
         try:
@@ -216,12 +297,3 @@ class Watch(Generic[T]):
             name = f"{wire.metadata.namespace}/{wire.metadata.name}"
             logger.exception("Skipping {} of {}, which cannot be read", name, self.query.path)
             return None
-
-    def _opened(self) -> None:
-        self._open_since = time.monotonic()
-
-    def _heard(self) -> None:
-        self._failing_since = math.inf
-        self.forbidden = False
-        self.heard_at = time.monotonic()
-        self.problem = ""

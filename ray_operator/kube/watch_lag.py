@@ -4,7 +4,7 @@ import time
 from collections import deque
 from typing import Any, NamedTuple
 
-from ray_operator.kube.watch import Watch
+from ray_operator.kube.watch import Phase, Watch
 from ray_operator.model.wire import decode_object
 
 _SAMPLE_INTERVAL = 0.25
@@ -40,7 +40,7 @@ class WatchLag:
 
     def _forget_delivered(self) -> None:
         watch, awaited = self._watch, self._awaited
-        if watch.version.isdecimal():
+        if watch.phase is not Phase.LISTING and watch.version.isdecimal():
             # A later list covers a write too, even if a restore of etcd has set the versions back.
             while awaited and (awaited[0].version <= int(watch.version) or awaited[0].lists < watch.lists):
                 awaited.popleft()

@@ -2,28 +2,18 @@
 
 import hashlib
 from sys import intern
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from ray_operator.model import labels, triggers
+from ray_operator.model.keys import Key, key_of
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.status import NO_STATUS, State, Status
 from ray_operator.model.wire import WireObject, shallow
 
 _NOT_PART_OF_THE_RUN = ("suspend", "timeToLiveSeconds")
-
-
-class ApplicationKey(NamedTuple):
-    """With the UID, a re-created application of the same name is another application."""
-
-    namespace: str
-    name: str
-    uid: str
-
-    def __str__(self) -> str:
-        return f"{self.namespace}/{self.name}"
 
 
 class RestartPolicy(Struct, frozen=True, rename="camel"):
@@ -45,7 +35,7 @@ class Control(Struct, frozen=True, rename="camel"):
 
 
 class Application(Struct, frozen=True, kw_only=True):
-    key: ApplicationKey
+    key: Key
     version: int
     generation: int
     labels: dict[str, str]
@@ -81,6 +71,14 @@ class Application(Struct, frozen=True, kw_only=True):
         return "" if self.status.reconcile and token == self.status.reconcile.token else token
 
     @property
+    def restored(self) -> bool:
+        """Whether it came from a backup, with the status of a run that began before."""
+        submitted = self.status.last_submission_attempt_time
+        return labels.RESTORE_NAME in self.labels and bool(
+            submitted and submitted.timestamp() <= self.created_at
+        )
+
+    @property
     def superseded(self) -> bool:
         """Whether the user has asked for another run than the one that status describes."""
         return self.edited or bool(self.rerun_pending)
@@ -98,7 +96,7 @@ def application_from(wire: WireObject) -> Application:
     # Five words, of which the decoder makes a copy for each executor.
     status.executor_state.update({name: intern(state) for name, state in status.executor_state.items()})
     return Application(
-        key=ApplicationKey(metadata.namespace, metadata.name, metadata.uid),
+        key=key_of(metadata),
         version=int(metadata.resource_version),
         generation=metadata.generation,
         labels=metadata.labels,

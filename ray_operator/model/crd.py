@@ -43,25 +43,26 @@ _SCHEDULE_COLUMNS = (
 )
 
 
-def custom_resource_definitions() -> list[Manifest]:
-    return [
-        _definition(
-            Kind.APPLICATION,
-            "sparkapp",
-            "A Spark application and the record of its runs.",
-            SparkApplicationSpec,
-            Status,
-            _APPLICATION_COLUMNS,
-        ),
-        _definition(
-            Kind.SCHEDULE,
-            "scheduledsparkapp",
-            "Creates a SparkApplication at the times of a schedule.",
-            ScheduledSparkApplicationSpec,
-            ScheduleStatus,
-            _SCHEDULE_COLUMNS,
-        ),
-    ]
+def application_definition() -> Manifest:
+    return _definition(
+        Kind.APPLICATION,
+        "sparkapp",
+        "A Spark application and the record of its runs.",
+        SparkApplicationSpec,
+        Status,
+        _APPLICATION_COLUMNS,
+    )
+
+
+def schedule_definition() -> Manifest:
+    return _definition(
+        Kind.SCHEDULE,
+        "scheduledsparkapp",
+        "Creates a SparkApplication at the times of a schedule.",
+        ScheduledSparkApplicationSpec,
+        ScheduleStatus,
+        _SCHEDULE_COLUMNS,
+    )
 
 
 def _definition(

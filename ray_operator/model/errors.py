@@ -33,3 +33,16 @@ class ApiError(Exception):
     def passing(self) -> bool:
         """Whether the same request may work later. A write that failed so may still have happened."""
         return self.code in (0, 401, 408, 429) or self.code >= 500
+
+
+class StatusPrunedError(ApiError):
+    """The installed CRD lacks fields of our status, so the API server drops them."""
+
+    def __init__(self, *_: object) -> None:
+        super().__init__(
+            422, "the API server dropped our status fields; apply the output of `ray-operator crds`"
+        )
+
+
+class HistoryRewoundError(Exception):
+    """The API server's versions have gone back, as after a restore of etcd. No cache can be kept."""

@@ -37,6 +37,9 @@ FINALIZER = OURS + "cleanup"
 # On an application with the finalizer: which installation added it, and so must remove it.
 HELD_BY = OURS + "held-by"
 
+# Velero puts it on all that it restores.
+RESTORE_NAME = "velero.io/restore-name"
+
 DRIVER_CONTAINER = "spark-kubernetes-driver"
 EXECUTOR_CONTAINER = "spark-kubernetes-executor"
 

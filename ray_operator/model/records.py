@@ -1,15 +1,13 @@
 """The few hundred bytes that we keep of each pod, service, ingress and config map."""
 
 from enum import StrEnum
-from functools import lru_cache
 from sys import intern
 
 import msgspec
 from msgspec import Struct
 
 from ray_operator.model import labels
-from ray_operator.model.application import ApplicationKey
-from ray_operator.model.kinds import GROUP, POD_GROUPS, UNWATCHED_KINDS, Kind, Manifest
+from ray_operator.model.kinds import POD_GROUPS, UNWATCHED_KINDS, Kind, Manifest
 from ray_operator.model.pod_state import Ending, Obstacle, Start, read_pod_state, read_start
 from ray_operator.model.wire import Metadata, Wire, WireObject
 
@@ -23,6 +21,14 @@ class Role(StrEnum):
     FRONT = "front"
     # Owned by the driver: its headless service, config maps, volume claims and disruption budget.
     SUPPORT = "support"
+
+
+class Origin(StrEnum):
+    OURS = "ours"
+    # Made by the Kubeflow operator.
+    INHERITED = "inherited"
+    # Back from a backup: it has the run's labels, but the UID that the application had then.
+    RESTORED = "restored"
 
 
 class Deletion(Struct, frozen=True, gc=False, array_like=True):
@@ -44,8 +50,7 @@ class Record(Struct, gc=False, array_like=True, kw_only=True):
     owner: str = ""
     # Whether its labels put it in a watch of ours.
     watched: bool = True
-    # For what the Kubeflow operator made: the selector of the watch that found it.
-    source: str = ""
+    origin: Origin = Origin.OURS
     deletion: Deletion | None = None
     phase: str = ""
     ending: Ending | None = None
@@ -57,6 +62,8 @@ class Record(Struct, gc=False, array_like=True, kw_only=True):
     spec_hash: str = ""
     defaults_hash: str = ""
     cluster_ip: str = ""
+    # Only of a ConfigMap, which is what lets a driver start.
+    created_at: float = 0.0
     # Only on a copy that is handed over for deletion: do not wait for the kubelet.
     forced: bool = False
     # Whether our scheduling gate holds it.
@@ -91,36 +98,10 @@ _service_specs = msgspec.json.Decoder(_ServiceSpec)
 _POD, _APPLICATION, _DRIVER, _EXECUTOR = Kind.POD, Kind.APPLICATION, Role.DRIVER, Role.EXECUTOR
 _POD_ROLES = {"driver": _DRIVER, "executor": _EXECUTOR}
 _OWNED_BY_APPLICATION = frozenset((Role.DRIVER, Role.FRONT))
-_key = lru_cache(maxsize=256)(ApplicationKey)
 
 
 def name_of(manifest: Manifest) -> ObjectName:
     return Kind.of(manifest), manifest["metadata"]["name"]
-
-
-def claimed_by(kind: Kind, metadata: Metadata) -> ApplicationKey | None:
-    """The application whose labels, together with a run's identity, the object carries."""
-    tags = metadata.labels
-    uid, name = tags.get(labels.APP_UID), tags.get(labels.APP_NAME)
-    if not uid or not name or labels.SUBMISSION_ID not in tags:
-        return None
-    if kind is _POD and tags.get(labels.SPARK_ROLE) not in _POD_ROLES:
-        return None
-    if is_foreign(metadata):
-        return None
-    return _key(metadata.namespace, metadata.annotations.get(labels.FULL_NAME_ANNOTATION, name), uid)
-
-
-def is_foreign(metadata: Metadata) -> bool:
-    """Other controllers copy labels to what they create. That does not make it ours."""
-    for owner in metadata.owner_references:
-        if owner.kind == _APPLICATION:
-            # Other Spark operators have a kind of this name too, in groups of their own.
-            if not owner.api_version.startswith(f"{GROUP}/"):
-                return True
-        elif owner.controller and owner.kind != _POD:
-            return True
-    return False
 
 
 def record_from(kind: Kind, wire: WireObject) -> Record:
@@ -161,6 +142,8 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
                 _read_gates(record, wire)
     elif kind is Kind.SERVICE and role is Role.FRONT:
         record.cluster_ip = _service_specs.decode(wire.spec).cluster_ip
+    elif kind is Kind.CONFIG_MAP and metadata.creation_timestamp:
+        record.created_at = metadata.creation_timestamp.timestamp()
     return record
 
 

@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Struct, field
 from pydantic import ValidationError
 
-from ray_operator.model import labels
-from ray_operator.model.application import ApplicationKey
+from ray_operator.model import labels, triggers
+from ray_operator.model.keys import Key, key_of
 from ray_operator.model.kinds import Kind
 from ray_operator.model.spec.parse import first_fault
 from ray_operator.model.spec.schedule import ScheduleRules
@@ -44,7 +44,7 @@ class ScheduleStatus(Struct, frozen=True, omit_defaults=True, rename="camel", kw
 
 
 class Schedule(Struct, frozen=True, kw_only=True):
-    key: ApplicationKey
+    key: Key
     version: int
     generation: int
     labels: dict[str, str]
@@ -56,6 +56,12 @@ class Schedule(Struct, frozen=True, kw_only=True):
     suspended: bool
     template: bytes
     status: ScheduleStatus
+
+    @property
+    def run_now_pending(self) -> str:
+        """The token, if status has not answered it."""
+        token, answer = triggers.token_in(self.options, triggers.RUN_NOW), self.status.run_now
+        return "" if answer and answer.token == token else token
 
 
 class Hold(NamedTuple):
@@ -105,7 +111,7 @@ def schedule_from(wire: WireObject) -> Schedule:
     except msgspec.ValidationError:
         status = ScheduleStatus()
     return Schedule(
-        key=ApplicationKey(metadata.namespace, metadata.name, metadata.uid),
+        key=key_of(metadata),
         version=int(metadata.resource_version),
         generation=metadata.generation,
         labels=metadata.labels,
@@ -118,11 +124,11 @@ def schedule_from(wire: WireObject) -> Schedule:
     )
 
 
-def owning_schedule(application: Metadata) -> ApplicationKey | None:
+def owning_schedule(application: Metadata) -> Key | None:
     """Only this makes an application a schedule's run. Anyone can copy a label."""
     for owner in application.owner_references:
         if owner.kind == Kind.SCHEDULE:
-            return ApplicationKey(application.namespace, owner.name, owner.uid)
+            return Key(application.namespace, owner.name, owner.uid)
     return None
 
 

@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable
 import msgspec
 from loguru import logger
 
+from ray_operator.core.backoff import Backoff
 from ray_operator.kube.permissions import Need, describe_missing, missing_permissions
 from ray_operator.kube.preflight import pruning_crd
 from ray_operator.kube.symptoms import Symptoms
@@ -18,7 +19,7 @@ from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind
 from ray_operator.runtime.problems import Cause, Problem
 
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.5, 15.0
+_BACKOFF = Backoff(0.5, 15.0)
 
 
 class _Check:
@@ -30,12 +31,12 @@ class _Check:
         self._passes = passes
 
     async def run(self) -> None:
-        pause, last_error = _SHORTEST_PAUSE, ""
+        runs, last_error = 0, ""
         while True:
             rested_from = time.monotonic()
             await self.due.wait()
-            if time.monotonic() - rested_from > _LONGEST_PAUSE:
-                pause, last_error = _SHORTEST_PAUSE, ""
+            if time.monotonic() - rested_from > _BACKOFF.longest:
+                runs, last_error = 0, ""
             self.due.clear()
             try:
                 if not await self._passes():
@@ -45,8 +46,8 @@ class _Check:
                     last_error = str(error)
                     logger.warning("Cannot check {}: {}", self._subject, error)
                 self.due.set()
-            await asyncio.sleep(pause)
-            pause = min(pause * 2, _LONGEST_PAUSE)
+            runs += 1
+            await asyncio.sleep(_BACKOFF.doubled(runs))
 
 
 class Checkup:

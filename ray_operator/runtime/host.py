@@ -3,17 +3,15 @@
 import os
 from typing import Any
 
-from ray_operator.engine.actor import ApplicationActor
-from ray_operator.engine.knowledge import Knowledge
-from ray_operator.engine.ports import Call, Delivery
-from ray_operator.lifecycle.plan import Archive, Notice
-from ray_operator.lifecycle.policy import Policy
+from ray_operator.controllers.application.policy import Policy
+from ray_operator.controllers.registry import declared
+from ray_operator.core.effects import Request
+from ray_operator.core.messages import News, Report
+from ray_operator.core.observed import Observed
+from ray_operator.engine.actor import Actor
 from ray_operator.model.errors import ApiError
-from ray_operator.model.records import Record
-from ray_operator.model.snapshot import Snapshot
 from ray_operator.runtime.heap import Heap
 from ray_operator.runtime.logs import LogBuffer, configure_logging
-from ray_operator.spark.manifests import Invocation
 
 
 class _RemoteLink:
@@ -22,25 +20,15 @@ class _RemoteLink:
         self._session = session
         self._logs = logs
 
-    async def call(self, call: Call) -> bytes:
-        response: bytes = await self._relay("call", call)
-        return response
+    async def receive(self, timeout: float, pace: float) -> News:
+        news: News = await self._relay("receive", timeout, pace)
+        return news
 
-    async def receive(self, timeout: float, pace: float) -> Delivery:
-        delivery: Delivery = await self._relay("receive", timeout, pace)
-        return delivery
+    async def perform(self, request: Request) -> Any:
+        return await self._relay("perform", request)
 
-    async def archive(self, request: Archive) -> None:
-        await self._relay("archive", request)
-
-    async def hand_off(self, deletes: tuple[Record, ...], notices: tuple[Notice, ...]) -> None:
-        await self._relay("hand_off", deletes, notices)
-
-    async def answer(self, askers: tuple[int, ...], snapshot: Snapshot) -> None:
-        await self._relay("answer", askers, snapshot)
-
-    async def spark_submit(self, invocation: Invocation) -> None:
-        await self._relay("spark_submit", invocation)
+    async def report(self, reports: list[Report]) -> None:
+        await self._relay("report", reports)
 
     async def _relay(self, method: str, *arguments: object) -> Any:
         result = await self._shard.relay.remote(self._session, method, arguments, self._logs.drain())
@@ -52,7 +40,7 @@ class _RemoteLink:
 class DedicatedActor:
     def __init__(self, shard: Any, policy: Policy, log_level: str, log_format: str) -> None:
         self._shard = shard
-        self._policy = policy
+        self._controllers = {each.kind: each for each in declared(policy)}
         self._logs = LogBuffer()
         configure_logging(log_level, log_format, self._logs.write)
         self._heap = Heap()
@@ -60,8 +48,8 @@ class DedicatedActor:
     async def pid(self) -> int:
         return os.getpid()
 
-    async def run(self, session: int, knowledge: Knowledge) -> tuple[Knowledge | None, list[str]]:
+    async def run(self, session: int, observed: Observed[Any]) -> tuple[Observed[Any] | None, list[str]]:
         link = _RemoteLink(self._shard, session, self._logs)
-        result = await ApplicationActor(knowledge, link, self._policy).run()
+        result = await Actor(self._controllers[observed.kind], observed, link).run()
         self._heap.tidy_if_due()
         return result, self._logs.drain()

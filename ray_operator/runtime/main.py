@@ -10,10 +10,10 @@ from loguru import logger
 
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.permissions import needs
-from ray_operator.kube.predecessor import check_kubeflow_is_stopped
 from ray_operator.kube.preflight import check_cluster
 from ray_operator.kube.scope import check_selector
 from ray_operator.kube.transport import Transport
+from ray_operator.migration.predecessor import check_kubeflow_is_stopped
 from ray_operator.runtime.cluster import Cluster
 from ray_operator.runtime.http import Endpoints
 from ray_operator.runtime.local_ray import ray_session

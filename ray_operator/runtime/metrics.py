@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from ray_operator.engine import measures
-from ray_operator.engine.measures import CATALOGUE, LabelSets, LabelValues, Samples
+from ray_operator.metrics import measures
+from ray_operator.metrics.measures import CATALOGUE, LabelSets, LabelValues, Samples
 from ray_operator.runtime.cluster import ShardHandle, ShardUnavailableError
 from ray_operator.runtime.exposition import exposition
 from ray_operator.runtime.problems import Cause, Problem

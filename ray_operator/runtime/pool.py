@@ -10,9 +10,10 @@ import ray
 from loguru import logger
 from ray.exceptions import RayError, RayTaskError
 
-from ray_operator.engine.knowledge import Knowledge
+from ray_operator.core.observed import Observed
+from ray_operator.engine.actor import log_of
+from ray_operator.engine.manager import HostLostError
 from ray_operator.engine.ports import Link
-from ray_operator.engine.roster import HostLostError
 from ray_operator.model.errors import ApiError
 from ray_operator.runtime.logs import LogBuffer
 
@@ -58,13 +59,13 @@ class DedicatedPool:
     def has_room(self) -> bool:
         return self._size is None or bool(self._idle)
 
-    async def run(self, knowledge: Knowledge, link: Link) -> Knowledge | None:
+    async def run(self, observed: Observed[Any], link: Link) -> Observed[Any] | None:
         host = self._idle.pop() if self._idle else await self._start()
-        knowledge.log.info("Running in a dedicated actor, pid {}", host.pid)
+        log_of(observed).info("Running in a dedicated actor, pid {}", host.pid)
         number = next(self._session_numbers)
         session = self._sessions[number] = _Session(link)
         try:
-            result: tuple[Knowledge | None, list[str]] = await host.handle.run.remote(number, knowledge)
+            result: tuple[Observed[Any] | None, list[str]] = await host.handle.run.remote(number, observed)
         except BaseException as error:
             ray.kill(host.handle)
             if self._size:
@@ -85,7 +86,7 @@ class DedicatedPool:
         return result[0]
 
     async def relay(self, number: int, method: str, arguments: tuple[Any, ...]) -> Any:
-        """Runs a dedicated actor's request on its link. Errors are returned, or Ray would wrap them."""
+        """Runs a dedicated actor's request on its link. An error is returned, or Ray would wrap them."""
         ended = ApiError(0, "the shard has given up on this actor")
         if (session := self._sessions.get(number)) is None:
             return ended
@@ -93,8 +94,6 @@ class DedicatedPool:
         session.requests.add(request)
         try:
             return await request
-        except ApiError as error:
-            return error
         except asyncio.CancelledError:
             return ended
         finally:

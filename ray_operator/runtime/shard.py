@@ -12,23 +12,26 @@ from typing import Any, Protocol
 from loguru import logger
 
 from ray_operator.archive.access import StoreAccess
+from ray_operator.archive.archiver import Archiver
 from ray_operator.archive.writer import ArchiveWriter
-from ray_operator.engine.archiver import Archiver
-from ray_operator.engine.roster import Pool, Roster
+from ray_operator.controllers.application.policy import Policy
+from ray_operator.controllers.registry import declared
+from ray_operator.engine.manager import Manager, Pool
 from ray_operator.kube.connection import Connection
 from ray_operator.kube.events import EventRecorder
 from ray_operator.kube.feeds import Share, watches_of
 from ray_operator.kube.gateway import Gateway
-from ray_operator.kube.inheritance import Inheritance
-from ray_operator.kube.spark_submit import Program, SparkSubmit
 from ray_operator.kube.symptoms import Symptoms
 from ray_operator.kube.transport import Transport
 from ray_operator.kube.watch import Watch
-from ray_operator.lifecycle.policy import Policy
+from ray_operator.migration.inheritance import Inheritance
+from ray_operator.model.errors import HistoryRewoundError
 from ray_operator.model.kinds import Kind
+from ray_operator.model.tasks import ARCHIVE, SPARK_SUBMIT
 from ray_operator.runtime.logs import LogBuffer
 from ray_operator.runtime.problems import Problem, failing_watches
 from ray_operator.runtime.shard_meter import Reading, ShardMeter
+from ray_operator.submitter.spark_submit import Program, SparkSubmit
 
 BEAT_SECONDS = 1.0
 _SYNC_POLL = 0.05
@@ -116,12 +119,14 @@ class ShardServer:
 
     async def ask(self, namespace: str, name: str, afresh: bool, timeout: float) -> object:
         """For DirectClient."""
-        return await self._roster.callers.ask(namespace, name, afresh, timeout) if self._main else None
+        if self._main is None:
+            return None
+        return await self._manager.callers.ask(self._applications, namespace, name, afresh, timeout)
 
     async def stop(self) -> list[str]:
         if self._main:
             self._main.cancel()
-            await self._roster.stop()
+            await self._manager.stop()
             await self._events.flush(timeout=1.0)
             await self._transport.close()
         return self._logs.drain()
@@ -139,38 +144,35 @@ class ShardServer:
             lambda: self._transport.connection,
             lambda: time.monotonic() < self._gateway.may_write_until,
         )
-        self._roster = Roster(
+        self._archive = ArchiveWriter(self._transport, config.archive_url)
+        self._manager = Manager(
+            declared(config.policy),
             self._gateway,
             self._events,
             self._pool,
-            config.policy,
+            {
+                ARCHIVE: Archiver(self._archive).begin,
+                SPARK_SUBMIT: lambda invocation, _: submitter(invocation),
+            },
             shard=config.share.index,
-            submitter=submitter,
         )
-        self._archive = ArchiveWriter(self._transport, config.archive_url)
-        self._roster.archiver = Archiver(self._archive)
+        self._applications = self._manager.routers[Kind.APPLICATION]
+        routers = self._manager.routers.values()
         self._watches = {
-            namespace: watches_of(
-                self._transport,
-                self._roster.dispatcher,
-                self._roster.schedules,
-                config.share,
-                namespace,
-                config.watch_timeout,
-            )
+            namespace: watches_of(self._transport, routers, config.share, namespace, config.watch_timeout)
             for namespace in config.watched_namespaces
         }
         self._meter = ShardMeter(
             config.share.index,
             config.metrics_labels,
-            self._roster,
+            self._manager,
             self._gateway,
             self._events,
             self._watches,
         )
         self._inheritances = {
             namespace: Inheritance(
-                self._transport, self._roster.dispatcher, config.share, namespace, config.watch_timeout
+                self._transport, self._applications, config.share, namespace, config.watch_timeout
             )
             for namespace in config.watched_namespaces
         }
@@ -189,7 +191,9 @@ class ShardServer:
                         tasks.create_task(watch.run())
                     tasks.create_task(self._inheritances[namespace].run(group[Kind.APPLICATION].synced))
                 await self._steer()
-        except Exception:
+        except* HistoryRewoundError:
+            pass
+        except* Exception:
             logger.exception("Shard {} failed and will restart", self._config.share.index)
 
     async def _steer(self) -> None:
@@ -199,6 +203,10 @@ class ShardServer:
         tidied_at = time.monotonic()
         while True:
             self._steering.clear()
+            if self._manager.rewound or any(each.rewound for group in groups.values() for each in group):
+                logger.warning("The API server's history has gone back; shard {} starts afresh", index)
+                self._manager.halt()
+                raise HistoryRewoundError
             synced = {name for name, group in groups.items() if all(each.synced.is_set() for each in group)}
             # A deleted namespace has taken our permissions along, and must not hold up the rest.
             closed = {
@@ -207,16 +215,16 @@ class ShardServer:
             if not self._ready and len(synced | closed) == len(self._watches):
                 self._ready = True
                 self._pool.fill()
-                count = len(self._roster.dispatcher.addresses)
+                count = len(self._applications.entries)
                 logger.info("Shard {} is ready with {} applications, pid {}", index, count, os.getpid())
             remaining = self._gateway.may_write_until - time.monotonic()
             if self._ready and remaining > 0:
-                self._roster.start(self._namespaces if None in synced else frozenset(filter(None, synced)))
-            elif self._roster.running:
+                self._manager.start(self._namespaces if None in synced else frozenset(filter(None, synced)))
+            elif self._manager.running:
                 logger.warning("Shard {} has stopped acting: this replica may no longer write", index)
-                await self._roster.stop()
+                await self._manager.stop()
             if time.monotonic() > tidied_at + _TIDY_INTERVAL:
-                self._roster.forget_unserved()
+                self._manager.forget_unserved()
                 tidied_at = time.monotonic()
             patience = (
                 min(remaining if remaining > 0 else math.inf, _TIDY_INTERVAL) if self._ready else _SYNC_POLL

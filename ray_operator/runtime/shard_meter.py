@@ -7,17 +7,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ray_operator.engine import measures
-from ray_operator.engine.census import Census
-from ray_operator.engine.dispatcher import Address
-from ray_operator.engine.measures import Samples
-from ray_operator.engine.ports import Call, Verb
-from ray_operator.engine.roster import DEDICATED, PACKED, Roster
+from ray_operator.core.effects import Call, Verb
+from ray_operator.engine.manager import DEDICATED, PACKED, Manager
+from ray_operator.engine.router import Entry
 from ray_operator.kube.events import EventRecorder
 from ray_operator.kube.gateway import Gateway
 from ray_operator.kube.watch import Watch
 from ray_operator.kube.watch_lag import WatchLag
-from ray_operator.model.kinds import Kind
+from ray_operator.metrics import measures
+from ray_operator.metrics.applications import ApplicationMetrics
+from ray_operator.metrics.measures import Samples
+from ray_operator.model.kinds import Kind, Resource
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,30 +36,31 @@ class ShardMeter:
         self,
         index: int,
         labels: tuple[str, ...],
-        roster: Roster,
+        manager: Manager,
         gateway: Gateway,
         events: EventRecorder,
-        watches: Mapping[str | None, Mapping[Kind, Watch[Any]]],
+        watches: Mapping[str | None, Mapping[Resource, Watch[Any]]],
     ) -> None:
         self._process = uuid.uuid4().hex
         self._shard = str(index)
-        self._roster = roster
+        self._manager = manager
         self._gateway = gateway
         self._events = events
         self._watches = {
             (namespace, kind): watch for namespace, group in watches.items() for kind, watch in group.items()
         }
         self._lags = {key: WatchLag(watch) for key, watch in self._watches.items()}
-        self._census = Census(labels, roster.serves)
-        roster.dispatcher.before_application_changes = self._census.application_changed
+        self._applications = ApplicationMetrics(labels, manager.serves)
+        self._router = manager.routers[Kind.APPLICATION]
+        self._router.before_change = self._applications.application_changed
         gateway.on_answer = self._answered
 
     def read(self, ready: bool, with_gauges: bool) -> Reading:
         if not with_gauges:
             return Reading(self._process, ready, self._totals())
-        roster = self._roster
-        served = [each for key, each in roster.dispatcher.addresses.items() if roster.serves(key.namespace)]
-        of_applications = self._census.gauges(served) if roster.running else None
+        manager = self._manager
+        served = [each for key, each in self._router.entries.items() if manager.serves(key.namespace)]
+        of_applications = self._applications.gauges(served) if manager.running else None
         return Reading(self._process, ready, self._totals(), self._gauges(served), of_applications)
 
     def _answered(self, call: Call, response: bytes) -> None:
@@ -71,23 +72,25 @@ class ShardMeter:
 
     def _totals(self) -> Samples:
         totals = Samples()
-        totals.values.update(self._census.totals.values)
+        totals.values.update(self._applications.totals.values)
         totals.add(measures.EVENTS_DROPPED, (), self._events.dropped)
         for (verb, resource, code), count in self._gateway.requests.items():
             totals.add(measures.API_REQUESTS, (str(verb), resource, str(code)), count)
+        for (kind, reason), count in self._manager.retries.items():
+            totals.add(measures.RETRIES, (kind.plural, reason), count)
         for (_, kind), watch in self._watches.items():
             totals.add(measures.WATCH_EVENTS, (self._shard, kind.plural), watch.events)
             totals.add(measures.WATCH_LISTS, (self._shard, kind.plural), watch.lists)
         return totals
 
-    def _gauges(self, served: list[Address]) -> Samples:
-        gauges, roster, shard = Samples(), self._roster, (self._shard,)
-        placements = roster.placements()
+    def _gauges(self, served: list[Entry]) -> Samples:
+        gauges, manager, shard = Samples(), self._manager, (self._shard,)
+        placements = manager.placements(Kind.APPLICATION)
         for placement in (PACKED, DEDICATED):
             gauges.add(measures.ACTORS, (*shard, placement), placements[placement])
         gauges.add(measures.TASKS, shard, len(asyncio.all_tasks()))
-        gauges.add(measures.CLEANUP_BACKLOG, shard, roster.deleter.backlog)
-        gauges.add(measures.MAILBOX_DEPTH, shard, sum(address.mailbox.depth for address in served))
+        gauges.add(measures.CLEANUP_BACKLOG, shard, manager.deleter.backlog)
+        gauges.add(measures.MAILBOX_DEPTH, shard, sum(entry.mailbox.depth for entry in served))
         for key, watch in self._watches.items():
             labels = (*shard, key[1].plural)
             gauges.raise_to(measures.WATCH_LAG, labels, self._lags[key].seconds())

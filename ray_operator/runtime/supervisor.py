@@ -14,7 +14,6 @@ from ray_operator.kube.finalizers import FinalizerJanitor
 from ray_operator.kube.lease import lease_of
 from ray_operator.kube.permissions import needs
 from ray_operator.kube.scope import Scope
-from ray_operator.kube.spark_submit import Program
 from ray_operator.kube.symptoms import Symptoms
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import OperatorError
@@ -26,6 +25,7 @@ from ray_operator.runtime.shard import ShardConfig
 from ray_operator.runtime.shard_keeper import ShardKeeper
 from ray_operator.runtime.spread import Spread
 from ray_operator.settings import Settings
+from ray_operator.submitter.spark_submit import Program
 
 _CREDENTIALS_REFRESH = 60.0
 _UNFIT_AFTER = 60.0

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from ray_operator.model.crd import custom_resource_definitions
+from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.model.kinds import Manifest
 from ray_operator.sandbox import audit as audit_log
 from ray_operator.sandbox.assets import control_plane_binaries

@@ -38,6 +38,11 @@ class BuildOptions:
         }
         return [kind for kind, is_on in enabled.items() if is_on]
 
+    @property
+    def readable_kinds(self) -> list[Kind]:
+        """Of a run's objects. Our right to read the others may have gone with their setting."""
+        return [Kind.SERVICE, Kind.INGRESS, Kind.CONFIG_MAP, Kind.VOLUME_CLAIM, *self.optional_kinds]
+
 
 @dataclass(frozen=True, slots=True)
 class Attachment:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ray_operator.cli.main import main
-from ray_operator.model.crd import custom_resource_definitions
+from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.model.kinds import GROUP, Kind
 from ray_operator.sandbox.client import CRD
 from ray_operator.sandbox.control_plane import ControlPlane

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from ray_operator.model.crd import custom_resource_definitions
+from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.sandbox.child import environment_with, free_port
 from ray_operator.sandbox.client import CRD
 from ray_operator.sandbox.control_plane import ControlPlane

@@ -5,8 +5,8 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
+from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.model import labels
-from ray_operator.model.crd import custom_resource_definitions
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.client import CRD
 from ray_operator.sandbox.operator_process import OperatorProcess

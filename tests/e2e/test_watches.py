@@ -35,7 +35,9 @@ def test_g7_a_broken_watch_resumes_without_a_list(scene, fault):
     scene.end()
 
     scene.cleaned()
-    assert len(scene.proxy.requests(verb="list")) == lists
+    # Each shard may ask for one pod, to see whether the server's history has gone back.
+    later = scene.proxy.requests(verb="list")[lists:]
+    assert len(later) <= 2 and all((each.resource, each.query) == ("pods", {"limit": "1"}) for each in later)
 
 
 def test_g3_a_relist_surfaces_the_deletes_that_an_expired_watch_missed(scene):

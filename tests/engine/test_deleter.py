@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
+from ray_operator.core.effects import Call
 from ray_operator.engine.deleter import CONCURRENT_DELETES, Deleter
 from ray_operator.engine.mailbox import Mailbox
-from ray_operator.engine.ports import Call
 from ray_operator.model.errors import ApiError
 from tests.support.records import record
 from tests.support.virtual_time import run_virtually
@@ -47,7 +47,7 @@ def test_g9_what_a_dead_actor_asked_for_is_dropped() -> None:
         deleter = Deleter(api)
         deleter.enqueue("a", MANY, mailbox)
         await asyncio.sleep(0.5)
-        deleter.forget(mailbox)
+        deleter.forget("a", mailbox)
         await asyncio.sleep(200)
         assert len(api.deleted) == CONCURRENT_DELETES
 
@@ -64,7 +64,7 @@ def test_every_delete_is_answered_and_an_accepted_one_does_not_mean_gone(
     async def main() -> None:
         mailbox = Mailbox()
         Deleter(SlowApi(code)).enqueue("a", [record("exec")], mailbox)
-        (outcome,) = (await mailbox.take(60, 0)).outcomes
+        (outcome,) = (await mailbox.take(60, 0)).messages
         assert (outcome.gone, outcome.problem) == (gone, problem)
 
     run_virtually(main())

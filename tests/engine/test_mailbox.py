@@ -2,8 +2,9 @@ import asyncio
 
 import pytest
 
+from ray_operator.core.workload import compare_records
 from ray_operator.engine.mailbox import Mailbox
-from ray_operator.model.application import ApplicationKey
+from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind
 from ray_operator.model.records import Role, record_from
 from tests.simulation.api_server import NAMESPACE
@@ -15,10 +16,10 @@ from tests.support.virtual_time import run_virtually
 def test_only_the_newest_word_on_each_object_is_kept() -> None:
     mailbox = Mailbox()
     for version in range(1, 10_001):
-        mailbox.post_record(record(f"exec-{version % 10}", version), deleted=version == 10_000)
+        mailbox.post_object(record(f"exec-{version % 10}", version), deleted=version == 10_000, urgent=False)
     assert mailbox.depth == 10
     delivery = run_virtually(mailbox.take(0, 0))
-    assert delivery.records["uid-of-exec-0"] == (record("exec-0", 10_000), True)
+    assert delivery.objects["uid-of-exec-0"] == (record("exec-0", 10_000), True)
     assert mailbox.depth == 0
 
 
@@ -31,7 +32,8 @@ def test_news_of_the_driver_wakes_at_once_and_other_news_is_paced(
 ) -> None:
     async def main() -> float:
         loop, mailbox = asyncio.get_running_loop(), Mailbox()
-        loop.call_later(posted_at, mailbox.post_record, record("pod", role=role), False)
+        pod = record("pod", role=role)
+        loop.call_later(posted_at, mailbox.post_object, pod, False, compare_records(pod, None))
         await mailbox.take(timeout=60, pace=5)
         return loop.time()
 
@@ -40,13 +42,13 @@ def test_news_of_the_driver_wakes_at_once_and_other_news_is_paced(
 
 def test_g8_ten_thousand_events_cause_a_few_decisions_and_writes(world: World) -> None:
     world.start(executors=1)
-    key = ApplicationKey(NAMESPACE, NAME, world.application.uid)
-    dispatcher, model = world.processes[0].roster.dispatcher, world.executors[0].wire
+    key = Key(NAMESPACE, NAME, world.application.uid)
+    feed, model = world.watch(Kind.POD).feed, world.executors[0].wire
 
     def report(number: int) -> None:
         executor = record_from(Kind.POD, model)
         executor.name, executor.uid, executor.executor_id = f"exec-{number}", f"exec-{number}", number
-        dispatcher.object_changed(key, executor, deleted=False)
+        feed.apply((key, executor), False)
 
     for number in range(2, 10_002):
         world.loop.call_later(number / 10_000, report, number)

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from ray_operator.engine.ports import Call, Lane, Verb
+from ray_operator.core.effects import Call, Lane, Verb
 from ray_operator.kube import gateway as gateway_module
 from ray_operator.kube.gateway import Gateway
 from ray_operator.model.errors import ApiError
@@ -46,7 +46,7 @@ def send(
     gateway: Gateway, lane: Lane, count: int = 1, verb: Verb = Verb.DELETE
 ) -> asyncio.Future[list[bytes]]:
     call = Call(verb, Kind.POD, "a", lane.name, lane=lane)
-    return asyncio.gather(*(gateway.call(call) for _ in range(count)))
+    return asyncio.gather(*(gateway.call(call, f"application-{number}") for number in range(count)))
 
 
 def test_g8_a_status_write_does_not_queue_behind_cleanup() -> None:
@@ -105,13 +105,36 @@ def test_a_429_pauses_every_lane_for_as_long_as_the_server_asks() -> None:
     run_virtually(main())
 
 
-@pytest.mark.parametrize(("code", "tries"), [(429, 5), (500, 1)])
-def test_only_a_429_is_retried_and_not_for_ever(code: int, tries: int) -> None:
+@pytest.mark.parametrize(("code", "pause", "tries"), [(429, 1, 5), (429, None, 1), (500, 1, 1)])
+def test_only_the_servers_own_429_is_retried_and_not_for_ever(code, pause, tries) -> None:
     async def main() -> None:
-        server = Server(refusals=[ApiError(code, "no")] * 100)
+        server = Server(refusals=[ApiError(code, "no", pause)] * 100)
         with pytest.raises(ApiError):
             await send(Gateway(server), Lane.STATUS)
         assert len(server.arrivals) == tries
+
+    run_virtually(main())
+
+
+def test_g8_a_read_with_no_name_does_not_list_the_namespace() -> None:
+    server = Server()
+    with pytest.raises(ApiError, match="empty name"):
+        run_virtually(Gateway(server).call(Call(Verb.GET, Kind.POD, "a", "")))
+    assert not server.arrivals
+
+
+@pytest.mark.parametrize("lane", list(Lane))
+def test_g8_requests_that_hang_in_one_namespace_delay_no_other(lane) -> None:
+    async def main() -> None:
+        server = Server(latency=30)
+        gateway = Gateway(server)
+        hanging = [gateway.call(Call(Verb.GET, Kind.POD, "a", "x", lane=lane), str(n)) for n in range(100)]
+        everything = asyncio.gather(
+            *hanging, gateway.call(Call(Verb.GET, Kind.POD, "b", "neighbour", lane=lane))
+        )
+        await asyncio.sleep(0.1)
+        assert server.lanes(until=1)["neighbour"] == 1
+        await everything
 
     run_virtually(main())
 

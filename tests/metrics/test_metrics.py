@@ -1,4 +1,4 @@
-"""From a status in the dispatcher to the text of a scrape, with shards that can die, freeze and stand by."""
+"""From a status in the router to the text of a scrape, with shards that can die, freeze and stand by."""
 
 import asyncio
 import re
@@ -10,12 +10,15 @@ from types import SimpleNamespace
 import msgspec
 import pytest
 
-from ray_operator.engine.measures import CATALOGUE, MOST_LABEL_SETS
-from ray_operator.engine.roster import Roster
+from ray_operator.controllers.application.policy import Policy
+from ray_operator.controllers.application.submission import SUBMISSION_ERROR
+from ray_operator.controllers.registry import declared
+from ray_operator.engine.feeds import ResourceFeed
+from ray_operator.engine.manager import Manager
 from ray_operator.kube.events import EventRecorder
 from ray_operator.kube.gateway import Gateway
-from ray_operator.lifecycle.policy import Policy
-from ray_operator.lifecycle.submission import SUBMISSION_ERROR
+from ray_operator.kube.watch import Phase
+from ray_operator.metrics.measures import CATALOGUE, MOST_LABEL_SETS
 from ray_operator.model.application import application_from
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.kinds import Kind
@@ -50,7 +53,7 @@ def holding(condition, since):
 
 
 class LocalShard:
-    """A real meter and dispatcher, reached without Ray."""
+    """A real meter and router, reached without Ray."""
 
     def __init__(self, index=0, labels=()):
         self.index, self.labels, self.health = index, labels, "well"
@@ -60,12 +63,16 @@ class LocalShard:
     def restart(self, synced=True):
         gateway = Gateway(None)
         events = EventRecorder(gateway)
-        self.roster = Roster(gateway, events, None, Policy())
-        self.roster.dispatcher._on_new_address = lambda _: None
-        self.roster.running = self.ready = synced
-        watch = SimpleNamespace(events=0, lists=1, version="1", heard_at=time.monotonic())
+        self.manager = Manager(declared(Policy()), gateway, events)
+        router = self.manager.routers[Kind.APPLICATION]
+        self.feed = ResourceFeed(router, lambda *_: True, None)
+        router._on_new_entry = lambda *_: None
+        self.manager.running = self.ready = synced
+        watch = SimpleNamespace(
+            events=0, lists=1, version="1", phase=Phase.FOLLOWING, heard_at=time.monotonic()
+        )
         self.meter = ShardMeter(
-            self.index, self.labels, self.roster, gateway, events, {None: {Kind.POD: watch}}
+            self.index, self.labels, self.manager, gateway, events, {None: {Kind.POD: watch}}
         )
 
     def see(self, name, state, *, labels=None, error="", deleted=False, **status):
@@ -73,7 +80,7 @@ class LocalShard:
         metadata |= {"labels": labels or {}, "creationTimestamp": ago(100)}
         status["applicationState"] = {"state": state, "errorMessage": error}
         wire = decode_object(msgspec.json.encode({"metadata": metadata, "status": status}))
-        self.roster.dispatcher.application_changed(application_from(wire), deleted)
+        self.feed.apply(application_from(wire), deleted)
 
     def complete(self, name, **options):
         self.see(name, "", **options)
@@ -194,10 +201,10 @@ def test_gauges_are_absent_until_every_shard_has_synced():
 def test_a_standby_reports_nothing_of_applications_and_does_not_catch_up_on_taking_over():
     shard = LocalShard()
     scrape = scraper(shard)
-    shard.roster.running = False
+    shard.manager.running = False
     shard.complete("a")
     standby = scrape(leading=False)
-    shard.roster.running = True
+    shard.manager.running = True
     leader = scrape()
 
     assert (standby("ray_operator_leader"), leader("ray_operator_leader")) == (0, 1)
@@ -208,7 +215,7 @@ def test_a_standby_reports_nothing_of_applications_and_does_not_catch_up_on_taki
 
 def test_a_namespace_that_is_watched_but_not_served_is_not_counted():
     shard = LocalShard()
-    shard.roster.start(frozenset({"other"}))
+    shard.manager.start(frozenset({"other"}))
     shard.complete("a")
 
     value = scraper(shard)()

@@ -4,7 +4,7 @@ import copy
 
 import pytest
 
-from ray_operator.model.crd import custom_resource_definitions
+from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Kind
 from ray_operator.model.spec.rules import FORBIDDEN_KEYS

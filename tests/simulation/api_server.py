@@ -9,7 +9,7 @@ from functools import cached_property
 
 import msgspec
 
-from ray_operator.engine.ports import Call, Verb
+from ray_operator.core.effects import Call, Verb
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.wire import WireObject, decode_object
@@ -183,11 +183,14 @@ class ApiServer:
             raise ApiError(409, "the object has been modified")
         match call.verb:
             case Verb.UPDATE_STATUS:
-                return self._update(old, old.body | {"status": body["status"]}, OPERATOR).json
+                new = old.body | {"status": body["status"]}
+                return (Stored(new) if "dryRun" in call.params else self._update(old, new, OPERATOR)).json
             case Verb.LOG:
                 return self.log
             case Verb.PATCH:
-                return self.patch(old, body, OPERATOR).json
+                # A null removes a key, also from a map that does not exist yet.
+                maps = {name: {} for name in ("labels", "annotations") if name in body["metadata"]}
+                return self._update(old, merged(merged({"metadata": maps}, old.body), body), OPERATOR).json
             case Verb.DELETE:
                 deleted = self.delete(old, OPERATOR, grace=body.get("gracePeriodSeconds", GRACE_SECONDS))
                 return deleted.json if old.kind is Kind.POD or deleted.finalizers else b'{"kind":"Status"}'

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import msgspec
 
-from ray_operator.engine.ports import Call, Verb
-from ray_operator.lifecycle.plan import Plan
-from ray_operator.lifecycle.policy import Policy
+from ray_operator.controllers.application.policy import Policy
+from ray_operator.core.effects import Call, Verb
+from ray_operator.core.plan import Plan
 from ray_operator.model import labels
 from ray_operator.model.application import Application
 from ray_operator.model.durations import NEVER
@@ -59,10 +59,10 @@ class Guarantees:
     def decided(self, application: Application | None, plan: Plan, now: float) -> None:
         if application and not application.deleting and not application.status.state.final:
             soon = plan.wake_at <= now + 1.25 * self._policy.recheck_interval
-            self.require(plan.status or plan.actions or soon, f"G3: {application.key} waits without a timer")
+            self.require(plan.status or plan.effects or soon, f"G3: {application.key} waits without a timer")
             waiting = application.status.condition("Waiting")
             if waiting and (waiting.status, waiting.reason) == ("True", "Deletion"):
-                polls = plan.status or plan.actions or plan.wake_at <= now + 31
+                polls = plan.status or plan.effects or plan.wake_at <= now + 31
                 self.require(polls, f"G3: {application.key} waits for a deletion and does not poll")
 
     def policy_of(self, application: Stored) -> Policy:

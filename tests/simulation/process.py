@@ -1,29 +1,31 @@
-"""One operator process: the real roster, dispatcher, feeds and actors, over a network that misbehaves."""
+"""One operator process: the real manager, router, feeds and actors, over a network that misbehaves."""
 
 import asyncio
 import pickle
 from collections.abc import Awaitable, Callable
 
-from ray_operator.engine.actor import ApplicationActor
-from ray_operator.engine.archiver import Archiver, Store
-from ray_operator.engine.knowledge import Knowledge
-from ray_operator.engine.ports import Call, Link, Recorder
-from ray_operator.engine.roster import HostLostError, Roster
-from ray_operator.kube.feeds import WATCHED_KINDS, ApplicationFeed, ObjectFeed, Share
-from ray_operator.lifecycle.policy import Policy
+from ray_operator.archive.archiver import Archiver, Store
+from ray_operator.controllers.application.controller import SOURCES, controller
+from ray_operator.controllers.application.policy import Policy
+from ray_operator.core.effects import Call
+from ray_operator.engine.actor import Actor
+from ray_operator.engine.feeds import Feed, feeds_of
+from ray_operator.engine.manager import HostLostError, Manager
+from ray_operator.engine.ports import Recorder
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
+from ray_operator.model.tasks import ARCHIVE
 from tests.simulation.api_server import ApiServer, Change, Stored
 from tests.support.virtual_time import VirtualLoop
 
 _USUAL_LAG = 0.02
-KINDS = (Kind.APPLICATION, *WATCHED_KINDS)
+KINDS = (Kind.APPLICATION, *(source.kind for source in SOURCES))
 
 
 class Watch:
     """A cursor into the API server's log of changes."""
 
-    def __init__(self, loop: VirtualLoop, server: ApiServer, kind: Kind, roster: Roster, lag: float) -> None:
+    def __init__(self, loop: VirtualLoop, server: ApiServer, kind: Kind, feed: Feed, lag: float) -> None:
         self.stalled = self.closed = False
         self.loses: Callable[[Change], bool] = lambda _: False
         self._loop = loop
@@ -31,8 +33,7 @@ class Watch:
         self._kind = kind
         self._lag = lag
         self._cursor = self._listed_at = 0
-        shared = (roster.dispatcher, Share(0, 1), None)
-        self._feed = ApplicationFeed(*shared) if kind is Kind.APPLICATION else ObjectFeed(*shared, kind)
+        self.feed = feed
         self.relist()
 
     def notify(self, change: Change) -> None:
@@ -43,8 +44,8 @@ class Watch:
         """What follows a 410: the events that were not delivered yet never will be."""
         self._cursor = self._listed_at = len(self._server.changes)
         self.stalled = False
-        items = (self._feed.slim(each.wire) for each in self._server.all(self._kind) if self._selects(each))
-        self._feed.replace([item for item in items if item])
+        items = (self.feed.slim(each.wire) for each in self._server.all(self._kind) if self._selects(each))
+        self.feed.replace([item for item in items if item])
 
     def resume(self) -> None:
         self.stalled = False
@@ -72,8 +73,8 @@ class Watch:
             if not (change.old and self._selects(change.old)):
                 return
             shown, deleted = change.old, True
-        if item := self._feed.slim(shown.wire):
-            self._feed.apply(item, deleted)
+        if item := self.feed.slim(shown.wire):
+            self.feed.apply(item, deleted)
 
     def _selects(self, stored: Stored) -> bool:
         return self._kind is Kind.APPLICATION or labels.BUCKET in stored.labels
@@ -86,14 +87,14 @@ class Hosts:
         self._room = room
         self._policy = policy
         self._clock = clock
-        self._actors: list[asyncio.Task[Knowledge | None]] = []
+        self._actors: list[asyncio.Task] = []
 
     def has_room(self) -> bool:
         return self._room
 
-    async def run(self, knowledge: Knowledge, link: Link) -> Knowledge | None:
-        copy = pickle.loads(pickle.dumps(knowledge))
-        actor = asyncio.create_task(ApplicationActor(copy, link, self._policy, self._clock).run())
+    async def run(self, observed, link):
+        copy = pickle.loads(pickle.dumps(observed))
+        actor = asyncio.create_task(Actor(controller(self._policy), copy, link, self._clock).run())
         self._actors.append(actor)
         try:
             return await actor
@@ -124,19 +125,21 @@ class Process:
         lags: dict[Kind, float],
     ) -> None:
         self.hosts = Hosts(dedicated, policy, loop.wall_time)
-        self.roster = Roster(self, recorder, self.hosts, policy, loop.wall_time)
-        self.roster.archiver = Archiver(store)
+        handlers = {ARCHIVE: Archiver(store).begin}
+        self.manager = Manager([controller(policy)], self, recorder, self.hosts, handlers, loop.wall_time)
+        self.router = self.manager.routers[Kind.APPLICATION]
         self.watches = {
-            kind: Watch(loop, server, kind, self.roster, lags.get(kind, _USUAL_LAG)) for kind in KINDS
+            kind: Watch(loop, server, kind, each.feed, lags.get(kind, _USUAL_LAG))
+            for kind, each in feeds_of([self.router], lambda *_: True, None).items()
         }
         self._loop = loop
         self._server = server
         self._network = network
         self._alive = True
         server.listeners += [watch.notify for watch in self.watches.values()]
-        self.roster.start()
+        self.manager.start()
 
-    async def call(self, call: Call) -> bytes:
+    async def call(self, call: Call, requester: str = "") -> bytes:
         if self._alive:
             response = await self._network(call)
         if not self._alive:
@@ -149,4 +152,4 @@ class Process:
         for watch in self.watches.values():
             watch.closed = True
             self._server.listeners.remove(watch.notify)
-        self._stopping = self._loop.create_task(self.roster.stop())
+        self._stopping = self._loop.create_task(self.manager.stop())

@@ -1,4 +1,4 @@
-"""Schedules in virtual time: real rosters, feeds and actors in two shards, over a network that misbehaves.
+"""Schedules in virtual time: real managers, feeds and actors in two shards, over a network that misbehaves.
 
 Applications get no actor here. A run counts as started when a shard's feed passes it on to one.
 """
@@ -11,10 +11,12 @@ from contextlib import contextmanager
 
 from loguru import logger
 
-from ray_operator.engine.roster import Roster
-from ray_operator.kube.feeds import ApplicationFeed, Share
-from ray_operator.kube.schedule_feeds import RunTap, ScheduleFeed
-from ray_operator.lifecycle.policy import Policy
+from ray_operator.controllers.application.policy import Policy
+from ray_operator.controllers.registry import declared
+from ray_operator.engine.feeds import feeds_of
+from ray_operator.engine.manager import Manager
+from ray_operator.engine.router import Router
+from ray_operator.kube.feeds import Share
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from tests.simulation.api_server import CLUSTER, USER, ApiServer, Stored
@@ -30,29 +32,23 @@ _POLL = 0.1
 class Shard:
     def __init__(self, world: "ScheduleWorld", index: int) -> None:
         self.stalled: set[Kind] = set()
-        self.roster = Roster(self, world, None, Policy(), world.loop.wall_time)
+        applications, schedules = declared(Policy())[:2]
+        self.manager = Manager([schedules], self, world, clock=world.loop.wall_time)
         self._world = world
         self._cursors: dict[Kind, int] = {}
-        share = Share(index, _SHARDS)
-        slim = ApplicationFeed(self.roster.dispatcher, share, None).slim
-        self._feeds = {
-            Kind.SCHEDULE: ScheduleFeed(self.roster.schedules, share.holds, None),
-            Kind.APPLICATION: RunTap(self.roster.schedules, share.holds, None, slim, self),
-        }
+        routers = [Router(applications, self._start_run), *self.manager.routers.values()]
+        feeds = feeds_of(routers, Share(index, _SHARDS).holds, None)
+        self._feeds = {kind: feeds[kind].feed for kind in (Kind.SCHEDULE, Kind.APPLICATION)}
         for kind in self._feeds:
             self.relist(kind)
-        self.roster.start()
+        self.manager.start()
 
-    async def call(self, call):
+    async def call(self, call, requester=""):
         return await self._world.network.send(call)
 
-    def replace(self, applications):
-        for application in applications:
-            self.apply(application, False)
-
-    def apply(self, application, deleted):
-        if application.key.name not in self._world.started:
-            self._world.started.append(application.key.name)
+    def _start_run(self, router, entry):
+        if entry.key.name not in self._world.started:
+            self._world.started.append(entry.key.name)
 
     def relist(self, kind: Kind) -> None:
         feed, server = self._feeds[kind], self._world.server
@@ -80,7 +76,7 @@ class ScheduleWorld:
         self.errors: list[str] = []
         self.server.listeners.append(lambda _: loop.call_later(_POLL, self.deliver))
 
-    def record(self, key, notice) -> None:
+    def record(self, kind, key, notice) -> None:
         self.notices.append(notice.reason)
 
     def deliver(self) -> None:
@@ -105,8 +101,7 @@ class ScheduleWorld:
         """May be called on the loop or off it."""
         shards, self.shards = self.shards, []
         for shard in shards:
-            shard.roster.running = False
-            shard.roster.schedules.restaff()
+            shard.manager.halt()
 
     def create(self, schedule="* * * * *", name=NAME, metadata=None, **spec) -> Stored:
         manifest = merged(scheduled_application(name, schedule, **spec), {"metadata": metadata or {}})

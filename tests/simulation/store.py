@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Callable
 
-from ray_operator.engine.archiver import ArchiveError
-from ray_operator.lifecycle.plan import Archive
+from ray_operator.archive.archiver import ArchiveError
 from ray_operator.model.status import Archived
+from ray_operator.model.tasks import Archive
 
 
 class Store:

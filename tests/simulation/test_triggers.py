@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from ray_operator.engine.ports import Verb
-from ray_operator.lifecycle.history import KEPT_ATTEMPTS
+from ray_operator.controllers.application.history import KEPT_ATTEMPTS
+from ray_operator.core.effects import Verb
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind
@@ -44,7 +44,10 @@ def outcomes(world):
 
 
 def ask(world, afresh, name=NAME, timeout=10):
-    return world.loop.create_task(world.processes[-1].roster.callers.ask(NAMESPACE, name, afresh, timeout))
+    process = world.processes[-1]
+    return world.loop.create_task(
+        process.manager.callers.ask(process.router, NAMESPACE, name, afresh, timeout)
+    )
 
 
 def test_the_answer_names_the_actor_and_its_timer(world):
@@ -263,7 +266,7 @@ def test_a_direct_question_outlives_its_actor_and_may_outrun_the_watch(world):
 
 def test_a_shard_that_does_not_lead_gives_no_answer(world):
     world.start()
-    world.loop.run_until_complete(world.processes[-1].roster.stop())
+    world.loop.run_until_complete(world.processes[-1].manager.stop())
 
     answer = ask(world, False)
     world.run(0.01)

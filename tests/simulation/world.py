@@ -14,13 +14,14 @@ from unittest import mock
 
 from loguru import logger
 
+from ray_operator.controllers.application import controller
+from ray_operator.controllers.application.decide import decide
+from ray_operator.controllers.application.policy import Policy
+from ray_operator.core.effects import Call, Verb
+from ray_operator.core.messages import Event
 from ray_operator.engine import actor
-from ray_operator.engine.ports import Call, Verb
-from ray_operator.lifecycle.decide import decide
-from ray_operator.lifecycle.plan import Notice, Plan
-from ray_operator.lifecycle.policy import Policy
-from ray_operator.model.application import Application, ApplicationKey
 from ray_operator.model.errors import ApiError
+from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Manifest
 from tests.simulation.api_server import NAMESPACE, USER, ApiServer, Stored
 from tests.simulation.cluster import Cluster, is_driver, is_executor
@@ -47,7 +48,7 @@ class World:
         self.store = Store(loop.wall_time)
         self.guarantees = Guarantees(self.server, self.store, policy, loop.wall_time)
         self.processes: list[Process] = []
-        self.notices: list[Notice] = []
+        self.notices: list[Event] = []
         self.log: list[str] = []
         self.decisions = 0
         self._dedicated = dedicated
@@ -109,7 +110,7 @@ class World:
 
         self.server.admission.append(admit)
 
-    def record(self, key: ApplicationKey, notice: Notice) -> None:
+    def record(self, kind: Kind, key: Key, notice: Event) -> None:
         self.notices.append(notice)
 
     # The user
@@ -183,10 +184,10 @@ def simulated_world(
     """The same steps give the same history: chance and generated ids are seeded."""
     chance = random.Random(0)
 
-    def checked_decide(application: Application | None, *rest: Any) -> Plan:
-        plan = decide(application, *rest)
+    def checked_decide(observed, now):
+        plan = decide(observed, now)
         world.decisions += 1
-        world.guarantees.decided(application, plan, world.now)
+        world.guarantees.decided(observed.resource, plan, world.now)
         return plan
 
     def logged(message: Any) -> None:
@@ -198,7 +199,7 @@ def simulated_world(
         world.guarantees.violations.append(context["message"] + "".join(trace))
 
     with (
-        mock.patch.object(actor, "decide", checked_decide),
+        mock.patch.object(controller, "decide", checked_decide),
         mock.patch.object(actor, "random", chance),
         mock.patch.object(uuid, "uuid4", lambda: uuid.UUID(int=chance.getrandbits(128), version=4)),
         asyncio.Runner(loop_factory=VirtualLoop) as runner,

@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.model.application import Control
-from ray_operator.model.crd import custom_resource_definitions
 from ray_operator.model.kinds import Kind
 from ray_operator.spark.manifests import BuildOptions
 from tests.spark.building import PLAIN, build

@@ -1,0 +1,54 @@
+"""Archives runs in the background, and keeps trying for a bounded time while the store is down."""
+
+import asyncio
+from collections.abc import Callable
+from itertools import count
+from typing import Protocol
+
+from ray_operator.core.backoff import Backoff
+from ray_operator.model.status import Archived
+from ray_operator.model.tasks import Archive, ArchiveNews
+
+CONCURRENT_UPLOADS = 4
+_BACKOFF = Backoff(1.0, 15.0)
+
+
+class ArchiveError(Exception):
+    """Its message reaches status, so it holds no credentials."""
+
+
+class Store(Protocol):
+    async def archive(self, request: Archive) -> Archived: ...
+
+
+class Archiver:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._uploads = asyncio.Semaphore(CONCURRENT_UPLOADS)
+        self._jobs: dict[tuple[str, int], asyncio.Task[None]] = {}
+
+    async def begin(self, request: Archive, post: Callable[[object], None]) -> None:
+        """A job outlives the actor that asked for it, and answers its successor through the same mailbox."""
+        name = (request.application.key.uid, request.run_number)
+        if name not in self._jobs:
+            self._jobs[name] = asyncio.create_task(self._run(name, request, post))
+
+    async def _run(self, name: tuple[str, int], request: Archive, post: Callable[[object], None]) -> None:
+        problem = "the time ran out"
+        try:
+            async with asyncio.timeout(min(request.timeout, 10**9)):
+                for failures in count(1):
+                    try:
+                        async with self._uploads:
+                            result = await self._store.archive(request)
+                        break
+                    except ArchiveError as error:
+                        if str(error) != problem:
+                            problem = str(error)
+                            post(ArchiveNews(request.run_number, problem))
+                    await asyncio.sleep(_BACKOFF.doubled(failures))
+        except TimeoutError:
+            result = Archived(run_number=request.run_number, problem=problem)
+        finally:
+            del self._jobs[name]
+        post(ArchiveNews(request.run_number, result.problem, result))

@@ -1,0 +1,1 @@
+"""One package for each kind of resource. They are pure, and none imports another."""

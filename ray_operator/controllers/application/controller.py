@@ -1,0 +1,60 @@
+"""The declaration of SparkApplication."""
+
+from functools import partial
+
+from ray_operator.controllers.application.decide import decide
+from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.policy import Policy
+from ray_operator.core.controller import Controller, Permission, Source
+from ray_operator.core.ownership import claimed_by
+from ray_operator.core.workload import compare_records
+from ray_operator.model import labels
+from ray_operator.model.application import application_from
+from ray_operator.model.crd import application_definition
+from ray_operator.model.keys import Key, key_of
+from ray_operator.model.kinds import Kind
+from ray_operator.model.records import record_from
+from ray_operator.model.schedule import owning_schedule, run_from
+from ray_operator.model.wire import WireObject
+
+METADATA_IS_ENOUGH = (Kind.INGRESS, Kind.CONFIG_MAP)
+SOURCES = tuple(
+    Source(
+        kind,
+        partial(record_from, kind),
+        partial(claimed_by, kind),
+        compare_records,
+        bucketed=True,
+        metadata_only=kind in METADATA_IS_ENOUGH,
+    )
+    for kind in (Kind.POD, Kind.SERVICE, Kind.INGRESS, Kind.CONFIG_MAP)
+)
+
+
+def controller(policy: Policy) -> Controller:
+    return Controller(
+        Kind.APPLICATION,
+        application_from,
+        decide,
+        partial(ObservedApplication, policy),
+        _route,
+        SOURCES,
+        writes=(
+            Permission(Kind.APPLICATION, ("patch", "delete")),
+            *(Permission(source.kind, ("create", "delete")) for source in SOURCES),
+            Permission(Kind.POD, ("patch",)),
+            Permission(Kind.POD, ("get",), "log"),
+            Permission(Kind.VOLUME_CLAIM, ("get", "list", "create", "delete")),
+            *(Permission(kind, ("get", "create", "delete")) for kind in policy.build.optional_kinds),
+        ),
+        definition=application_definition,
+    )
+
+
+def _route(wire: WireObject) -> Key | None:
+    """A schedule's run gets no actor while it is on hold, and so cannot start."""
+    metadata = wire.metadata
+    held = (
+        labels.HOLD_ANNOTATION in metadata.annotations and owning_schedule(metadata) and run_from(wire).hold
+    )
+    return None if held else key_of(metadata)

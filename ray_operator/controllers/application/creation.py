@@ -1,0 +1,262 @@
+"""The effects that create a run's objects. What goes wrong becomes a refusal, for the next decision."""
+
+import uuid
+
+import msgspec
+
+from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.predecessors import outwait_predecessors
+from ray_operator.controllers.application.refusals import RefusedError, Severity, name_taken, refused
+from ray_operator.controllers.application.spark_submit import lift_gate, spark_submit
+from ray_operator.controllers.application.unwatched import recorded_names
+from ray_operator.core.effects import Call, Effect, Lane, Result, Verb, send, send_all
+from ray_operator.model import labels
+from ray_operator.model.application import Application
+from ray_operator.model.errors import ApiError, InvalidApplicationError
+from ray_operator.model.kinds import POD_GROUPS, Kind, Manifest
+from ray_operator.model.records import ObjectName, Record, name_of
+from ray_operator.model.run import RunIdentity
+from ray_operator.model.tasks import NO_FREE_SLOT
+from ray_operator.model.wire import WireObject
+from ray_operator.spark import spark_config_map
+from ray_operator.spark.build import build_run
+from ray_operator.spark.invocation import with_submitter
+from ray_operator.spark.manifests import Probe, RunManifests
+from ray_operator.spark.names import is_dns_subdomain
+
+
+def identity_of(application: Application, run_number: int, submission_id: str) -> RunIdentity:
+    return RunIdentity(*application.key, run_number, submission_id, application.spec_hash)
+
+
+def manifests_of(observed: ObservedApplication, identity: RunIdentity, defaults: str = "") -> RunManifests:
+    application, built = observed.resource, observed.submission.built
+    assert application
+    if built and built[0] == identity:
+        return built[1]
+    options = with_submitter(observed.policy.build, application.options)
+    return build_run(msgspec.json.decode(application.spec), application.labels, identity, options, defaults)
+
+
+def create_driver(observed: ObservedApplication, application: Application, run_number: int) -> Effect[None]:
+    identity = identity_of(application, run_number, str(uuid.uuid4()))
+    try:
+        run = _build(observed, identity, (yield from _defaults(application)))
+        yield from _make_way(observed, run)
+        for probe in run.probes:
+            yield from _probe(identity.namespace, probe)
+        if run.invocation:
+            run = yield from _hand_over(observed, run, identity)
+        else:
+            yield from _create(observed, run.driver, Lane.SUBMIT)
+        _check_unaltered(observed.objects.get(name_of(run.driver)), identity)
+    except RefusedError as error:
+        observed.note_refusal(identity, error)
+    else:
+        observed.submission.built, observed.submission.refusal = (identity, run), None
+
+
+def create_missing(
+    observed: ObservedApplication, application: Application, driver: Record, missing: frozenset[ObjectName]
+) -> Effect[None]:
+    """Creates the missing objects of the recorded run, the ConfigMap last."""
+    identity = identity_of(application, application.status.run_number, application.status.submission_id)
+    submission = observed.submission
+    try:
+        if run := (yield from _rebuild(observed, application, identity, driver, missing)):
+            yield from _provision(observed, run, driver, missing)
+        else:
+            submission.not_to_repair |= missing
+            yield from _lift_gate(observed, driver)
+    except RefusedError as error:
+        if error.severity is Severity.INVALID and driver.phase != "Pending":
+            submission.not_to_repair |= missing
+        else:
+            observed.note_refusal(identity, error)
+    else:
+        submission.refusal = None
+    submission.built = None
+
+
+def _defaults(application: Application) -> Effect[str]:
+    name = application.control.spark_config_map
+    if not is_dns_subdomain(name):
+        return ""
+    result = yield from send(
+        Call(Verb.GET, Kind.CONFIG_MAP, application.key.namespace, name, lane=Lane.SUBMIT)
+    )
+    if result.error and result.error.code == 404:
+        message = f"spec.sparkConfigMap: waiting for configmap {name} to exist"
+        raise RefusedError(Severity.BLOCKED, "ConfigMapMissing", message)
+    if result.error:
+        raise refused(result.error, f"spec.sparkConfigMap: cannot read configmap {name}")
+    return str(msgspec.json.decode(result.body).get("data", {}).get(spark_config_map.DEFAULTS_FILE, ""))
+
+
+def _make_way(observed: ObservedApplication, run: RunManifests) -> Effect[None]:
+    """Sees to what a scheduler looks at as soon as the pod exists."""
+    yield from outwait_predecessors(observed)
+    # A claim with a fixed name may be left from the last run, or be someone else's.
+    claims = [name for each in run.attachments if (name := name_of(each.manifest))[0] is Kind.VOLUME_CLAIM]
+    for name, holder in zip(claims, (yield from observed.read_objects(claims)), strict=True):
+        if holder:
+            raise _taken(observed, name, holder)
+    if run.pod_group:
+        yield from _create(observed, run.pod_group, Lane.SUBMIT)
+
+
+def _check_unaltered(driver: Record | None, identity: RunIdentity) -> None:
+    """Such a pod will be deleted as a stray. Without a pause, we would make and delete one after another."""
+    if driver is None or driver.submission_id not in (identity.submission_id, ""):
+        return
+    kept = {
+        f"label {labels.SUBMISSION_ID}": bool(driver.submission_id),
+        f"label {labels.RUN_NUMBER}": driver.run_number == identity.number,
+        f"annotation {labels.SPEC_HASH_ANNOTATION}": driver.spec_hash == identity.spec_hash,
+        "owner reference": driver.owner == identity.uid,
+    }
+    if lost := [what for what, intact in kept.items() if not intact]:
+        message = (
+            f"an admission webhook removed or changed the {' and the '.join(lost)} of pod {driver.name}; "
+            "it must add to a pod's metadata, not replace it"
+        )
+        raise RefusedError(Severity.BLOCKED, "PodRewritten", message)
+
+
+def _rebuild(
+    observed: ObservedApplication,
+    application: Application,
+    identity: RunIdentity,
+    driver: Record,
+    missing: frozenset[ObjectName],
+) -> Effect[RunManifests | None]:
+    """None if the defaults have changed under a driver that is past its commit point."""
+    built = observed.submission.built
+    if not driver.defaults_hash or (built and built[0] == identity):
+        return _build(observed, identity)
+    defaults = yield from _defaults(application)
+    if spark_config_map.defaults_hash(defaults) == driver.defaults_hash:
+        return _build(observed, identity, defaults)
+    yield from observed.read_objects(name for name in missing if name[0] is Kind.CONFIG_MAP)
+    names = recorded_names(application.status)
+    if driver.phase != "Pending" or any(e[0] is Kind.CONFIG_MAP and observed.objects.get(e) for e in names):
+        return None
+    message = "spec.sparkConfigMap changed before the driver could start"
+    raise RefusedError(Severity.OUTDATED, "Outdated", message)
+
+
+def _provision(
+    observed: ObservedApplication, run: RunManifests, driver: Record, missing: frozenset[ObjectName]
+) -> Effect[None]:
+    started = driver.phase != "Pending"
+    # What a driver needed to start is its own business afterwards: it deletes its service when it stops.
+    wanted = [
+        each
+        for each in run.attachments
+        if name_of(each.manifest) in missing and not (started and each.owned_by_driver and each.required)
+    ]
+    commit = not started and name_of(run.config_map) in missing
+    attempted = {name_of(each.manifest) for each in wanted} | ({name_of(run.config_map)} if commit else set())
+    observed.submission.not_to_repair |= missing - attempted
+    if attempted and not observed.submission.built and not (yield from _owners_exist(observed, driver)):
+        return
+
+    manifests = [_owned(each.manifest, driver) if each.owned_by_driver else each.manifest for each in wanted]
+    results = yield from send_all(tuple(observed.create(each) for each in manifests))
+    optional_failure = None
+    for attachment, result in zip(wanted, results, strict=True):
+        try:
+            yield from _check_created(observed, attachment.manifest, result)
+        except RefusedError as error:
+            if attachment.required:
+                raise
+            severity = Severity.PASSING if error.severity is Severity.PASSING else Severity.BLOCKED
+            optional_failure = RefusedError(severity, "OptionalObjectMissing", error.message)
+    if commit:
+        yield from _create(observed, _owned(run.config_map, driver))
+    yield from _lift_gate(observed, driver)
+    if optional_failure:
+        raise optional_failure
+
+
+def _owners_exist(observed: ObservedApplication, driver: Record) -> Effect[bool]:
+    """If a watch is late with an owner's deletion, the collector would undo each repair at once."""
+    yield from observed.read()
+    yield from observed.read_object(driver.object_name)
+    return bool(observed.resource and not observed.resource.deleting and observed.objects.exists(driver))
+
+
+def _lift_gate(observed: ObservedApplication, driver: Record) -> Effect[None]:
+    if driver.gated:
+        try:
+            yield from lift_gate(observed, driver)
+        except ApiError as error:
+            raise refused(error, f"cannot lift the scheduling gate of pod {driver.name}") from None
+
+
+def _hand_over(
+    observed: ObservedApplication, run: RunManifests, identity: RunIdentity
+) -> Effect[RunManifests]:
+    name = name_of(run.driver)
+    try:
+        # A JVM is too dear a way to learn that the name is taken.
+        if holder := (yield from observed.read_object(name)):
+            raise name_taken(name, None if observed.objects.get(name) else holder)
+        return (yield from spark_submit(observed, run, identity))
+    except ApiError as error:
+        if error.message == NO_FREE_SLOT:
+            raise RefusedError(Severity.BLOCKED, "SparkSubmitBusy", NO_FREE_SLOT) from None
+        raise refused(error, "spark-submit") from None
+
+
+def _build(observed: ObservedApplication, identity: RunIdentity, defaults: str = "") -> RunManifests:
+    try:
+        return manifests_of(observed, identity, defaults)
+    except InvalidApplicationError as error:
+        if error.field.startswith(f"spec.{spark_config_map.FIELD}["):
+            # An edit of the ConfigMap mends this, and would not rerun a failed application.
+            raise RefusedError(Severity.BLOCKED, "ConfigMapInvalid", str(error)) from None
+        raise RefusedError(Severity.INVALID, "Invalid", str(error)) from None
+
+
+def _probe(namespace: str, probe: Probe) -> Effect[None]:
+    params = {"dryRun": "All", "fieldValidation": "Strict" if probe.strict else "Ignore"}
+    body = msgspec.json.encode(probe.pod)
+    error = (
+        yield from send(Call(Verb.CREATE, Kind.POD, namespace, "", body, params, Lane.SUBMIT, True))
+    ).error
+    if error and error.code in (400, 422):
+        raise RefusedError(Severity.REJECTED, "Invalid", f"{probe.field}: {error}")
+    if error and error.passing:
+        raise refused(error, f"cannot check {probe.field}")
+
+
+def _create(observed: ObservedApplication, manifest: Manifest, lane: Lane = Lane.STATUS) -> Effect[None]:
+    yield from _check_created(observed, manifest, (yield from send(observed.create(manifest, lane))))
+
+
+def _check_created(observed: ObservedApplication, manifest: Manifest, result: Result) -> Effect[None]:
+    if (error := result.error) is None:
+        return
+    kind, name = object_name = name_of(manifest)
+    if error.code == 404 and kind in POD_GROUPS:
+        message = f"spec.batchScheduler: the CRD {kind.plural}.{kind.group} is not installed"
+        raise RefusedError(Severity.REJECTED, "Rejected", message)
+    if not (error.code == 409 and "already exists" in error.message):
+        raise refused(error, f"cannot create {kind.lower()} {name}")
+    holder = yield from observed.read_object(object_name)
+    known, wanted = observed.objects.get(object_name), manifest["metadata"]["labels"][labels.SUBMISSION_ID]
+    if known is None or (kind in POD_GROUPS and known.submission_id != wanted):
+        raise _taken(observed, object_name, holder)
+
+
+def _taken(observed: ObservedApplication, name: ObjectName, holder: WireObject | None) -> RefusedError:
+    if observed.objects.get(name) is None:
+        return name_taken(name, holder)
+    # Now that it is known, the next decision deletes it.
+    return RefusedError(Severity.PASSING, "NameTaken", f"an earlier run left {name[0].lower()} {name[1]}")
+
+
+def _owned(manifest: Manifest, driver: Record) -> Manifest:
+    owner = {"apiVersion": "v1", "kind": "Pod", "name": driver.name, "uid": driver.uid, "controller": True}
+    return {**manifest, "metadata": {**manifest["metadata"], "ownerReferences": [owner]}}

@@ -1,0 +1,168 @@
+"""After the verdict: retry or finish, then retention and time to live."""
+
+from datetime import datetime
+
+from ray_operator.controllers.application.cleanup import tear_down
+from ray_operator.controllers.application.evidence import has_log_tail, is_archived
+from ray_operator.controllers.application.finalizer import drop_finalizer
+from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.controllers.application.submission import submit
+from ray_operator.core.backoff import Backoff
+from ray_operator.core.effects import Effect, Lane, Outcome, Verb, send
+from ray_operator.core.freshness import Freshness
+from ray_operator.core.teardown import leftovers
+from ray_operator.model import conditions
+from ray_operator.model.durations import moment
+from ray_operator.model.records import Record
+from ray_operator.model.status import State
+
+# Longer than the usual grace period, in which native sidecars stop by themselves.
+_SIDECAR_PATIENCE = 45.0
+
+
+def will_retry(step: ApplicationStep) -> bool:
+    policy, status = step.control.restart_policy, step.status
+    if policy.type != "OnFailure":
+        return policy.type == "Always"
+    if status.state is State.SUBMISSION_FAILED:
+        return status.submission_attempts <= policy.on_submission_failure_retries
+    return status.state is State.FAILING and status.execution_attempts <= policy.on_failure_retries
+
+
+def succeeding(step: ApplicationStep) -> None:
+    if will_retry(step):
+        _archive_run(step)
+        rerun(step)
+    else:
+        step.enter(State.COMPLETED)
+        step.announce("SparkApplicationCompleted", f"SparkApplication {step.application.key.name} completed")
+
+
+def failing(step: ApplicationStep) -> None:
+    interval = step.control.restart_policy.on_failure_retry_interval
+    if not has_log_tail(step):
+        return
+    if not will_retry(step):
+        _give_up(step)
+        return
+    over = _backoff_is_over(step, step.status.termination_time, interval)
+    _archive_run(step)
+    if over:
+        rerun(step)
+    else:
+        # The failed driver stays for now, so that its log can be read.
+        tear_down(step, leftovers(step.objects, _finished_driver(step)))
+
+
+def submission_failed(step: ApplicationStep) -> None:
+    interval = step.control.restart_policy.on_submission_failure_retry_interval
+    if not will_retry(step):
+        _give_up(step)
+    elif _backoff_is_over(step, step.status.last_submission_attempt_time, interval):
+        submit(step)
+    else:
+        tear_down(step, leftovers(step.objects))
+
+
+def rerun(step: ApplicationStep) -> None:
+    step.forget_run()
+    step.enter(State.PENDING_RERUN)
+    step.announce(
+        "SparkApplicationPendingRerun", "The next run starts once the last one is gone", warning=True
+    )
+
+
+def finished(step: ApplicationStep) -> None:
+    status, policy = step.status, step.policy
+    ended_at = status.termination_time.timestamp() if status.termination_time else step.application.created_at
+    time_to_live = step.control.time_to_live_seconds
+    if step.due(
+        ended_at + (policy.default_time_to_live if time_to_live is None else time_to_live), "time to live"
+    ):
+        step.do(_delete_application(step.observed), "delete the application")
+        return
+    driver = _finished_driver(step)
+    retention = policy.keep_succeeded_driver if status.state is State.COMPLETED else policy.keep_failed_driver
+    if driver and step.due(ended_at + retention, "delete the finished driver"):
+        driver = None
+    if driver and driver.phase == "Running":
+        _tend_sidecars(step, driver, ended_at)
+    clean_up(step, driver, settled=status.holds(conditions.CLEANED_UP) or _archive_run(step))
+
+
+def clean_up(step: ApplicationStep, kept_driver: Record | None, settled: bool = True) -> bool:
+    """Tears the run down, and records in status when that is done."""
+    records = leftovers(step.objects, kept_driver)
+    was_clean = step.application.status.holds(conditions.CLEANED_UP)
+    # What a backup brought back is found only by the reads that a teardown begins with.
+    unsought = step.observed.may_be_restored and step.objects.with_freshness(Freshness.STALE)
+    clean = ((was_clean and not (records or unsought)) or tear_down(step, records)) and settled
+    if was_clean and not clean and not step.observed.teardown.polls:
+        # Such as a driver at the end of its retention: not worth two writes, unless it turns out stuck.
+        step.waiting = None
+        return False
+    step.set_cleaned_up(clean)
+    if clean:
+        drop_finalizer(step)
+    return clean
+
+
+def _archive_run(step: ApplicationStep) -> bool:
+    """Asked as soon as the verdict stands, so that the archive has the status that belongs to the log."""
+    status = step.status
+    return not status.driver_info.pod_name or is_archived(step, status.run_number, step.driver())
+
+
+def _tend_sidecars(step: ApplicationStep, driver: Record, ended_at: float) -> None:
+    """An injected proxy would otherwise keep its address and resources for the whole retention time."""
+    if step.observed.sidecars_stopped_in != driver.uid and step.due(
+        ended_at + _SIDECAR_PATIENCE, "stop sidecars"
+    ):
+        step.do(_stop_sidecars(step.observed, driver), "stop the driver's sidecars")
+
+
+def _stop_sidecars(observed: ObservedApplication, driver: Record) -> Effect[None]:
+    """A deadline has the kubelet stop the pod, which keeps the pod and its log."""
+    changes = {"metadata": {"uid": driver.uid}, "spec": {"activeDeadlineSeconds": 1}}
+    result = yield from send(observed.patch(driver.object_name, changes, Lane.CLEANUP))
+    if result.outcome is Outcome.UNKNOWN:
+        result.unwrap()
+    observed.sidecars_stopped_in = driver.uid
+
+
+def _delete_application(observed: ObservedApplication) -> Effect[None]:
+    if (application := observed.resource) is None:
+        return
+    observed.log("Deleting the application: its time to live is over")
+    options = {"preconditions": observed.unchanged(), "propagationPolicy": "Background"}
+    yield from observed.write(Verb.DELETE, options, Lane.CLEANUP, metadata_only=True)
+    if application.finalizers:
+        yield from observed.read()
+    else:
+        observed.learn_gone()
+
+
+def _finished_driver(step: ApplicationStep) -> Record | None:
+    driver = step.driver()
+    return driver if driver and driver.ending else None
+
+
+def _give_up(step: ApplicationStep) -> None:
+    message = step.status.application_state.error_message
+    step.enter(State.FAILED, message, termination_time=step.status.termination_time or step.timestamp)
+    step.announce("SparkApplicationFailed", message, warning=True)
+
+
+def _backoff_is_over(step: ApplicationStep, failed_at: datetime | None, interval: int) -> bool:
+    backoff = Backoff(min(max(interval, 1), 10**9), step.policy.max_retry_backoff)
+    delay = backoff.linear(step.status.consecutive_failures)
+    # Stored times are cut to the second. Adding one keeps the pause from being shorter than asked for.
+    due_at = (failed_at.timestamp() + 1 if failed_at else 0.0) + delay
+    if step.due(due_at, "retry"):
+        return True
+    at = moment(due_at)
+    step.wait_for(
+        "RetryBackOff", f"retrying at {at:%Y-%m-%dT%H:%M:%SZ}" if at else "retrying after the year 9999"
+    )
+    return False

@@ -1,0 +1,110 @@
+"""What must outlive a driver pod: the end of a failed log in status, and the whole log in the archive."""
+
+import msgspec
+
+from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.core.effects import Call, Effect, Lane, Outcome, Task, Verb, require, send
+from ray_operator.model import labels
+from ray_operator.model.application import Application
+from ray_operator.model.durations import format_duration
+from ray_operator.model.kinds import Kind
+from ray_operator.model.records import Record
+from ray_operator.model.redaction import redacted
+from ray_operator.model.status import Archived, Failure
+from ray_operator.model.tasks import ARCHIVE, Archive, ArchiveNews
+
+_KEPT_ARCHIVES = 10
+# The archiver gives up by itself. This is only for the case that its answer is lost.
+_ANSWER_SLACK = 15.0
+_MOST_LOG_BYTES = 256 * 1024
+_LONGEST_TAIL = 8192
+# The final status waits for the log, and the node may be lost.
+_LOG_TRIES = 3
+
+
+def has_log_tail(step: ApplicationStep) -> bool:
+    """Whether status holds what there is to keep of the failed driver. If not, it is fetched first."""
+    driver = step.driver() or step.recorded(step.objects.departed_driver)
+    stored, fetched = step.status.last_failure, step.observed.evidence.last_failure
+    if not (driver and driver.phase != "Pending" and step.policy.log_tail_lines):
+        return True
+    if stored and stored.run_number == step.status.run_number:
+        return True
+    if fetched and fetched.run_number == step.status.run_number:
+        step.update(last_failure=fetched)
+        return True
+    step.do(_read_log_tail(step.observed, step.application, driver, step.policy.log_tail_lines))
+    return False
+
+
+def _read_log_tail(
+    observed: ObservedApplication, application: Application, driver: Record, lines: int
+) -> Effect[None]:
+    log = b""
+    if observed.objects.get(driver.object_name):
+        params = {
+            "container": labels.DRIVER_CONTAINER,
+            "tailLines": str(lines),
+            "limitBytes": str(_MOST_LOG_BYTES),
+        }
+        result = yield from send(
+            Call(Verb.LOG, Kind.POD, application.key.namespace, driver.name, None, params, Lane.CLEANUP)
+        )
+        observed.evidence.log_tries += 1
+        worth_repeating = result.outcome is Outcome.UNKNOWN and observed.evidence.log_tries < _LOG_TRIES
+        log = result.unwrap() if worth_repeating else result.body
+    spec = msgspec.json.decode(application.spec)
+    observed.evidence.last_failure = Failure(
+        run_number=application.status.run_number,
+        termination_message=redacted(driver.ending.message, spec) if driver.ending else "",
+        # Cut last, or half a secret could lose the name that gives it away.
+        log_tail=redacted(log.decode(errors="replace"), spec)[-_LONGEST_TAIL:],
+    )
+
+
+def is_archived(step: ApplicationStep, run_number: int, driver: Record | None) -> bool:
+    """Whether the run's driver may go. If not, the archiving is started or waited for."""
+    if not step.policy.archive or run_number > step.status.run_number:
+        return True
+    if any(each.run_number == run_number for each in step.status.archives):
+        return True
+    began_at, news = step.observed.evidence.archives.get(run_number, (0.0, None))
+    if news is None:
+        if (change := f"archive run {run_number}") not in step.changes:
+            request = Archive(step.application, run_number, driver, step.policy.archive_timeout)
+            step.do(_begin_archive(step.observed, request), change)
+    elif step.due(began_at + step.policy.archive_timeout + _ANSWER_SLACK, "give up on the archive"):
+        problem = f"no answer in {format_duration(step.now - began_at)}"
+        _note(step, Archived(run_number=run_number, problem=problem))
+        return True
+    elif news.problem:
+        stored = step.stored_wait
+        if not step.waiting and not (stored and stored.reason == "ArchiveUnavailable"):
+            step.announce(
+                "ArchiveDelayed", f"The driver stays while archiving fails: {news.problem}", warning=True
+            )
+        step.wait_for("ArchiveUnavailable", f"the driver stays while archiving fails: {news.problem}")
+    else:
+        step.wait_for("Archive", "waiting for the driver's log to be archived")
+    return False
+
+
+def _begin_archive(observed: ObservedApplication, request: Archive) -> Effect[None]:
+    yield from require(Task(ARCHIVE, request))
+    observed.message_received(ArchiveNews(request.run_number))
+
+
+def note_finished_archives(step: ApplicationStep) -> None:
+    for number, (_, news) in step.observed.evidence.archives.items():
+        if news.result and not any(each.run_number == number for each in step.status.archives):
+            _note(step, news.result)
+
+
+def _note(step: ApplicationStep, result: Archived) -> None:
+    archives = sorted((*step.status.archives, result), key=lambda each: each.run_number)
+    step.update(archives=tuple(archives[-_KEPT_ARCHIVES:]))
+    if result.problem:
+        step.announce(
+            "ArchiveFailed", f"Run {result.run_number} is not fully archived: {result.problem}", warning=True
+        )

@@ -1,0 +1,61 @@
+"""Notices executors that cannot start or keep dying, while their driver runs on as if all were well."""
+
+from msgspec.structs import replace
+
+from ray_operator.controllers.application.diagnosis import describe_ending, describe_obstacle
+from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.model import conditions
+from ray_operator.model.records import Record
+from ray_operator.model.status import ExecutorCounts, ExecutorHealth, State
+
+_STEADY_AFTER = 60.0
+_TROUBLE_LASTS = 600.0
+_WELL = ExecutorHealth()
+
+
+def note_executor_health(
+    step: ApplicationStep, before: ExecutorCounts, after: ExecutorCounts, failed: Record | None
+) -> None:
+    health = step.status.executor_health or _WELL
+    since, obstacle = None, ""
+    if step.status.state is State.RUNNING:
+        if failed:
+            cause = f"{failed.name}: {describe_ending(failed)}"
+            health = replace(health, last_failure=cause, last_failure_time=step.timestamp)
+        failing = health.last_failure_time and step.now < health.last_failure_time.timestamp() + _STEADY_AFTER
+        # Executors that start and die over and over do not count as running.
+        if failing or not (before.running or after.running):
+            since = health.none_running_since
+        scaled_to_zero = after.completed and not (after.pending or failing or since)
+        if not (after.running or scaled_to_zero):
+            since, obstacle = since or step.timestamp, _obstacle(step)
+    health = replace(health, none_running_since=since, obstacle=obstacle)
+    step.update(executor_health=None if health == _WELL else health)
+
+
+def report_executor_trouble(step: ApplicationStep) -> None:
+    status = step.status
+    reason, message = "None", ""
+    if status.state is State.RUNNING:
+        health = status.executor_health or _WELL
+        failed_at = health.last_failure_time
+        if health.obstacle:
+            reason, message = "ExecutorsPending", health.obstacle
+        elif failed_at and not step.due(
+            failed_at.timestamp() + _TROUBLE_LASTS, "executors have stopped failing"
+        ):
+            failures = status.executor_counts.failed if status.executor_counts else 0
+            reason, message = (
+                "ExecutorsFailing",
+                f"executors failed: {failures}; the last, {health.last_failure}",
+            )
+        if not (step.waiting and step.waiting[0] == "NodeLost"):
+            step.enter(State.RUNNING, message)
+    step.set_condition(conditions.EXECUTOR_TROUBLE, bool(message), reason, message)
+
+
+def _obstacle(step: ApplicationStep) -> str:
+    for pod in step.objects.executors.values():
+        if pod.obstacle and not pod.deletion:
+            return f"executor {pod.name} cannot start: {describe_obstacle(pod.obstacle)}"
+    return ""

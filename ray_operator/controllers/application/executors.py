@@ -1,0 +1,136 @@
+"""Folds executor pods into status: a map bounded by bytes, and counters that stay exact."""
+
+from collections import Counter
+from itertools import chain
+
+from ray_operator.controllers.application.diagnosis import describe_ending
+from ray_operator.controllers.application.executor_health import note_executor_health
+from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.core.objects import Objects
+from ray_operator.model.records import Record
+from ray_operator.model.status import ExecutorCounts, State, Status
+
+PENDING, RUNNING, COMPLETED, FAILED, UNKNOWN = "PENDING", "RUNNING", "COMPLETED", "FAILED", "UNKNOWN"
+_LIVE = {"Pending": PENDING, "Running": RUNNING}
+_DEAD = (COMPLETED, FAILED)
+
+# Past this, dead entries are dropped, and then live ones are keyed by executor id instead of pod name.
+ROOMY_BYTES = 256 * 1024
+# Past this, live entries are dropped too. It holds 50,000 of them and leaves a third of etcd's limit.
+MOST_BYTES = 1_000_000
+_JSON_PUNCTUATION = 6
+
+_Entry = tuple[str, int, str]  # key, executor id, state
+
+
+def write_interval(objects: Objects) -> float:
+    """A larger status is written less often, so the cost for each executor stays flat."""
+    return 1.0 + len(objects.executors) / 2000
+
+
+def count_executors(step: ApplicationStep) -> None:
+    status, objects = step.status, step.objects
+    before = status.executor_counts or _counts_of(status)
+    stored = dict(status.executor_state)
+    none_dropped = sum(state in _DEAD for state in stored.values()) == before.completed + before.failed
+    ending = _ending_of_live_executors(status.state)
+    live: list[_Entry] = []
+    newly_dead: list[_Entry] = []
+    highest_id = before.highest_id
+    last_failed = None
+
+    departed = (pod for name, pod in objects.departed_executors.items() if name not in objects.executors)
+    for pod in chain(departed, objects.executors.values()):
+        if pod.submission_id != status.submission_id:
+            continue
+        key = pod.name if pod.name in stored else str(pod.executor_id)
+        was = stored.get(key)
+        if was in _DEAD:
+            continue
+        stored.pop(key, None)
+        state = _state_of(pod, was, pod.name in objects.executors, ending)
+        highest_id = max(highest_id, pod.executor_id)
+        if state and state not in _DEAD:
+            live.append((pod.name, pod.executor_id, state))
+        # Spark numbers executors in order, so a low id without an entry was counted and then dropped.
+        elif state and (was or none_dropped or pod.executor_id > before.highest_id):
+            newly_dead.append((pod.name, pod.executor_id, state))
+            last_failed = pod if state == FAILED else last_failed
+
+    # What is still live in the stored map has no pod: it went while nobody watched.
+    newly_dead += [(key, 0, COMPLETED) for key, state in stored.items() if state in (RUNNING, UNKNOWN)]
+    dead = [(key, 0, state) for key, state in stored.items() if state in _DEAD] + newly_dead
+    tally = Counter(state for _, _, state in chain(live, newly_dead))
+    after = ExecutorCounts(
+        pending=tally[PENDING],
+        running=tally[RUNNING],
+        completed=before.completed + tally[COMPLETED],
+        failed=before.failed + tally[FAILED],
+        highest_id=highest_id,
+    )
+    note_executor_health(step, before, after, last_failed)
+    if after != ExecutorCounts() or status.executor_counts:
+        step.update(executor_state=_bounded(live, dead), executor_counts=after)
+    _announce(step, before, after, last_failed)
+
+
+def _counts_of(status: Status) -> ExecutorCounts:
+    tally = Counter(status.executor_state.values())
+    return ExecutorCounts(completed=tally[COMPLETED], failed=tally[FAILED])
+
+
+def _ending_of_live_executors(state: State) -> str | None:
+    if state in (State.SUCCEEDING, State.COMPLETED):
+        return COMPLETED
+    return FAILED if state in (State.FAILING, State.FAILED) else None
+
+
+def _state_of(pod: Record, was: str | None, exists: bool, ending: str | None) -> str | None:
+    """None for an executor that was withdrawn before it ran: Kueue would count COMPLETED as ready."""
+    if pod.ending:
+        crashed = pod.ending.exit_code != 0 and not pod.interrupted
+        return FAILED if crashed or pod.ending.disruption else COMPLETED
+    if exists and not pod.deletion and not ending:
+        return _LIVE.get(pod.phase, UNKNOWN)
+    if pod.phase == "Pending" and was != RUNNING:
+        return None
+    # Spark deletes executors that it is done with, so a deletion is no failure.
+    return ending if ending and exists and not pod.deletion else COMPLETED
+
+
+def _bounded(live: list[_Entry], dead: list[_Entry]) -> dict[str, str]:
+    room = ROOMY_BYTES - sum(_size(key, state) for key, _, state in live)
+    if room < 0:
+        by_id = [(str(number) if number else key, number, state) for key, number, state in live]
+        return _fill(sorted(by_id, key=lambda entry: (entry[2] != RUNNING, entry[1])), MOST_BYTES)
+    # Failures are the dead entries that people look for. The order must not depend on the stored map's.
+    dead = sorted(dead, key=lambda entry: (entry[2] == FAILED, len(entry[0]), entry[0]), reverse=True)
+    return _fill(dead, room) | {key: state for key, _, state in live}
+
+
+def _fill(entries: list[_Entry], room: int) -> dict[str, str]:
+    kept = {}
+    for key, _, state in entries:
+        room -= _size(key, state)
+        if room < 0:
+            break
+        kept[key] = state
+    return kept
+
+
+def _size(key: str, state: str) -> int:
+    return len(key) + len(state) + _JSON_PUNCTUATION
+
+
+def _announce(
+    step: ApplicationStep, before: ExecutorCounts, after: ExecutorCounts, failed: Record | None
+) -> None:
+    if after.pending > before.pending:
+        step.announce("SparkExecutorPending", f"Executors pending: {after.pending}")
+    if after.running > before.running:
+        step.announce("SparkExecutorRunning", f"Executors running: {after.running}")
+    if after.completed > before.completed:
+        step.announce("SparkExecutorCompleted", f"Executors completed: {after.completed}")
+    if failed:
+        message = f"Executors failed: {after.failed}; the last, {failed.name}: {describe_ending(failed)}"
+        step.announce("SparkExecutorFailed", message, warning=True)

@@ -1,0 +1,40 @@
+"""Our finalizer, which is opt-in (G6)."""
+
+from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.core.effects import Effect, Verb
+from ray_operator.core.observed import Via
+from ray_operator.model import labels
+from ray_operator.model.application import Application, application_from
+
+
+def add_finalizer(step: ApplicationStep) -> bool:
+    """Whether it was wanted and missing."""
+    if missing := step.policy.finalizer and labels.FINALIZER not in step.application.finalizers:
+        step.do(_set(step.observed, step.application, step.policy.installation), "add the finalizer")
+    return missing
+
+
+def drop_finalizer(step: ApplicationStep) -> None:
+    if labels.FINALIZER in step.application.finalizers:
+        step.do(_set(step.observed, step.application, None), "remove the finalizer")
+
+
+def drop_unwanted_finalizer(step: ApplicationStep) -> None:
+    """Only our own, and only once: if it comes back, another installation wants it."""
+    ours = step.application.labels.get(labels.HELD_BY, step.policy.installation) == step.policy.installation
+    if ours and not (step.policy.finalizer or step.observed.finalizer_dropped):
+        drop_finalizer(step)
+
+
+def _set(observed: ObservedApplication, application: Application, holder: str | None) -> Effect[None]:
+    finalizers = [name for name in application.finalizers if name != labels.FINALIZER]
+    if holder:
+        finalizers.append(labels.FINALIZER)
+    metadata = {"finalizers": finalizers, "labels": {labels.HELD_BY: holder}, **observed.unchanged()}
+    stored = yield from observed.write(Verb.PATCH, {"metadata": metadata})
+    observed.finalizer_dropped = holder is None
+    if application.deleting and not finalizers:
+        observed.learn_gone()
+    else:
+        observed.learn(application_from(stored), Via.OWN_WRITE)

@@ -1,0 +1,43 @@
+"""The last attempts, in status. It changes only along with the state or the run, so it costs no write."""
+
+from msgspec.structs import replace
+
+from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.model.status import Attempt, State
+
+KEPT_ATTEMPTS = 10
+_LONGEST_MESSAGE = 200
+_OUTCOMES = {
+    State.SUCCEEDING: "Succeeded",
+    State.FAILING: "Failed",
+    State.SUBMISSION_FAILED: "SubmissionFailed",
+    # An attempt that is still open here never had a driver: its spec was invalid.
+    State.FAILED: "SubmissionFailed",
+    State.SUSPENDING: "Suspended",
+    State.INVALIDATING: "Replaced",
+}
+
+
+def note_attempt(step: ApplicationStep) -> None:
+    stored, status = step.application.status, step.status
+    history = status.attempt_history
+    if status.run_number != stored.run_number:
+        begun = Attempt(
+            number=status.run_number, submission_id=status.submission_id, start_time=step.timestamp
+        )
+        history = (*history, begun)[-KEPT_ATTEMPTS:]
+    elif status.state is stored.state:
+        return
+    if history and not history[-1].outcome and (outcome := _OUTCOMES.get(status.state)):
+        ended = replace(history[-1], end_time=step.timestamp, outcome=outcome, message=_message(step))
+        history = (*history[:-1], ended)
+    step.update(attempt_history=history)
+
+
+def _message(step: ApplicationStep) -> str:
+    if step.status.state is State.INVALIDATING:
+        if step.application.restored or step.observed.restored_objects():
+            return "the application was restored from a backup"
+        return "the spec was edited" if step.application.edited else "a rerun was asked for"
+    message = step.status.application_state.error_message
+    return message if len(message) <= _LONGEST_MESSAGE else message[: _LONGEST_MESSAGE - 3] + "..."

@@ -1,0 +1,285 @@
+"""An application actor's state, and what each piece of news means for it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from ray_operator.controllers.application.policy import Policy
+from ray_operator.controllers.application.refusals import Refusal, RefusedError, Severity
+from ray_operator.controllers.application.unwatched import possibly_left, recorded_names
+from ray_operator.core.effects import Effect
+from ray_operator.core.messages import Event, Question, Reply, Retry, Signal
+from ray_operator.core.observed import Via
+from ray_operator.core.plan import Plan
+from ray_operator.core.workload import ObservedWorkload
+from ray_operator.model import conditions
+from ray_operator.model.application import Application
+from ray_operator.model.durations import moment
+from ray_operator.model.errors import ApiError
+from ray_operator.model.keys import Key
+from ray_operator.model.kinds import Kind, Resource
+from ray_operator.model.records import ObjectName, Origin, Record, Role
+from ray_operator.model.run import RunIdentity
+from ray_operator.model.snapshot import ObservedPod, Snapshot
+from ray_operator.model.status import Failure, Reconciliation, State, Status
+from ray_operator.model.tasks import ArchiveNews
+from ray_operator.model.wire import WireObject
+from ray_operator.spark.manifests import RunManifests
+
+_EXECUTOR_EVENT_INTERVAL = 60.0
+_MOST_ACTIONS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class ApplicationPlan(Plan):
+    # What the effects change, in words.
+    changes: tuple[str, ...] = ()
+    # The status, stored or not, accounts for every executor event so far.
+    executors_counted: bool = False
+
+
+@dataclass(slots=True)
+class Submission:
+    """How the creation of a run's objects is going."""
+
+    refusal: Refusal | None = None
+    built: tuple[RunIdentity, RunManifests] | None = None
+    not_to_repair: set[ObjectName] = field(default_factory=set)
+    # Pods that a deleted application of this name may still run. Empty if they have yet to be looked for.
+    predecessors: list[str] | None = None
+
+
+@dataclass(slots=True)
+class Evidence:
+    """What is on its way into status."""
+
+    last_failure: Failure | None = None
+    log_tries: int = 0
+    # By run number: when archiving began, and its latest news.
+    archives: dict[int, tuple[float, ArchiveNews]] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class FreshPass:
+    """A pass that somebody waits for, from its direct reads until nothing is left to do."""
+
+    # What those reads are good for: a version of the application, and the callers who had asked by then.
+    version: int = 0
+    askers: tuple[int, ...] = ()
+    actions: list[str] = field(default_factory=list)
+
+    def note(self, words: str) -> None:
+        if words not in self.actions[-1:] and len(self.actions) < _MOST_ACTIONS:
+            self.actions.append(words)
+
+
+class ObservedApplication(ObservedWorkload[Application]):
+    def __init__(
+        self, policy: Policy, kind: Resource, parse: Callable[[WireObject], Application], key: Key, now: float
+    ) -> None:
+        super().__init__(kind, parse, key, now)
+        self.policy = policy
+        self.submission = Submission()
+        self.evidence = Evidence()
+        # For each caller that waits for an answer, whether it wants a fresh pass first.
+        self.questions: dict[int, bool] = {}
+        self.fresh_pass: FreshPass | None = None
+        self.status_written_at = 0.0
+        self.rechecked_at = now
+        self.orphan_delete_seen = False
+        self.finalizer_dropped = False
+        self.sidecars_stopped_in = ""
+        self._announced_at: dict[str, float] = {}
+
+    @property
+    def live(self) -> bool:
+        """Whether a run is under way, or about to start, or still being cleaned up."""
+        application = self.resource
+        if application is None or application.deleting or application.status_problem:
+            return False
+        status = application.status
+        if status.state.final:
+            return application.superseded or not status.holds(conditions.CLEANED_UP)
+        at_rest = status.state is State.NEW or (
+            status.state is State.SUSPENDED and status.holds(conditions.CLEANED_UP)
+        )
+        return not (application.control.suspend and at_rest)
+
+    @property
+    def attempt(self) -> int | None:
+        return self.resource.status.submission_attempts if self.resource else None
+
+    @property
+    def recorded_run(self) -> tuple[str, str]:
+        status = self.resource.status if self.resource else None
+        return (status.submission_id, status.run.driver_uid if status.run else "") if status else ("", "")
+
+    @property
+    def may_be_restored(self) -> bool:
+        return self.submission.predecessors is not None or bool(self.resource and self.resource.restored)
+
+    def askers(self, afresh: bool) -> tuple[int, ...]:
+        return tuple(asker for asker, wanted in self.questions.items() if wanted == afresh)
+
+    # News
+
+    def resource_changed(self, before: Application | None, via: Via) -> None:
+        application, objects = self.resource, self.objects
+        if (application is None or application.deleting) and not (before and before.deleting):
+            # The cache may still show an owner reference that an orphan delete has removed.
+            objects.doubt(*(driver.object_name for driver in objects.drivers()))
+        if application is None:
+            if before:
+                self.log("The application was deleted")
+            return
+        status = application.status
+        self.orphan_delete_seen |= application.deleting and "orphan" in application.finalizers
+        for archived in status.archives:
+            self.evidence.archives.pop(archived.run_number, None)
+        if before is None or before.status.run_number != status.run_number:
+            self._run_changed(application, via, first=before is None)
+        if before and before.status.state is not status.state:
+            self.teardown.polls, self.teardown.problem = 0, ""
+            if via is not Via.OWN_WRITE:
+                # Whoever wrote it may have seen the driver end, and a finished one is to be kept.
+                objects.doubt(*(each.object_name for each in objects.drivers() if not each.ending))
+        if application.status_problem and not (before and before.status_problem):
+            message = f"Leaving the application alone; its status is unreadable: {application.status_problem}"
+            self.log(message, "ERROR")
+            self.report(Event("StatusUnreadable", message, warning=True))
+
+    def _run_changed(self, application: Application, via: Via, first: bool) -> None:
+        status = application.status
+        self.objects.forget_reads()
+        self.submission.not_to_repair.clear()
+        self.evidence.log_tries = 0
+        if via is Via.OWN_WRITE:
+            return
+        self.objects.doubt(*possibly_left(application, self.policy.build))
+        # A first word from the watch is as old as the other caches. One from a read may be ahead of them.
+        is_news = (via is Via.READ and status.run_number > 0) if first else True
+        if is_news and not self.objects.has_seen_driver(status.submission_id):
+            # Another leader started this run. Its services prove nothing, since they come by another watch.
+            self.objects.distrust_watch()
+        if self.may_be_restored:
+            self._look_for_restored()
+
+    def restored_driver_found(self) -> None:
+        self._look_for_restored()
+
+    def _look_for_restored(self) -> None:
+        """What comes back from a backup has the old UID in its labels, so no watch brings it here."""
+        if self.resource and (status := self.resource.status).run:
+            readable = (
+                name for name in recorded_names(status) if name[0] in self.policy.build.readable_kinds
+            )
+            self.objects.doubt((Kind.POD, status.driver_info.pod_name), *readable)
+            self.objects.distrust_watch()
+
+    def restored_objects(self) -> list[Record]:
+        if not any(each.origin is Origin.RESTORED for each in self.objects.others.values()):
+            return []
+        return [each for each in self.objects if each.origin is Origin.RESTORED]
+
+    def object_changed(self, item: Record, deleted: bool) -> None:
+        is_new = item.role is Role.DRIVER and not deleted and not self.objects.exists(item)
+        super().object_changed(item, deleted)
+        if is_new and (self.resource is None or self.resource.deleting):
+            self.objects.doubt(item.object_name)
+
+    def message_received(self, message: object) -> None:
+        if isinstance(message, Question):
+            self.questions[message.asker] = message.afresh
+        elif isinstance(message, ArchiveNews):
+            began_at, _ = self.evidence.archives.get(message.run_number, (self.now, None))
+            self.evidence.archives[message.run_number] = began_at, message
+            if message.problem:
+                self.report(Retry("ArchiveFailed", f"archiving run {message.run_number}: {message.problem}"))
+        else:
+            super().message_received(message)
+
+    def signalled(self, signal: Signal) -> None:
+        super().signalled(signal)
+        if signal is Signal.NAMESAKE:
+            self.submission.predecessors = []
+            self._look_for_restored()
+
+    def note_refusal(self, identity: RunIdentity, error: RefusedError) -> None:
+        last = self.submission.refusal
+        times = last.times + 1 if last and last.run_number == identity.number else 1
+        self.submission.refusal = Refusal(
+            error.severity, error.reason, error.message, identity.number, identity.spec_hash, self.now, times
+        )
+        if error.severity in (Severity.BLOCKED, Severity.PASSING):
+            self.report(Retry(error.reason, error.message))
+
+    # Plans
+
+    def store(self, status: Status) -> Effect[None]:
+        before = self.resource
+        assert before
+        try:
+            yield from self.store_unseen(status)
+        except ApiError as error:
+            too_large = error.code == 413 or any(e in error.message for e in ("too large", "larger than max"))
+            if not (too_large and status.executor_state):
+                raise
+            # The state matters more than the list of executors.
+            if (smaller := replace(status, executor_state={})) != before.status:
+                yield from self.store_unseen(smaller)
+        self.status_written_at = self.now
+        change = f"{before.status.state or 'NEW'} -> {status.state}"
+        if status.state is not before.status.state or status.run_number != before.status.run_number:
+            self.log(": ".join(filter(None, (change, status.application_state.error_message))))
+        if (fresh := self.fresh_pass) and self.resource:
+            fresh.note("update status" if status.state is before.status.state else change)
+            if fresh.version == before.version:
+                fresh.version = self.resource.version
+            # The limit on the rate of writes must not keep part of the result from the caller.
+            self.status_written_at = 0.0
+
+    def absorb_plan(self, plan: Plan, now: float) -> None:
+        self.now = now
+        for event in plan.events:
+            if event.reason.startswith("SparkExecutor"):
+                if now < self._announced_at.get(event.reason, 0.0) + _EXECUTOR_EVENT_INTERVAL:
+                    continue
+                self._announced_at[event.reason] = now
+            self.report(event)
+        if isinstance(plan, ApplicationPlan):
+            if plan.executors_counted:
+                self.objects.executors_changed = False
+                self.objects.departed_executors.clear()
+            for words in plan.changes:
+                if self.fresh_pass:
+                    self.fresh_pass.note(words)
+
+    def before_sleep(self, plan: Plan) -> None:
+        if self.resource and (askers := self.askers(afresh=False)):
+            pods = tuple(
+                ObservedPod(each.name, each.role.value, each.phase, each.run_number, bool(each.deletion))
+                for each in self.objects
+                if each.kind is Kind.POD
+            )
+            self.answer(askers, self.outcome(plan), pods)
+
+    def outcome(self, plan: Plan, actions: tuple[str, ...] = ()) -> Reconciliation:
+        assert self.resource
+        wake_up = moment(plan.wake_at)
+        return Reconciliation(
+            time=datetime.fromtimestamp(int(self.now), UTC),
+            state=self.resource.status.state,
+            actions=actions,
+            next_wake_up=wake_up,
+            wake_reason=plan.wake_reason if wake_up else "",
+            shard=self.place.shard,
+            placement=self.place.placement,
+        )
+
+    def answer(self, askers: tuple[int, ...], result: Reconciliation, pods: tuple[ObservedPod, ...]) -> None:
+        if askers and self.resource:
+            self.report(Reply(askers, Snapshot(status=self.resource.status, pods=pods, last_pass=result)))
+            for asker in askers:
+                del self.questions[asker]

@@ -1,0 +1,78 @@
+"""The settings that decisions depend on, and the annotations that override them for one application."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ray_operator.model import labels, triggers
+from ray_operator.model.durations import NEVER, parse_duration
+from ray_operator.spark.manifests import BuildOptions
+
+DURATION_OPTIONS = (
+    "keep-succeeded-driver",
+    "keep-failed-driver",
+    "driver-start-timeout",
+    "submission-timeout",
+    "capacity-timeout",
+    "executor-timeout",
+    "run-timeout",
+    "force-delete-after",
+)
+MOST_LOG_TAIL_LINES = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """Durations are seconds."""
+
+    keep_succeeded_driver: float = 600.0
+    keep_failed_driver: float = 86400.0
+    default_time_to_live: float = NEVER
+    max_retry_backoff: float = 300.0
+    recheck_interval: float = 600.0
+    driver_start_timeout: float = 900.0
+    submission_timeout: float = 900.0
+    capacity_timeout: float = NEVER
+    executor_timeout: float = NEVER
+    run_timeout: float = NEVER
+    force_delete_after: float = NEVER
+    log_tail_lines: int = 40
+    archive: bool = False
+    archive_timeout: float = 300.0
+    finalizer: bool = False
+    installation: str = "ray-operator"
+    # For schedules that name no time zone.
+    local_zone: str = "UTC"
+    build: BuildOptions = field(default_factory=BuildOptions)
+
+    def overridden(self, options: Mapping[str, str]) -> tuple["Policy", list[str]]:
+        """The policy of one application, and what is wrong with its annotations."""
+        changes: dict[str, Any] = {}
+        problems = []
+        for name, text in sorted(options.items()):
+            if name in (triggers.RECONCILE, triggers.RERUN):
+                continue
+            where = f"metadata.annotations[{labels.OURS}{name}]"
+            if name == labels.SUBMITTER_OPTION:
+                continue
+            if name == "log-tail-lines":
+                valid = (
+                    text.isascii() and text.isdigit() and len(text) < 4 and int(text) <= MOST_LOG_TAIL_LINES
+                )
+                changes["log_tail_lines"] = int(text) if valid else 0
+                if not valid:
+                    problems.append(
+                        f"{where}: must be a number from 0 to {MOST_LOG_TAIL_LINES}; treated as 0"
+                    )
+                continue
+            if name not in DURATION_OPTIONS:
+                problems.append(f"{where}: no such option")
+                continue
+            try:
+                seconds = parse_duration(text)
+            except ValueError as error:
+                # Each of these times ends in a delete, so a typo must mean waiting, not losing.
+                seconds = NEVER
+                problems.append(f"{where}: {error}; treated as never")
+            changes[name.replace("-", "_")] = seconds
+        return replace(self, **changes) if changes else self, problems

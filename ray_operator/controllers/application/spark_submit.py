@@ -1,0 +1,69 @@
+"""A run whose objects real spark-submit creates. A scheduling gate holds its driver until it is recorded.
+
+Every failure here is an ApiError.
+"""
+
+from dataclasses import replace
+
+import msgspec
+
+from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.core.effects import Call, Effect, Task, Verb, require, send
+from ray_operator.model import labels
+from ray_operator.model.errors import ApiError
+from ray_operator.model.kinds import Kind
+from ray_operator.model.records import Record
+from ray_operator.model.run import RunIdentity
+from ray_operator.model.tasks import SPARK_SUBMIT
+from ray_operator.model.wire import decode_object
+from ray_operator.spark.manifests import RunManifests
+
+
+def spark_submit(
+    observed: ObservedApplication, run: RunManifests, identity: RunIdentity
+) -> Effect[RunManifests]:
+    """Returns the run with only what is left for us to create."""
+    name = Kind.POD, run.driver_info.pod_name
+    # However spark-submit ends, it may have made the pod.
+    observed.objects.doubt(name)
+    result = yield from send(Task(SPARK_SUBMIT, run.invocation))
+    # Read first. If that fails too, the fault is the API server's, and costs the application no attempt.
+    pod = yield from observed.read_object(name)
+    result.unwrap()
+    driver = observed.objects.get(name)
+    if pod is None or driver is None or driver.submission_id != identity.submission_id:
+        raise ApiError(422, f"it ended well, but there is no pod {name[1]} with this run's labels")
+    for volume in msgspec.json.decode(pod.spec).get("volumes", ()):
+        if "configMap" in volume:
+            yield from _label(observed, volume["configMap"]["name"], driver, identity)
+    return replace(
+        run,
+        attachments=tuple(each for each in run.attachments if not each.made_by_spark_submit),
+        spark_application_id=driver.spark_application_id,
+    )
+
+
+def lift_gate(observed: ObservedApplication, driver: Record) -> Effect[None]:
+    pod = yield from observed.read_object(driver.object_name)
+    if pod is None or pod.metadata.uid != driver.uid:
+        return
+    # Others, such as Kueue, have gates in the same list.
+    gates = msgspec.json.decode(pod.spec).get("schedulingGates", [])
+    kept = [gate for gate in gates if gate["name"] != labels.SUBMISSION_GATE]
+    if kept != gates:
+        unchanged = {"resourceVersion": pod.metadata.resource_version}
+        changes = {"metadata": unchanged, "spec": {"schedulingGates": kept}}
+        yield from require(observed.patch(driver.object_name, changes))
+        yield from observed.read_object(driver.object_name)
+
+
+def _label(observed: ObservedApplication, name: str, driver: Record, identity: RunIdentity) -> Effect[None]:
+    """Spark cannot be told to label its ConfigMaps, and unlabelled they would escape our cleanup."""
+    call = Call(Verb.GET, Kind.CONFIG_MAP, identity.namespace, name, metadata_only=True)
+    # One of the user's may come later.
+    if body := (yield from send(call)).unwrap_if_found():
+        found = decode_object(body).metadata
+        if any(owner.uid == driver.uid for owner in found.owner_references):
+            marks = {"uid": found.uid, "labels": identity.labels(), "annotations": identity.annotations()}
+            yield from require(observed.patch((Kind.CONFIG_MAP, name), {"metadata": marks}))
+            yield from observed.read_object((Kind.CONFIG_MAP, name))

@@ -1,0 +1,22 @@
+"""The declaration of ScheduledSparkApplication."""
+
+from functools import partial
+
+from ray_operator.controllers.schedule.decide import decide
+from ray_operator.controllers.schedule.observed import ObservedSchedule
+from ray_operator.core.controller import Controller, Permission, Source
+from ray_operator.model.crd import schedule_definition
+from ray_operator.model.kinds import Kind
+from ray_operator.model.schedule import owning_schedule, run_from, schedule_from
+
+
+def controller(local_zone: str) -> Controller:
+    return Controller(
+        Kind.SCHEDULE,
+        schedule_from,
+        partial(decide, local_zone=local_zone),
+        ObservedSchedule,
+        sources=(Source(Kind.APPLICATION, run_from, owning_schedule, may_move=True),),
+        writes=(Permission(Kind.APPLICATION, ("create", "patch", "delete")),),
+        definition=schedule_definition,
+    )

@@ -1,0 +1,63 @@
+"""The declaration of a kind. The watches, the roles and the CRDs are all derived from these."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ray_operator.core.observed import Observed
+from ray_operator.core.plan import Plan
+from ray_operator.model.keys import Key, key_of
+from ray_operator.model.kinds import Manifest, Resource
+from ray_operator.model.wire import Metadata, WireObject
+
+
+class Permission(NamedTuple):
+    kind: Resource
+    verbs: tuple[str, ...]
+    subresource: str = ""
+    # Only the object of this name.
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Source:
+    """Objects that a controller watches, and how each finds its actor."""
+
+    kind: Resource
+    parse: Callable[[WireObject], Any]
+    # None drops the object.
+    route: Callable[[Metadata], Key | None]
+    # Given the item and its last version, or None: whether it wakes the actor at once. It may carry
+    # over what only the order of events shows, since the mailbox keeps just the newest.
+    compare: Callable[[Any, Any], bool] = lambda _item, _last: True
+    # Whether the objects carry our bucket label, so that each shard can watch only its own.
+    bucketed: bool = False
+    metadata_only: bool = False
+    # Whether an edit can take an object from its actor. Noticing that costs memory for each object.
+    may_move: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Controller:
+    kind: Resource
+    # Gives a msgspec Struct with `key`, `version` and `status`.
+    parse: Callable[[WireObject], Any]
+    decide: Callable[[Any, float], Plan]
+    # An actor's empty state. Subclass Observed to absorb more than the resource itself.
+    observed: Callable[[Resource, Callable[[WireObject], Any], Key, float], Observed[Any]] = Observed
+    # None gives the resource no actor for now.
+    route: Callable[[WireObject], Key | None] = lambda wire: key_of(wire.metadata)
+    sources: tuple[Source, ...] = ()
+    # Besides reading what it watches and writing its own status.
+    writes: tuple[Permission, ...] = ()
+    definition: Callable[[], Manifest] | None = None
+
+    def permissions(self) -> list[Permission]:
+        watched = (self.kind, *(source.kind for source in self.sources))
+        return [
+            *(Permission(kind, ("get", "list", "watch")) for kind in watched),
+            Permission(self.kind, ("update",), "status"),
+            # Some clusters ask this of whoever sets blockOwnerDeletion.
+            Permission(self.kind, ("update",), "finalizers"),
+            *self.writes,
+        ]

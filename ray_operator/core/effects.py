@@ -1,0 +1,112 @@
+"""What a controller can ask of the world, and the results that it gets back.
+
+An effect is a generator. It yields a request and is resumed with the result, so it can take several steps
+in order without doing any I/O itself. Requests are plain data, and can cross a process boundary.
+"""
+
+from collections.abc import Generator
+from enum import Enum, IntEnum, StrEnum, auto
+from typing import Any, NamedTuple, TypeVar
+
+from msgspec import Struct
+
+from ray_operator.model.errors import ApiError
+from ray_operator.model.kinds import Resource
+from ray_operator.model.records import Record
+
+T = TypeVar("T")
+
+
+class Lane(IntEnum):
+    """Most urgent first. Finishing a submission goes before starting another."""
+
+    STATUS = 0
+    SUBMIT = 1
+    CLEANUP = 2
+    EVENTS = 3
+
+
+class Verb(StrEnum):
+    GET = "get"
+    LIST = "list"
+    CREATE = "create"
+    UPDATE_STATUS = "update-status"
+    PATCH = "patch"
+    DELETE = "delete"
+    LOG = "log"
+
+
+class Call(Struct, frozen=True, gc=False):
+    """One request to the API server. A tuple of them is sent concurrently, and gets a tuple of results."""
+
+    verb: Verb
+    kind: Resource
+    namespace: str
+    name: str = ""
+    body: bytes | None = None
+    params: dict[str, str] = {}
+    lane: Lane = Lane.STATUS
+    metadata_only: bool = False
+
+
+class Delete(Struct, frozen=True):
+    """Deletes objects in the background. A `Deleted` for each comes as news."""
+
+    records: tuple[Record, ...]
+
+
+class Task(Struct, frozen=True):
+    """Work outside the API server, such as a program to run. The shard has a handler for each name."""
+
+    name: str
+    argument: Any
+
+
+class Outcome(Enum):
+    DONE = auto()
+    GONE = auto()
+    CONFLICT = auto()
+    REFUSED = auto()
+    # There was no answer, or a passing error. A write may have happened all the same.
+    UNKNOWN = auto()
+
+
+class Result(NamedTuple):
+    body: bytes = b""
+    error: ApiError | None = None
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.error is None:
+            return Outcome.DONE
+        if self.error.passing:
+            return Outcome.UNKNOWN
+        return {404: Outcome.GONE, 409: Outcome.CONFLICT}.get(self.error.code, Outcome.REFUSED)
+
+    def unwrap(self) -> bytes:
+        """An error that an effect lets through ends the pass, and the actor backs off."""
+        if self.error:
+            raise self.error
+        return self.body
+
+    def unwrap_if_found(self) -> bytes | None:
+        return None if self.outcome is Outcome.GONE else self.unwrap()
+
+
+Request = Call | tuple[Call, ...] | Delete | Task
+Effect = Generator[Request, Any, T]
+
+
+def send(request: Call | Task) -> Effect[Result]:
+    result: Result = yield request
+    return result
+
+
+def send_all(calls: tuple[Call, ...]) -> Effect[tuple[Result, ...]]:
+    results: tuple[Result, ...] = (yield calls) if calls else ()
+    return results
+
+
+def require(request: Call | Task) -> Effect[bytes]:
+    """The simplest effect: one request that has to work."""
+    return (yield from send(request)).unwrap()

@@ -1,0 +1,178 @@
+"""Removing what a run left, and waiting until it is gone."""
+
+import heapq
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from ray_operator.core.backoff import Backoff
+from ray_operator.core.effects import Delete, Effect, Lane
+from ray_operator.core.freshness import Freshness
+from ray_operator.core.objects import Objects
+from ray_operator.core.plan import Step, some
+from ray_operator.core.workload import ObservedWorkload
+from ray_operator.model.durations import NEVER
+from ray_operator.model.kinds import Kind
+from ray_operator.model.records import Record, Role
+
+_DEFAULT_POLL_INTERVAL = 5
+_LONGEST_POLL_DELAY = 30
+_POLL_SAMPLE = 64
+_WATCH_PATIENCE = 3.0
+_NAMED_BLOCKERS = 3
+_KEPT_WITH_DRIVER = (Kind.CONFIG_MAP, Kind.VOLUME_CLAIM)
+
+
+class Rules(NamedTuple):
+    # Zero is the default.
+    poll_interval: float = 0
+    force_after: float = NEVER
+    # Asked before a driver is deleted. It may start, or wait for, what has to happen first.
+    may_delete: Callable[[Record], bool] = lambda _: True
+
+
+def leftovers(objects: Objects, kept_driver: Record | None = None) -> list[Record]:
+    """Both what is deleted and what is waited for. One function, so that the two cannot differ."""
+    if kept_driver is None:
+        return list(objects)
+    return [
+        record
+        for record in objects
+        if record is not kept_driver
+        and not (record.owner == kept_driver.uid and (record.kind in _KEPT_WITH_DRIVER or kept_driver.gated))
+    ]
+
+
+def strays(objects: Objects, submission_id: str) -> list[Record]:
+    """Objects of other runs, which a late event or a deposed leader can bring up during this one."""
+    if objects.by_submission[submission_id] + objects.by_submission[""] == len(objects):
+        return []
+    return [record for record in objects if record.submission_id not in (submission_id, "")]
+
+
+def tear_down(step: Step, observed: ObservedWorkload[Any], records: list[Record], rules: Rules) -> bool:
+    """Whether these objects are known to be gone. Until then it deletes, polls and says what blocks."""
+    gap = observed.objects.watch_gap
+    if stale := observed.objects.with_freshness(Freshness.STALE):
+        step.do(observed.read_objects(stale))
+        return False
+    if gap and step.due(gap.since + _WATCH_PATIENCE, "list the run's pods"):
+        step.do(observed.list_pods())
+        return False
+    if records:
+        remove(step, observed, records, rules)
+        step.wait_for("Deletion", _describe(records, observed.teardown.problem, step.now))
+    return not records and not gap
+
+
+def remove(step: Step, observed: ObservedWorkload[Any], records: list[Record], rules: Rules) -> None:
+    objects, progress = observed.objects, observed.teardown
+    for record in records:
+        if _is_orphan_of_driver(record) and record.spark_application_id not in progress.orphans_listed:
+            # Before the delete, which would destroy the only hint that there is something to find.
+            step.do(observed.list_orphans(record))
+            return
+    ready = [e for e in _drivers_first(step, records) if e.role is not Role.DRIVER or rules.may_delete(e)]
+    if not ready:
+        return
+    if fresh := tuple(
+        each for each in ready if not each.deletion and each.uid not in objects.asked_to_delete
+    ):
+        step.do(_delete(observed, fresh), f"delete {some([f'{e.kind.lower()} {e.name}' for e in fresh])}")
+        step.deletes = True
+        return
+    interval = rules.poll_interval if rules.poll_interval > 0 else _DEFAULT_POLL_INTERVAL
+    delay = Backoff(interval, min(6 * interval, _LONGEST_POLL_DELAY)).linear(progress.polls + 1)
+    # Polling is for when nothing moves. While deletes are answered and objects go, it would only add load.
+    since = step.now if progress.unanswered else max(objects.deletion_moved_at, observed.started_at)
+    if step.due(since + delay, "delete again and poll"):
+        step.do(_poll(observed, ready, rules.force_after), "delete again what lingers")
+        step.deletes = True
+
+
+def _delete(observed: ObservedWorkload[Any], records: tuple[Record, ...]) -> Effect[None]:
+    yield Delete(records)
+    observed.objects.asked_to_delete.update(record.uid for record in records)
+    observed.objects.deletion_moved_at = observed.now
+    observed.teardown.unanswered += len(records)
+
+
+def _poll(observed: ObservedWorkload[Any], records: list[Record], force_after: float) -> Effect[None]:
+    """Reads a sample, and deletes again what lingers."""
+    now = observed.now
+
+    def overdue(record: Record) -> bool:
+        return _overdue_by(record, now) >= force_after
+
+    # A pod within its grace period is slow and not stuck. One of them shows whether the watch is right.
+    spared = set([each.uid for each in records if -math.inf < _overdue_by(each, now) < 0][1:])
+    records = [each for each in records if each.uid not in spared]
+    sample = records[:_POLL_SAMPLE]
+    yield from observed.read_objects((each.object_name for each in sample), Lane.CLEANUP)
+    others = (each for each in records[_POLL_SAMPLE:] if not each.deletion or overdue(each))
+    lingering = tuple(
+        replace(each, forced=True) if overdue(each) else each
+        for each in (*sample, *others)
+        if observed.objects.exists(each)
+    )
+    # If all were gone, the watch has lost events, and the next sample is due at once.
+    if lingering:
+        observed.teardown.polls += 1
+        yield from _delete(observed, lingering)
+
+
+def _overdue_by(record: Record, now: float) -> float:
+    """A kubelet that has stopped a pod sets its grace period to zero, so one that remains means silence."""
+    deletion = record.deletion
+    if record.kind is not Kind.POD or deletion is None or deletion.grace_ends_at == deletion.requested_at:
+        return -math.inf
+    return now - deletion.grace_ends_at
+
+
+def _is_orphan_of_driver(record: Record) -> bool:
+    return (
+        not record.owner
+        and record.role in (Role.EXECUTOR, Role.SUPPORT)
+        and bool(record.spark_application_id)
+    )
+
+
+def _drivers_first(step: Step, records: list[Record]) -> list[Record]:
+    """A live driver replaces its executors, and needs them and its service to shut down in order."""
+    live = {each.submission_id for each in records if each.role is Role.DRIVER and not _stopped(step, each)}
+    if not live:
+        return records
+    return [each for each in records if each.role is Role.DRIVER or each.submission_id not in live]
+
+
+def _stopped(step: Step, driver: Record) -> bool:
+    if driver.ending:
+        return True
+    if driver.deletion is None:
+        return False
+    return driver.phase == "Pending" or step.due(
+        driver.deletion.grace_ends_at, "the driver's grace period ends"
+    )
+
+
+def _describe(records: list[Record], delete_problem: str, now: float) -> str:
+    held = [record for record in records if record.deletion and record.deletion.finalizers]
+    # In a fixed order, or each restart would spend its first write on rewording this.
+    named = heapq.nsmallest(
+        _NAMED_BLOCKERS, held or records, key=lambda each: (each.role is not Role.DRIVER, each.object_name)
+    )
+    message = "waiting for the deletion of " + ", ".join(_name(record, now) for record in named)
+    if len(records) > len(named):
+        message += f" and {len(records) - len(named)} more"
+    return f"{message}; {delete_problem}" if delete_problem else message
+
+
+def _name(record: Record, now: float) -> str:
+    name = f"{record.kind.lower()} {record.name}"
+    if record.deletion and record.deletion.finalizers:
+        return f"{name} (held by finalizer {', '.join(record.deletion.finalizers)})"
+    return (
+        f"{name} (past its grace period, so its node may be lost)" if _overdue_by(record, now) > 0 else name
+    )

@@ -1,0 +1,201 @@
+"""The state of a resource that runs Spark's pods, and the direct reads that keep it true."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+import msgspec
+
+from ray_operator.core.effects import Call, Effect, Lane, Outcome, Result, Verb, require, send_all
+from ray_operator.core.freshness import Freshness
+from ray_operator.core.messages import Deleted, Retry, Signal
+from ray_operator.core.objects import Objects
+from ray_operator.core.observed import Observed, R
+from ray_operator.core.ownership import origin_of
+from ray_operator.model import labels
+from ray_operator.model.keys import Key
+from ray_operator.model.kinds import Kind, Manifest, Resource
+from ray_operator.model.records import ObjectName, Origin, Record, Role, name_of, record_from
+from ray_operator.model.run import app_name_label
+from ray_operator.model.wire import WireObject, decode_object, decode_page
+
+_DRIVER = Role.DRIVER
+
+
+@dataclass(slots=True)
+class Teardown:
+    """How the deletes are going."""
+
+    unanswered: int = 0
+    polls: int = 0
+    problem: str = ""
+    # The Spark application ids whose unlabelled objects were looked for.
+    orphans_listed: set[str] = field(default_factory=set)
+
+
+def compare_records(record: Record, last: Record | None) -> bool:
+    """For a Source of records. Only a driver's news is urgent."""
+    if last:
+        record.follow(last)
+        # Shares the strings that the dictionaries already hold as keys.
+        record.name, record.uid = last.name, last.uid
+    return record.role is _DRIVER
+
+
+class ObservedWorkload(Observed[R]):
+    def __init__(self, kind: Resource, parse: Callable[[WireObject], R], key: Key, now: float) -> None:
+        super().__init__(kind, parse, key, now)
+        self.objects = Objects()
+        self.teardown = Teardown()
+
+    @property
+    def pace(self) -> float:
+        # A pass over a teardown costs O(objects), so larger runs batch for longer.
+        return 0.05 + len(self.objects) / 10_000
+
+    @property
+    def busy(self) -> bool:
+        return self.teardown.unanswered > 0
+
+    @property
+    def recorded_run(self) -> tuple[str, str]:
+        """The submission id and the driver's UID that status records. Either may be empty."""
+        return "", ""
+
+    def restored_driver_found(self) -> None: ...
+
+    def object_changed(self, item: Record, deleted: bool) -> None:
+        if not deleted:
+            self._note_arrival(item)
+        self.objects.watch_reported(item, deleted, self.now)
+
+    def message_received(self, message: object) -> None:
+        if isinstance(message, Deleted):
+            self.teardown.unanswered = max(0, self.teardown.unanswered - 1)
+            if message.problem and not self.teardown.problem:
+                self.teardown.problem = message.problem
+                self.report(Retry("DeleteFailed", message.problem))
+            if message.gone and (known := self.objects.get(message.name)) and known.uid == message.uid:
+                self.objects.found_missing(message.name, self.now)
+
+    def signalled(self, signal: Signal) -> None:
+        if signal is Signal.RELISTED:
+            self.objects.doubt(*self.objects.with_freshness(Freshness.AHEAD))
+        elif signal is Signal.RESTARTED:
+            self.objects.distrust_watch()
+
+    def call_answered(self, call: Call, result: Result) -> None:
+        assert isinstance(call.kind, Kind)
+        name, outcome = (call.kind, call.name), result.outcome
+        if call.verb is Verb.CREATE and outcome is Outcome.DONE:
+            self._found(record_from(call.kind, decode_object(result.body)))
+        elif call.verb is Verb.CREATE and outcome is Outcome.UNKNOWN:
+            self.objects.doubt(name)
+        elif call.verb is Verb.GET and outcome in (Outcome.DONE, Outcome.GONE):
+            ours = result.body and self._take_if_ours(call.kind, decode_object(result.body))
+            if not ours:
+                self._missing(name)
+
+    def create(self, manifest: Manifest, lane: Lane = Lane.STATUS) -> Call:
+        kind, name = name_of(manifest)
+        body = msgspec.json.encode(manifest)
+        return Call(Verb.CREATE, kind, self.key.namespace, name, body, {"fieldValidation": "Ignore"}, lane)
+
+    def patch(self, name: ObjectName, changes: Manifest, lane: Lane = Lane.STATUS) -> Call:
+        body = msgspec.json.encode(changes)
+        return Call(Verb.PATCH, name[0], self.key.namespace, name[1], body, lane=lane, metadata_only=True)
+
+    def read_objects(
+        self, names: Iterable[ObjectName], lane: Lane = Lane.STATUS
+    ) -> Effect[list[WireObject | None]]:
+        """Returns each object even if it is not ours."""
+        calls = tuple(Call(Verb.GET, kind, self.key.namespace, name, lane=lane) for kind, name in names)
+        bodies = [result.unwrap_if_found() for result in (yield from send_all(calls))]
+        return [decode_object(body) if body else None for body in bodies]
+
+    def read_object(self, name: ObjectName, lane: Lane = Lane.STATUS) -> Effect[WireObject | None]:
+        return (yield from self.read_objects((name,), lane))[0]
+
+    def list_pods(self, not_ours: Callable[[WireObject], object] = lambda _: None) -> Effect[None]:
+        """Makes up for a pod watch that is behind."""
+        unlisted = set(self.objects.executors)
+
+        def take(wire: WireObject) -> None:
+            if self._take_if_ours(Kind.POD, wire):
+                unlisted.discard(wire.metadata.name)
+            else:
+                not_ours(wire)
+
+        selector = (
+            f"{labels.APP_NAME}={app_name_label(self.key.name)},{labels.SPARK_ROLE} in (driver,executor)"
+        )
+        yield from self._list(Kind.POD, selector, take)
+        for name in sorted(unlisted):
+            self._missing((Kind.POD, name))
+        self.objects.watch_gap = None
+
+    def list_orphans(self, sibling: Record) -> Effect[None]:
+        """Finds what Spark made, without our labels, for a driver that was deleted without its dependents."""
+        run = f"{labels.SPARK_APP_ID}={sibling.spark_application_id}"
+        selectors = {Kind.CONFIG_MAP: f"{run},{labels.SPARK_ROLE}=executor", Kind.VOLUME_CLAIM: run}
+        for kind, selector in selectors.items():
+
+            def take(wire: WireObject, kind: Kind = kind) -> None:
+                if not wire.metadata.owner_references:
+                    record = self._record(kind, wire)
+                    record.submission_id = sibling.submission_id
+                    self._found(record)
+
+            yield from self._list(kind, selector, take)
+        self.teardown.orphans_listed.add(sibling.spark_application_id)
+
+    def _list(self, kind: Kind, selector: str, take: Callable[[WireObject], None]) -> Effect[None]:
+        """Page by page, so that a huge run holds neither the shard's loop nor its memory."""
+        params = {"labelSelector": selector, "limit": "500"}
+        while True:
+            call = Call(Verb.LIST, kind, self.key.namespace, params=params, lane=Lane.CLEANUP)
+            page = decode_page((yield from require(call)))
+            for wire in page.items or ():
+                take(wire)
+            if not page.metadata.next_page:
+                return
+            params = {**params, "continue": page.metadata.next_page}
+
+    def _take_if_ours(self, kind: Kind, wire: WireObject) -> bool:
+        submission_id, driver_uid = self.recorded_run
+        known = (self.objects.get((kind, wire.metadata.name)), *self.objects.drivers())
+        uids = {driver_uid, *(each.uid for each in known if each)}
+        if (origin := origin_of(kind, wire.metadata, self.key, submission_id, uids)) is None:
+            return False
+        record = self._record(kind, wire)
+        if origin is Origin.RESTORED:
+            # Its labels route its events to the actor of the UID that is gone.
+            record.origin, record.watched = origin, False
+            if record.role is Role.DRIVER and not self.objects.exists(record):
+                self.restored_driver_found()
+        self._found(record)
+        return True
+
+    def _record(self, kind: Kind, wire: WireObject) -> Record:
+        record = record_from(kind, wire)
+        known = self.objects.get(record.object_name)
+        if known and known.uid == record.uid:
+            if known.origin is not Origin.OURS:
+                record.origin, record.watched = known.origin, known.watched
+                record.submission_id = known.submission_id
+            elif not record.submission_id:
+                # It has no labels of ours, or has lost them, but we know which run it is part of.
+                record.submission_id, record.role = known.submission_id, known.role
+        return record
+
+    def _found(self, record: Record) -> None:
+        self._note_arrival(record)
+        self.objects.found(record, self.now)
+
+    def _missing(self, name: ObjectName) -> None:
+        self.revision += self.objects.get(name) is not None
+        self.objects.found_missing(name, self.now)
+
+    def _note_arrival(self, record: Record) -> None:
+        # It may be of a run that was recorded since the resource was read.
+        if self.freshness is Freshness.CONFIRMED and not self.objects.exists(record):
+            self.freshness = Freshness.SYNCED

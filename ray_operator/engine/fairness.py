@@ -1,0 +1,123 @@
+"""Sharing a few places between namespaces, and within each between requesters (G8)."""
+
+import asyncio
+from collections import Counter, OrderedDict, deque
+from collections.abc import Awaitable, Callable, Hashable, Iterable
+from typing import Generic, NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+# How far the places can be overdrawn, as a multiple.
+_OVERDRAFT = 4
+
+
+class Turn(NamedTuple, Generic[T]):
+    namespace: str
+    requester: Hashable
+    item: T
+
+
+class FairQueue(Generic[T]):
+    """Taking turns is not enough: work that hangs would soon sit in every place.
+
+    So a namespace that holds less than its equal share starts even when no place is free.
+    """
+
+    def __init__(self, places: int, most_for_one_requester: int = 0) -> None:
+        self.running = 0
+        self._places = places
+        self._most_for_one = most_for_one_requester or places
+        self._waiting: OrderedDict[str, OrderedDict[Hashable, deque[T]]] = OrderedDict()
+        self._queued: Counter[str] = Counter()
+        self._by_namespace: Counter[Hashable] = Counter()
+        self._by_requester: Counter[Hashable] = Counter()
+
+    def __len__(self) -> int:
+        return self._queued.total()
+
+    def __bool__(self) -> bool:
+        return bool(self._waiting)
+
+    def put(self, namespace: str, requester: Hashable, items: Iterable[T]) -> None:
+        if added := list(items):
+            self._waiting.setdefault(namespace, OrderedDict()).setdefault(requester, deque()).extend(added)
+            self._queued[namespace] += len(added)
+
+    def next_up(self, places: int = 0) -> tuple[str, Hashable] | None:
+        """Whose turn it is, if anyone may start. `places` narrows the queue for the moment."""
+        if not self._waiting or self.running >= _OVERDRAFT * self._places:
+            return None
+        places = places or self._places
+        # Only those that hold a place are ever passed over, so this is short however many wait.
+        for namespace, requesters in self._waiting.items():
+            held = self._by_namespace[namespace]
+            if self.running < places or held < max(1, places // (len(self._by_namespace) or 1)):
+                for requester in requesters:
+                    if self._by_requester[namespace, requester] < self._most_for_one:
+                        return namespace, requester
+        return None
+
+    def start(self, namespace: str, requester: Hashable) -> Turn[T]:
+        self._waiting.move_to_end(namespace)
+        self._waiting[namespace].move_to_end(requester)
+        self.running += 1
+        self._by_namespace[namespace] += 1
+        self._by_requester[namespace, requester] += 1
+        return Turn(namespace, requester, self._pop(namespace, requester))
+
+    def finish(self, namespace: str, requester: Hashable) -> None:
+        self.running -= 1
+        for counts, name in ((self._by_namespace, namespace), (self._by_requester, (namespace, requester))):
+            counts[name] -= 1
+            if not counts[name]:
+                del counts[name]
+
+    def forget(self, namespace: str, requester: Hashable) -> None:
+        while requester in self._waiting.get(namespace, ()):
+            self._pop(namespace, requester)
+
+    def shed(self) -> None:
+        """Drops the next item of the namespace that has the most waiting."""
+        ((namespace, _),) = self._queued.most_common(1)
+        self._pop(namespace, next(iter(self._waiting[namespace])))
+
+    def _pop(self, namespace: str, requester: Hashable) -> T:
+        requesters = self._waiting[namespace]
+        item = requesters[requester].popleft()
+        self._queued[namespace] -= 1
+        if not requesters[requester]:
+            del requesters[requester]
+        if not requesters:
+            del self._waiting[namespace], self._queued[namespace]
+        return item
+
+
+class FairWorkers(Generic[T]):
+    """Works a fair queue off in the background."""
+
+    def __init__(self, places: int, work: Callable[[Turn[T]], Awaitable[None]]) -> None:
+        self.queue: FairQueue[T] = FairQueue(places)
+        self.tasks: set[asyncio.Task[None]] = set()
+        self._work = work
+
+    def put(self, namespace: str, requester: Hashable, items: Iterable[T]) -> None:
+        self.queue.put(namespace, requester, items)
+        self._hire()
+
+    def _hire(self) -> None:
+        while turn := self._take():
+            task = asyncio.create_task(self._run(turn))
+            self.tasks.add(task)
+            task.add_done_callback(self.tasks.discard)
+
+    def _take(self) -> Turn[T] | None:
+        return self.queue.start(*whose) if (whose := self.queue.next_up()) else None
+
+    async def _run(self, turn: Turn[T] | None) -> None:
+        while turn:
+            try:
+                await self._work(turn)
+            finally:
+                self.queue.finish(turn.namespace, turn.requester)
+            turn = self._take()
+            self._hire()

@@ -1,0 +1,151 @@
+"""Takes a watch's lists and events to the mailboxes, and notices what a relist lacks."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, Protocol
+
+from ray_operator.core.controller import Source
+from ray_operator.core.messages import Item, Signal
+from ray_operator.engine.router import Entry, Holds, Router
+from ray_operator.model.keys import Key
+from ray_operator.model.kinds import Resource
+from ray_operator.model.wire import WireObject
+
+
+class Feed(Protocol):
+    def slim(self, wire: WireObject) -> Any: ...
+    def apply(self, item: Any, deleted: bool, /) -> None: ...
+    def replace(self, items: list[Any], /) -> None: ...
+
+
+class Subscription(NamedTuple):
+    feed: Feed
+    bucketed: bool = False
+    metadata_only: bool = False
+
+
+def feeds_of(routers: Iterable[Router], holds: Holds, namespace: str | None) -> dict[Resource, Subscription]:
+    """One for each kind that any controller watches, with the most that any of them needs."""
+    wanted: defaultdict[Resource, list[Subscription]] = defaultdict(list)
+    for router in routers:
+        wanted[router.controller.kind].append(Subscription(ResourceFeed(router, holds, namespace)))
+        for source in router.controller.sources:
+            feed = ObjectFeed(router, source, holds, namespace)
+            wanted[source.kind].append(Subscription(feed, source.bucketed, source.metadata_only))
+    return {
+        kind: Subscription(
+            _Shared([each.feed for each in group]) if group[1:] else group[0].feed,
+            all(each.bucketed for each in group),
+            all(each.metadata_only for each in group),
+        )
+        for kind, group in wanted.items()
+    }
+
+
+class _Shared:
+    def __init__(self, feeds: list[Feed]) -> None:
+        self._feeds = feeds
+
+    def slim(self, wire: WireObject) -> list[Any] | None:
+        items = [feed.slim(wire) for feed in self._feeds]
+        return items if any(items) else None
+
+    def apply(self, items: list[Any], deleted: bool, /) -> None:
+        for feed, item in zip(self._feeds, items, strict=True):
+            if item:
+                feed.apply(item, deleted)
+
+    def replace(self, rows: list[list[Any]], /) -> None:
+        for column, feed in enumerate(self._feeds):
+            feed.replace([row[column] for row in rows if row[column]])
+
+
+class ResourceFeed:
+    """Takes the watch of the kind itself. It has no labels of ours, so each shard sees all of it."""
+
+    def __init__(self, router: Router, holds: Holds, namespace: str | None) -> None:
+        self._router = router
+        self._holds = holds
+        self._namespace = namespace
+
+    def slim(self, wire: WireObject) -> Any:
+        key = self._router.controller.route(wire)
+        return self._router.controller.parse(wire) if key and self._holds(key.namespace, key.name) else None
+
+    def apply(self, resource: Any, deleted: bool, /) -> None:
+        entry = self._router.entry(resource.key)
+        self._router.before_change(entry, resource)
+        entry.resource, entry.deleted = resource, deleted
+        entry.mailbox.post_resource(resource, deleted)
+
+    def replace(self, resources: list[Any], /) -> None:
+        listed = {each.key for each in resources}
+        for entry in self._router.within(self._namespace):
+            if entry.resource and not entry.deleted and entry.key not in listed:
+                self.apply(entry.resource, True)
+        for resource in resources:
+            if self._router.is_news(resource, self._router.entry(resource.key).resource):
+                self.apply(resource, False)
+
+
+# With no key, the item has left the actor that it had.
+Routed = tuple[Key | None, Item]
+
+
+class ObjectFeed:
+    """Takes the watch of one of a controller's sources."""
+
+    def __init__(self, router: Router, source: Source, holds: Holds, namespace: str | None) -> None:
+        self._router = router
+        self._source = source
+        self._holds = holds
+        self._namespace = namespace
+        # By UID, for sources whose objects may move. The event of an orphan no longer says whose it was.
+        self._homes: dict[str, Key] = {}
+
+    def slim(self, wire: WireObject) -> Routed | None:
+        key = self._source.route(wire.metadata)
+        # Checked even if the watch selects by bucket: an edited label must not start a second actor.
+        if key and self._holds(key.namespace, key.name):
+            return key, self._source.parse(wire)
+        return (None, self._source.parse(wire)) if wire.metadata.uid in self._homes else None
+
+    def apply(self, routed: Routed, deleted: bool, /) -> None:
+        key, item = routed
+        if self._source.may_move:
+            if (former := self._homes.pop(item.uid, None)) and former != key:
+                self._post(former, item, True)
+            if key and not deleted:
+                self._homes[item.uid] = key
+        if key:
+            self._post(key, item, deleted)
+
+    def replace(self, listed: list[Routed], /) -> None:
+        keys = {item.uid: key for key, item in listed if key}
+        for entry in self._router.within(self._namespace):
+            for item in list(self._missing(entry, keys)):
+                self._post(entry.key, item, True)
+            entry.mailbox.signal(Signal.RELISTED)
+        self._homes = keys if self._source.may_move else {}
+        for key, item in listed:
+            if key and self._router.is_news(item, self._router.entry(key).items.get(self, {}).get(item.uid)):
+                self._post(key, item, False)
+
+    def _missing(self, entry: Entry, keys: dict[str, Key]) -> Iterator[Item]:
+        return (item for uid, item in entry.items.get(self, {}).items() if keys.get(uid) != entry.key)
+
+    def _post(self, key: Key, item: Item, deleted: bool) -> None:
+        entry = self._router.entries.get(key)
+        if entry is None:
+            if deleted:
+                return
+            entry = self._router.entry(key)
+        items = entry.items.get(self)
+        if items is None:
+            items = entry.items[self] = {}
+        urgent = self._source.compare(item, items.get(item.uid))
+        if not deleted:
+            items[item.uid] = item
+        elif items.pop(item.uid, None) and not items:
+            del entry.items[self]
+        entry.mailbox.post_object(item, deleted, urgent)

@@ -1,0 +1,195 @@
+"""Keeps one actor alive for each resource of a shard: places it, and replaces it when it dies."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Protocol
+
+from ray_operator.core.backoff import Backoff
+from ray_operator.core.controller import Controller
+from ray_operator.core.effects import Call, Delete, Request, Result, Task
+from ray_operator.core.messages import Event, News, Reply, Report, Retry, Signal
+from ray_operator.core.observed import Observed, Place
+from ray_operator.engine.actor import Actor, log_of
+from ray_operator.engine.callers import Callers
+from ray_operator.engine.deleter import Deleter
+from ray_operator.engine.ports import Api, Link, Recorder, TaskHandler
+from ray_operator.engine.router import Entry, Router
+from ray_operator.model.errors import ApiError, HistoryRewoundError
+from ray_operator.model.kinds import Resource
+
+PACKED, DEDICATED = "packed", "dedicated"
+_RESTART = Backoff(0.1, 60.0)
+
+
+class HostLostError(Exception):
+    """The process of a dedicated actor died."""
+
+
+class Pool(Protocol):
+    def has_room(self) -> bool: ...
+
+    async def run(self, observed: Observed[Any], link: Link) -> Observed[Any] | None:
+        """Runs the actor in a process of its own. Call it right after `has_room`."""
+
+
+class Manager:
+    def __init__(
+        self,
+        controllers: Iterable[Controller],
+        api: Api,
+        recorder: Recorder,
+        pool: Pool | None = None,
+        handlers: Mapping[str, TaskHandler] | None = None,
+        clock: Callable[[], float] = time.time,
+        shard: int = 0,
+    ) -> None:
+        self.routers = {each.kind: Router(each, self._start_actor) for each in controllers}
+        self.api = api
+        self.recorder = recorder
+        self.handlers = handlers or {}
+        self.deleter = Deleter(api)
+        self.callers = Callers(api, self.serves)
+        self.retries: Counter[tuple[Resource, str]] = Counter()
+        self.running = False
+        self._namespaces: frozenset[str] | None = None
+        self._pool = pool
+        self._clock = clock
+        self._shard = shard
+        self._tasks: dict[Entry, asyncio.Task[None]] = {}
+        self._placements: dict[Entry, tuple[Resource, str]] = {}
+
+    @property
+    def rewound(self) -> bool:
+        """Whether the API server's history has gone back. Then only a new manager can go on."""
+        return any(router.rewound for router in self.routers.values())
+
+    def placements(self, kind: Resource) -> Counter[str]:
+        return Counter(placement for each, placement in self._placements.values() if each is kind)
+
+    def serves(self, namespace: str) -> bool:
+        return self.running and (self._namespaces is None or namespace in self._namespaces)
+
+    def start(self, namespaces: frozenset[str] | None = None) -> None:
+        """Serves these namespaces, or all, and no others.
+
+        Their watches must have synced: an actor would take a half-filled cache for the truth.
+        """
+        if self.running and namespaces == self._namespaces:
+            return
+        self.running, self._namespaces = True, namespaces
+        self._cancel_unserved()
+        for router in self.routers.values():
+            for entry in router.entries.values():
+                self._start_actor(router, entry)
+
+    def halt(self) -> None:
+        self.running = False
+        self._cancel_unserved()
+
+    async def stop(self) -> None:
+        self.halt()
+        await asyncio.gather(*self._tasks.values(), return_exceptions=True)
+
+    def forget_unserved(self) -> None:
+        """With no actor to end them, the entries of deleted resources would pile up."""
+        for router in self.routers.values():
+            for entry in [each for each in router.entries.values() if each not in self._tasks]:
+                entry.mailbox.clear()
+                if not any(entry.items.values()) and (entry.deleted or entry.resource is None):
+                    router.remove(entry)
+
+    def _cancel_unserved(self) -> None:
+        for entry, task in self._tasks.items():
+            if not self.serves(entry.key.namespace):
+                task.cancel()
+
+    def _start_actor(self, router: Router, entry: Entry) -> None:
+        if self.serves(entry.key.namespace) and entry not in self._tasks:
+            task = self._tasks[entry] = asyncio.create_task(self._supervise(router, entry))
+            task.add_done_callback(lambda _: self._actor_ended(router, entry))
+
+    def _actor_ended(self, router: Router, entry: Entry) -> None:
+        del self._tasks[entry]
+        # The namespace may be back in scope already.
+        if router.entries.get(entry.key) is entry:
+            self._start_actor(router, entry)
+
+    async def _supervise(self, router: Router, entry: Entry) -> None:
+        controller, crashes = router.controller, 0
+        while True:
+            began = self._clock()
+            observed = controller.observed(controller.kind, controller.parse, entry.key, began)
+            try:
+                router.replay(entry)
+                if crashes:
+                    entry.mailbox.signal(Signal.RESTARTED)
+                observed.absorb(await entry.mailbox.take(0, 0), began)
+                await self._place(controller, entry, observed)
+                if not entry.mailbox.brings_objects:
+                    router.remove(entry)
+                    return
+                continue
+            except HistoryRewoundError:
+                router.rewound = True
+            except HostLostError:
+                log_of(observed).warning("The actor died; starting another")
+            except Exception:
+                log_of(observed).exception("The actor failed; starting another")
+            finally:
+                self.deleter.forget(entry.key.namespace, entry.mailbox)
+                self._placements.pop(entry, None)
+            self.retries[controller.kind, "ActorFailed"] += 1
+            crashes = crashes + 1 if self._clock() - began < _RESTART.longest else 1
+            await asyncio.sleep(_RESTART.doubled(crashes))
+
+    async def _place(self, controller: Controller, entry: Entry, observed: Observed[Any] | None) -> None:
+        link = _ShardLink(self, controller.kind, entry)
+        while observed:
+            pool = self._pool if observed.live and self._pool and self._pool.has_room() else None
+            self._placements[entry] = controller.kind, DEDICATED if pool else PACKED
+            observed.absorb_place(Place(self._shard, self._placements[entry][1]))
+            if pool:
+                observed = await pool.run(observed, link)
+            else:
+                observed = await Actor(controller, observed, link, self._clock).run()
+
+
+class _ShardLink:
+    __slots__ = ("_entry", "_kind", "_manager")
+
+    def __init__(self, manager: Manager, kind: Resource, entry: Entry) -> None:
+        self._manager = manager
+        self._kind = kind
+        self._entry = entry
+
+    async def receive(self, timeout: float, pace: float) -> News:
+        return await self._entry.mailbox.take(timeout, pace)
+
+    async def perform(self, request: Request) -> Any:
+        manager, entry = self._manager, self._entry
+        try:
+            match request:
+                case Call():
+                    return Result(await manager.api.call(request, entry.key.uid))
+                case Delete(records):
+                    manager.deleter.enqueue(entry.key.namespace, records, entry.mailbox)
+                case Task(name, argument):
+                    await manager.handlers[name](argument, entry.mailbox.post)
+                case (only,):
+                    return (await self.perform(only),)
+                case _:
+                    return tuple(await asyncio.gather(*map(self.perform, request)))
+        except ApiError as error:
+            return Result(error=error.with_traceback(None))
+        return Result()
+
+    async def report(self, reports: list[Report]) -> None:
+        for report in reports:
+            if isinstance(report, Event):
+                self._manager.recorder.record(self._kind, self._entry.key, report)
+            elif isinstance(report, Reply):
+                self._manager.callers.answer(report)
+            elif isinstance(report, Retry):
+                self._manager.retries[self._kind, report.reason] += 1

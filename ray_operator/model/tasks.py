@@ -1,0 +1,30 @@
+"""Work that a controller asks of its shard outside the API server: the tasks' names, arguments and news."""
+
+from typing import NamedTuple
+
+from ray_operator.model.application import Application
+from ray_operator.model.records import Record
+from ray_operator.model.status import Archived
+
+# Takes an Invocation, and runs real spark-submit to its end.
+SPARK_SUBMIT = "spark-submit"
+NO_FREE_SLOT = "waiting for a turn; spark_submit_concurrency limits how many run at once"
+
+# Takes an Archive, returns at once, and posts ArchiveNews.
+ARCHIVE = "archive"
+
+
+class Archive(NamedTuple):
+    """Copies a run's log, and the application as it is now, to the store."""
+
+    application: Application
+    run_number: int
+    driver: Record | None
+    timeout: float
+
+
+class ArchiveNews(NamedTuple):
+    run_number: int
+    problem: str = ""
+    # None while it is still being tried.
+    result: Archived | None = None

@@ -1,0 +1,1 @@
+"""Real spark-submit, for what only a JVM can do."""

@@ -1,0 +1,199 @@
+"""Runs real spark-submit with the shard's credentials: a few at a time, and none for long."""
+
+import asyncio
+import base64
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from ray_operator.kube.connection import Connection
+from ray_operator.model.errors import ApiError
+from ray_operator.model.tasks import NO_FREE_SLOT
+from ray_operator.spark.conf import K8S
+from ray_operator.spark.manifests import Invocation
+from ray_operator.spark.properties import render_properties
+
+# An actor that waits here reads no mail, so it soon goes back to see whether its run is still wanted.
+_LONGEST_QUEUEING = 10.0
+_KEPT_OUTPUT = 64 * 1024
+_LONGEST_EXPLANATION = 1000
+# Properties can quote the environment, so it holds nothing of ours or of Ray's.
+_INHERITED = ("PATH", "JAVA_", "SPARK_", "HADOOP_", "KRB5")
+_DEFAULTS = {
+    "LC_ALL": "C.UTF-8",
+    "HADOOP_USER_NAME": "spark",
+    "SPARK_LOCAL_IP": "127.0.0.1",
+    "SPARK_LOCAL_HOSTNAME": "localhost",
+}
+# The run is too short for the optimising compiler to pay back.
+_QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
+
+_PRIVATE_KEY = re.compile(r"-----BEGIN ([A-Z ]*PRIVATE KEY)-----.*?-----END \1-----", re.DOTALL)
+_CAUSE = re.compile(r"Exception in thread|Caused by:|Error:")
+_LOOKS_SECRET = re.compile(
+    r"(?i)((?:secret|password|token|key|signature|sig)=|bearer |://(?=[^\s/]+@))[^\s@]+"
+)
+_SHORTEST_SECRET = 4
+_PASSING = re.compile(r"Status\(apiVersion=v1, code=(401|409|429|5\d\d),")
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    path: str = "spark-submit"
+    concurrency: int = 2
+    timeout: float = 120.0
+
+
+class SparkSubmit:
+    def __init__(
+        self, program: Program, connection: Callable[[], Connection], may_write: Callable[[], bool]
+    ) -> None:
+        self._program = program
+        self._connection = connection
+        self._may_write = may_write
+        self._slots = asyncio.Semaphore(program.concurrency)
+
+    async def __call__(self, invocation: Invocation) -> None:
+        try:
+            await asyncio.wait_for(self._slots.acquire(), _LONGEST_QUEUEING)
+        except TimeoutError:
+            raise ApiError(429, NO_FREE_SLOT) from None
+        try:
+            if not self._may_write():
+                raise ApiError(0, "this replica is not the leader")
+            if (path := shutil.which(self._program.path)) is None:
+                raise ApiError(
+                    422, f"the operator's image has no {self._program.path}; use the one with Spark"
+                )
+            with tempfile.TemporaryDirectory(prefix="spark-submit-", ignore_cleanup_errors=True) as scratch:
+                await self._run(os.path.abspath(path), invocation, Path(scratch))
+        except OSError as error:
+            raise ApiError(422, f"cannot start it: {error.strerror}") from None
+        finally:
+            self._slots.release()
+
+    async def _run(self, path: str, invocation: Invocation, scratch: Path) -> None:
+        connection = self._connection()
+        options = ["--master", f"k8s://{connection.server}", "--deploy-mode", "cluster"]
+        options += ["--properties-file", str(_write_properties(invocation, scratch))]
+        (scratch / "kubeconfig").write_bytes(_kubeconfig(connection))
+        # When its input closes, as it does if the shard dies, the keeper kills all that the command started.
+        keeper = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", str(Path(__file__).parents[1] / "keeper.py"), str(scratch)),
+            *(path, *options, *invocation.arguments),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.PIPE,
+            cwd=scratch,
+            env=_environment(scratch),
+            start_new_session=True,
+        )
+        assert keeper.stdin and keeper.stdout and keeper.stderr
+        reading = asyncio.create_task(_tail(keeper.stderr))
+        try:
+            async with asyncio.timeout(self._program.timeout):
+                _pid, code = await keeper.stdout.readline(), (await keeper.stdout.readline()).strip().decode()
+            ending = f"exit code {code or 'unknown'}"
+        except TimeoutError:
+            code, ending = "", f"killed after {self._program.timeout:g} s"
+        finally:
+            keeper.stdin.close()
+            await keeper.wait()
+        output = await reading
+        if code != "0":
+            secrets = (*invocation.secrets, *_secrets_of(connection))
+            passing = _PASSING.search(output)
+            raise ApiError(int(passing[1]) if passing else 422, f"{ending}: {_explain(output, secrets)}")
+
+
+def _write_properties(invocation: Invocation, scratch: Path) -> Path:
+    properties = dict(invocation.properties)
+    for role, template in invocation.templates.items():
+        (scratch / f"{role}.json").write_bytes(template)
+        properties[f"{K8S}{role}.podTemplateFile"] = str(scratch / f"{role}.json")
+    path = scratch / "submit.properties"
+    path.write_text(render_properties(properties), encoding="utf-8")
+    return path
+
+
+def _kubeconfig(connection: Connection) -> bytes:
+    """Credentials go in a file of their own, because Spark hands every property to the driver."""
+    key = _PRIVATE_KEY.search(connection.client_pem)
+    cluster = {
+        "server": connection.server,
+        "certificate-authority-data": _encoded(connection.authority_pem),
+        "tls-server-name": connection.server_name,
+        "proxy-url": connection.proxy,
+    }
+    user = {
+        "token": connection.authorization.partition(" ")[2],
+        "client-certificate-data": _encoded(_PRIVATE_KEY.sub("", connection.client_pem).strip()),
+        "client-key-data": _encoded(key[0] if key else ""),
+    }
+    return msgspec.json.encode(
+        {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "clusters": [{"name": "ours", "cluster": {k: v for k, v in cluster.items() if v}}],
+            "users": [{"name": "ours", "user": {k: v for k, v in user.items() if v}}],
+            "contexts": [{"name": "ours", "context": {"cluster": "ours", "user": "ours"}}],
+            "current-context": "ours",
+        }
+    )
+
+
+def _encoded(text: str) -> str:
+    return base64.b64encode(text.encode()).decode()
+
+
+def _environment(scratch: Path) -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
+    options = f"{_QUICK_JVM} -Djava.io.tmpdir={scratch} -Duser.home={scratch}"
+    return {
+        "SPARK_LAUNCHER_OPTS": _QUICK_JVM,
+        **_DEFAULTS,
+        **inherited,
+        "SPARK_SUBMIT_OPTS": f"{options} {inherited.get('SPARK_SUBMIT_OPTS', '')}",
+        "HOME": str(scratch),
+        "KUBECONFIG": str(scratch / "kubeconfig"),
+    }
+
+
+async def _tail(stream: asyncio.StreamReader) -> str:
+    kept, cut = b"", False
+    while chunk := await stream.read(_KEPT_OUTPUT):
+        cut = cut or len(kept) + len(chunk) > _KEPT_OUTPUT
+        kept = (kept + chunk)[-_KEPT_OUTPUT:]
+    # What is left of a line may be half a secret, which no search would find.
+    return (kept.partition(b"\n")[2] if cut else kept).decode(errors="replace")
+
+
+def _secrets_of(connection: Connection) -> list[str]:
+    key = _PRIVATE_KEY.search(connection.client_pem)
+    return [
+        connection.authorization.partition(" ")[2],
+        *((key[0], _encoded(key[0])) if key else ()),
+        os.environ.get("RAY_AUTH_TOKEN", ""),
+    ]
+
+
+def _explain(output: str, secrets: Iterable[str]) -> str:
+    """The lines that name the causes, or else the last ones."""
+    pieces = {line.strip() for secret in secrets for line in secret.splitlines()}
+    for piece in sorted(pieces, key=len, reverse=True):
+        if len(piece) >= _SHORTEST_SECRET:
+            output = output.replace(piece, "[redacted]")
+    lines = [line for line in output.splitlines() if line.strip() and not line[0].isspace()]
+    chosen = [line for line in lines if _CAUSE.match(line)] or lines[-3:]
+    # Kubernetes' client prints the server's answer a second time, field by field.
+    text = "; ".join(
+        line.partition(" Received status: ")[0][: 2 * _LONGEST_EXPLANATION] for line in chosen[:5]
+    )
+    return _LOOKS_SECRET.sub(r"\1[redacted]", text)[:_LONGEST_EXPLANATION] or "it printed nothing"
