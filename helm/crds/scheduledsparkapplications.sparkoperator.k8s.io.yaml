@@ -71,21 +71,14 @@ spec:
                 description: Starts no runs on the clock while true. Live runs continue.
               concurrencyPolicy:
                 type: string
-                description: What happens when a run is due and the newest has not
-                  finished. By default Allow.
-                enum:
-                - ''
-                - Allow
-                - Forbid
-                - Replace
+                description: 'Allow (the default), Forbid or Replace: for a run that
+                  is due before the newest has finished.'
               successfulRunHistoryLimit:
                 type: integer
                 description: Completed runs to keep. By default 1.
-                minimum: 0
               failedRunHistoryLimit:
                 type: integer
                 description: Failed runs to keep. By default 1.
-                minimum: 0
               template:
                 type: object
                 required:
@@ -451,13 +444,8 @@ spec:
                               description: Where to mount it.
                             secretType:
                               type: string
-                              description: Decides which variable, if any, points
-                                at the mounted file.
-                              enum:
-                              - Generic
-                              - GCPServiceAccount
-                              - HadoopDelegationToken
-                              - ''
+                              description: GCPServiceAccount and HadoopDelegationToken
+                                add a variable that points at the mounted file.
                       configMaps:
                         type: array
                         description: ConfigMaps to mount.
@@ -515,7 +503,6 @@ spec:
                             containerPort:
                               type: integer
                               description: Number of the port.
-                              minimum: 1
                       sidecars:
                         type: array
                         description: Containers that run beside Spark and stop when
@@ -749,7 +736,6 @@ spec:
                         description: Let the containers see each other's processes.
                       terminationGracePeriodSeconds:
                         type: integer
-                        minimum: 0
                         description: Time that the pod gets to stop.
                       podName:
                         type: string
@@ -958,13 +944,8 @@ spec:
                               description: Where to mount it.
                             secretType:
                               type: string
-                              description: Decides which variable, if any, points
-                                at the mounted file.
-                              enum:
-                              - Generic
-                              - GCPServiceAccount
-                              - HadoopDelegationToken
-                              - ''
+                              description: GCPServiceAccount and HadoopDelegationToken
+                                add a variable that points at the mounted file.
                       configMaps:
                         type: array
                         description: ConfigMaps to mount.
@@ -1022,7 +1003,6 @@ spec:
                             containerPort:
                               type: integer
                               description: Number of the port.
-                              minimum: 1
                       sidecars:
                         type: array
                         description: Containers that run beside Spark and stop when
@@ -1256,7 +1236,6 @@ spec:
                         description: Let the containers see each other's processes.
                       terminationGracePeriodSeconds:
                         type: integer
-                        minimum: 0
                         description: Time that the pod gets to stop.
                       instances:
                         type: integer
@@ -1315,15 +1294,12 @@ spec:
                           fields need this.
                       initialExecutors:
                         type: integer
-                        minimum: 0
                         description: Executors to start with.
                       minExecutors:
                         type: integer
-                        minimum: 0
                         description: Fewest executors.
                       maxExecutors:
                         type: integer
-                        minimum: 0
                         description: Most executors.
                       shuffleTrackingEnabled:
                         type: boolean
@@ -1366,7 +1342,6 @@ spec:
                     description: Has no effect. Use restartPolicy.onFailureRetries.
                   retryInterval:
                     type: integer
-                    minimum: 0
                     description: Seconds between checks while an earlier run is being
                       removed.
                   suspend:
@@ -1381,7 +1356,6 @@ spec:
                     properties:
                       servicePort:
                         type: integer
-                        minimum: 1
                         description: Port of the service.
                       servicePortName:
                         type: string
@@ -1427,7 +1401,6 @@ spec:
                       properties:
                         servicePort:
                           type: integer
-                          minimum: 1
                           description: Port of the service.
                         servicePortName:
                           type: string
@@ -1468,25 +1441,39 @@ spec:
                           type: string
                           description: URL of the ingress. May hold {{$appName}},
                             {{$appNamespace}} and {{$appId}}.
-                          maxLength: 512
-                    maxItems: 100
                     x-kubernetes-validations:
-                    - rule: oldSelf.hasValue() && self == oldSelf.value() || !(self.exists(a,
-                        !has(a.servicePort) || a.servicePort == 0))
+                    - rule: '!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(i,
+                        i < size(self) && (!has(self[i].servicePort)))) || oldSelf.hasValue()
+                        && ([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(i,
+                        i < size(oldSelf.value()) && (!has(oldSelf.value()[i].servicePort))))'
                       optionalOldSelf: true
                       message: servicePort is required
-                    - rule: oldSelf.hasValue() && self == oldSelf.value() || !(self.exists(a,
-                        has(a.servicePort) && !self.exists_one(b, has(b.servicePort)
-                        && b.servicePort == a.servicePort)))
+                    - rule: '!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(i,
+                        i < size(self) && (has(self[i].servicePort) && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(j,
+                        j < i && has(self[j].servicePort) && self[j].servicePort in
+                        {self[i].servicePort: 0})))) || oldSelf.hasValue() && ([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(i,
+                        i < size(oldSelf.value()) && (has(oldSelf.value()[i].servicePort)
+                        && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(j,
+                        j < i && has(oldSelf.value()[j].servicePort) && oldSelf.value()[j].servicePort
+                        in {oldSelf.value()[i].servicePort: 0}))))'
                       optionalOldSelf: true
                       message: servicePort repeats that of an earlier entry
-                    - rule: oldSelf.hasValue() && self == oldSelf.value() || !(self.exists(a,
-                        !has(a.ingressURLFormat) || a.ingressURLFormat == ''))
+                    - rule: '!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(i,
+                        i < size(self) && (!has(self[i].ingressURLFormat) || self[i].ingressURLFormat
+                        == ''''))) || oldSelf.hasValue() && ([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(i,
+                        i < size(oldSelf.value()) && (!has(oldSelf.value()[i].ingressURLFormat)
+                        || oldSelf.value()[i].ingressURLFormat == '''')))'
                       optionalOldSelf: true
                       message: ingressURLFormat is required
-                    - rule: oldSelf.hasValue() && self == oldSelf.value() || !(self.exists(a,
-                        has(a.ingressURLFormat) && !self.exists_one(b, has(b.ingressURLFormat)
-                        && b.ingressURLFormat == a.ingressURLFormat)))
+                    - rule: '!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(i,
+                        i < size(self) && (has(self[i].ingressURLFormat) && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(j,
+                        j < i && has(self[j].ingressURLFormat) && self[j].ingressURLFormat
+                        in {self[i].ingressURLFormat: 0})))) || oldSelf.hasValue()
+                        && ([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(i,
+                        i < size(oldSelf.value()) && (has(oldSelf.value()[i].ingressURLFormat)
+                        && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(j,
+                        j < i && has(oldSelf.value()[j].ingressURLFormat) && oldSelf.value()[j].ingressURLFormat
+                        in {oldSelf.value()[i].ingressURLFormat: 0}))))'
                       optionalOldSelf: true
                       message: ingressURLFormat repeats that of an earlier entry
                   monitoring:

@@ -415,13 +415,8 @@ spec:
                           description: Where to mount it.
                         secretType:
                           type: string
-                          description: Decides which variable, if any, points at the
-                            mounted file.
-                          enum:
-                          - Generic
-                          - GCPServiceAccount
-                          - HadoopDelegationToken
-                          - ''
+                          description: GCPServiceAccount and HadoopDelegationToken
+                            add a variable that points at the mounted file.
                   configMaps:
                     type: array
                     description: ConfigMaps to mount.
@@ -479,7 +474,6 @@ spec:
                         containerPort:
                           type: integer
                           description: Number of the port.
-                          minimum: 1
                   sidecars:
                     type: array
                     description: Containers that run beside Spark and stop when it
@@ -713,7 +707,6 @@ spec:
                     description: Let the containers see each other's processes.
                   terminationGracePeriodSeconds:
                     type: integer
-                    minimum: 0
                     description: Time that the pod gets to stop.
                   podName:
                     type: string
@@ -922,13 +915,8 @@ spec:
                           description: Where to mount it.
                         secretType:
                           type: string
-                          description: Decides which variable, if any, points at the
-                            mounted file.
-                          enum:
-                          - Generic
-                          - GCPServiceAccount
-                          - HadoopDelegationToken
-                          - ''
+                          description: GCPServiceAccount and HadoopDelegationToken
+                            add a variable that points at the mounted file.
                   configMaps:
                     type: array
                     description: ConfigMaps to mount.
@@ -986,7 +974,6 @@ spec:
                         containerPort:
                           type: integer
                           description: Number of the port.
-                          minimum: 1
                   sidecars:
                     type: array
                     description: Containers that run beside Spark and stop when it
@@ -1220,7 +1207,6 @@ spec:
                     description: Let the containers see each other's processes.
                   terminationGracePeriodSeconds:
                     type: integer
-                    minimum: 0
                     description: Time that the pod gets to stop.
                   instances:
                     type: integer
@@ -1278,15 +1264,12 @@ spec:
                       fields need this.
                   initialExecutors:
                     type: integer
-                    minimum: 0
                     description: Executors to start with.
                   minExecutors:
                     type: integer
-                    minimum: 0
                     description: Fewest executors.
                   maxExecutors:
                     type: integer
-                    minimum: 0
                     description: Most executors.
                   shuffleTrackingEnabled:
                     type: boolean
@@ -1328,7 +1311,6 @@ spec:
                 description: Has no effect. Use restartPolicy.onFailureRetries.
               retryInterval:
                 type: integer
-                minimum: 0
                 description: Seconds between checks while an earlier run is being
                   removed.
               suspend:
@@ -1342,7 +1324,6 @@ spec:
                 properties:
                   servicePort:
                     type: integer
-                    minimum: 1
                     description: Port of the service.
                   servicePortName:
                     type: string
@@ -1387,7 +1368,6 @@ spec:
                   properties:
                     servicePort:
                       type: integer
-                      minimum: 1
                       description: Port of the service.
                     servicePortName:
                       type: string
@@ -1426,25 +1406,39 @@ spec:
                       type: string
                       description: URL of the ingress. May hold {{$appName}}, {{$appNamespace}}
                         and {{$appId}}.
-                      maxLength: 512
-                maxItems: 100
                 x-kubernetes-validations:
-                - rule: oldSelf.hasValue() && self == oldSelf.value() || !(self.exists(a,
-                    !has(a.servicePort) || a.servicePort == 0))
+                - rule: '!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(i,
+                    i < size(self) && (!has(self[i].servicePort)))) || oldSelf.hasValue()
+                    && ([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(i,
+                    i < size(oldSelf.value()) && (!has(oldSelf.value()[i].servicePort))))'
                   optionalOldSelf: true
                   message: servicePort is required
-                - rule: oldSelf.hasValue() && self == oldSelf.value() || !(self.exists(a,
-                    has(a.servicePort) && !self.exists_one(b, has(b.servicePort) &&
-                    b.servicePort == a.servicePort)))
+                - rule: '!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(i,
+                    i < size(self) && (has(self[i].servicePort) && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(j,
+                    j < i && has(self[j].servicePort) && self[j].servicePort in {self[i].servicePort:
+                    0})))) || oldSelf.hasValue() && ([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(i,
+                    i < size(oldSelf.value()) && (has(oldSelf.value()[i].servicePort)
+                    && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(j,
+                    j < i && has(oldSelf.value()[j].servicePort) && oldSelf.value()[j].servicePort
+                    in {oldSelf.value()[i].servicePort: 0}))))'
                   optionalOldSelf: true
                   message: servicePort repeats that of an earlier entry
-                - rule: oldSelf.hasValue() && self == oldSelf.value() || !(self.exists(a,
-                    !has(a.ingressURLFormat) || a.ingressURLFormat == ''))
+                - rule: '!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(i,
+                    i < size(self) && (!has(self[i].ingressURLFormat) || self[i].ingressURLFormat
+                    == ''''))) || oldSelf.hasValue() && ([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(i,
+                    i < size(oldSelf.value()) && (!has(oldSelf.value()[i].ingressURLFormat)
+                    || oldSelf.value()[i].ingressURLFormat == '''')))'
                   optionalOldSelf: true
                   message: ingressURLFormat is required
-                - rule: oldSelf.hasValue() && self == oldSelf.value() || !(self.exists(a,
-                    has(a.ingressURLFormat) && !self.exists_one(b, has(b.ingressURLFormat)
-                    && b.ingressURLFormat == a.ingressURLFormat)))
+                - rule: '!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(i,
+                    i < size(self) && (has(self[i].ingressURLFormat) && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(j,
+                    j < i && has(self[j].ingressURLFormat) && self[j].ingressURLFormat
+                    in {self[i].ingressURLFormat: 0})))) || oldSelf.hasValue() &&
+                    ([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(i,
+                    i < size(oldSelf.value()) && (has(oldSelf.value()[i].ingressURLFormat)
+                    && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49,50,51,52,53,54,55,56,57,58,59,60,61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76,77,78,79,80,81,82,83,84,85,86,87,88,89,90,91,92,93,94,95,96,97,98,99].exists(j,
+                    j < i && has(oldSelf.value()[j].ingressURLFormat) && oldSelf.value()[j].ingressURLFormat
+                    in {oldSelf.value()[i].ingressURLFormat: 0}))))'
                   optionalOldSelf: true
                   message: ingressURLFormat repeats that of an earlier entry
               monitoring:
@@ -1727,7 +1721,4 @@ spec:
                 - state
                 - shard
                 - placement
-            required:
-            - applicationState
-            - driverInfo
             description: Written by the operator.

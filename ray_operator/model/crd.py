@@ -77,6 +77,8 @@ def _definition(
     spec = _structural(generated, generated["$defs"])
     add_rules(spec if kind is Kind.APPLICATION else spec["properties"]["template"])
     status = _status_schema(inspect.type_info(status_model))
+    # The operator always writes a state, but a client of Kubeflow's CRD need not.
+    status.pop("required", None)
     schema = {
         "type": "object",
         "description": description,

@@ -83,6 +83,29 @@ def test_what_clients_send_is_kept_as_written(kube: KubeClient, namespace: str) 
     assert kube.create(application(spec), namespace)["spec"] == LEAST | spec
 
 
+def test_it_stores_what_kubeflows_definition_stores(kube: KubeClient, namespace: str) -> None:
+    role = {
+        "secrets": [{"name": "s", "path": "/s", "secretType": "kubernetes.io/tls"}],
+        "ports": [{"name": "p", "protocol": "TCP", "containerPort": 0}],
+        "terminationGracePeriodSeconds": -1,
+    }
+    spec = {
+        "driver": role,
+        "executor": role,
+        "retryInterval": -1,
+        "dynamicAllocation": dict.fromkeys(("initialExecutors", "minExecutors", "maxExecutors"), -1),
+        "sparkUIOptions": {"servicePort": 0},
+        "driverIngressOptions": [{"servicePort": n, "ingressURLFormat": f"{n:a>600}"} for n in range(120)],
+    }
+    rules = {"concurrencyPolicy": "forbid", "successfulRunHistoryLimit": -1, "failedRunHistoryLimit": -1}
+    schedule = scheduled_application("nightly", "@daily")
+    schedule["spec"] |= rules | {"template": LEAST | spec}
+
+    assert kube.create(application(spec), namespace)["spec"] == LEAST | spec
+    assert kube.create(schedule, namespace)["spec"] == schedule["spec"]
+    assert kube.patch_status(Kind.APPLICATION, namespace, "job", {"driverInfo": {}})["status"]
+
+
 def test_unknown_fields_are_pruned(kube: KubeClient, namespace: str) -> None:
     spec = {
         "labels": {"a": "b"},

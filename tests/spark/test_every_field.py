@@ -43,6 +43,7 @@ VALUES = {
     **dict.fromkeys(("sparkConf", "nodeSelector", "affinity", "lifecycle"), ({"a": "one"}, {"a": "two"})),
     "sparkVersion": ("3.5.0", "4.0.0"),
     "imagePullPolicy": ("Always", "Never"),
+    "secretType": ("Generic", "GCPServiceAccount"),
     "serviceType": ("ClusterIP", "NodePort"),
     "batchScheduler": ("volcano", "yunikorn"),
     "resources": (1, 2),

@@ -2,15 +2,17 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ray_operator.model.spec import core, limits
 from ray_operator.model.spec.base import (
+    ANY_INTEGER,
     Count,
     ExecutorCount,
     Flag,
     Integer,
     PortNumber,
+    Quantity,
     Seconds,
     SpecModel,
     Text,
@@ -24,6 +26,7 @@ from ray_operator.model.spec.base import (
 from ray_operator.model.spec.roles import DriverSpec, ExecutorSpec
 
 _Interval = Annotated[Seconds, Field(ge=1)]
+_Executors = Annotated[ExecutorCount, ANY_INTEGER]
 
 
 class Dependencies(SpecModel):
@@ -38,11 +41,19 @@ class Dependencies(SpecModel):
 
 class DynamicAllocation(SpecModel):
     enabled: Flag = flag("Let Spark vary the number of executors. The other fields need this.")
-    initial_executors: ExecutorCount | None = optional("Executors to start with.")
-    min_executors: ExecutorCount | None = optional("Fewest executors.")
-    max_executors: ExecutorCount | None = optional("Most executors.")
+    initial_executors: _Executors | None = optional("Executors to start with.")
+    min_executors: _Executors | None = optional("Fewest executors.")
+    max_executors: _Executors | None = optional("Most executors.")
     shuffle_tracking_enabled: Flag | None = optional("Keep executors that hold shuffle data. On if unset.")
     shuffle_tracking_timeout: Integer | None = optional("Milliseconds for which they are kept.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unread_while_off(cls, given: object) -> object:
+        """Charts fill a block that is switched off with placeholders such as -1."""
+        if isinstance(given, dict) and not given.get("enabled"):
+            return {name: each for name, each in given.items() if not (isinstance(each, int) and each < 0)}
+        return given
 
 
 class RestartPolicy(SpecModel):
@@ -56,7 +67,7 @@ class RestartPolicy(SpecModel):
 
 
 class Exposure(SpecModel):
-    service_port: PortNumber | None = optional("Port of the service.")
+    service_port: Annotated[PortNumber, ANY_INTEGER] | None = optional("Port of the service.")
     service_port_name: str = text("Name of that port.")
     service_type: str = text("Type of the service. ClusterIP if unset.")
     service_labels: TextMap = mapping("Labels of the service.")
@@ -95,7 +106,7 @@ class Monitoring(SpecModel):
 class BatchSchedulerOptions(SpecModel):
     queue: str = text("Queue to submit to.")
     priority_class_name: str = text("Priority class of the gang.")
-    resources: TextMap = mapping("Resources to reserve for the gang.")
+    resources: dict[str, Quantity] = mapping("Resources to reserve for the gang.")
 
 
 class SparkApplicationSpec(SpecModel):

@@ -10,6 +10,9 @@ from ray_operator.model.spec import limits
 
 KEEP_UNKNOWN = "x-kubernetes-preserve-unknown-fields"
 FREE_FORM = WithJsonSchema({"type": "object", KEEP_UNKNOWN: True})
+# The CRD takes whatever Kubeflow's does. Where that is more than can run, status names the field.
+ANY_INTEGER = WithJsonSchema({"type": "integer"})
+ANY_STRING = WithJsonSchema({"type": "string"})
 
 
 def _as_text(value: object) -> object:
@@ -25,12 +28,15 @@ def _as_text(value: object) -> object:
 # YAML makes numbers and booleans of unquoted text. Only a schema with no type admits all three.
 Text = Annotated[str, BeforeValidator(_as_text), WithJsonSchema({KEEP_UNKNOWN: True})]
 TextMap = dict[str, Text]
+# Read as text too, but here a number is as right as a string to every client.
+QUANTITY = object()
+Quantity = Annotated[Text, QUANTITY]
 FreeForm = Annotated[dict[str, Any], FREE_FORM]
 
 Flag = Annotated[bool, Field(strict=True)]
 Integer = Annotated[int, Field(strict=True)]
 Count = Annotated[int, Field(strict=True, ge=0, le=2**31 - 1)]
-Seconds = Annotated[int, Field(strict=True, ge=0, le=limits.SECONDS)]
+Seconds = Annotated[int, Field(strict=True, le=limits.SECONDS)]
 ExecutorCount = Annotated[int, Field(strict=True, ge=0, le=limits.EXECUTORS)]
 PortNumber = Annotated[int, Field(strict=True, ge=1, le=65535)]
 

@@ -9,7 +9,7 @@ from typing import Annotated, Required
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
 
-from ray_operator.model.spec.base import FREE_FORM, Flag, FreeForm, Integer, Text, TextMap
+from ray_operator.model.spec.base import FREE_FORM, Flag, FreeForm, Integer, Quantity, Text, TextMap
 
 _closed = with_config(ConfigDict(extra="ignore"))
 _open = with_config(ConfigDict(extra="allow"))
@@ -32,7 +32,7 @@ class FieldSelector(TypedDict, total=False):
 class ResourceSelector(TypedDict, total=False):
     containerName: str
     resource: Required[str]
-    divisor: Text
+    divisor: Quantity
 
 
 @_closed
@@ -197,8 +197,8 @@ class _OpenMount(_Named, total=False):
 
 @_open
 class _Resources(TypedDict, total=False):
-    requests: TextMap
-    limits: TextMap
+    requests: dict[str, Quantity]
+    limits: dict[str, Quantity]
 
 
 @_open

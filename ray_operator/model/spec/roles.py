@@ -1,11 +1,12 @@
 """The driver and executor blocks."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from ray_operator.model.spec import core
 from ray_operator.model.spec.base import (
+    ANY_INTEGER,
     Count,
     ExecutorCount,
     Flag,
@@ -23,6 +24,9 @@ from ray_operator.model.spec.base import (
     text,
 )
 
+# Kubernetes gives a pod with a negative one a second.
+_GracePeriod = Annotated[Seconds, AfterValidator(lambda seconds: 1 if seconds < 0 else seconds)]
+
 
 class Gpu(SpecModel):
     name: str = Field(description="Resource name, such as nvidia.com/gpu.")
@@ -37,8 +41,8 @@ class MountedConfigMap(SpecModel):
 class MountedSecret(SpecModel):
     name: str = Field(description="Name of the Secret.")
     path: str = Field(description="Where to mount it.")
-    secret_type: Literal["Generic", "GCPServiceAccount", "HadoopDelegationToken", ""] = text(
-        "Decides which variable, if any, points at the mounted file."
+    secret_type: str = text(
+        "GCPServiceAccount and HadoopDelegationToken add a variable that points at the mounted file."
     )
 
 
@@ -50,7 +54,7 @@ class SecretKey(SpecModel):
 class Port(SpecModel):
     name: str = Field(description="Name of the port.")
     protocol: str = text("TCP if unset.")
-    container_port: PortNumber = Field(description="Number of the port.")
+    container_port: Annotated[PortNumber, ANY_INTEGER] = Field(description="Number of the port.")
 
 
 class RoleSpec(SpecModel):
@@ -91,7 +95,7 @@ class RoleSpec(SpecModel):
     host_aliases: list[core.HostAlias] = listing("Entries for the pod's hosts file.")
     dns_config: core.DnsConfig | None = optional("Resolver settings of the pod.")
     share_process_namespace: Flag = flag("Let the containers see each other's processes.")
-    termination_grace_period_seconds: Seconds | None = optional("Time that the pod gets to stop.")
+    termination_grace_period_seconds: _GracePeriod | None = optional("Time that the pod gets to stop.")
 
 
 class DriverSpec(RoleSpec):

@@ -7,6 +7,9 @@ from ray_operator.model.spec.base import KEEP_UNKNOWN
 _K8S = "spark.kubernetes."
 _ROLES = ("driver", "executor")
 _RULES = "x-kubernetes-validations"
+# The API server refuses a rule whose cost has no bound, and Kubeflow's CRD does not bound the ingresses.
+# So rules look at as many as the operator takes.
+_POSITIONS = str(list(range(limits.DRIVER_INGRESSES))).replace(" ", "")
 
 FORBIDDEN_KEYS = {
     "spark.master": "is not allowed: the operator sets it",
@@ -43,18 +46,24 @@ def add_rules(spec: Manifest) -> None:
     both = f"{_selects('@')} && ({on_a_role})"
     spec[_RULES] = [_rule(both, TWO_NODE_SELECTORS, reason="FieldValueForbidden", fieldPath=".nodeSelector")]
 
-    ingresses = fields["driverIngressOptions"]
-    # The API server refuses a rule whose cost has no bound.
-    ingresses["maxItems"] = limits.DRIVER_INGRESSES
-    ingresses["items"]["properties"]["ingressURLFormat"]["maxLength"] = limits.URL_LENGTH
-    ingresses[_RULES] = []
-    for name, unset in (("servicePort", "0"), ("ingressURLFormat", "''")):
-        lacking = f"@.exists(a, !has(a.{name}) || a.{name} == {unset})"
-        repeated = f"@.exists(a, has(a.{name}) && !@.exists_one(b, has(b.{name}) && b.{name} == a.{name}))"
-        ingresses[_RULES] += [
-            _list_rule(lacking, f"{name} {REQUIRED}"),
-            _list_rule(repeated, f"{name} {REPEATED}"),
-        ]
+    fields["driverIngressOptions"][_RULES] = [
+        _rule(_an_entry(broken), message)
+        for name, lacking in (("servicePort", ""), ("ingressURLFormat", " || @[i].ingressURLFormat == ''"))
+        for broken, message in (
+            (f"!has(@[i].{name}){lacking}", f"{name} {REQUIRED}"),
+            (_repeats(name), f"{name} {REPEATED}"),
+        )
+    ]
+
+
+def _an_entry(condition: str) -> str:
+    return f"{_POSITIONS}.exists(i, i < size(@) && ({condition}))"
+
+
+def _repeats(name: str) -> str:
+    # A lookup has a fixed cost, where comparing two strings of unknown length has none.
+    same = f"has(@[j].{name}) && @[j].{name} in {{@[i].{name}: 0}}"
+    return f"has(@[i].{name}) && {_POSITIONS}.exists(j, j < i && {same})"
 
 
 def _open_up(schema: Manifest) -> Manifest:
@@ -72,9 +81,3 @@ def _rule(broken: str, message: str, **options: str) -> Manifest:
     now, before = broken.replace("@", "self"), broken.replace("@", "oldSelf.value()")
     rule = f"!({now}) || oldSelf.hasValue() && ({before})"
     return {"rule": rule, "optionalOldSelf": True, "message": message, **options}
-
-
-def _list_rule(broken: str, message: str) -> Manifest:
-    """The server cannot bound the cost of a loop over the old list, so this spares only an unchanged one."""
-    rule = f"oldSelf.hasValue() && self == oldSelf.value() || !({broken.replace('@', 'self')})"
-    return {"rule": rule, "optionalOldSelf": True, "message": message}

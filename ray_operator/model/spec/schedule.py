@@ -1,11 +1,13 @@
 """The spec of a v1beta2 ScheduledSparkApplication."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from ray_operator.model.spec.application import SparkApplicationSpec
-from ray_operator.model.spec.base import Count, Flag, SpecModel, flag, text
+from ray_operator.model.spec.base import ANY_INTEGER, ANY_STRING, Count, Flag, SpecModel, flag, text
+
+_Limit = Annotated[Count, ANY_INTEGER]
 
 
 class ScheduleRules(SpecModel):
@@ -14,11 +16,11 @@ class ScheduleRules(SpecModel):
     schedule: str = Field(description="Five cron fields, a name such as @daily, or @every and a duration.")
     time_zone: str = text("An IANA name such as Europe/Berlin. By default the operator's.")
     suspend: Flag = flag("Starts no runs on the clock while true. Live runs continue.")
-    concurrency_policy: Literal["", "Allow", "Forbid", "Replace"] = text(
-        "What happens when a run is due and the newest has not finished. By default Allow."
+    concurrency_policy: Annotated[Literal["", "Allow", "Forbid", "Replace"], ANY_STRING] = text(
+        "Allow (the default), Forbid or Replace: for a run that is due before the newest has finished."
     )
-    successful_run_history_limit: Count = Field(1, description="Completed runs to keep. By default 1.")
-    failed_run_history_limit: Count = Field(1, description="Failed runs to keep. By default 1.")
+    successful_run_history_limit: _Limit = Field(1, description="Completed runs to keep. By default 1.")
+    failed_run_history_limit: _Limit = Field(1, description="Failed runs to keep. By default 1.")
 
 
 class ScheduledSparkApplicationSpec(ScheduleRules):
