@@ -9,6 +9,7 @@ import ray_operator
 from ray_operator.cli.demo_display import Display
 from ray_operator.cli.demo_progress import Progress, leftovers, refresh
 from ray_operator.cli.demo_schedules import with_schedules_as_runs
+from ray_operator.cli.output import print_warnings
 from ray_operator.client.documents import Document, load_documents
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.kinds import API_VERSION, Kind
@@ -35,7 +36,9 @@ def examples_folder() -> Path:
 
 
 def run_demo(files: Sequence[Path], timeout: float) -> int:
-    documents, schedules = with_schedules_as_runs(load_documents(files or [examples_folder()]))
+    documents = load_documents(files or [examples_folder()])
+    print_warnings(warning for document in documents for warning in document.warnings)
+    documents, schedules = with_schedules_as_runs(documents)
     _check(documents)
     for document in documents:
         # The sandbox has neither the owners nor the controllers that these refer to.

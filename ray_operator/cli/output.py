@@ -36,6 +36,11 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() or each == "\n" else " " for each in text)
 
 
+def print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print("warning:", one_line(warning), file=sys.stderr)
+
+
 def print_data(data: Any, style: str) -> None:
     """Several calls make a valid stream of documents."""
     plain = json.loads(msgspec.json.encode(data))

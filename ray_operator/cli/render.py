@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.output import as_list, one_line, print_data
+    from ray_operator.cli.output import as_list, one_line, print_data, print_warnings
     from ray_operator.client.documents import load_documents
     from ray_operator.client.errors import InvalidError
     from ray_operator.client.rendering import render
@@ -27,6 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
     policy = load_settings({}).policy(BuildOptions().api_server)
     objects, faults = [], []
     for document in load_documents(arguments.files):
+        print_warnings(document.warnings)
         manifest = document.manifest
         if manifest["kind"] != Kind.APPLICATION and not manifest["apiVersion"].startswith(GROUP):
             print("skipped:", one_line(str(document)), file=sys.stderr)

@@ -12,13 +12,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.output import print_done
+    from ray_operator.cli.output import print_done, print_warnings
     from ray_operator.cli.targets import connect, for_each
     from ray_operator.client.documents import load_documents
     from ray_operator.client.sources import namespace_for, require_application
 
     documents = load_documents(arguments.files)
     for document in documents:
+        print_warnings(document.warnings)
         require_application(document)
         namespace_for(document, arguments.namespace)
     with connect(arguments) as spark:

@@ -1,34 +1,29 @@
-"""Reads manifest files the way kubectl does, with errors that say where the fault is."""
+"""From files to manifests, with errors that say where the fault is."""
 
-import codecs
 import json
-import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import yaml
+from typing import TYPE_CHECKING, Any
 
 from ray_operator.client.errors import InvalidError
+from ray_operator.client.parsing import MOST_BYTES, Unquoted, check_size, parse
 from ray_operator.model.kinds import GROUP, Kind, Manifest
 
+if TYPE_CHECKING:
+    from ray_operator.model.spec.texts import Shape
+
 _SUFFIXES = (".yaml", ".yml", ".json")
-_TAG = "tag:yaml.org,2002:"
-_PASTED_FAULTS = {
-    r"^\t": "indent with spaces, not tabs",
-    r"\A\s*/[/*]": "remove the comment, which JSON does not allow",
-    r"^```": "remove the Markdown fence",
-    r"^[ \w./-]*:?\xa0": "replace the non-breaking space with a plain one",
-}
-_BETWEEN_JSON_VALUES = re.compile(r"\s*")
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
     source: str
     manifest: Manifest
+    # What the file may not have meant. Its first document carries them all.
+    warnings: tuple[str, ...] = ()
 
     @property
     def namespace(self) -> str:
@@ -49,29 +44,6 @@ class Document:
         return f"{self.source}: {self.manifest['kind']} {metadata.get('name') or metadata['generateName']}"
 
 
-class _Loader(yaml.SafeLoader):
-    """Keeps dates, times and keys as text, as Kubernetes does, and refuses a key given twice."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if not isinstance(key, yaml.ScalarNode):
-                raise yaml.MarkedYAMLError(
-                    None, None, "a key must be text; is this an unfilled template?", key.start_mark
-                )
-            if key.tag != _TAG + "merge":
-                if key.value in seen:
-                    raise yaml.MarkedYAMLError(None, None, f"{key.value} is given twice", key.start_mark)
-                seen.add(key.value)
-                key.tag = _TAG + "str"
-        return super().construct_mapping(node, deep)
-
-    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
-        tag: str = super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
-        base_sixty = tag in (_TAG + "int", _TAG + "float") and ":" in value
-        return _TAG + "str" if base_sixty or tag in (_TAG + "timestamp", _TAG + "value") else tag
-
-
 def load_documents(paths: Iterable[Path]) -> list[Document]:
     """A folder stands for the manifests in it, and `-` for standard input."""
     documents = []
@@ -88,80 +60,60 @@ def load_documents(paths: Iterable[Path]) -> list[Document]:
 
 def _load_file(path: Path) -> Iterator[Document]:
     try:
-        content = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
     except OSError as error:
         raise InvalidError(f"{path}: {error.strerror}") from None
-    try:
-        values = [value for value in _parse(path, _decode(path, content)) if value is not None]
-        for number, value in enumerate(values, 1):
-            yield from documents_in(f"{path} (document {number})" if len(values) > 1 else str(path), value)
-    except RecursionError:
-        raise InvalidError(f"{path}: is nested too deeply") from None
-
-
-def _decode(path: Path, content: bytes) -> str:
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = content.decode("utf-16" if wide else "utf-8")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InvalidError(f"{path}, line {line}: is not UTF-8; save the file as UTF-8") from None
-    # Files joined with `cat` have a byte order mark at the start of each part.
-    return re.sub(r"(?m)^\ufeff", "", text)
-
-
-def _parse(path: Path, text: str) -> list[Any]:
-    json_error = None
-    if text.lstrip().startswith(("{", "[")):
-        try:
-            return list(_json_values(path, text))
-        except json.JSONDecodeError as error:
-            json_error = f"{path}, line {error.lineno}: {error.msg}"
-    try:
-        return list(yaml.load_all(text, _Loader))
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InvalidError(
-            json_error or _pasted_fault(path, text) or f"{path}{line}: {error.problem}"
-        ) from None
-    except (yaml.YAMLError, ValueError) as error:
-        raise InvalidError(json_error or f"{path}: {str(error).splitlines()[0]}") from None
-
-
-def _pasted_fault(path: Path, text: str) -> str | None:
-    """The parser blames these on something else, often on another line."""
-    for pattern, advice in _PASTED_FAULTS.items():
-        if match := re.search(pattern, text, re.MULTILINE):
-            line = text.count("\n", 0, match.start()) + 1
-            return f"{path}, line {line}: {advice}"
-    return None
-
-
-def _json_values(path: Path, text: str) -> Iterator[Any]:
-    def unique(pairs: list[tuple[str, Any]]) -> Manifest:
-        mapping: Manifest = {}
-        for key, value in pairs:
-            if key in mapping:
-                raise InvalidError(f"{path}: {key} is given twice")
-            mapping[key] = value
-        return mapping
-
-    decoder = json.JSONDecoder(object_pairs_hook=unique)
-    position = 0
-    while (gap := _BETWEEN_JSON_VALUES.match(text, position)) and gap.end() < len(text):
-        value, position = decoder.raw_decode(text, gap.end())
-        yield value
+    values, warnings = parse(str(path), content)
+    for number, value in enumerate(values, 1):
+        for source, item in _items(f"{path} (document {number})" if len(values) > 1 else str(path), value):
+            yield _document(source, _resolved(item, _shape_of(item)), warnings)
+            warnings = ()
 
 
 def documents_in(source: str, value: Any) -> Iterator[Document]:
-    if isinstance(value, dict) and str(value.get("kind")).endswith("List") and "items" in value:
+    check_size(source, value)
+    return (_document(*item) for item in _items(source, value))
+
+
+def _items(source: str, value: Any) -> Iterator[tuple[str, Manifest]]:
+    shared = {}
+    if isinstance(value, dict) and "items" in value:
+        # The API server's own lists name their items' kind only once.
+        shared = {"apiVersion": value.get("apiVersion"), "kind": str(value.get("kind")).removesuffix("List")}
         value = value["items"] or []
     if isinstance(value, list):
         for number, item in enumerate(value, 1):
-            yield from documents_in(f"{source} (item {number})", item)
-        return
-    if not isinstance(value, dict):
+            untyped = isinstance(item, dict) and item.keys().isdisjoint(shared)
+            yield from _items(f"{source} (item {number})", shared | item if untyped else item)
+    elif isinstance(value, dict):
+        yield source, value
+    else:
         raise InvalidError(f"{source}: is not a manifest: it needs apiVersion, kind and metadata")
+
+
+def _shape_of(manifest: Manifest) -> "Shape":
+    # Imported late: most verbs read no file, and the spec's models are slow to load.
+    from ray_operator.model.spec.texts import manifest_shape
+
+    return manifest_shape(manifest.get("kind") if str(manifest.get("apiVersion")).startswith(GROUP) else None)
+
+
+def _resolved(value: Any, shape: "Shape") -> Any:
+    """Where text is meant, an unquoted value stays as it was typed."""
+    match value:
+        case dict():
+            return {key: _resolved(each, shape.of(key)) for key, each in value.items()}
+        case list():
+            return [_resolved(each, shape.of(index)) for index, each in enumerate(value)]
+        case Unquoted():
+            return value.text if shape.is_text else value.value
+        case bool() if shape.is_text:
+            return json.dumps(value)
+    return value
+
+
+def _document(source: str, value: Manifest, warnings: tuple[str, ...] = ()) -> Document:
     try:
         manifest = json.loads(json.dumps(value, allow_nan=False, ensure_ascii=False).encode())
     except (TypeError, ValueError) as error:
@@ -182,4 +134,4 @@ def documents_in(source: str, value: Any) -> Iterator[Document]:
     exported = ("ownerReferences", "finalizers") if metadata.get("uid") else ()
     for field in ("resourceVersion", "uid", "managedFields", *exported):
         metadata.pop(field, None)
-    yield Document(source, manifest)
+    return Document(source, manifest, warnings)

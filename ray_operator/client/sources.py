@@ -1,6 +1,7 @@
 """From what a caller hands to `submit` to the manifest that is sent."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -22,6 +23,8 @@ def document_from(source: Source, name: str | None) -> Document:
         documents = load_documents([Path(source)])
         if len(documents) > 1:
             raise InvalidError(f"{os.fspath(source)}: holds {len(documents)} manifests; submit takes one")
+        for warning in documents[0].warnings:
+            warnings.warn(warning, stacklevel=1)
         if name is not None:
             documents[0].manifest["metadata"]["name"] = name
     else:
