@@ -4,7 +4,7 @@ from typing import Any
 
 from ray_operator.model import labels
 from ray_operator.model.run import RunIdentity
-from ray_operator.model.spec import parse_spec
+from ray_operator.model.spec import parse_spec, texts
 from ray_operator.model.status import DriverInfo
 from ray_operator.spark import gangs, services
 from ray_operator.spark.admission import admit, drop_submitter_options
@@ -14,11 +14,11 @@ from ray_operator.spark.driver import driver_pod
 from ray_operator.spark.driver_objects import driver_objects
 from ray_operator.spark.executor import executor_template, follow_memory_limit, let_fields_win
 from ray_operator.spark.invocation import invocation
-from ray_operator.spark.manifests import SPARK_SUBMIT, Attachment, BuildOptions, RunManifests
+from ray_operator.spark.manifests import SPARK_SUBMIT, Attachment, BuildOptions, Probe, RunManifests
 from ray_operator.spark.monitoring import set_monitoring_conf
 from ray_operator.spark.names import GeneratedNames
 from ray_operator.spark.pod import CONTAINER_NAMES
-from ray_operator.spark.probes import probes
+from ray_operator.spark.probes import executor_probe, probes
 from ray_operator.spark.spark_config_map import defaults_hash, set_defaults
 from ray_operator.spark.spec_conf import set_spec_conf
 from ray_operator.spark.submission import ROLES, Submission
@@ -36,16 +36,7 @@ def build_run(
 
     `defaults` is the text of spark-defaults.conf in the spec's sparkConfigMap.
     """
-    by_spark_submit = options.submitter == SPARK_SUBMIT
-    run = Submission(parse_spec(spec), identity, GeneratedNames.of(identity), Conf(), by_spark_submit)
-    admit(run.spec, identity.namespace, by_spark_submit)
-    set_defaults(run, defaults)
-    set_spec_conf(run, metadata_labels)
-    drop_submitter_options(run)
-    set_monitoring_conf(run)
-    set_submit_conf(run, options.api_server)
-    let_fields_win(run)
-    follow_memory_limit(run, options.can_resize)
+    run = _submission(spec, metadata_labels, identity, options, defaults)
     pod_group = gangs.join_gang(run, options)
 
     ui = services.web_ui(run, options)
@@ -75,7 +66,7 @@ def build_run(
             Attachment(manifest, required=False, owned_by_driver=False)
             for manifest in services.exposing_objects(run, exposed, options)
         ]
-    call = invocation(run, driver, template, options) if by_spark_submit else None
+    call = invocation(run, driver, template, options) if run.by_spark_submit else None
     return RunManifests(
         driver=driver,
         attachments=tuple(attachments),
@@ -87,6 +78,41 @@ def build_run(
         warnings=tuple(f"{field}: {what}" for field, what in run.warnings.items()),
         invocation=call,
     )
+
+
+def build_executor_probe(
+    spec: dict[str, Any],
+    metadata_labels: dict[str, str],
+    identity: RunIdentity,
+    options: BuildOptions,
+    defaults: str = "",
+) -> Probe:
+    """Like one of the executors that the run's driver asks for. Few runs need it, so it is built apart."""
+    run = _submission(spec, metadata_labels, identity, options, defaults)
+    gangs.join_gang(run, options)
+    return executor_probe(run)
+
+
+def _submission(
+    spec: dict[str, Any],
+    metadata_labels: dict[str, str],
+    identity: RunIdentity,
+    options: BuildOptions,
+    defaults: str,
+) -> Submission:
+    by_spark_submit = options.submitter == SPARK_SUBMIT
+    run = Submission(parse_spec(spec), identity, GeneratedNames.of(identity), Conf(), by_spark_submit)
+    admit(run.spec, identity.namespace, by_spark_submit)
+    if unquoted := texts.unquoted_fields(spec):
+        run.warn(texts.in_brief(unquoted), texts.ADVICE)
+    set_defaults(run, defaults)
+    set_spec_conf(run, metadata_labels)
+    drop_submitter_options(run)
+    set_monitoring_conf(run)
+    set_submit_conf(run, options.api_server)
+    let_fields_win(run)
+    follow_memory_limit(run, options.can_resize)
+    return run
 
 
 def _driver_info(pod_name: str, ui: services.ExposedPort | None) -> DriverInfo:

@@ -18,8 +18,12 @@ def probes(run: Submission, driver: Manifest, executor_template: Manifest) -> tu
         if not _is_stub(run.role(role).template or {})
     ]
     if _has_unchecked_executor_fields(run, driver, executor_template):
-        found.append(Probe("spec.executor", _probe_pod(run, "executor"), strict=False))
+        found.append(executor_probe(run))
     return tuple(found)
+
+
+def executor_probe(run: Submission) -> Probe:
+    return Probe("spec.executor", _probe_pod(run, "executor"), strict=False)
 
 
 def _probe_pod(run: Submission, role: Role) -> Manifest:

@@ -35,7 +35,8 @@ def test_defaults_lie_beneath_the_whole_spec_and_the_files_reach_both_roles():
         spark.master yarn
         {K}authenticate.driver.serviceAccountName admin
     """
-    run = build(sparkConfigMap="site", defaults=defaults, sparkConf={"spark.b": 1}, memoryOverheadFactor=0.5)
+    fields = {"sparkConfigMap": "site", "sparkConf": {"spark.b": "1"}, "memoryOverheadFactor": "0.5"}
+    run = build(defaults=defaults, **fields)
 
     assert (properties(run)["spark.a"], properties(run)["spark.b"]) == ("default", "1")
     assert spark_container(run.driver)["resources"]["limits"]["memory"] == "3072Mi"
