@@ -10,8 +10,9 @@ from functools import partial
 from typing import TypeVar
 
 from ray_operator.audit.classify import owners_to_read
-from ray_operator.audit.inventory import Inventory, Item, item_from, may_be_sparks, summary_from
+from ray_operator.audit.inventory import Inventory, Item, Summary, item_from, may_be_sparks, summary_from
 from ray_operator.audit.patience import for_each
+from ray_operator.audit.unquoted import Unquoted, unquoted_in
 from ray_operator.kube.transport import Transport
 from ray_operator.kube.watch import Query, pages
 from ray_operator.model import labels
@@ -32,6 +33,8 @@ class Survey:
     selected: set[str] | None = None
     # What could not be seen.
     gaps: list[str] = field(default_factory=list)
+    # By UID, because a list may have to start again.
+    unquoted: dict[str, Unquoted] = field(default_factory=dict)
 
 
 async def survey(transport: Transport, namespace: str | None, selector: str) -> Survey:
@@ -49,7 +52,10 @@ async def survey(transport: Transport, namespace: str | None, selector: str) -> 
                 raise OperatorError(f"cannot list {kind.plural}: {error}") from None
             found.gaps.append(f"{kind.plural} were not audited: {error}")
     await _read_owners(transport, found)
-    await _list_applications(transport, namespace, found)
+    await _list_applications(transport, namespace, selector, found)
+    # Only the list of all applications is at hand already.
+    for kind in (Kind.APPLICATION, Kind.SCHEDULE) if selector else (Kind.SCHEDULE,):
+        await _find_unquoted(transport, kind, Query(kind.path(namespace), selector), found)
     return found
 
 
@@ -99,10 +105,17 @@ async def _read_owners(transport: Transport, found: Survey) -> None:
         found.gaps.append(f"{len(refusals)} owning pods could not be read and count as live: {refusals[0]}")
 
 
-async def _list_applications(transport: Transport, namespace: str | None, found: Survey) -> None:
+async def _list_applications(
+    transport: Transport, namespace: str | None, selector: str, found: Survey
+) -> None:
+    def slim(wire: WireObject) -> Summary:
+        if not selector:
+            _note_unquoted(Kind.APPLICATION, found, wire)
+        return summary_from(wire)
+
     try:
         query = Query(Kind.APPLICATION.path(namespace))
-        found.inventory.applications = await _list(transport, query, summary_from)
+        found.inventory.applications = await _list(transport, query, slim)
     except ApiError as error:
         if error.code not in (403, 404):
             raise OperatorError(f"cannot list {Kind.APPLICATION.plural}: {error}") from None
@@ -110,6 +123,20 @@ async def _list_applications(transport: Transport, namespace: str | None, found:
             found.inventory.applications = []
         else:
             found.gaps.append(f"what depends on an application was not audited: {error}")
+
+
+async def _find_unquoted(transport: Transport, kind: Kind, query: Query, found: Survey) -> None:
+    """No leftover depends on this list, so being denied it is no gap."""
+    try:
+        await _list(transport, query, partial(_note_unquoted, kind, found))
+    except ApiError as error:
+        if error.code not in (403, 404):
+            raise OperatorError(f"cannot list {kind.plural}: {error}") from None
+
+
+def _note_unquoted(kind: Kind, found: Survey, wire: WireObject) -> None:
+    if unquoted := unquoted_in(kind, wire):
+        found.unquoted[wire.metadata.uid] = unquoted
 
 
 async def _has_no_applications(transport: Transport) -> bool:

@@ -12,11 +12,13 @@ from ray_operator.audit.findings import Finding, Leak, Outcome, Spared
 from ray_operator.audit.patience import PatientTransport
 from ray_operator.audit.purge import purge
 from ray_operator.audit.survey import survey
+from ray_operator.audit.unquoted import Unquoted
 from ray_operator.cli.output import Table, one_line, print_data
 from ray_operator.client.names import checked_namespace
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import ApiError
+from ray_operator.model.spec import texts
 
 _ERRORS_SHOWN = 5
 
@@ -38,11 +40,14 @@ async def _audit(arguments: argparse.Namespace) -> int:
         spared = [each for each in findings if isinstance(each.reason, Spared)]
         if not arguments.output:
             _print_findings(leaks, spared, namespace)
+            _print_unquoted(list(found.unquoted.values()))
         problems = found.gaps
         if arguments.delete and leaks:
             problems += await _delete(transport, leaks)
     if arguments.output:
-        print_data(_document(leaks, spared, problems), arguments.output)
+        print_data(
+            _document(leaks, spared, problems) | {"unquoted": [*found.unquoted.values()]}, arguments.output
+        )
     for problem in problems:
         _say(f"error: {one_line(problem)}")
     return 1 if problems else 0
@@ -58,6 +63,13 @@ def _print_findings(leaks: list[Finding], spared: list[Finding], namespace: str 
         _say(f"No leftovers found{f' in namespace {one_line(namespace)}' if namespace else ''}.")
     for reason, count in Counter(each.reason for each in spared).most_common():
         _say(f"Left alone: {count} ({reason.value})")
+
+
+def _print_unquoted(resources: list[Unquoted]) -> None:
+    if resources:
+        _say(f"Unquoted values: {len(resources)} ({texts.ADVICE})")
+    for each in resources:
+        _say("  " + one_line(f"{each.kind} {each.namespace}/{each.name}: {texts.in_brief(each.fields)}"))
 
 
 async def _delete(transport: Transport, leaks: list[Finding]) -> list[str]:

@@ -24,6 +24,7 @@ from tests.audit.planting import (
     run_labels,
     thing,
 )
+from tests.support.applications import merged, scheduled_application, spark_application
 from tests.support.scene import RUN_KINDS
 from tests.support.waiting import wait_for
 
@@ -250,3 +251,19 @@ def test_a_cluster_without_the_crd_has_no_applications(site):
     finally:
         wait_for(lambda: not site.kube.list(CRD), "the definitions to go", timeout=120)
         site.plane.install_crds(crds)
+
+
+def test_it_names_stored_resources_with_unquoted_values_and_deletes_none(site):
+    site.add(spark_application("quoted", spec={"arguments": ["07"], "executor": {"instances": 2}}))
+    site.add(spark_application("bare", spec={"arguments": ["--day", 7]}))
+    changes = {"metadata": {"labels": {"team": "a"}}, "spec": {"template": {"sparkVersion": 3.5}}}
+    site.add(merged(scheduled_application("nightly", "@daily"), changes))
+
+    def named(*words):
+        return {each["name"]: each["fields"] for each in site.report(*words)["unquoted"]}
+
+    code, out, err = site.run("--delete")
+
+    assert (code, out) == (0, "") and f"SparkApplication {site.namespace}/bare: spec.arguments[1]" in err
+    assert named() == {"bare": ["spec.arguments[1]"], "nightly": ["spec.template.sparkVersion"]}
+    assert list(named("-l", "team=a")) == ["nightly"]
