@@ -11,8 +11,10 @@ import yaml
 from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.kube.permissions import Need, needs
 from ray_operator.model.kinds import Manifest
+from ray_operator.model.spec.texts import ADVICE
 from ray_operator.settings import ENV_PREFIX, Settings
 from tools.state_diagrams import with_state_diagrams
+from tools.unquoted_cel import unquoted_expression
 
 ROOT = Path(__file__).parents[1]
 
@@ -38,6 +40,7 @@ def generated_files() -> dict[Path, str]:
         ROOT / "docs/settings.md": _settings_page(),
         ROOT / "docs/lifecycle.md": with_state_diagrams((ROOT / "docs/lifecycle.md").read_text()),
         ROOT / "helm/generated/operator.yaml": _yaml(_chart_facts()),
+        ROOT / "helm/generated/unquoted.cel": f"// {_NOTICE}\n{unquoted_expression()}",
     }
     for definition in custom_resource_definitions():
         files[ROOT / f"helm/crds/{definition['metadata']['name']}.yaml"] = _yaml(definition)
@@ -65,6 +68,7 @@ def _chart_facts() -> Manifest:
         "settings": list(Settings.model_fields),
         "switches": [name for name, field in Settings.model_fields.items() if field.annotation is bool],
         "kubeflowLeases": _DEFAULTS.kubeflow_leases,
+        "unquotedAdvice": ADVICE,
         "rules": {
             "jobs": _rules(_needed()),
             "kubeflowLease": _rules(_added_by({"kubeflow_leases": ("any",)})),

@@ -60,6 +60,9 @@ switches:
 kubeflowLeases:
 - spark-operator-controller-lock
 - spark-operator-lock
+unquotedAdvice: 'a number or a boolean stands where text is meant. Put it in quotes:
+  YAML turns 07, NO and 3.10 into 7, false and 3.1, and Go clients such as Kueue cannot
+  read the resource'
 rules:
   jobs:
   - apiGroups:
