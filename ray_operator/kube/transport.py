@@ -19,6 +19,7 @@ METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 METADATA_ONLY_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 
 _CONNECT_TIMEOUT = 10.0
+_HANDSHAKE_TIMEOUT = 30.0
 _HANG_UP_TIMEOUT = 1.0
 _READ_BUFFER = 1 << 18
 
@@ -128,6 +129,29 @@ class Transport:
                 finally:
                     if time.monotonic() < due_at:
                         self._symptoms.note_watch_cut_short(path)
+        except (aiohttp.ClientError, OSError) as error:
+            raise self._no_answer(error) from None
+
+    async def websocket(
+        self, path: str, params: Mapping[str, str], protocol: str
+    ) -> aiohttp.ClientWebSocketResponse:
+        """The caller closes it. Its pings keep proxies from hanging up, and notice a dead connection."""
+        connection = self.connection
+        try:
+            async with asyncio.timeout(_HANDSHAKE_TIMEOUT):
+                return await self._session.ws_connect(
+                    URL(connection.server + path, encoded=True),
+                    params=params,
+                    protocols=(protocol,),
+                    headers={"Authorization": connection.authorization} if connection.authorization else {},
+                    heartbeat=_HANDSHAKE_TIMEOUT,
+                    ssl=self._ssl,
+                    server_hostname=connection.server_name,
+                    proxy=connection.proxy,
+                )
+        except aiohttp.WSServerHandshakeError as error:
+            # aiohttp has dropped the body, with the API server's own words.
+            raise ApiError(error.status, f"the API server answered with HTTP {error.status}") from None
         except (aiohttp.ClientError, OSError) as error:
             raise self._no_answer(error) from None
 

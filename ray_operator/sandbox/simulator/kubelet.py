@@ -1,6 +1,7 @@
-"""The kubelet's log endpoint, on loopback. Node objects point the real API server at it."""
+"""The kubelet's logs and port forwards, on loopback. Node objects point the real API server at them."""
 
 import asyncio
+import html
 import ssl
 import sys
 from collections.abc import AsyncIterator, Callable
@@ -13,6 +14,7 @@ from ray_operator.sandbox.simulator.api import Api
 from ray_operator.sandbox.simulator.pod import SimulatedPod
 
 _FOLLOW_INTERVAL = 0.05
+_DATA, _ERROR = b"\x00", b"\x01"
 
 
 class Kubelet:
@@ -28,6 +30,7 @@ class Kubelet:
     async def serving(self, tls: ssl.SSLContext) -> AsyncIterator[None]:
         application = web.Application()
         application.router.add_get("/containerLogs/{namespace}/{pod}/{container}", self._log)
+        application.router.add_get("/portForward/{namespace}/{pod}", self._port_forward)
         runner = web.AppRunner(application, access_log=None, handler_cancellation=True, shutdown_timeout=0.1)
         await runner.setup()
         try:
@@ -42,6 +45,27 @@ class Kubelet:
         if node not in self._nodes:
             self._nodes[node] = asyncio.create_task(self._api.register_node(node, LOOPBACK, self._port))
         await self._nodes[node]
+
+    async def _port_forward(self, request: web.Request) -> web.StreamResponse:
+        """Every port of a running pod answers one HTTP request, with a page that says what was asked."""
+        name, port = request.match_info["pod"], int(request.query["port"])
+        if (pod := self._find_pod(request.match_info["namespace"], name)) is None:
+            raise web.HTTPNotFound(text=f'pod "{name}" does not exist')
+        tunnel = web.WebSocketResponse(protocols=("v4.channel.k8s.io",))
+        await tunnel.prepare(request)
+        with suppress(ConnectionError):
+            for channel in (_DATA, _ERROR):
+                await tunnel.send_bytes(channel + port.to_bytes(2, "little"))
+            if not pod.started or pod.stopped:
+                await tunnel.send_bytes(_ERROR + b"connection refused")
+                return tunnel
+            asked = b""
+            async for message in tunnel:
+                asked += message.data[1:]
+                if b"\r\n\r\n" in asked:
+                    await tunnel.send_bytes(_DATA + _page(name, port, asked))
+                    break
+        return tunnel
 
     async def _log(self, request: web.Request) -> web.StreamResponse:
         namespace, name, container = (request.match_info[key] for key in ("namespace", "pod", "container"))
@@ -67,3 +91,10 @@ class Kubelet:
                     break
                 await asyncio.sleep(_FOLLOW_INTERVAL)
         return response
+
+
+def _page(pod: str, port: int, request: bytes) -> bytes:
+    line = html.escape(request.partition(b"\r\n")[0].decode(errors="replace"))
+    body = f"<title>{pod}</title><h1>Port {port} of the simulated pod {pod}</h1><p>{line}</p>".encode()
+    head = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: {len(body)}\r\nConnection: close"
+    return f"{head}\r\n\r\n".encode() + body
