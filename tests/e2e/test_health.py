@@ -32,7 +32,7 @@ def confined(control_plane, kube, namespace, simulator, operators):
     with ExitStack() as stack:
 
         def start(*namespaces, **settings):
-            settings |= {"namespaces": namespaces, "shards": 1}
+            settings |= {"namespaces": namespaces, "leader_election_namespace": namespace, "shards": 1}
             account = chart_account(control_plane, namespace, **settings)
             proxy = stack.enter_context(FaultProxy(control_plane, account))
             operator = stack.enter_context(OperatorWithoutRay(proxy.kubeconfig, **settings))
@@ -67,7 +67,8 @@ def without_verbs(scene, *verbs):
     def set_rules(rules):
         scene.kube.patch(ROLE, scene.namespace, role["metadata"]["name"], {"rules": rules})
 
-    (role,) = scene.kube.list(ROLE, scene.namespace)
+    roles = scene.kube.list(ROLE, scene.namespace)
+    (role,) = (each for each in roles if "takeover" not in each["metadata"]["name"])
     narrowed = [
         rule | {"verbs": [each for each in rule["verbs"] if each not in verbs]} for rule in role["rules"]
     ]
@@ -170,6 +171,21 @@ def test_g2_a_crd_that_would_prune_status_holds_off_all_writes_until_ours_is_bac
         assert scene.runs(name) == [1]
     assert scene.status("done") == done
     assert sum("Holding off" in line["message"] for line in scene.operator.logs(level="error")) == 1
+
+
+def test_g2_an_application_submitted_before_the_crd_is_noticed_runs_once(confined, namespace):
+    (scene,) = confined(namespace)
+    scene.submit("suspended", spec={"suspend": True})
+    scene.cleaned("SUSPENDED", "suspended")
+
+    with kubeflows_crd(scene.kube):
+        scene.wait(lambda: "specHash" not in scene.status("suspended"), "their CRD to be served")
+        scene.submit(run_time=0)
+        readiness_says(scene, 503, "was replaced")
+        scene.wait(lambda: "has stopped acting" in scene.operator.output(), "the shard to hold off")
+
+    scene.cleaned()
+    assert len(scene.runs()) == 1
 
 
 @pytest.mark.parametrize("process", ["raylet", "gcs_server"])
