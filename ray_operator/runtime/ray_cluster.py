@@ -50,13 +50,16 @@ class _ActorHandle:
         self._actor = actor
 
     async def beat(self, orders: Orders) -> Pulse:
-        return await _answer(self._actor.beat.remote(orders))
+        call: Awaitable[Pulse] = self._actor.beat.remote(orders)
+        return await _answer(call)
 
     async def measure(self, with_gauges: bool) -> Reading | None:
-        return await _answer(self._actor.measure.remote(with_gauges))
+        call: Awaitable[Reading | None] = self._actor.measure.remote(with_gauges)
+        return await _answer(call)
 
     async def stop(self) -> list[str]:
-        return await _answer(self._actor.stop.remote())
+        call: Awaitable[list[str]] = self._actor.stop.remote()
+        return await _answer(call)
 
     def kill(self) -> None:
         # It would block while it waits for a head that is gone.
