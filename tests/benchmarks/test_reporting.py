@@ -118,6 +118,7 @@ def test_a_bad_option_is_named_before_anything_starts(arguments, message, capsys
     assert message in capsys.readouterr().err
 
 
+@pytest.mark.server
 def test_a_failing_scenario_loses_only_its_own_figures(monkeypatch):
     planes = []
 

@@ -1,15 +1,19 @@
 """Which tests share a worker under xdist, and in what order they run."""
 
+import inspect
+
 import pytest
 
 # These start first, or one worker would still run one long after the others are done.
 SLOWEST_GROUPS = (
-    "packed",
     "dedicated",
-    "benchmarks",
+    "packed",
+    "usual-operator",
     "test_leadership",
     "parity",
     "test_demo",
+    "audit",
+    "test_ray_cluster",
     "simulation",
 )
 # Their files each take long, and share nothing but the worker's control plane.
@@ -20,18 +24,27 @@ def group_of(item):
     return item.get_closest_marker("xdist_group").args[0]
 
 
+def default_group(item):
+    folder = item.path.parent.name
+    if folder == "e2e" and "scene" in item.fixturenames and not hasattr(item.module, "scene"):
+        return "usual-operator"
+    return item.path.stem if folder in SPLIT_FOLDERS else folder
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """Keeps a folder's or a file's tests on one worker, unless they name a group, so they share fixtures."""
+    """Keeps tests that can share an operator or other fixtures on one worker, unless they name a group."""
     for item in items:
         if not item.get_closest_marker("xdist_group"):
-            folder = item.path.parent.name
-            item.add_marker(pytest.mark.xdist_group(item.path.stem if folder in SPLIT_FOLDERS else folder))
+            item.add_marker(pytest.mark.xdist_group(default_group(item)))
     yield
     rank = {group: position for position, group in enumerate(SLOWEST_GROUPS)}
 
     def position(item):
+        group = group_of(item)
         # Tests that wait for servers go before those that only compute, which fill the gaps at the end.
-        return rank.get(group_of(item), len(rank) + (item.path.parent.name not in SPLIT_FOLDERS))
+        slowness = rank.get(group, len(rank) + (item.path.parent.name not in SPLIT_FOLDERS))
+        # Last in its group, a test that changes the operator's settings costs one restart instead of two.
+        return slowness, group, "scene_with" in inspect.signature(item.function).parameters
 
     items.sort(key=position)
