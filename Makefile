@@ -9,7 +9,7 @@ PYTHON ?= $(shell for python in python3 python3.11 python3.12 python3.13 python3
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 
 .PHONY: help demo test soak bench chaos lint format constraints
-.PHONY: test-fast test-clients test-node generate
+.PHONY: test-fast test-bench test-clients test-node generate
 .NOTPARALLEL:
 # Tests start hundreds of Python processes, and each would compile everything anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -18,6 +18,7 @@ help:
 	@echo "make demo         run the examples on a local control plane (FILES=app.yaml runs yours)"
 	@echo "make test         run the tests (ARGS='-k name' passes options to pytest)"
 	@echo "make test-fast    run only the tests that start no server"
+	@echo "make test-bench   run every benchmark at a tiny size, and check the requests that it causes"
 	@echo "make test-clients run real Airflow against the operator (installs it on first use)"
 	@echo "make test-node    install the chart and run real Spark on a real kubelet (as root, on Debian 12)"
 	@echo "make soak         run the simulation of the core for much longer, with new random faults"
@@ -36,6 +37,9 @@ test: $(VENV)/.installed-dev
 
 test-fast: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --no-servers $(ARGS)
+
+test-bench: $(VENV)/.installed-dev
+	$(BIN)/pytest -n 2 tests/benchmarks/test_scenarios.py $(ARGS)
 
 test-clients: $(VENV)/.installed-dev
 	$(BIN)/pytest tests/clients_airflow $(ARGS)
