@@ -21,7 +21,7 @@ ENTRYPOINT ["ray-operator"]
 CMD ["run"]
 
 FROM operator AS with-spark-submit
-ARG SPARK_VERSION=4.0.1
+ARG SPARK_VERSION=4.0.5
 USER 0
 RUN mkdir -p /usr/share/man/man1 \
     && apt-get update \

@@ -7,9 +7,10 @@ PIP := $(BIN)/python -m pip --disable-pip-version-check
 INSTALL := $(PIP) install --quiet --no-compile --constraint constraints.txt --editable
 PYTHON ?= $(shell for python in python3 python3.11 python3.12 python3.13 python3.14 python; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+SPARK_VERSIONS ?= 3.5.10 4.0.5 4.3.0
 
 .PHONY: help demo test soak bench chaos lint format constraints
-.PHONY: test-fast test-bench test-clients test-node generate
+.PHONY: test-fast test-bench test-clients test-node test-parity generate
 .NOTPARALLEL:
 # Tests start hundreds of Python processes, and each would compile everything anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -21,6 +22,7 @@ help:
 	@echo "make test-bench   run every benchmark at a tiny size, and check the requests that it causes"
 	@echo "make test-clients run real Airflow against the operator (installs it on first use)"
 	@echo "make test-node    install the chart and run real Spark on a real kubelet (as root, on Debian 12)"
+	@echo "make test-parity  compare the builder with the newest Spark 3.5, 4.0 and 4.x (make test takes only the last)"
 	@echo "make soak         run the simulation of the core for much longer, with new random faults"
 	@echo "make bench        measure speed and memory (ARGS=--help lists scenarios and sizes)"
 	@echo "make chaos        run 500 applications under random kills and API faults"
@@ -46,6 +48,9 @@ test-clients: $(VENV)/.installed-dev
 
 test-node: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.node $(ARGS)
+
+test-parity: $(VENV)/.installed-dev
+	SPARK_VERSIONS="$(SPARK_VERSIONS)" $(BIN)/pytest tests/parity $(ARGS)
 
 soak: $(VENV)/.installed-dev
 	$(BIN)/pytest tests/simulation --hypothesis-profile=soak $(ARGS)

@@ -50,6 +50,7 @@ class Kind(Resource):
     NAMESPACE = "Namespace", "v1", "namespaces"
     LEASE = "Lease", "coordination.k8s.io/v1", "leases"
     DISRUPTION_BUDGET = "PodDisruptionBudget", "policy/v1", "poddisruptionbudgets"
+    NETWORK_POLICY = "NetworkPolicy", "networking.k8s.io/v1", "networkpolicies"
     # Two API groups have a kind of this name.
     VOLCANO_GROUP = "PodGroup.scheduling.volcano.sh", "scheduling.volcano.sh/v1beta1", "podgroups"
     COSCHEDULING_GROUP = "PodGroup.scheduling.x-k8s.io", "scheduling.x-k8s.io/v1alpha1", "podgroups"
@@ -61,4 +62,4 @@ class Kind(Resource):
 
 
 POD_GROUPS = (Kind.VOLCANO_GROUP, Kind.COSCHEDULING_GROUP)
-UNWATCHED_KINDS = (Kind.VOLUME_CLAIM, Kind.DISRUPTION_BUDGET, *POD_GROUPS)
+UNWATCHED_KINDS = (Kind.VOLUME_CLAIM, Kind.DISRUPTION_BUDGET, Kind.NETWORK_POLICY, *POD_GROUPS)

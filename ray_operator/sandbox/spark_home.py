@@ -11,9 +11,10 @@ from pathlib import Path
 
 from ray_operator.sandbox.assets import cache_directory, install_packages
 
-SPARK_4 = "4.0.1"
+# The newest release, which is the default.
+SPARK_4 = "4.3.0"
 
-# The releases that Spark 4.0 supports.
+# The releases that Spark 4 supports.
 _USABLE_JAVA = re.compile(r'version "(17|21)[."]')
 
 

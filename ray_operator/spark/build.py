@@ -6,7 +6,7 @@ from ray_operator.model import labels
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec import parse_spec, texts
 from ray_operator.model.status import DriverInfo
-from ray_operator.spark import gangs, services
+from ray_operator.spark import gangs, overwritten, services, steps
 from ray_operator.spark.admission import admit, drop_submitter_options
 from ray_operator.spark.conf import K8S, Conf
 from ray_operator.spark.config_map import config_map
@@ -53,11 +53,12 @@ def build_run(
     for role in ROLES:
         run.conf.set(f"{K8S}{role}.podTemplateContainerName", CONTAINER_NAMES[role])
 
-    attachments = [
-        Attachment(
-            services.headless_service(run), required=True, owned_by_driver=True, made_by_spark_submit=True
+    attachments = []
+    if steps.takes(run, "driver", "DriverService"):
+        service = services.headless_service(run)
+        attachments.append(
+            Attachment(service, required=True, owned_by_driver=True, made_by_spark_submit=True)
         )
-    ]
     attachments += driver_objects(run, driver["metadata"]["name"], options)
     if pod_group:
         attachments.append(Attachment(pod_group, required=True, owned_by_driver=False))
@@ -111,6 +112,7 @@ def _submission(
     set_monitoring_conf(run)
     set_submit_conf(run, options.api_server)
     let_fields_win(run)
+    overwritten.repeat_as_properties(run)
     follow_memory_limit(run, options.can_resize)
     return run
 

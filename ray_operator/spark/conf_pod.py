@@ -6,7 +6,7 @@ from ray_operator.model import labels
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.quantities import quantity_value
-from ray_operator.spark import metadata
+from ray_operator.spark import metadata, overwritten, steps
 from ray_operator.spark.conf import K8S, Conf
 from ray_operator.spark.conf_volumes import LOCAL_DIR_PREFIX, conf_volumes
 from ray_operator.spark.names import spark_app_name_label
@@ -53,6 +53,7 @@ def apply_basics(pod: Pod, run: Submission, role: Role, executor_id: str = "") -
     requests, limits = resources(conf, role)
     pod.set_resources("requests", requests)
     pod.set_resources("limits", limits)
+    overwritten.apply_escalation(pod.container, run, role)
 
 
 def resources(conf: Conf, role: Role) -> tuple[dict[str, str], dict[str, str]]:
@@ -126,14 +127,18 @@ def secret_variables(conf: Conf, role: Role) -> list[Manifest]:
 
 
 def apply_secrets_and_volumes(pod: Pod, run: Submission, role: Role) -> None:
-    for name, path in run.conf.under(f"{K8S}{role}.secrets.").items():
-        pod.mount(f"{name}-volume", {"secret": {"secretName": name}}, path)
-    extend(pod.container, "env", secret_variables(run.conf, role))
+    if steps.takes(run, role, "MountSecrets"):
+        for name, path in run.conf.under(f"{K8S}{role}.secrets.").items():
+            pod.mount(f"{name}-volume", {"secret": {"secretName": name}}, path)
+    if steps.takes(run, role, "EnvSecrets"):
+        extend(pod.container, "env", secret_variables(run.conf, role))
     for volume in conf_volumes(run, role):
         pod.mount(volume.name, volume.source, volume.path, **volume.mount_options)
 
 
-def apply_local_dirs(pod: Pod, run: Submission) -> None:
+def apply_local_dirs(pod: Pod, run: Submission, role: Role) -> None:
+    if not steps.takes(run, role, "LocalDirs"):
+        return
     mounts = pod.container.get("volumeMounts", ())
     paths = [mount["mountPath"] for mount in mounts if mount["name"].startswith(LOCAL_DIR_PREFIX)]
     if not paths:

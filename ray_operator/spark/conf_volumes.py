@@ -7,7 +7,7 @@ from typing import Any
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.spec import limits
-from ray_operator.spark import metadata
+from ray_operator.spark import metadata, steps, versions
 from ray_operator.spark.conf import K8S, under
 from ray_operator.spark.names import is_dns_label, is_dns_subdomain
 from ray_operator.spark.submission import Role, Submission
@@ -70,6 +70,8 @@ def _scratch_source(volume: Mapping[str, Any]) -> tuple[str, Manifest] | None:
 
 def conf_volumes(run: Submission, role: Role) -> list[ConfVolume]:
     conf = run.conf
+    if not steps.takes(run, role, "MountVolumes"):
+        return []
     prefix = f"{K8S}{role}.volumes."
     groups: dict[tuple[str, str], dict[str, str]] = {}
     for key, value in conf.under(prefix).items():
@@ -147,8 +149,7 @@ def _driver_claim(run: Submission, prefix: str, settings: dict[str, str], name: 
     tags[labels.SPARK_APP_ID] = run.names.application_id
     claim = metadata.run_object(Kind.VOLUME_CLAIM, name, run.identity, tags, annotations)
     mode_key = f"{K8S}legacy.useReadWriteOnceAccessMode"
-    # Spark changed its default in 4.0.
-    legacy = conf.flag(mode_key) if mode_key in conf else run.spec.spark_version.lstrip("v").startswith("3")
+    legacy = conf.flag(mode_key) if mode_key in conf else run.version < versions.SINGLE_POD_CLAIMS
     claim["spec"] = {
         "accessModes": ["ReadWriteOnce" if legacy else "ReadWriteOncePod"],
         "storageClassName": conf.get(f"{options}storageClass"),

@@ -2,7 +2,7 @@
 
 from ray_operator.model import labels
 from ray_operator.model.kinds import Manifest
-from ray_operator.spark import conf_pod, role_fields, spark_config_map
+from ray_operator.spark import conf_pod, role_fields, spark_config_map, steps, versions
 from ray_operator.spark.conf import K8S, Conf
 from ray_operator.spark.config_map import PROPERTIES_KEY, TEMPLATE_KEY
 from ray_operator.spark.pod import Pod, extend, merge
@@ -10,6 +10,8 @@ from ray_operator.spark.secret_references import QUIET_SHELL, QUIET_SHELL_FILE, 
 from ray_operator.spark.spec_conf import ENV_PREFIXES
 from ray_operator.spark.submission import Submission
 from ray_operator.spark.submit_conf import TEMPLATE_DIRECTORY, TEMPLATE_FILE
+
+CONNECT_PORT_NAME = "spark-connect"
 
 _CONF_DIRECTORY = "/opt/spark/conf"
 _HADOOP_DIRECTORY = "/opt/hadoop/conf"
@@ -26,7 +28,8 @@ def driver_pod(run: Submission) -> Manifest:
     pod.metadata["name"] = run.conf.get(f"{K8S}driver.pod.name")
     merge(pod.metadata, "annotations", {labels.SPEC_HASH_ANNOTATION: run.identity.spec_hash})
     pod.metadata.setdefault("ownerReferences", []).insert(0, run.identity.owner_reference())
-    if account := run.conf.get(f"{K8S}authenticate.driver.serviceAccountName"):
+    account = run.conf.get(f"{K8S}authenticate.driver.serviceAccountName")
+    if account and steps.takes(run, "driver", "DriverKubernetesCredentials"):
         pod.spec |= {"serviceAccount": account, "serviceAccountName": account}
 
     # Spark's order is kept, because a variable can refer only to those before it.
@@ -35,8 +38,8 @@ def driver_pod(run: Submission) -> Manifest:
     _add_ports_and_environment(pod, run)
     conf_pod.apply_secrets_and_volumes(pod, run, "driver")
     _add_command(pod, run)
-    _mount_hadoop_files(pod, run.conf)
-    conf_pod.apply_local_dirs(pod, run)
+    _mount_hadoop_files(pod, run)
+    conf_pod.apply_local_dirs(pod, run, "driver")
     _mount_config_map(pod, run)
     _give_ivy_a_directory(pod, run.conf)
     role_fields.apply_overrides(pod, run, "driver")
@@ -46,12 +49,18 @@ def driver_pod(run: Submission) -> Manifest:
     return pod.manifest
 
 
-def driver_ports(conf: Conf) -> dict[str, int]:
-    return {
+def driver_ports(run: Submission) -> dict[str, int]:
+    conf = run.conf
+    ports = {
         "driver-rpc-port": conf.port("spark.driver.port", 7078),
         "blockmanager": conf.port("spark.driver.blockManager.port", 7079),
         "spark-ui": ui_port(conf),
     }
+    if run.version >= versions.CONNECT_PORT and (
+        port := conf.integer("spark.connect.grpc.binding.port", 15002, 0, 65535)
+    ):
+        ports[CONNECT_PORT_NAME] = port
+    return ports
 
 
 def ui_port(conf: Conf) -> int:
@@ -59,7 +68,11 @@ def ui_port(conf: Conf) -> int:
 
 
 def _add_ports_and_environment(pod: Pod, run: Submission) -> None:
-    ports = driver_ports(run.conf)
+    ports = driver_ports(run)
+    # Applications that were written for older Spark declare it themselves, and a name may come only once.
+    declared = (*pod.container.get("ports", ()), *({"name": port.name} for port in run.spec.driver.ports))
+    if any(isinstance(port, dict) and port.get("name") == CONNECT_PORT_NAME for port in declared):
+        ports.pop(CONNECT_PORT_NAME, None)
     # Spark declares this port on the container, though not on the service or in the properties.
     if not run.conf.was_given("spark.driver.blockManager.port"):
         ports["blockmanager"] = run.conf.integer("spark.blockManager.port", 0, 0, 65535) or 7079
@@ -94,10 +107,13 @@ def _add_command(pod: Pod, run: Submission) -> None:
             pod.add_env("PYSPARK_DRIVER_PYTHON", driver_python)
 
 
-def _mount_hadoop_files(pod: Pod, conf: Conf) -> None:
-    if name := conf.get(f"{K8S}hadoop.configMapName"):
+def _mount_hadoop_files(pod: Pod, run: Submission) -> None:
+    conf = run.conf
+    if (name := conf.get(f"{K8S}hadoop.configMapName")) and steps.takes(run, "driver", "HadoopConfDriver"):
         pod.mount("hadoop-properties", {"configMap": {"name": name}}, _HADOOP_DIRECTORY)
         pod.add_env("HADOOP_CONF_DIR", _HADOOP_DIRECTORY)
+    if not steps.takes(run, "driver", "KerberosConfDriver"):
+        return
     if name := conf.get(f"{K8S}kerberos.krb5.configMapName"):
         pod.mount("krb5-file", {"configMap": {"name": name}}, "/etc/krb5.conf", subPath="krb5.conf")
     if name := conf.get(f"{K8S}kerberos.tokenSecret.name"):

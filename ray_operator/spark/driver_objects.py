@@ -1,8 +1,8 @@
-"""What a driver may own besides its service and ConfigMap: volume claims and a disruption budget."""
+"""What a driver may own besides its service and ConfigMap: claims, a disruption budget, a network policy."""
 
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind, Manifest
-from ray_operator.spark import metadata
+from ray_operator.spark import metadata, steps, versions
 from ray_operator.spark.conf_volumes import conf_volumes
 from ray_operator.spark.manifests import Attachment, BuildOptions
 from ray_operator.spark.submission import Submission
@@ -20,7 +20,31 @@ def driver_objects(run: Submission, driver_name: str, settings: BuildOptions) ->
             objects.append(Attachment(_budget(run, driver_name), required=False, owned_by_driver=True))
         else:
             run.warn("spec.driverPodDisruptionBudget", "has no effect: enable_driver_pdb is off")
+    if run.version >= versions.NETWORK_POLICY and steps.takes(run, "driver", "NetworkPolicy"):
+        objects.append(Attachment(_network_policy(run), required=False, owned_by_driver=True))
     return objects
+
+
+def _network_policy(run: Submission) -> Manifest:
+    """Lets only the run's own pods connect to its executors."""
+    monitoring = run.spec.monitoring
+    if monitoring and monitoring.prometheus and monitoring.expose_executor_metrics:
+        run.warn(
+            "spec.monitoring.exposeExecutorMetrics",
+            "Prometheus needs a NetworkPolicy that lets it in: Spark's admits only the run's own pods",
+        )
+    ours = {labels.SPARK_APP_ID: run.names.application_id}
+    if run.by_spark_submit:
+        # It chooses Spark's application id later.
+        ours = {labels.SUBMISSION_ID: run.identity.submission_id}
+    policy = metadata.run_object(
+        Kind.NETWORK_POLICY, f"{run.names.resource_prefix}-policy", run.identity, ours
+    )
+    policy["spec"] = {
+        "podSelector": {"matchLabels": ours | {labels.SPARK_ROLE: "executor"}},
+        "ingress": [{"from": [{"podSelector": {"matchLabels": ours}}]}],
+    }
+    return policy
 
 
 def _budget(run: Submission, name: str) -> Manifest:

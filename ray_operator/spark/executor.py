@@ -7,9 +7,9 @@ from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.quantities import quantity_text, quantity_value
 from ray_operator.model.spec.parse import field_path
-from ray_operator.spark import conf_pod, role_fields, variables
+from ray_operator.spark import conf_pod, role_fields, variables, versions
 from ray_operator.spark.conf import K8S
-from ray_operator.spark.pod import Pod
+from ray_operator.spark.pod import Pod, extend
 from ray_operator.spark.spec_conf import ENV_PREFIXES
 from ray_operator.spark.submission import Submission
 
@@ -26,7 +26,7 @@ def sample_executor(run: Submission) -> Manifest:
     pod = _template(run)
     conf_pod.apply_basics(pod, run, "executor", executor_id="1")
     conf_pod.apply_secrets_and_volumes(pod, run, "executor")
-    conf_pod.apply_local_dirs(pod, run)
+    conf_pod.apply_local_dirs(pod, run, "executor")
     account = run.conf.get(f"{K8S}authenticate.executor.serviceAccountName") or run.conf.get(
         f"{K8S}authenticate.driver.serviceAccountName"
     )
@@ -98,7 +98,18 @@ def _template(run: Submission) -> Pod:
     pod = Pod(run, "executor")
     role_fields.apply_containers_and_volumes(pod, run, "executor")
     role_fields.apply_overrides(pod, run, "executor")
+    if run.version < versions.NATIVE_SIDECARS:
+        _make_sidecars_ordinary(pod)
     return pod
+
+
+def _make_sidecars_ordinary(pod: Pod) -> None:
+    for container in pod.spec.pop("initContainers", ()):
+        if container.get("restartPolicy") == "Always":
+            ordinary = {key: value for key, value in container.items() if key != "restartPolicy"}
+            pod.spec["containers"].insert(-1, ordinary)
+        else:
+            extend(pod.spec, "initContainers", [container])
 
 
 def _check(run: Submission) -> None:

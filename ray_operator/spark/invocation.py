@@ -10,7 +10,7 @@ from ray_operator.model import labels
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.spec.parse import field_path
-from ray_operator.spark import role_fields, variables
+from ray_operator.spark import role_fields, steps, variables
 from ray_operator.spark.conf import K8S, Conf
 from ray_operator.spark.manifests import BUILT_IN, SPARK_SUBMIT, BuildOptions, Invocation
 from ray_operator.spark.pod import Pod, extend, merge
@@ -107,6 +107,9 @@ def _properties(run: Submission, scheduler: str | None) -> dict[str, str]:
         if not conf.get(key):
             conf.remove(key)
     conf.set(f"{K8S}submission.waitAppCompletion", False)
+    # Spark's policy would lack our labels, and would go by the version of spark-submit. We make our own.
+    excluded = steps.excluded_key("driver")
+    conf.set(excluded, ",".join([*conf.items(excluded), f"{steps.PACKAGE}NetworkPolicyFeatureStep"]))
     conf.set_all(f"{K8S}driver.service.label.", run.identity.labels())
     conf.set_all(f"{K8S}driver.service.annotation.", run.identity.annotations())
     # Spark applies properties over the template, and these fields must win.

@@ -10,6 +10,7 @@ LABEL_LIMIT = 63
 SUBDOMAIN_LIMIT = 253
 # Leaves room for "-exec-" and an executor id of ten digits.
 EXECUTOR_PREFIX_LIMIT = 237
+SHORT_PREFIX_LIMIT = 47
 
 _DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?")
 _NOT_ALPHANUMERIC = re.compile(r"[^a-z0-9]+")
@@ -35,6 +36,10 @@ class GeneratedNames:
             resource_prefix=f"{stem}-{unique_id}",
             config_map=f"spark-drv-{unique_id}-conf-map",
         )
+
+    def prefix_within(self, limit: int) -> str:
+        stem = self.resource_prefix.rpartition("-")[0][: limit - len(self.unique_id) - 1]
+        return f"{stem.rstrip('-')}-{self.unique_id}"
 
 
 def is_dns_label(name: str) -> bool:

@@ -11,10 +11,10 @@ from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.spec.application import Exposure
 from ray_operator.model.spec.parse import field_path
-from ray_operator.spark import metadata
+from ray_operator.spark import metadata, versions
 from ray_operator.spark.conf import K8S, Origin
 from ray_operator.spark.conf_pod import pod_labels
-from ray_operator.spark.driver import driver_ports, ui_port
+from ray_operator.spark.driver import CONNECT_PORT_NAME, driver_ports, ui_port
 from ray_operator.spark.manifests import BuildOptions
 from ray_operator.spark.names import derived_name, is_dns_label
 from ray_operator.spark.submission import Submission
@@ -23,6 +23,7 @@ from ray_operator.spark.submit_conf import driver_service_name
 _PLACEHOLDER = re.compile(r"\{\{\s*\$(appName|appNamespace|appId)\s*\}\}")
 _SERVICE_TYPES = ("ClusterIP", "NodePort", "LoadBalancer")
 _NO_OPTIONS = Exposure()
+_NOT_READY_KEY = f"{K8S}driver.service.publishNotReadyAddresses"
 _CLASS_ANNOTATION = "kubernetes.io/ingress.class"
 # Words that show another controller than ingress-nginx, in a class's name or an annotation's domain.
 _OTHER_CONTROLLERS = re.compile(
@@ -64,15 +65,20 @@ def headless_service(run: Submission) -> Manifest:
         conf.under(f"{K8S}driver.service.label.") | {labels.SPARK_APP_ID: run.names.application_id},
         conf.under(f"{K8S}driver.service.annotation."),
     )
+    ports = {
+        name: {"name": name, "port": port, "targetPort": port} for name, port in driver_ports(run).items()
+    }
+    if CONNECT_PORT_NAME in ports and run.version >= versions.CONNECT_PROTOCOL:
+        ports[CONNECT_PORT_NAME]["appProtocol"] = "grpc"
     service["spec"] = {
         "clusterIP": "None",
         "ipFamilyPolicy": policy,
         "ipFamilies": families.split(","),
         "selector": pod_labels(run, "driver"),
-        "ports": [
-            {"name": name, "port": port, "targetPort": port} for name, port in driver_ports(conf).items()
-        ],
+        "ports": list(ports.values()),
     }
+    if run.version >= versions.NOT_READY_ADDRESSES and conf.flag(_NOT_READY_KEY):
+        service["spec"]["publishNotReadyAddresses"] = True
     return service
 
 

@@ -15,6 +15,7 @@ from ray_operator.spark.submission import ROLES, Role, Submission
 ENV_PREFIXES = {"driver": f"{K8S}driverEnv.", "executor": "spark.executorEnv."}
 DYNAMIC = "spark.dynamicAllocation."
 
+_VERSION_PLACEHOLDER = "{{SPARK_VERSION}}"
 _SECRET_VARIABLES = {
     "GCPServiceAccount": ("GOOGLE_APPLICATION_CREDENTIALS", "key.json"),
     "HadoopDelegationToken": ("HADOOP_TOKEN_FILE_LOCATION", "hadoop.token"),
@@ -52,6 +53,11 @@ def _set_container(run: Submission, role: Role) -> None:
         raise InvalidApplicationError(
             field_path(role, "image") if fields.image else "spec.image", "should have no blanks around it"
         )
+    if _VERSION_PLACEHOLDER in image and not run.spec.spark_version:
+        raise InvalidApplicationError(
+            "spec.sparkVersion", f"is required for {_VERSION_PLACEHOLDER} in an image"
+        )
+    image = image.replace(_VERSION_PLACEHOLDER, run.spec.spark_version)
     conf.set(f"{K8S}{role}.container.image", image, role, "image")
     conf.set_if_given(f"spark.{role}.cores", fields.cores, role, "cores")
     conf.set_if_given(f"spark.{role}.memory", fields.memory, role, "memory")

@@ -9,6 +9,7 @@ from ray_operator.model.spec import SparkApplicationSpec
 from ray_operator.model.spec.roles import RoleSpec
 from ray_operator.spark.conf import Conf
 from ray_operator.spark.names import GeneratedNames
+from ray_operator.spark.versions import Version, version_of
 
 Role = Literal["driver", "executor"]
 ROLES: tuple[Role, Role] = ("driver", "executor")
@@ -33,6 +34,10 @@ class Submission:
 
     def role(self, role: Role) -> RoleSpec:
         return self.spec.driver if role == "driver" else self.spec.executor
+
+    @property
+    def version(self) -> Version:
+        return version_of(self.spec.spark_version)
 
     @property
     def language(self) -> Literal["java", "python", "r"]:

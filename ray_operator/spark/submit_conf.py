@@ -4,7 +4,7 @@ import re
 
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.spec import limits
-from ray_operator.spark import metadata, names
+from ray_operator.spark import metadata, names, steps, versions
 from ray_operator.spark.admission import NEEDS_SPARK_SUBMIT
 from ray_operator.spark.conf import K8S, Conf
 from ray_operator.spark.spec_conf import DYNAMIC, is_dynamic
@@ -26,6 +26,7 @@ _NEEDS_UPLOAD = (
 def set_submit_conf(run: Submission, api_server: str) -> None:
     conf = run.conf
     _check(conf)
+    steps.check_excluded(run)
     _set_files(run)
     _set_names(run)
     conf.set("spark.master", f"k8s://{api_server}")
@@ -38,9 +39,12 @@ def set_submit_conf(run: Submission, api_server: str) -> None:
     conf.set(f"{K8S}executor.podTemplateFile", f"{TEMPLATE_DIRECTORY}/{TEMPLATE_FILE}")
     conf.set_default(f"{K8S}submission.waitAppCompletion", False)
     conf.set_default(f"{K8S}memoryOverheadFactor", "0.1" if run.language == "java" else "0.4")
-    conf.set_default("spark.driver.port", 7078)
-    conf.set_default("spark.driver.blockManager.port", 7079)
-    if hadoop_config_map := conf.get(f"{K8S}hadoop.configMapName"):
+    if steps.takes(run, "driver", "DriverService"):
+        conf.set("spark.driver.host", f"{driver_service_name(run)}.{run.identity.namespace}.svc")
+        conf.set_default("spark.driver.port", 7078)
+        conf.set_default("spark.driver.blockManager.port", 7079)
+    hadoop_config_map = conf.get(f"{K8S}hadoop.configMapName")
+    if hadoop_config_map and steps.takes(run, "driver", "HadoopConfDriver"):
         conf.set(f"{K8S}executor.hadoopConfigMapName", hadoop_config_map)
 
 
@@ -99,12 +103,12 @@ def needs_upload(uri: str) -> bool:
 def _set_names(run: Submission) -> None:
     conf = run.conf
     pod_name, executor_prefix = f"{K8S}driver.pod.name", f"{K8S}executor.podNamePrefix"
+    longest = names.SHORT_PREFIX_LIMIT if run.version == versions.SHORT_NAMES else names.EXECUTOR_PREFIX_LIMIT
     for key, default, limit in (
         (pod_name, names.default_driver_name(run.identity.name), names.SUBDOMAIN_LIMIT),
-        (executor_prefix, run.names.resource_prefix, names.EXECUTOR_PREFIX_LIMIT),
+        (executor_prefix, run.names.prefix_within(longest), longest),
     ):
         if not conf.get(key):
             conf.set(key, default)
         elif len(conf.get(key)) > limit or not names.is_dns_subdomain(conf.get(key)):
             raise conf.error(key, f"should be a lower-case DNS name of at most {limit} characters")
-    conf.set("spark.driver.host", f"{driver_service_name(run)}.{run.identity.namespace}.svc")

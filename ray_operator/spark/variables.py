@@ -5,7 +5,7 @@ once before it, and once more by Spark, with the same value.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from ray_operator.model import labels
 from ray_operator.model.kinds import Manifest
@@ -66,5 +66,5 @@ def _of_spark(run: Submission, role: Role) -> dict[str, Manifest]:
     return {name: {"name": name, **source} for name, source in sources.items()}
 
 
-def _references(variables: Iterable[Manifest]) -> list[str]:
+def _references(variables: Iterable[Mapping[str, object]]) -> list[str]:
     return [name for each in variables for name in _REFERENCE.findall(str(each.get("value", ""))) if name]

@@ -27,9 +27,22 @@ from tests.parity.one_jvm import SparkJvm, spark_jvm
 from tests.parity.real_spark import K, kubeflow_arguments, spark_environment
 from tests.parity.variations import NEW_IN_SPARK_4
 from tests.spark import kubernetes_keys
-from tests.spark.building import environment, executor_template, load_properties, properties, spark_container
+from tests.spark.building import (
+    environment,
+    executor_template,
+    expanded,
+    load_properties,
+    properties,
+    spark_container,
+)
 from tests.support.waiting import wait_for
 
+# `make test-parity` names more.
+VERSIONS = os.environ.get("SPARK_VERSIONS", SPARK_4).split()
+SPARKS_VARIABLES = [
+    f"SPARK_{name}"
+    for name in ("APPLICATION_ID", "RESOURCE_PROFILE_ID", "EXECUTOR_ID", "EXECUTOR_CORES", "EXECUTOR_MEMORY")
+]
 # The first test may have to download Spark and Java.
 pytestmark = pytest.mark.timeout(900)
 
@@ -41,7 +54,7 @@ def cluster() -> Iterator[ControlPlane]:
         yield started
 
 
-@pytest.fixture(scope="module", params=["3.5.7", SPARK_4])
+@pytest.fixture(scope="module", params=VERSIONS)
 def spark(
     request: pytest.FixtureRequest, cluster: ControlPlane, tmp_path_factory: pytest.TempPathFactory
 ) -> Iterator[SparkJvm]:
@@ -50,7 +63,9 @@ def spark(
 
 
 def known_to(version: str, spec: Manifest) -> Manifest:
-    if version == SPARK_4:
+    if version.startswith(("3.", "4.0.")):
+        spec = spec | {"image": spec["image"].replace("{{SPARK_VERSION}}", version)}
+    if not version.startswith("3."):
         return spec
     conf = {
         key: value for key, value in spec.get("sparkConf", {}).items() if not key.endswith(NEW_IN_SPARK_4)
@@ -63,7 +78,7 @@ def known_to(version: str, spec: Manifest) -> Manifest:
 
 
 def store_and_build(
-    cluster: ControlPlane, name: str, spec: Manifest, version: str = SPARK_4
+    cluster: ControlPlane, name: str, spec: Manifest, version: str
 ) -> tuple[Manifest, RunIdentity, RunManifests]:
     namespace = f"parity-{uuid.uuid4().hex[:8]}"
     cluster.client.create_namespace(namespace)
@@ -94,20 +109,21 @@ def test_pod_service_and_properties_equal_those_of_spark_submit(
     )
     namespace = identity.namespace
     our_pod = comparable_pod(kube.create(run.driver, dryRun="All", fieldValidation="Strict"))
-    our_service, *our_others = (
-        kube.create(each.manifest, dryRun="All", fieldValidation="Strict") for each in run.attachments
-    )
+    our_objects = [
+        comparable_object(kube.create(each.manifest, dryRun="All", fieldValidation="Strict"))
+        for each in run.attachments
+        if each.owned_by_driver
+    ]
     our_properties = comparable(properties(run))
 
     arguments = kubeflow_arguments(application, identity.submission_id, cluster.server, tmp_path)
     spark.submit(arguments)
     (stored_pod,) = kube.list(Kind.POD, namespace)
-    (service,) = kube.list(Kind.SERVICE, namespace)
     conf_map, template_map = (
         kube.get(Kind.CONFIG_MAP, namespace, volume(stored_pod, each)["configMap"]["name"])
         for each in ("spark-conf-volume-driver", "pod-template-volume")
     )
-    pod, service = comparable_pod(stored_pod), comparable_object(service)
+    pod = comparable_pod(stored_pod)
     their_properties = comparable(load_properties(conf_map["data"]["spark.properties"]))
     template = comparable(json.loads(template_map["data"]["podspec-configmap-key"]))
 
@@ -117,18 +133,20 @@ def test_pod_service_and_properties_equal_those_of_spark_submit(
         pod["spec"]["enableServiceLinks"] = False
     template["spec"]["enableServiceLinks"] = False
     template.setdefault("metadata", {})["namespace"] = namespace
-    claims = [comparable_object(each) for each in kube.list(Kind.VOLUME_CLAIM, namespace)]
-    for metadata in (each["metadata"] for each in (service, template, *claims)):
+    kinds = (Kind.SERVICE, Kind.VOLUME_CLAIM, Kind.NETWORK_POLICY)
+    objects = [comparable_object(each) for kind in kinds for each in kube.list(kind, namespace)]
+    for metadata in (each["metadata"] for each in (template, *objects)):
         metadata.setdefault("labels", {}).update(comparable(identity.labels()))
     del their_properties["spark.app.submitTime"], their_properties[f"{K}driver.podTemplateFile"]
+    for key in (f"{K}driver.container.image", f"{K}executor.container.image"):
+        their_properties[key] = their_properties[key].replace("{{SPARK_VERSION}}", spark.version)
     if f"{K}executor.podNamePrefix" not in their_properties:
         # Spark's prefix shows in the name of the ConfigMap that holds its template.
         prefix = comparable(template_map["metadata"]["name"]).removesuffix("-driver-podspec-conf-map")
         their_properties[f"{K}executor.podNamePrefix"] = prefix
 
     assert our_pod == pod
-    assert comparable_object(our_service) == service
-    assert [comparable_object(each) for each in our_others if each["kind"] == Kind.VOLUME_CLAIM] == claims
+    assert our_objects == objects
     assert our_properties == their_properties
     assert comparable(executor_template(run)) == template
 
@@ -160,8 +178,9 @@ def test_the_table_of_keys_lacks_none_that_spark_knows(spark: SparkJvm) -> None:
     assert len(known) > 80 and [key for key in known if not is_listed(key)] == []
 
 
+@pytest.mark.parametrize("version", VERSIONS)
 def test_a_real_driver_makes_the_executors_that_the_spec_asks_for(
-    cluster: ControlPlane, tmp_path: Path
+    cluster: ControlPlane, tmp_path: Path, version: str
 ) -> None:
     kube = cluster.client
     note = " żółw 🐢\nsecond line \\ #=:"
@@ -175,7 +194,13 @@ def test_a_real_driver_makes_the_executors_that_the_spec_asks_for(
             "memory": "1Gi",
             "labels": {"ray-operator.dev/app-uid": "forged"},
             "envVars": {"BY_PROPERTY": f"[{note}]"},
-            "env": [{"name": "BY_TEMPLATE", "value": note}, {"name": "SPARK_USER", "value": "analyst"}],
+            "env": [
+                {"name": "BY_TEMPLATE", "value": note},
+                {"name": "SPARK_USER", "value": "analyst"},
+                {"name": "EXPANDED", "value": " ".join(f"$({name})" for name in SPARKS_VARIABLES)},
+            ],
+            "terminationGracePeriodSeconds": 600,
+            "securityContext": {"allowPrivilegeEscalation": True},
             "nodeSelector": {"pool": "large"},
             "gpu": {"name": "example.com/gpu", "quantity": 1},
             "ports": [{"name": "metrics", "containerPort": 9100}],
@@ -183,10 +208,10 @@ def test_a_real_driver_makes_the_executors_that_the_spec_asks_for(
             "sidecars": [{"name": "shipper", "image": "tools"}],
         },
     }
-    _, identity, run = store_and_build(cluster, "executors", spec)
+    _, identity, run = store_and_build(cluster, "executors", spec, version)
     driver = kube.create(run.driver)
 
-    executor = first_executor_of_a_real_driver(cluster, identity.namespace, run, tmp_path)
+    executor = first_executor_of_a_real_driver(cluster, identity.namespace, run, tmp_path, version)
 
     metadata, container = executor["metadata"], spark_container(executor)
     assert metadata["name"] == properties(run)[f"{K}executor.podNamePrefix"] + "-exec-1"
@@ -198,6 +223,10 @@ def test_a_real_driver_makes_the_executors_that_the_spec_asks_for(
     assert [each["restartPolicy"] for each in executor["spec"]["initContainers"]] == ["Always"]
     expected = {"BY_PROPERTY": f"[{note}]", "BY_TEMPLATE": note, "SPARK_USER": "analyst"}
     assert environment(executor).items() >= expected.items()
+    values = expanded(executor)
+    assert values["EXPANDED"] == " ".join(values[name] for name in SPARKS_VARIABLES)
+    assert executor["spec"]["terminationGracePeriodSeconds"] == 600
+    assert container["securityContext"].get("allowPrivilegeEscalation", True)
     assert {"name": "data", "mountPath": "/data"} in container["volumeMounts"]
     assert "metrics" in [port["name"] for port in container["ports"]]
     (probe,) = run.probes
@@ -206,7 +235,7 @@ def test_a_real_driver_makes_the_executors_that_the_spec_asks_for(
 
 
 def first_executor_of_a_real_driver(
-    cluster: ControlPlane, namespace: str, run: RunManifests, scratch: Path
+    cluster: ControlPlane, namespace: str, run: RunManifests, scratch: Path, version: str
 ) -> Manifest:
     """Starts a driver from the run's ConfigMap as the image's entrypoint would, but outside any pod."""
     for key, content in run.config_map["data"].items():
@@ -221,9 +250,9 @@ def first_executor_of_a_real_driver(
         "spark.driver.blockManager.port": 0,
         "spark.ui.enabled": "false",
     }
-    command = [spark_submit_path(SPARK_4), "--deploy-mode", "client", "--properties-file", "spark.properties"]
+    command = [spark_submit_path(version), "--deploy-mode", "client", "--properties-file", "spark.properties"]
     command += [part for key, value in outside_a_pod.items() for part in ("--conf", f"{key}={value}")]
-    variables = spark_environment(SPARK_4, cluster.kubeconfig, scratch) | {"PYSPARK_PYTHON": sys.executable}
+    variables = spark_environment(version, cluster.kubeconfig, scratch) | {"PYSPARK_PYTHON": sys.executable}
     log = scratch / "driver.log"
     with (
         log.open("w") as output,

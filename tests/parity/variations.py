@@ -17,6 +17,11 @@ def _claim(name: str, **more: object) -> Manifest:
     return _volume("persistentVolumeClaim", "data", settings | more)
 
 
+def _without(*steps: str) -> Manifest:
+    names = (f"org.apache.spark.deploy.k8s.features.{step}FeatureStep" for step in steps)
+    return {f"{K}driver.pod.excludedFeatureSteps": ", ".join(names)}
+
+
 VARIATIONS: dict[str, Manifest] = {
     "on-demand-claim": _JAR | {"sparkConf": _claim("OnDemand")},
     "named-claim-in-the-old-mode": _JAR
@@ -113,6 +118,29 @@ VARIATIONS: dict[str, Manifest] = {
         "imagePullPolicy": "Never",
         "driver": {"serviceAccount": "spark"},
         "sparkConf": {f"{K}authenticate.driver.mounted.caCertFile": "/pki/ca.pem"},
+    },
+    "version-in-the-image": _JAR | {"image": "spark:{{SPARK_VERSION}}-java17"},
+    "newer-keys": _JAR
+    | {
+        "sparkConf": _without("NetworkPolicy")
+        | {
+            "spark.connect.grpc.binding.port": 15003,
+            f"{K}driver.service.publishNotReadyAddresses": True,
+            f"{K}securityContext.allowPrivilegeEscalation": True,
+        }
+    },
+    "fewer-steps": _JAR
+    | {
+        "driver": {"serviceAccount": "spark"},
+        "sparkConf": _claim("OnDemand")
+        | _without("DriverKubernetesCredentials", "DriverService", "MountSecrets", "EnvSecrets", "LocalDirs")
+        | {f"{K}driver.secrets.a": "/a", f"{K}driver.secretKeyRef.A": "a:a"},
+    },
+    "no-volumes": _JAR
+    | {
+        "sparkConf": _claim("OnDemand")
+        | _without("MountVolumes", "HadoopConfDriver", "KerberosConfDriver")
+        | {f"{K}hadoop.configMapName": "site", f"{K}kerberos.krb5.configMapName": "realm"},
     },
     "allocation-by-property": _JAR
     | {

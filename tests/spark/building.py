@@ -80,6 +80,27 @@ def environment(pod: Manifest) -> dict[str, Any]:
     return {each["name"]: each.get("value", each.get("valueFrom")) for each in spark_container(pod)["env"]}
 
 
+def expanded(pod: Manifest) -> dict[str, str]:
+    """The variables as the kubelet gives them to the container."""
+    metadata, values = pod["metadata"], {}
+    fields = {"metadata.name": metadata["name"], "status.podIP": "10.0.0.7"}
+    fields |= {f"metadata.labels['{key}']": value for key, value in metadata["labels"].items()}
+    for each in spark_container(pod)["env"]:
+        match each.get("valueFrom"):
+            case {"fieldRef": source}:
+                value = fields[source["fieldPath"]]
+            case {"secretKeyRef": source}:
+                value = f"<{source['key']}>"
+            case _:
+                value = re.sub(
+                    r"\$\$|\$\((\w+)\)",
+                    lambda m: values.get(m[1], m[0]) if m[1] else "$",
+                    each.get("value", ""),
+                )
+        values[each["name"]] = value
+    return values
+
+
 def attached(run: RunManifests, kind: str) -> dict[str, Manifest]:
     manifests = (each.manifest for each in run.attachments)
     return {each["metadata"]["name"]: each for each in manifests if each["kind"] == kind}

@@ -1,4 +1,4 @@
-"""The spark.kubernetes.* keys of Spark 3.5 and 4.0, by fate. A parity test checks that none is missing."""
+"""The spark.kubernetes.* keys of Spark 3.5 to 4.3, by fate. A parity test checks that none is missing."""
 
 _ROLES = ("driver", "executor")
 _FILES = ("caCertFile", "clientKeyFile", "clientCertFile")
@@ -38,6 +38,10 @@ ACT_AT_SUBMISSION = {
     "driver.service.label.a": ("b", {}),
     "driver.service.ipFamilies": ("IPv6", {}),
     "driver.service.ipFamilyPolicy": ("PreferDualStack", {}),
+    "driver.service.publishNotReadyAddresses": (True, {}),
+    "driver.securityContext.allowPrivilegeEscalation": (True, {}),
+    "securityContext.allowPrivilegeEscalation": (True, {}),
+    "driver.pod.excludedFeatureSteps": ("org.apache.spark.deploy.k8s.features.LocalDirsFeatureStep", {}),
     "driverEnv.A": ("b", {}),
     "hadoop.configMapName": ("c", {}),
     "kerberos.krb5.configMapName": ("c", {}),
@@ -70,9 +74,13 @@ READ_BY_THE_DRIVER = {
             "allocation.driver.readinessTimeout",
             "allocation.executor.timeout",
             "allocation.maxPendingPods",
+            "allocation.maxPendingPodsPerRp",
+            "allocation.maximum",
+            "allocation.recoveryMode.enabled",
             "allocation.pods.allocator",
             "configMap.maxSize",
             "decommission.script",
+            "driver.annotateExitException",
             "driver.connectionTimeout",
             "driver.requestTimeout",
             "driver.ownPersistentVolumeClaim",
@@ -100,6 +108,17 @@ READ_BY_THE_DRIVER = {
             "executor.node.selector.a",
             "executor.podNamePrefix",
             "executor.request.cores",
+            "executor.deletedExecutorsCacheTimeout",
+            "executor.pod.excludedFeatureSteps",
+            "executor.podDeletionCost",
+            "executor.pvc.resizeFactor",
+            "executor.pvc.resizeInterval",
+            "executor.pvc.resizeThreshold",
+            "executor.resizeFactor",
+            "executor.resizeInterval",
+            "executor.resizeThreshold",
+            "executor.terminationGracePeriodSeconds",
+            "executor.useDriverPodIP",
             "executor.rollInterval",
             "executor.rollPolicy",
             "executor.scheduler.name",
@@ -114,6 +133,7 @@ READ_BY_THE_DRIVER = {
         "1",
     ),
     "executor.secretKeyRef.A": "s:k",
+    "executor.securityContext.allowPrivilegeEscalation": "true",
     **{f"authenticate.{file}": "/f" for file in _FILES},
     **{f"authenticate.driver.mounted.{file}": "/f" for file in (*_FILES, "oauthTokenFile")},
 }

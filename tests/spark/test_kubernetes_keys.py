@@ -11,7 +11,9 @@ TWO_CONTAINERS = {"template": {"spec": {"containers": [{"name": "first"}, {"name
 
 
 def built(conf):
-    return build(sparkConf={K + key: value for key, value in conf.items()}, driver=TWO_CONTAINERS)
+    return build(
+        sparkVersion="4.3.0", sparkConf={K + key: value for key, value in conf.items()}, driver=TWO_CONTAINERS
+    )
 
 
 def objects(conf):

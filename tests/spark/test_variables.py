@@ -1,35 +1,13 @@
 """What `env` can refer to where Spark adds its own variables after it."""
 
 import json
-import re
 
 import pytest
 
 from ray_operator.spark.manifests import SPARK_SUBMIT, BuildOptions
-from tests.spark.building import build, executor_template, properties, spark_container
+from tests.spark.building import build, executor_template, expanded, properties, spark_container
 
-POD_FIELDS = {
-    "metadata.labels['spark-exec-id']": "7",
-    "metadata.labels['spark-app-selector']": "spark-1",
-    "metadata.name": "pi-exec-7",
-    "status.podIP": "10.0.0.7",
-}
-
-
-def expanded(pod):
-    """As the kubelet does it."""
-    values = {}
-    for each in spark_container(pod)["env"]:
-        match each.get("valueFrom"):
-            case {"fieldRef": source}:
-                values[each["name"]] = POD_FIELDS[source["fieldPath"]]
-            case {"secretKeyRef": source}:
-                values[each["name"]] = f"<{source['key']}>"
-            case _:
-                values[each["name"]] = re.sub(
-                    r"\$\$|\$\((\w+)\)", lambda m: values.get(m[1], m[0]) if m[1] else "$", each["value"]
-                )
-    return values
+EXECUTOR = {"name": "pi-exec-7", "labels": {"spark-exec-id": "7", "spark-app-selector": "spark-1"}}
 
 
 def with_env(**values):
@@ -57,7 +35,7 @@ def test_an_executors_variable_expands_as_if_it_came_last(value, result):
     }
     run = build(executor=others | with_env(LOG_DIR=value))
 
-    assert expanded(executor_template(run))["LOG_DIR"] == result
+    assert expanded(executor_template(run) | {"metadata": EXECUTOR})["LOG_DIR"] == result
     assert "spark.executorEnv.LOG_DIR" not in properties(run) and run.warnings == ()
 
 
@@ -84,4 +62,5 @@ def test_the_driver_that_spark_submit_makes_gets_the_same():
     driver = with_env(LOG_DIR="$(ROOT)/$(SPARK_APPLICATION_ID)") | {"envVars": {"ROOT": "/logs"}}
     run = build(options=BuildOptions(submitter=SPARK_SUBMIT), driver=driver)
 
-    assert expanded(json.loads(run.invocation.templates["driver"]))["LOG_DIR"] == "/logs/spark-1"
+    pod = json.loads(run.invocation.templates["driver"]) | {"metadata": EXECUTOR}
+    assert expanded(pod)["LOG_DIR"] == "/logs/spark-1"
