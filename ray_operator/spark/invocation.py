@@ -9,6 +9,7 @@ import msgspec
 from ray_operator.model import labels
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
+from ray_operator.model.redaction import secrets_in
 from ray_operator.model.spec.parse import field_path
 from ray_operator.spark import role_fields, steps, variables
 from ray_operator.spark.conf import K8S, Conf
@@ -36,7 +37,6 @@ _MIXED_ARGUMENTS = (
     "org.apache.spark.sql.hive.thriftserver.",
     "org.apache.spark.sql.connect.service.",
 )
-_SECRET_NAME = re.compile(r"secret|passw|token|credential|key", re.IGNORECASE)
 
 
 def with_submitter(options: BuildOptions, annotations: Mapping[str, str]) -> BuildOptions:
@@ -168,7 +168,5 @@ def _file_fault(uri: str, directory: str, is_ours: bool) -> str:
 
 def _secrets(run: Submission) -> Iterator[str]:
     """Values that Spark or the API server may quote in an error."""
-    yield from (value for key, value in run.conf.values.items() if _SECRET_NAME.search(key))
-    for variable in (*run.spec.driver.env, *run.spec.executor.env):
-        if _SECRET_NAME.search(variable["name"]):
-            yield str(variable.get("value", ""))
+    spec = run.spec
+    return secrets_in([run.conf.values, [*spec.arguments], *spec.driver.env, *spec.executor.env])

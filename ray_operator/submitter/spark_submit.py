@@ -15,6 +15,7 @@ import msgspec
 
 from ray_operator.kube.connection import Connection
 from ray_operator.model.errors import ApiError
+from ray_operator.model.redaction import without_secrets
 from ray_operator.model.tasks import NO_FREE_SLOT
 from ray_operator.spark.conf import K8S
 from ray_operator.spark.manifests import Invocation
@@ -37,10 +38,6 @@ _QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
 
 _PRIVATE_KEY = re.compile(r"-----BEGIN ([A-Z ]*PRIVATE KEY)-----.*?-----END \1-----", re.DOTALL)
 _CAUSE = re.compile(r"Exception in thread|Caused by:|Error:")
-_LOOKS_SECRET = re.compile(
-    r"(?i)((?:secret|password|token|key|signature|sig)=|bearer |://(?=[^\s/]+@))[^\s@]+"
-)
-_SHORTEST_SECRET = 4
 _PASSING = re.compile(r"Status\(apiVersion=v1, code=(401|409|429|5\d\d),")
 
 
@@ -186,14 +183,11 @@ def _secrets_of(connection: Connection) -> list[str]:
 
 def _explain(output: str, secrets: Iterable[str]) -> str:
     """The lines that name the causes, or else the last ones."""
-    pieces = {line.strip() for secret in secrets for line in secret.splitlines()}
-    for piece in sorted(pieces, key=len, reverse=True):
-        if len(piece) >= _SHORTEST_SECRET:
-            output = output.replace(piece, "[redacted]")
+    output = without_secrets(output, secrets)
     lines = [line for line in output.splitlines() if line.strip() and not line[0].isspace()]
     chosen = [line for line in lines if _CAUSE.match(line)] or lines[-3:]
     # Kubernetes' client prints the server's answer a second time, field by field.
     text = "; ".join(
         line.partition(" Received status: ")[0][: 2 * _LONGEST_EXPLANATION] for line in chosen[:5]
     )
-    return _LOOKS_SECRET.sub(r"\1[redacted]", text)[:_LONGEST_EXPLANATION] or "it printed nothing"
+    return text[:_LONGEST_EXPLANATION] or "it printed nothing"

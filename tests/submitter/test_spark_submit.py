@@ -96,6 +96,13 @@ def test_its_output_is_cut_and_redacted(stand_in):
     assert len(error.message) < 1100
 
 
+@pytest.mark.parametrize("words", ["password: open", "--password open"])
+def test_its_output_is_redacted_like_a_drivers_log(stand_in, words):
+    error = failure(stand_in(f"sys.exit('Error: refused {words} twice')"))
+
+    assert error.message == f"exit code 1: Error: refused {words.replace('open', '[redacted]')} twice"
+
+
 def test_a_missing_program_is_named_and_a_deposed_shard_starts_none(stand_in, tmp_path):
     missing = SparkSubmit(Program(str(tmp_path / "absent")), lambda: CONNECTION, lambda: True)
 

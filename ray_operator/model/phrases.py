@@ -1,0 +1,45 @@
+"""Finds many phrases in one pass over a text (Aho-Corasick).
+
+A search for each would cost their number times the text's length, and one user chooses both.
+"""
+
+from collections.abc import Collection, Iterator
+
+_CODE_POINTS = 0x110000
+
+
+def find_phrases(text: str, phrases: Collection[str]) -> Iterator[tuple[int, int]]:
+    """Wherever a phrase ends in the text, the start and end of the longest one that does."""
+    # A state is a prefix of some phrase, and 0 is the empty one.
+    steps: dict[int, int] = {}
+    fallback, longest = [0], [0]
+
+    def after(state: int, character: str) -> int:
+        code = ord(character)
+        while state and state * _CODE_POINTS + code not in steps:
+            state = fallback[state]
+        return steps.get(state * _CODE_POINTS + code, 0)
+
+    # All phrases grow together, because a prefix falls back to a shorter one, which must be known by then.
+    growing = [(phrase, 0) for phrase in phrases if 0 < len(phrase) <= len(text)]
+    length = 0
+    while growing:
+        length += 1
+        unfinished = []
+        for phrase, parent in growing:
+            character = phrase[length - 1]
+            if (step := parent * _CODE_POINTS + ord(character)) not in steps:
+                fallback.append(after(fallback[parent], character) if parent else 0)
+                longest.append(longest[fallback[-1]])
+                steps[step] = len(fallback) - 1
+            if len(phrase) == length:
+                longest[steps[step]] = length
+            else:
+                unfinished.append((phrase, steps[step]))
+        growing = unfinished
+
+    state = 0
+    for end, character in enumerate(text if steps else "", 1):
+        state = after(state, character)
+        if longest[state]:
+            yield end - longest[state], end
