@@ -10,9 +10,11 @@ COPY ray_operator ray_operator
 RUN pip wheel --no-cache-dir --no-deps --wheel-dir /wheels .
 
 FROM ${BASE} AS operator
+# Only the demo needs py-rattler, which is large. It must go in the same step, or the layer would keep it.
 RUN --mount=from=wheel,source=/wheels,target=/wheels \
     --mount=source=constraints.txt,target=/constraints.txt \
     pip install --no-cache-dir --constraint /constraints.txt /wheels/*.whl \
+    && pip uninstall --yes py-rattler \
     && useradd --uid 10001 --user-group --no-create-home --home-dir /tmp ray-operator
 ENV HOME=/tmp PYTHONUNBUFFERED=1
 WORKDIR /tmp

@@ -94,8 +94,14 @@ def _binaries_in(folder: Path, source: str = "") -> Binaries:
 
 
 def _install(specs: Sequence[str], prefix: Path) -> None:
-    # Slow to import, and needed only on the first run.
-    import rattler
+    try:
+        # Slow to import, and needed only on the first run.
+        import rattler
+    except ModuleNotFoundError:
+        raise SandboxError(
+            f"cannot install {', '.join(specs)} without py-rattler, which the operator's image leaves out; "
+            "run `pip install py-rattler`"
+        ) from None
 
     downloads = prefix.parent / "downloads"
 

@@ -102,7 +102,7 @@ def _dependency_layer() -> Path:
     """The product's dependencies and no others, from this environment, where they are pinned."""
     if sysconfig.get_python_version() != _PYTHON:
         raise RuntimeError(f"the image has Python {_PYTHON}, so these tests must run on the same")
-    installed = _with_their_dependencies(tomllib.loads((_ROOT / "pyproject.toml").read_text())["project"])
+    installed = operator_distributions()
 
     def make(target: Path) -> None:
         site = Path(sysconfig.get_path("purelib"))
@@ -119,7 +119,10 @@ def _dependency_layer() -> Path:
     return _only_file(cached("dependencies", sorted((each.name, each.version) for each in installed), make))
 
 
-def _with_their_dependencies(project: dict) -> list[metadata.Distribution]:
+def operator_distributions() -> list[metadata.Distribution]:
+    """What the Dockerfile installs beside the wheel, without what it then removes."""
+    project = tomllib.loads((_ROOT / "pyproject.toml").read_text())["project"]
+    removed = re.findall(r"pip uninstall --yes (\S+)", (_ROOT / "Dockerfile").read_text())
     found: dict[str, metadata.Distribution] = {}
     wanted = [Requirement(text) for text in project["dependencies"]]
     for requirement in wanted:
@@ -128,7 +131,7 @@ def _with_their_dependencies(project: dict) -> list[metadata.Distribution]:
             extras = [{"extra": extra} for extra in ("", *requirement.extras)]
             if further not in wanted and (not further.marker or any(map(further.marker.evaluate, extras))):
                 wanted.append(further)
-    return list(found.values())
+    return [each for name, each in found.items() if name not in removed]
 
 
 def _spark_layer() -> Path:

@@ -1,5 +1,6 @@
 import asyncio
 import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -45,6 +46,12 @@ def test_the_first_install_works_inside_an_event_loop(monkeypatch):
     monkeypatch.setattr(rattler, "solve", solve)
     monkeypatch.setattr(rattler, "install", install)
     assert (asyncio.run(caller()) / "tool").is_dir()
+
+
+def test_without_the_installer_the_error_says_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "rattler", None)
+    with pytest.raises(SandboxError, match="pip install py-rattler"):
+        assets.install_packages("tool", ["tool"])
 
 
 def test_a_cache_that_cannot_be_written_names_the_way_out(tmp_path):
