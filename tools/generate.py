@@ -12,7 +12,7 @@ from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.kube.permissions import Need, needs
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.spec.texts import ADVICE
-from ray_operator.settings import ENV_PREFIX, Settings
+from ray_operator.settings import ENV_PREFIX, Settings, flag_of
 from tools.state_diagrams import with_state_diagrams
 from tools.unquoted_cel import unquoted_expression
 
@@ -39,6 +39,7 @@ def generated_files() -> dict[Path, str]:
     files = {
         ROOT / "docs/settings.md": _settings_page(),
         ROOT / "docs/lifecycle.md": with_state_diagrams((ROOT / "docs/lifecycle.md").read_text()),
+        ROOT / "ray_operator/cli/setting_flags.json": _flags(),
         ROOT / "helm/generated/operator.yaml": _yaml(_chart_facts()),
         ROOT / "helm/generated/unquoted.cel": f"// {_NOTICE}\n{unquoted_expression()}",
     }
@@ -53,6 +54,17 @@ def _settings_page() -> str:
         meaning = (field.description or "").replace("|", r"\|")
         rows.append(f"| `{name}` | {_default(field.default)} | {meaning} |\n")
     return _SETTINGS_PAGE + "".join(rows)
+
+
+def _flags() -> str:
+    flags = {}
+    for name, field in Settings.model_fields.items():
+        default = _default(field.default).strip("`")
+        flags[flag_of(name)] = {
+            "switch": field.annotation is bool,
+            "help": f"{field.description} (default: {default})" if default else field.description,
+        }
+    return json.dumps(flags, indent=2) + "\n"
 
 
 def _default(value: object) -> str:

@@ -1,26 +1,28 @@
 """ray-operator run"""
 
 import argparse
+import json
+from pathlib import Path
 from typing import TYPE_CHECKING
-
-from ray_operator.cli.setting_flags import setting_flags
 
 if TYPE_CHECKING:
     from ray_operator.settings import Settings
 
+# `make generate` writes it from the settings, which take longer to import than --help may.
+_FLAGS = Path(__file__).with_name("setting_flags.json")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Each flag --some-name is also the variable RAY_OPERATOR_SOME_NAME."
-    for field in setting_flags():
-        switch = isinstance(field.default, bool)
-        default = ("on" if field.default else "off") if switch else field.default
+    for flag, facts in json.loads(_FLAGS.read_bytes()).items():
+        switch = facts["switch"]
         parser.add_argument(
-            "--" + field.name.replace("_", "-"),
+            flag,
             default=argparse.SUPPRESS,
             nargs="?" if switch else None,
             const="on" if switch else None,
             metavar="on|off" if switch else "VALUE",
-            help=f"{field.description} (default: {default})" if default else field.description,
+            help=facts["help"].replace("%", "%%"),
         )
 
 

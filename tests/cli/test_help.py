@@ -4,7 +4,8 @@ import subprocess
 import sys
 
 import ray_operator
-from ray_operator.cli.setting_flags import flags_in_model, flags_in_source
+from ray_operator.settings import Settings, flag_of
+from tests.support.command_line import call
 
 ALL_HELP = """
 import contextlib
@@ -31,8 +32,12 @@ def test_the_package_imports_nothing_until_asked():
     assert {name for name in loaded_by("import ray_operator") if "ray" in name} == {"ray_operator"}
 
 
-def test_the_flags_read_from_source_are_the_settings():
-    assert flags_in_source() == flags_in_model()
+def test_each_setting_is_a_flag_with_its_description(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "1000")
+    shown = call(capsys, "run", "--help").out
+
+    for name, field in Settings.model_fields.items():
+        assert f"{flag_of(name)} " in shown and field.description in shown, "run `make generate`"
 
 
 def test_every_export_exists_and_only_the_direct_client_needs_ray():
