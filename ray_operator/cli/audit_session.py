@@ -13,11 +13,13 @@ from ray_operator.audit.patience import PatientTransport
 from ray_operator.audit.purge import purge
 from ray_operator.audit.survey import survey
 from ray_operator.audit.unquoted import Unquoted
-from ray_operator.cli.output import Table, one_line, print_data
+from ray_operator.cli.output import Table, print_data
+from ray_operator.cli.terminal import unfiltered
 from ray_operator.client.names import checked_namespace
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import ApiError
+from ray_operator.model.printing import one_line
 from ray_operator.model.spec import texts
 
 _ERRORS_SHOWN = 5
@@ -104,11 +106,14 @@ class _Progress:
             self._show()
 
     def end(self, summary: str) -> None:
-        _say(f"\r\x1b[K{summary}" if self._terminal else summary)
+        self._draw(f"\r\x1b[K{summary}" if self._terminal else summary)
 
     def _show(self) -> None:
         self._shown_at = time.monotonic()
-        _say(f"Deleting: {self._done}/{self._total}", end="\r" if self._terminal else "\n")
+        self._draw(f"Deleting: {self._done}/{self._total}", end="\r" if self._terminal else "\n")
+
+    def _draw(self, text: str, end: str = "\n") -> None:
+        print(text, end=end, file=unfiltered(sys.stderr), flush=True)
 
 
 def _document(leaks: list[Finding], spared: list[Finding], problems: list[str]) -> dict[str, Any]:
@@ -142,5 +147,5 @@ def _entry(finding: Finding) -> dict[str, str]:
     return {name: value for name, value in entry.items() if value}
 
 
-def _say(text: str, end: str = "\n") -> None:
-    print(text, end=end, file=sys.stderr, flush=True)
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)

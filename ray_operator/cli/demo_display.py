@@ -1,5 +1,6 @@
 """The demo's output: a live table on a terminal, and a line for each change anywhere else."""
 
+import sys
 import time
 from typing import NamedTuple, Self
 
@@ -10,6 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from ray_operator.cli.demo_progress import Progress
+from ray_operator.cli.terminal import unfiltered
+from ray_operator.model.printing import one_line, printable
 from ray_operator.model.status import State
 
 _COLOURS: dict[str, str] = {
@@ -34,7 +37,7 @@ class _Row(NamedTuple):
 
 class Display:
     def __init__(self) -> None:
-        self._console = Console(highlight=False, markup=False, emoji=False)
+        self._console = Console(file=unfiltered(sys.stdout), highlight=False, markup=False, emoji=False)
         self._live = Live(console=self._console, auto_refresh=False) if self._console.is_interactive else None
         self._began = time.monotonic()
         self._shown: dict[str, _Row] = {}
@@ -47,7 +50,7 @@ class Display:
 
     def say(self, message: str, style: str = "") -> None:
         elapsed = f"{time.monotonic() - self._began:5.1f}s  "
-        self._console.print(Text.assemble((elapsed, "dim"), (message, style)), soft_wrap=True)
+        self._console.print(Text.assemble((elapsed, "dim"), (printable(message), style)), soft_wrap=True)
 
     def show(self, everyone: list[Progress]) -> None:
         rows = [_row(progress) for progress in everyone]
@@ -80,7 +83,7 @@ def _row(progress: Progress) -> _Row:
         driver,
         str(len(progress.executors)),
         str(progress.services),
-        progress.error,
+        one_line(progress.error),
     )
 
 

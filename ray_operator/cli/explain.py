@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     import msgspec
 
-    from ray_operator.cli.output import print_data, printable
+    from ray_operator.cli.output import print_data
     from ray_operator.cli.targets import connect, for_each
 
     with connect(arguments) as spark:
@@ -32,5 +32,5 @@ def run(arguments: argparse.Namespace) -> int:
         renamed = {"blocked_by": "blockedBy", "last_reconcile": "lastReconcile"}
         print_data({renamed.get(name, name): value for name, value in fields.items()}, arguments.output)
     else:
-        print(printable(str(explanation)))
+        print(explanation)
     return code

@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from ray_operator.cli import options
+from ray_operator.model.printing import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,12 +20,14 @@ def run(arguments: argparse.Namespace) -> int:
     from ray_operator.cli.targets import connect
 
     tail = None if arguments.tail == -1 else arguments.tail
+    # A file or a pipe gets the log as it is.
+    shown = printable if sys.stdout.isatty() else str
     with connect(arguments) as spark:
         for line in spark.logs(
             arguments.name, follow=arguments.follow, tail=tail, executor=arguments.executor
         ):
             # As bytes, so that the terminal's encoding cannot refuse any of it.
-            sys.stdout.buffer.write(line.encode())
+            sys.stdout.buffer.write(shown(line).encode())
             if arguments.follow:
                 sys.stdout.buffer.flush()
     sys.stdout.buffer.flush()

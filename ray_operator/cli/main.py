@@ -7,7 +7,9 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from ray_operator.cli.terminal import printable_output
 from ray_operator.model.errors import OperatorError
+from ray_operator.model.printing import one_line
 
 # Each names a module of this package with add_arguments(parser) and run(arguments).
 _COMMANDS = {
@@ -52,9 +54,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.set_defaults(handler=module.run)
     arguments = parser.parse_args(words)
     try:
-        return int(arguments.handler(arguments))
+        with printable_output():
+            return int(arguments.handler(arguments))
     except OperatorError as error:
-        print("error:", " ".join(str(error).split()), file=sys.stderr)
+        print("error:", one_line(str(error)), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return _INTERRUPTED

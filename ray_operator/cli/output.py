@@ -11,6 +11,7 @@ import yaml
 
 from ray_operator.client.application import SparkApplication, stored
 from ray_operator.model.kinds import GROUP, Kind
+from ray_operator.model.printing import one_line
 
 _LONGEST_MESSAGE = 100
 _AGE_UNITS = (("d", 86400), ("h", 3600), ("m", 60))
@@ -25,15 +26,6 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(str, _Dumper.represent_str)
-
-
-def one_line(text: str) -> str:
-    """Messages quote pods and users, whose control characters must not reach a terminal."""
-    return " ".join(printable(text).split())
-
-
-def printable(text: str) -> str:
-    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)
 
 
 def print_warnings(warnings: Iterable[str]) -> None:

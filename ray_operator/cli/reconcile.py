@@ -3,6 +3,7 @@
 import argparse
 
 from ray_operator.cli import options
+from ray_operator.model.printing import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +18,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     import msgspec
 
-    from ray_operator.cli.output import one_line, print_data
+    from ray_operator.cli.output import print_data
     from ray_operator.cli.targets import chosen, connect, for_each
     from ray_operator.client.async_client import CONCURRENT_TRIGGERS, Target
     from ray_operator.client.explanation import stamp

@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from ray_operator.cli import options
+from ray_operator.model.printing import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.output import as_list, one_line, print_data, print_warnings
+    from ray_operator.cli.output import as_list, print_data, print_warnings
     from ray_operator.client.documents import load_documents
     from ray_operator.client.errors import InvalidError
     from ray_operator.client.rendering import render

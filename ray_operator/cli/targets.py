@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from ray_operator.cli.output import one_line, print_done
+from ray_operator.cli.output import print_done
 from ray_operator.client.application import SparkApplication
 from ray_operator.client.async_client import Target
 from ray_operator.client.errors import (
@@ -17,6 +17,7 @@ from ray_operator.client.errors import (
     UnavailableError,
 )
 from ray_operator.client.sync_client import Client
+from ray_operator.model.printing import one_line
 
 T = TypeVar("T")
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ray_operator.model.errors import ApiError, OperatorError
+from ray_operator.model.printing import printable
 
 if TYPE_CHECKING:
     from ray_operator.client.application import SparkApplication
@@ -48,7 +49,7 @@ class ApplicationFailedError(ClientError):
         self.application = application
 
     def __str__(self) -> str:
-        return f"{self.application} failed: {self.application.message}"
+        return f"{self.application} failed: {printable(self.application.message)}"
 
 
 def translated(error: ApiError) -> ClientError:

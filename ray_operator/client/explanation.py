@@ -8,6 +8,7 @@ from ray_operator.controllers.application.policy import Policy
 from ray_operator.model import conditions, labels
 from ray_operator.model.application import Application
 from ray_operator.model.durations import moment
+from ray_operator.model.printing import printable
 from ray_operator.model.records import Record
 from ray_operator.model.status import Archived, Attempt, Reconciliation, State
 
@@ -70,7 +71,7 @@ class Explanation:
             "Warnings": [*self.warnings],
         }
         return "\n".join(
-            f"{'' if index else title + ':':<13}{' '.join(line.splitlines())}"
+            f"{'' if index else title + ':':<13}{printable(' '.join(line.splitlines()))}"
             for title, lines in sections.items()
             for index, line in enumerate(lines)
         )

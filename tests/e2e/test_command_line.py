@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -101,6 +102,19 @@ def test_logs_follow_from_before_the_start_to_the_end(cli, scene):
         finishing.result()
 
     assert (followed.code, followed.out) == (0, "first\nlast\n")
+
+
+def test_no_verb_lets_a_pods_words_drive_the_terminal(cli, scene, monkeypatch):
+    words = "\x1b]0;title\x07\x9b2J\rmarker"
+    scene.submit(run_time=0, exit_codes=1, exit_reason=words, log=f"\tat {words}\n")
+    scene.cleaned("FAILED")
+    assert cli("logs", "job").out == f"\tat {words}\n"
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+
+    for command in ("get", "list", "wait job", "explain job", "logs job", "watch --timeout=1", "get -o yaml"):
+        outcome = cli(*command.split())
+        printed = outcome.out + outcome.err
+        assert "marker" in printed and not set(printed) & set("\x1b\x07\x9b\r"), command
 
 
 def test_watch_prints_rows_or_events(cli, scene):

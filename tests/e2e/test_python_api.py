@@ -59,6 +59,16 @@ def test_the_documented_examples_run_and_never_import_ray(scene, control_plane):
         assert words in result.stdout
 
 
+def test_what_it_puts_into_words_cannot_drive_a_terminal(scene, spark):
+    spark.submit(spark_application("job", run_time=0, exit_codes=1, exit_reason="a\x1b[2Jb"))
+
+    with pytest.raises(ApplicationFailedError, match=r"a \[2Jb") as failure:
+        spark.wait("job", timeout=90)
+
+    assert "a\x1b[2Jb" in failure.value.application.message
+    assert "\x1b" not in str(spark.explain("job"))
+
+
 def test_an_old_answer_or_verdict_is_never_taken_for_a_new_one(scene, spark):
     spark.submit(spark_application("job", run_time=0, exit_codes=[1, 0]))
     with pytest.raises(ApplicationFailedError) as failure:

@@ -1,0 +1,13 @@
+"""Makes others' text safe to print. Whoever writes a pod's message could otherwise drive the terminal."""
+
+import re
+
+_UNUSUAL = re.compile(r"[^\t\n -~]")
+
+
+def printable(text: str) -> str:
+    return _UNUSUAL.sub(lambda found: found[0] if found[0].isprintable() else " ", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
