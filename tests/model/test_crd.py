@@ -7,7 +7,8 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from ray_operator.model import crd, status
+from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.model import status
 from ray_operator.model.kinds import API_VERSION, Kind, Manifest
 from ray_operator.sandbox.client import KubeClient, RequestError
 from ray_operator.sandbox.control_plane import ControlPlane
@@ -36,7 +37,7 @@ def schemas(schema: Manifest) -> Iterator[Manifest]:
             yield from schemas(child)
 
 
-@pytest.mark.parametrize("definition", crd.custom_resource_definitions(), ids=["application", "schedule"])
+@pytest.mark.parametrize("definition", custom_resource_definitions(), ids=["application", "schedule"])
 def test_the_definition_is_small_and_has_no_defaults(definition: Manifest) -> None:
     root = definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
 
@@ -52,7 +53,7 @@ def test_plain_kubectl_apply_installs_it_with_its_short_name_and_columns(
         command = [control_plane.binaries.kubectl, *options, *arguments]
         return subprocess.run(command, input=given, capture_output=True, text=True, check=True).stdout
 
-    for definition in crd.custom_resource_definitions():
+    for definition in custom_resource_definitions():
         kubectl("apply", "-f", "-", given=json.dumps(definition))
     kube.create(application({}), namespace)
 

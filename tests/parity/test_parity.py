@@ -44,7 +44,7 @@ SPARKS_VARIABLES = [
     for name in ("APPLICATION_ID", "RESOURCE_PROFILE_ID", "EXECUTOR_ID", "EXECUTOR_CORES", "EXECUTOR_MEMORY")
 ]
 # The first test may have to download Spark and Java.
-pytestmark = pytest.mark.timeout(900)
+pytestmark = [pytest.mark.server, pytest.mark.timeout(900)]
 
 
 @pytest.fixture(scope="module")
