@@ -99,6 +99,7 @@ ODD_FILES = {
 
 
 @pytest.mark.parametrize("name", ODD_FILES)
+@pytest.mark.server
 def test_a_file_reads_as_with_real_kubectl(tmp_path, name):
     ours = load(tmp_path, ODD_FILES[name])
 
