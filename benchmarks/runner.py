@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from benchmarks.progress import Progress
 from benchmarks.results import BenchmarkError, Result, Results, describe_machine
-from benchmarks.scenarios import churn, fleet, placement, replay, submissions, teardown
+from benchmarks.scenarios import churn, fleet, listing, placement, replay, submissions, teardown
 from benchmarks.stage import Plan, Stage
 from ray_operator.model.errors import ApiError, OperatorError
 
@@ -36,6 +36,7 @@ SCENARIOS = {
     "replay": Scenario(replay.replay, "teardown"),
     "shards": Scenario(placement.shards, "placement", starts_operators=True),
     "placement": Scenario(placement.placement, "placement", starts_operators=True),
+    "listing": Scenario(listing.listing, "listing", starts_operators=True),
     "churn": Scenario(churn.churn, "churn"),
 }
 DEFAULT = tuple(name for name in SCENARIOS if name != "churn")

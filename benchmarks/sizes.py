@@ -32,6 +32,9 @@ class Sizes:
     placement_executors_each: int = _size(10, "executors of each of those")
     most_shards: int = _size(4, "shards are doubled from 1 up to this")
 
+    listed_applications: int = _size(10_000, "applications for listing")
+    listing_turns: int = _size(5, "how often each command lists them")
+
     churn_seconds: float = _size(1800.0, "how long applications come and go")
     churn_applications: int = _size(12, "how many of those exist at once")
 
@@ -62,6 +65,7 @@ SMALL = replace(
     collector_applications=10,
     replay_executors=300,
     placement_applications=20,
+    listed_applications=1000,
     churn_seconds=180.0,
 )
 TINY = Sizes(
@@ -82,6 +86,8 @@ TINY = Sizes(
     placement_applications=3,
     placement_executors_each=2,
     most_shards=2,
+    listed_applications=10,
+    listing_turns=1,
     churn_seconds=3.0,
     churn_applications=4,
     quiet_seconds=0.4,

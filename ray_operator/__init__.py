@@ -18,9 +18,29 @@ if TYPE_CHECKING:
         UnavailableError,
     )
     from ray_operator.client.explanation import Explanation
+    from ray_operator.client.problems import Problem
     from ray_operator.client.sync_client import Client
     from ray_operator.model.snapshot import Snapshot
     from ray_operator.model.spec import SparkApplicationSpec
+    from ray_operator.model.spec.application import (
+        BatchSchedulerOptions,
+        Dependencies,
+        DriverIngress,
+        DynamicAllocation,
+        Exposure,
+        Monitoring,
+        Prometheus,
+        RestartPolicy,
+    )
+    from ray_operator.model.spec.roles import (
+        DriverSpec,
+        ExecutorSpec,
+        Gpu,
+        MountedConfigMap,
+        MountedSecret,
+        Port,
+        SecretKey,
+    )
     from ray_operator.model.status import Reconciliation, State
     from ray_operator.runtime.direct import DirectClient
 
@@ -28,16 +48,32 @@ __all__ = [
     "AlreadyExistsError",
     "ApplicationFailedError",
     "AsyncClient",
+    "BatchSchedulerOptions",
     "Change",
     "Client",
     "ClientError",
+    "Dependencies",
     "DirectClient",
+    "DriverIngress",
+    "DriverSpec",
+    "DynamicAllocation",
+    "ExecutorSpec",
     "Explanation",
+    "Exposure",
     "ForbiddenError",
+    "Gpu",
     "InvalidError",
+    "Monitoring",
+    "MountedConfigMap",
+    "MountedSecret",
     "NoOperatorError",
     "NotFoundError",
+    "Port",
+    "Problem",
+    "Prometheus",
     "Reconciliation",
+    "RestartPolicy",
+    "SecretKey",
     "Snapshot",
     "SparkApplication",
     "SparkApplicationSpec",
@@ -52,11 +88,17 @@ _MODULES = {
     "Client": "client.sync_client",
     "DirectClient": "runtime.direct",
     "Explanation": "client.explanation",
+    "Problem": "client.problems",
     "Reconciliation": "model.status",
     "Snapshot": "model.snapshot",
     "SparkApplication": "client.application",
     "SparkApplicationSpec": "model.spec",
     "State": "model.status",
+    **dict.fromkeys(("BatchSchedulerOptions", "Dependencies", "DriverIngress"), "model.spec.application"),
+    **dict.fromkeys(("DynamicAllocation", "Exposure", "Monitoring"), "model.spec.application"),
+    **dict.fromkeys(("Prometheus", "RestartPolicy"), "model.spec.application"),
+    **dict.fromkeys(("DriverSpec", "ExecutorSpec", "Gpu"), "model.spec.roles"),
+    **dict.fromkeys(("MountedConfigMap", "MountedSecret", "Port", "SecretKey"), "model.spec.roles"),
 }
 
 if not TYPE_CHECKING:

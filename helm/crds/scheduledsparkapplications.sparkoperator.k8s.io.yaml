@@ -40,6 +40,9 @@ spec:
     - name: Age
       type: date
       jsonPath: .metadata.creationTimestamp
+    selectableFields:
+    - jsonPath: .status.scheduleState
+    - jsonPath: .spec.suspend
     schema:
       openAPIV3Schema:
         type: object

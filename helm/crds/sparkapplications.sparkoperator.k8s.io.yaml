@@ -40,6 +40,9 @@ spec:
     - name: Age
       type: date
       jsonPath: .metadata.creationTimestamp
+    selectableFields:
+    - jsonPath: .status.applicationState.state
+    - jsonPath: .spec.suspend
     schema:
       openAPIV3Schema:
         type: object
@@ -1611,6 +1614,8 @@ spec:
                     type: string
                     format: date-time
                     nullable: true
+              historyURL:
+                type: string
               lastFailure:
                 type: object
                 properties:

@@ -6,20 +6,23 @@ from ray_operator.cli import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_targets(parser)
+    options.add_changed_targets(parser)
     parser.add_argument("--no-wait", action="store_true", help="do not wait for finalizers")
     options.add_timeout(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.targets import chosen, connect, countdown, for_each
-    from ray_operator.client.async_client import Target
+    from ray_operator.cli.kinds import APPLICATION
+    from ray_operator.cli.targets import confirmed, connect, countdown, for_each, read_kind, rehearse
 
     with connect(arguments) as spark:
-        targets = chosen(spark, arguments)
+        kind = read_kind(spark, arguments, [APPLICATION])
+        targets = confirmed(spark, arguments, "delete")
+        if arguments.dry_run:
+            return rehearse(spark, arguments, targets, "deleted", kind)
         remaining = countdown(arguments.timeout)
 
-        def delete(target: Target) -> None:
+        def delete(target: str) -> None:
             spark.delete(target, wait=not arguments.no_wait, timeout=remaining())
             print(target, "deleted", flush=True)
 

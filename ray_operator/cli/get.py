@@ -7,20 +7,21 @@ from ray_operator.cli import options
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_targets(parser)
-    options.add_output(parser)
+    options.add_layout(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator import SparkApplication
     from ray_operator.cli import list as listing
-    from ray_operator.cli.output import print_applications
-    from ray_operator.cli.targets import chosen, connect, for_each
+    from ray_operator.cli.kinds.item import Item
+    from ray_operator.cli.listing import print_items
+    from ray_operator.cli.targets import chosen, connect, fetch, for_each, read_kind
 
-    if not arguments.names:
-        return listing.run(arguments)
-    found: list[SparkApplication] = []
+    found: list[Item] = []
     with connect(arguments) as spark:
-        code = for_each(chosen(spark, arguments), lambda name: found.append(spark.get(name)))
+        arguments.kind = kind = read_kind(spark, arguments)
+        if not arguments.names:
+            return listing.run(arguments)
+        code = for_each(chosen(spark, arguments, kind), lambda name: found.append(fetch(spark, kind, name)))
     if found:
-        print_applications(found, arguments.output, single=len(arguments.names) == 1)
+        print_items(found, arguments, names=arguments.names)
     return code

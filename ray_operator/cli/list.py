@@ -4,21 +4,33 @@ import argparse
 import sys
 
 from ray_operator.cli import options
+from ray_operator.cli.kinds import APPLICATION, KINDS, item_class, kind_named
+
+_PLURALS = ", ".join(f"{kind}s" for kind in KINDS)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("kind", nargs="?", type=_kind, default=APPLICATION, metavar="KIND", help=_PLURALS)
     options.add_connection(parser)
-    options.add_selection(parser)
-    options.add_output(parser)
+    options.add_filters(parser)
+    options.add_layout(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.output import print_applications
+    from ray_operator.cli.filters import Filters
+    from ray_operator.cli.listing import print_items
     from ray_operator.cli.targets import connect
 
+    filters = Filters(item_class(arguments.kind), arguments)
     with connect(arguments) as spark:
-        found = spark.list(selector=arguments.selector, all_namespaces=arguments.all_namespaces)
-    print_applications(found, arguments.output, namespaces=arguments.all_namespaces)
+        found = filters.find(spark)
+    print_items(found, arguments, filters.problems)
     if not (found or arguments.output):
-        print("No applications found.", file=sys.stderr)
+        print(f"No {'problem' if filters.problems else arguments.kind}s found.", file=sys.stderr)
     return 0
+
+
+def _kind(word: str) -> str:
+    if not (kind := kind_named(word)):
+        raise argparse.ArgumentTypeError(f"{word!r} is none of {_PLURALS}")
+    return kind

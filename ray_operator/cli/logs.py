@@ -17,14 +17,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.targets import connect
+    from ray_operator.cli.targets import connect, only_name
 
     tail = None if arguments.tail == -1 else arguments.tail
     # A file or a pipe gets the log as it is.
     shown = printable if sys.stdout.isatty() else str
     with connect(arguments) as spark:
         for line in spark.logs(
-            arguments.name, follow=arguments.follow, tail=tail, executor=arguments.executor
+            only_name(arguments), follow=arguments.follow, tail=tail, executor=arguments.executor
         ):
             # As bytes, so that the terminal's encoding cannot refuse any of it.
             sys.stdout.buffer.write(shown(line).encode())

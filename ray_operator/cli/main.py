@@ -14,15 +14,15 @@ from ray_operator.model.printing import one_line
 # Each names a module of this package with add_arguments(parser) and run(arguments).
 _COMMANDS = {
     "submit": "create applications from manifests",
-    "get": "show applications",
-    "list": "list applications",
+    "get": "show applications or schedules",
+    "list": "list applications or schedules, or count their problems",
     "watch": "print applications as they change",
     "wait": "wait until applications have finished",
     "logs": "print a driver's or an executor's log",
-    "explain": "say why an application is in its state, and what comes next",
+    "explain": "say why an application or schedule is in its state, and what comes next",
     "reconcile": "make applications' actors read afresh and decide now",
-    "suspend": "stop applications until they are resumed",
-    "resume": "run suspended applications anew",
+    "suspend": "stop applications or schedules until they are resumed",
+    "resume": "start suspended applications or schedules again",
     "rerun": "run applications once more",
     "run-now": "make a schedule start a run now",
     "delete": "delete applications",
@@ -31,9 +31,11 @@ _COMMANDS = {
     "run": "run the operator against KUBECONFIG or the pod's service account",
     "worker": "join the operator's Ray head as a node that takes shards",
     "release": "drop our finalizer from applications, once the operator is uninstalled",
+    "completion": "print the script that makes a shell complete commands and names",
     "crds": "print the custom resource definitions",
     "demo": "run applications on a local control plane with simulated nodes",
 }
+_CONNECTION_FLAGS = ("-n", "--namespace", "--context", "--kubeconfig")
 _USAGE_ERROR, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
 
 
@@ -42,17 +44,48 @@ class _Parser(argparse.ArgumentParser):
         self.exit(_USAGE_ERROR, f"error: {message} (see {self.prog} --help)\n")
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(parser.prog, version("ray-operator"))
+        parser.exit()
+
+
+def _verb_first(words: list[str]) -> list[str]:
+    """As in kubectl, the connection's flags and -A may stand before the command."""
+    at = 0
+    while at < len(words) and words[at].startswith((*_CONNECTION_FLAGS, "-A", "--all-namespaces")):
+        at += 2 if words[at] in _CONNECTION_FLAGS else 1
+    return [words[at], *words[:at], *words[at + 1 :]] if at < len(words) else []
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    completing = "_ARGCOMPLETE" in os.environ
     parser = _Parser(prog="ray-operator", description="A Kubernetes operator for Apache Spark, on Ray.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in _COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        if words[:1] == [name]:
+        if completing or words[:1] == [name]:
             module = importlib.import_module(f"ray_operator.cli.{name.replace('-', '_')}")
             module.add_arguments(command)
             command.set_defaults(handler=module.run)
-    arguments = parser.parse_args(words)
+    if completing:
+        import argcomplete
+
+        argcomplete.autocomplete(parser, always_complete_options=False)
+    arguments, rest = parser.parse_known_args(words)
+    if rest and ("names" not in arguments or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:
+        # argparse takes names only up to the first flag.
+        arguments.names = [*arguments.names, *rest]
+    return arguments
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parse(_verb_first(list(sys.argv[1:] if argv is None else argv)))
     try:
         with printable_output():
             return int(arguments.handler(arguments))

@@ -2,11 +2,15 @@
 
 import argparse
 import math
+from collections.abc import Callable
 from pathlib import Path
 
+from ray_operator.cli import completion
 from ray_operator.model.durations import parse_duration
 
-_TYPE_NAMES = ("sparkapp", "sparkapplication", "sparkapplications")
+LABEL = "label:"
+_GROUP_KEYS = ("reason", "state", "namespace")
+_SORT_KEYS = ("name", *_GROUP_KEYS, "age", "changed")
 
 
 def add_connection(parser: argparse.ArgumentParser) -> None:
@@ -26,20 +30,50 @@ def add_files(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_name(parser: argparse.ArgumentParser, nargs: str | None = None) -> None:
+def add_name(parser: argparse.ArgumentParser, nargs: str | None = None, what: str = "an application") -> None:
     add_connection(parser)
-    parser.add_argument("name", type=_name, metavar="NAME", nargs=nargs, help="an application")
+    _completes(parser.add_argument("name", metavar="NAME", nargs=nargs, help=f"{what}, or NAMESPACE/NAME"))
+
+
+def add_names(parser: argparse.ArgumentParser, nargs: str, description: str) -> None:
+    add_connection(parser)
+    _completes(parser.add_argument("names", nargs=nargs, metavar="NAME", help=description))
 
 
 def add_selection(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-l", "--selector", default="", help="a label selector, such as team=etl")
+    parser.add_argument("-l", "--selector", help="a label selector, such as team=etl")
     parser.add_argument("-A", "--all-namespaces", action="store_true", help="look in every namespace")
 
 
-def add_targets(parser: argparse.ArgumentParser) -> None:
-    add_connection(parser)
-    parser.add_argument("names", nargs="*", type=_name, metavar="NAME", help="applications; or use -l")
+def add_filters(parser: argparse.ArgumentParser) -> None:
     add_selection(parser)
+    parser.add_argument("--state", type=_words, action="extend", help="only these, such as FAILED,FAILING")
+    parser.add_argument("--since", type=_age, metavar="TIME", help="only what changed in the last 12h, say")
+    parser.add_argument(
+        "--problems", action="store_true", help="only what failed, waits too long or has executor trouble"
+    )
+    parser.add_argument("--reason", type=_words, action="extend", help="only such problems, as OutOfMemory")
+
+
+def add_targets(parser: argparse.ArgumentParser) -> None:
+    add_names(parser, "*", "NAME, NAMESPACE/NAME or KIND/NAME; or choose with -l and the filters")
+    add_filters(parser)
+
+
+def add_changed_targets(parser: argparse.ArgumentParser) -> None:
+    add_targets(parser)
+    parser.add_argument("--dry-run", action="store_true", help="print what would be changed, and stop")
+    parser.add_argument("-y", "--yes", action="store_true", help="do not ask, even on a terminal")
+
+
+def add_layout(parser: argparse.ArgumentParser) -> None:
+    for flag, keys, verb in (("--sort-by", _SORT_KEYS, "sort"), ("--group-by", _GROUP_KEYS, "count")):
+        described = f"{verb} by {', '.join(keys)} or {LABEL}KEY; several with commas"
+        parser.add_argument(flag, type=_keys(keys), action="extend", metavar="KEY", help=described)
+    parser.add_argument(
+        "-L", "--label-columns", type=_words, action="extend", metavar="KEY", help="labels to show as columns"
+    )
+    add_output(parser)
 
 
 def add_output(parser: argparse.ArgumentParser, *formats: str) -> None:
@@ -56,10 +90,31 @@ def add_timeout(parser: argparse.ArgumentParser, default: str = "never") -> None
     )
 
 
-def _name(text: str) -> str:
-    """Takes what `-o name` prints, too."""
-    kind, slash, name = text.partition("/")
-    return name if slash and kind.lower().partition(".")[0] in _TYPE_NAMES else text
+def _completes(action: argparse.Action) -> None:
+    vars(action)["completer"] = completion.names
+
+
+def _words(text: str) -> list[str]:
+    if not (words := text.replace(",", " ").split()):
+        raise argparse.ArgumentTypeError("must not be empty")
+    return words
+
+
+def _keys(known: tuple[str, ...]) -> Callable[[str], list[str]]:
+    def keys(text: str) -> list[str]:
+        words = [word if word.startswith(LABEL) else word.lower() for word in _words(text)]
+        for word in words:
+            if word not in known and not (word.startswith(LABEL) and word != LABEL):
+                raise argparse.ArgumentTypeError(f"{word!r} is none of {', '.join(known)} and {LABEL}KEY")
+        return words
+
+    return keys
+
+
+def _age(text: str) -> float:
+    if (seconds := _seconds(text)) is None:
+        raise argparse.ArgumentTypeError("must be a duration such as 90s, 10m or 24h")
+    return seconds
 
 
 def _seconds(text: str) -> float | None:

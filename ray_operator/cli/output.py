@@ -2,20 +2,17 @@
 
 import json
 import sys
-import time
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
 import yaml
 
-from ray_operator.client.application import SparkApplication, stored
-from ray_operator.model.kinds import GROUP, Kind
+from ray_operator.cli.kinds.application import ApplicationItem
+from ray_operator.cli.kinds.item import Item
+from ray_operator.client.application import SparkApplication
+from ray_operator.model.kinds import Resource
 from ray_operator.model.printing import one_line
-
-_LONGEST_MESSAGE = 100
-_AGE_UNITS = (("d", 86400), ("h", 3600), ("m", 60))
-COLUMNS = ("NAMESPACE", "NAME", "STATE", "ATTEMPTS", "EXECUTORS", "AGE", "MESSAGE")
 
 
 class _Dumper(yaml.SafeDumper):
@@ -52,38 +49,20 @@ def as_list(items: Iterable[Any]) -> dict[str, Any]:
 
 def print_done(application: SparkApplication, done: str, style: str | None) -> None:
     if style:
-        print_applications([application], style, single=True)
+        print_item(ApplicationItem(msgspec.json.encode(application.manifest)), style)
     else:
         print(application, done, flush=True)
 
 
-def print_applications(
-    applications: Sequence[SparkApplication],
-    style: str | None,
-    single: bool = False,
-    namespaces: bool = False,
-) -> None:
+def print_item(item: Item, style: str) -> None:
     if style == "name":
-        for each in applications:
-            print(f"{Kind.APPLICATION.lower()}.{GROUP}/{each.name}", flush=True)
-    elif style:
-        manifests = [_without_bookkeeping(each) for each in applications]
-        print_data(manifests[0] if single else as_list(manifests), style)
-    elif applications:
-        Table(namespaces).print([COLUMNS, *map(row_of, applications)])
+        print_name(item.KIND, item.metadata.name)
+    else:
+        print_data(item.manifest, style)
 
 
-def row_of(application: SparkApplication) -> tuple[str, ...]:
-    status, message = application.status, one_line(application.message)
-    return (
-        application.namespace,
-        application.name,
-        application.state or "NEW",
-        str(status.execution_attempts),
-        str(status.executor_counts.running if status.executor_counts else 0),
-        _age(time.time() - stored(application).created_at),
-        message if len(message) <= _LONGEST_MESSAGE else message[: _LONGEST_MESSAGE - 3] + "...",
-    )
+def print_name(kind: Resource, name: str) -> None:
+    print(f"{kind.lower()}.{kind.group}/{name}", flush=True)
 
 
 class Table:
@@ -101,14 +80,3 @@ class Table:
             cells = [cell.ljust(self._widths[index]) for index, cell in enumerate(row)]
             print("   ".join(cells[self._first :]).rstrip())
         sys.stdout.flush()
-
-
-def _without_bookkeeping(application: SparkApplication) -> dict[str, Any]:
-    manifest = application.manifest
-    metadata = {key: value for key, value in manifest["metadata"].items() if key != "managedFields"}
-    return manifest | {"metadata": metadata}
-
-
-def _age(seconds: float) -> str:
-    unit, length = next(((u, length) for u, length in _AGE_UNITS if seconds >= 2 * length), ("s", 1))
-    return f"{max(0, int(seconds // length))}{unit}"

@@ -7,7 +7,7 @@ from ray_operator.model.printing import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_targets(parser)
+    options.add_changed_targets(parser)
     options.add_timeout(parser, "30s")
     options.add_output(parser, "json", "yaml")
     parser.epilog = "Exits with 4 if no operator answers in time."
@@ -18,19 +18,24 @@ def run(arguments: argparse.Namespace) -> int:
 
     import msgspec
 
+    from ray_operator.cli.kinds import APPLICATION
     from ray_operator.cli.output import print_data
-    from ray_operator.cli.targets import chosen, connect, for_each
-    from ray_operator.client.async_client import CONCURRENT_TRIGGERS, Target
+    from ray_operator.cli.targets import confirmed, connect, for_each, read_kind, rehearse
+    from ray_operator.client.async_client import CONCURRENT_TRIGGERS
     from ray_operator.client.explanation import stamp
 
     # The client closes first, which ends whatever the threads still wait for.
     with ThreadPoolExecutor(CONCURRENT_TRIGGERS) as threads, connect(arguments) as spark:
+        kind = read_kind(spark, arguments, [APPLICATION])
+        targets = confirmed(spark, arguments, "reconcile")
+        if arguments.dry_run:
+            return rehearse(spark, arguments, targets, "reconciled", kind)
         passes = {
             target: threads.submit(lambda each: spark.reconcile(each, timeout=arguments.timeout), target)
-            for target in chosen(spark, arguments)
+            for target in targets
         }
 
-        def report(target: Target) -> None:
+        def report(target: str) -> None:
             result = passes[target].result()
             if arguments.output:
                 print_data({"application": str(target)} | msgspec.to_builtins(result), arguments.output)

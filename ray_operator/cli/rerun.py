@@ -6,12 +6,13 @@ from ray_operator.cli import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_targets(parser)
+    options.add_changed_targets(parser)
     options.add_output(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator import Client
-    from ray_operator.cli.targets import change_each
+    from ray_operator.cli.targets import patch_each
+    from ray_operator.client.waiting import trigger_patch
+    from ray_operator.model.triggers import RERUN
 
-    return change_each(arguments, Client.rerun, "asked to rerun")
+    return patch_each(arguments, "rerun", "rerun", lambda: trigger_patch(RERUN))

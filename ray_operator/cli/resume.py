@@ -6,12 +6,13 @@ from ray_operator.cli import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_targets(parser)
+    options.add_changed_targets(parser)
     options.add_output(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator import Client
-    from ray_operator.cli.targets import change_each
+    from ray_operator.cli.kinds import APPLICATION, SCHEDULE
+    from ray_operator.cli.targets import patch_each
 
-    return change_each(arguments, Client.resume, "asked to resume")
+    patch = {"spec": {"suspend": False}}
+    return patch_each(arguments, "resume", "resumed", lambda: patch, (APPLICATION, SCHEDULE))

@@ -6,12 +6,13 @@ from ray_operator.cli import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_targets(parser)
+    options.add_changed_targets(parser)
     options.add_output(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator import Client
-    from ray_operator.cli.targets import change_each
+    from ray_operator.cli.kinds import APPLICATION, SCHEDULE
+    from ray_operator.cli.targets import patch_each
 
-    return change_each(arguments, Client.suspend, "asked to suspend")
+    patch = {"spec": {"suspend": True}}
+    return patch_each(arguments, "suspend", "suspended", lambda: patch, (APPLICATION, SCHEDULE))

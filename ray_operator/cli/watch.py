@@ -1,6 +1,7 @@
 """ray-operator watch"""
 
 import argparse
+import time
 
 from ray_operator.cli import options
 
@@ -15,16 +16,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.output import COLUMNS, Table, print_data, row_of
-    from ray_operator.cli.targets import connect
+    import msgspec
+
+    from ray_operator.cli.kinds.application import ApplicationItem
+    from ray_operator.cli.listing import heading_of, row_of
+    from ray_operator.cli.output import Table, print_data
+    from ray_operator.cli.targets import connect, only_name
 
     table = Table(arguments.all_namespaces)
-    heading: list[tuple[str, ...]] = [COLUMNS]
+    heading: list[tuple[str, ...]] = [heading_of(ApplicationItem)]
     shown: dict[str, tuple[str, ...]] = {}
     with connect(arguments) as spark:
         for change in spark.watch(
-            arguments.name,
-            selector=arguments.selector,
+            None if arguments.name is None else only_name(arguments),
+            selector=arguments.selector or "",
             all_namespaces=arguments.all_namespaces,
             timeout=arguments.timeout,
         ):
@@ -32,7 +37,8 @@ def run(arguments: argparse.Namespace) -> int:
             if arguments.output:
                 print_data({"type": change.type, "object": application.manifest}, arguments.output)
                 continue
-            namespace, name, state, attempts, executors, age, message = row_of(application)
+            item = ApplicationItem(msgspec.json.encode(application.manifest))
+            namespace, name, state, attempts, executors, age, message = row_of(item, time.time())
             state = "(deleted)" if change.type == "DELETED" else state
             news = (state, attempts, executors, message)
             if shown.pop(application.uid, None) != news:

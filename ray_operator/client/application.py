@@ -1,11 +1,13 @@
 """A SparkApplication as a caller sees it."""
 
+import time
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 import msgspec
 
+from ray_operator.client.problems import Problem, problem_of
 from ray_operator.model import conditions
 from ray_operator.model.application import Application, application_from
 from ray_operator.model.kinds import Manifest
@@ -44,6 +46,11 @@ class SparkApplication:
     def message(self) -> str:
         """Its error, or else what it waits for."""
         return self.status.application_state.error_message or waiting_for(self.status)
+
+    @property
+    def problem(self) -> Problem | None:
+        """Why it needs attention now, if it does."""
+        return problem_of(self.status, self._stored.created_at, time.time())
 
     @cached_property
     def manifest(self) -> Manifest:

@@ -14,6 +14,7 @@ from ray_operator.client.evidence import explanation_of
 from ray_operator.client.explanation import Explanation
 from ray_operator.client.logs import in_lines, log_chunks
 from ray_operator.client.names import checked_name, checked_namespace
+from ray_operator.client.objects import Objects
 from ray_operator.client.run_now import run_now
 from ray_operator.client.session import Session
 from ray_operator.client.sources import Source, document_from, namespace_for
@@ -24,7 +25,7 @@ from ray_operator.model.kinds import Kind
 from ray_operator.model.status import Reconciliation, State
 from ray_operator.model.wire import decode_object
 
-# A name in the client's namespace, or an application that a call returned, in its own.
+# A name in the client's namespace, a namespace/name, or an application that a call returned.
 Target = str | SparkApplication
 
 CONCURRENT_TRIGGERS = 16
@@ -43,6 +44,7 @@ class AsyncClient:
     ) -> None:
         self._namespace = None if namespace is None else checked_namespace(namespace)
         self._session = Session(kubeconfig, context)
+        self._objects = Objects(self._session, self._namespace)
 
     async def __aenter__(self) -> Self:
         return self
@@ -58,7 +60,7 @@ class AsyncClient:
         document = await asyncio.to_thread(
             document_from, source, None if name is None else checked_name(name)
         )
-        path = Kind.APPLICATION.path(namespace_for(document, self._namespace) or await self._home())
+        path = Kind.APPLICATION.path(namespace_for(document, self._namespace) or await self._objects.home())
         created = await self._session.request("POST", path, document.manifest, {"fieldValidation": "Strict"})
         return SparkApplication(created)
 
@@ -135,7 +137,7 @@ class AsyncClient:
 
     async def run_now(self, name: str, *, timeout: float | None = 30) -> SparkApplication:
         """Makes the schedule of that name start a run, and returns the run."""
-        return await run_now(self._session, *await self._locate(checked_name(name)), timeout)
+        return await run_now(self._session, *await self._objects.locate(name), timeout)
 
     async def delete(self, name: Target, *, wait: bool = True, timeout: float | None = None) -> None:
         """With `wait`, returns once no finalizer holds the application any more. Its pods go after that."""
@@ -193,14 +195,10 @@ class AsyncClient:
         patch = {"spec": {"suspend": suspend}}
         return SparkApplication(await self._session.request("PATCH", await self._path(name), patch))
 
-    async def _home(self) -> str:
-        return self._namespace or (await self._session.transport()).connection.default_namespace
-
     async def _locate(self, name: Target) -> tuple[str, str]:
         if isinstance(name, SparkApplication):
             return name.namespace, name.name
-        checked_name(name)
-        return await self._home(), name
+        return await self._objects.locate(name)
 
     async def _path(self, name: Target) -> str:
         return Kind.APPLICATION.path(*await self._locate(name))
@@ -209,6 +207,7 @@ class AsyncClient:
         return Waiter(self._session, *await self._locate(name))
 
     async def _query(self, name: Target | None, selector: str, all_namespaces: bool) -> Query:
-        namespace, only = (await self._home(), "") if name is None else await self._locate(name)
-        path = Kind.APPLICATION.path(None if all_namespaces else namespace)
+        namespace, only = (await self._objects.home(), "") if name is None else await self._locate(name)
+        everywhere = all_namespaces and not (isinstance(name, str) and "/" in name)
+        path = Kind.APPLICATION.path(None if everywhere else namespace)
         return Query(path, selector, field_selector=only and f"metadata.name={only}")

@@ -1,7 +1,7 @@
 """Lists and follows applications at the reader's pace, so that a slow reader piles nothing up."""
 
-from collections.abc import AsyncGenerator, Iterator
-from typing import Literal
+from collections.abc import AsyncGenerator, Callable, Iterator
+from typing import Literal, TypeVar
 
 import msgspec
 
@@ -12,6 +12,8 @@ from ray_operator.kube.transport import Transport
 from ray_operator.kube.watch import Query, WatchLoop, pages_as
 from ray_operator.model.errors import ApiError
 from ray_operator.model.wire import ListMetadata, decode, decode_object
+
+T = TypeVar("T")
 
 _WATCH_TIMEOUT = 60.0
 _GONE = 410
@@ -32,16 +34,20 @@ _events = msgspec.json.Decoder(_Event)
 
 
 async def list_applications(session: Session, query: Query) -> tuple[list[SparkApplication], str]:
+    return await list_objects(session, query, SparkApplication)
+
+
+async def list_objects(session: Session, query: Query, read: Callable[[bytes], T]) -> tuple[list[T], str]:
     """With the version from which a watch goes on."""
     async with session.using() as transport:
-        return await _list(transport, query)
+        return await _list(transport, query, read)
 
 
-async def _list(transport: Transport, query: Query) -> tuple[list[SparkApplication], str]:
-    found: list[SparkApplication] = []
+async def _list(transport: Transport, query: Query, read: Callable[[bytes], T]) -> tuple[list[T], str]:
+    found: list[T] = []
     version = ""
     async for page in pages_as(transport, query, lambda body: decode(_pages.decode, body)):
-        found += (SparkApplication(bytes(item)) for item in page.items or ())
+        found += (read(bytes(item)) for item in page.items or ())
         version = page.metadata.resource_version
     return found, version
 
@@ -68,7 +74,7 @@ class Follower(WatchLoop[Change]):
         return await self._session.transport()
 
     async def list_all(self) -> tuple[list[Change], str]:
-        listed, version = await _list(await self.connection(), self.query)
+        listed, version = await _list(await self.connection(), self.query, SparkApplication)
         before, self.known = self.known, {each.uid: each for each in listed}
         changes = [Change("DELETED", each) for uid, each in before.items() if uid not in self.known]
         for each in listed:

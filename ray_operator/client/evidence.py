@@ -8,21 +8,30 @@ from ray_operator.client.application import SparkApplication, stored
 from ray_operator.client.errors import ForbiddenError, NotFoundError
 from ray_operator.client.explanation import Explanation, explain
 from ray_operator.client.session import Session
-from ray_operator.model.kinds import Kind
-from ray_operator.model.records import Record, record_from
-from ray_operator.model.wire import decode_object
+from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.records import record_from
+from ray_operator.model.wire import WireObject, decode_object
 
 _SHOWN_WARNINGS = 5
+# The warnings of each step in a pod's start, in order. Events outlive their cause by an hour.
+_START_WARNINGS = (
+    ("FailedScheduling",),
+    ("FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox"),
+    ("Failed", "BackOff"),
+)
+# The kubelet often asks for the driver's ConfigMap a moment before it is made. Status tells of a real delay.
+_OUR_CONFIG_MAP = 'configmap "spark-drv-'
 
 
 async def explanation_of(session: Session, application: SparkApplication) -> Explanation:
-    driver, note = await _driver(session, application)
+    pod, note = await _driver(session, application)
+    driver = record_from(Kind.POD, pod) if pod else None
     # The pod's events are the only place that tells of a volume that cannot be mounted.
-    warnings = await _warnings(session, application.namespace, driver) if driver else []
+    warnings = await _warnings(session, pod) if pod else []
     return explain(stored(application), driver, note, warnings, time.time())
 
 
-async def _driver(session: Session, application: SparkApplication) -> tuple[Record | None, str]:
+async def _driver(session: Session, application: SparkApplication) -> tuple[WireObject | None, str]:
     status = application.status
     if not (name := status.driver_info.pod_name):
         return None, "none"
@@ -34,17 +43,36 @@ async def _driver(session: Session, application: SparkApplication) -> tuple[Reco
         return None, f"pod {name}, which you may not read"
     if status.run and pod.metadata.uid != status.run.driver_uid:
         return None, f"pod {name} is gone, and another has its name"
-    return record_from(Kind.POD, pod), ""
+    return pod, ""
 
 
-async def _warnings(session: Session, namespace: str, driver: Record) -> list[str]:
-    # The kubelet often reports one failed mount while it waits for the driver's ConfigMap.
-    overcome = "" if driver.phase == "Pending" else ",reason!=FailedMount"
-    params = {"fieldSelector": f"involvedObject.uid={driver.uid},type=Warning{overcome}"}
+async def _warnings(session: Session, pod: WireObject) -> list[str]:
+    path = Kind.EVENT.path(pod.metadata.namespace)
+    params = {"fieldSelector": f"involvedObject.uid={pod.metadata.uid},type=Warning"}
     try:
-        events = msgspec.json.decode(await session.request("GET", Kind.EVENT.path(namespace), None, params))
+        events = msgspec.json.decode(await session.request("GET", path, None, params))
     except ForbiddenError:
         return []
-    ordered = sorted(events["items"], key=lambda event: int(event["metadata"]["resourceVersion"]))
-    lines = (f"pod {driver.name}: {each.get('reason', '')}: {each.get('message', '')}" for each in ordered)
+    return standing_warnings(pod.metadata.name, msgspec.json.decode(pod.status), events["items"])
+
+
+def standing_warnings(name: str, pod_status: Manifest, events: list[Manifest]) -> list[str]:
+    overcome = {reason for step in _START_WARNINGS[: _steps_done(pod_status)] for reason in step}
+    lines = (
+        f"pod {name}: {each.get('reason', '')}: {each.get('message', '')}"
+        for each in sorted(events, key=lambda event: int(event["metadata"]["resourceVersion"]))
+        if each.get("reason") not in overcome and _OUR_CONFIG_MAP not in each.get("message", "")
+    )
     return list(dict.fromkeys(lines))[-_SHOWN_WARNINGS:]
+
+
+def _steps_done(pod_status: Manifest) -> int:
+    holding = {each["type"] for each in pod_status.get("conditions", ()) if each["status"] == "True"}
+    containers = pod_status.get("containerStatuses", []) + pod_status.get("initContainerStatuses", [])
+    waits = {each.get("state", {}).get("waiting", {}).get("reason") for each in containers}
+    if pod_status.get("phase", "Pending") != "Pending":
+        return 3
+    # The kubelet turns to a container only when the volumes are mounted.
+    if "PodReadyToStartContainers" in holding or waits - {"ContainerCreating", "PodInitializing"}:
+        return 2
+    return int("PodScheduled" in holding)

@@ -1,5 +1,6 @@
 """Why an application is in its state and what comes next, from what the API server holds. Pure."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -10,7 +11,7 @@ from ray_operator.model.application import Application
 from ray_operator.model.durations import moment
 from ray_operator.model.printing import printable
 from ray_operator.model.records import Record
-from ray_operator.model.status import Archived, Attempt, Reconciliation, State
+from ray_operator.model.status import Archived, Attempt, Reconciliation, State, Status
 
 _SHOWN_LINES = 10
 _REMOVING = "the last run's objects are deleted"
@@ -53,12 +54,17 @@ class Explanation:
     warnings: tuple[str, ...]
     # The last pass that somebody asked for, which names the actor.
     last_reconcile: Reconciliation | None
+    # Where the Spark UI is while the driver runs, and where the history server shows the run.
+    ui: tuple[str, ...] = ()
+    history_url: str = ""
 
     def __str__(self) -> str:
         sections = {
             "Application": [f"{self.namespace}/{self.name}"],
             "State": [f"{self.state or 'NEW'}: {self.why}"],
             "Driver": [self.driver],
+            "Spark UI": [*self.ui],
+            "History": [self.history_url] if self.history_url else [],
             "Blocked by": [*self.blocked_by] or ["nothing"],
             "Next": [*self.next],
             "Actor": [_actor(self.last_reconcile)],
@@ -70,11 +76,7 @@ class Explanation:
             ],
             "Warnings": [*self.warnings],
         }
-        return "\n".join(
-            f"{'' if index else title + ':':<13}{printable(' '.join(line.splitlines()))}"
-            for title, lines in sections.items()
-            for index, line in enumerate(lines)
-        )
+        return in_sections(sections)
 
 
 def explain(
@@ -103,11 +105,39 @@ def explain(
         archives=status.archives,
         warnings=(*option_problems, *warnings),
         last_reconcile=status.reconcile,
+        ui=_ui(application),
+        history_url=status.history_url,
     )
 
 
 def stamp(time: datetime) -> str:
     return f"{time:%Y-%m-%dT%H:%M:%SZ}"
+
+
+def in_sections(sections: Mapping[str, Sequence[str]]) -> str:
+    """A title with no lines is left out."""
+    return "\n".join(
+        f"{'' if index else title + ':':<13}{printable(' '.join(line.splitlines()))}"
+        for title, lines in sections.items()
+        for index, line in enumerate(lines)
+    )
+
+
+def ui_address(status: Status) -> str:
+    """The route's address if there is one, or else the service's, which only the cluster can reach."""
+    info = status.driver_info
+    address = info.web_ui_ingress_address or info.web_ui_address
+    if status.state is not State.RUNNING or not address:
+        return ""
+    return address if "://" in address else f"http://{address}"
+
+
+def _ui(application: Application) -> tuple[str, ...]:
+    info, address = application.status.driver_info, ui_address(application.status)
+    if not address or info.web_ui_ingress_address:
+        return (address,) if address else ()
+    service = f"-n {application.key.namespace} service/{info.web_ui_service_name}"
+    return f"{address} inside the cluster", f"kubectl port-forward {service} 4040:{info.web_ui_port}"
 
 
 def _blockers(application: Application, driver: Record | None) -> list[str]:

@@ -1,6 +1,7 @@
 """An event loop on a thread of its own, so that blocking calls work whether or not the caller runs one."""
 
 import asyncio
+import os
 import threading
 from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
 from concurrent.futures import CancelledError
@@ -8,6 +9,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from ray_operator.client.errors import ClientError
+from ray_operator.client.forks import renew_after_fork
 
 T = TypeVar("T")
 
@@ -18,10 +20,13 @@ class LoopThread:
     def __init__(self, last_act: Callable[[], Awaitable[None]]) -> None:
         self._last_act = last_act
         self._closed = False
+        self.renew()
+        renew_after_fork(self)
+
+    def renew(self) -> None:
+        """The thread starts with the first call, since most forked children never make one."""
         self._lock = threading.RLock()
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._serve, name="ray-operator-client", daemon=True)
-        self._thread.start()
+        self._running: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
 
     def run(self, start: Callable[[], Awaitable[T]]) -> T:
         async def call() -> T:
@@ -30,7 +35,7 @@ class LoopThread:
         with self._lock:
             if self._closed:
                 raise ClientError("the client is closed")
-            future = asyncio.run_coroutine_threadsafe(call(), self._loop)
+            future = asyncio.run_coroutine_threadsafe(call(), self._loop())
         try:
             return future.result()
         except CancelledError:
@@ -41,31 +46,44 @@ class LoopThread:
 
     def iterate(self, items: AsyncGenerator[T]) -> Generator[T]:
         """Takes one item at a time, so a slow reader slows the source."""
+        process = os.getpid()
         try:
-            while True:
+            while os.getpid() == process:
                 try:
                     yield self.run(lambda: anext(items))
                 except StopAsyncIteration:
                     return
+            raise ClientError("this watch or log was begun before a fork; begin it again")
         finally:
             with self._lock:
-                if not self._closed:
-                    asyncio.run_coroutine_threadsafe(_close(items), self._loop)
+                if not self._closed and os.getpid() == process:
+                    asyncio.run_coroutine_threadsafe(_close(items), self._loop())
 
     def close(self) -> None:
         with self._lock:
-            if self._closed:
-                return
             self._closed = True
-            self._loop.call_soon_threadsafe(self._loop.stop)
-        # The garbage collector may call this on any thread.
-        if threading.current_thread() is not self._thread:
-            self._thread.join()
+            running, self._running = self._running, None
+        if running:
+            loop, thread = running
+            loop.call_soon_threadsafe(loop.stop)
+            # The garbage collector may call this on any thread.
+            if threading.current_thread() is not thread:
+                thread.join()
 
-    def _serve(self) -> None:
-        self._loop.run_forever()
-        self._loop.run_until_complete(self._wind_up())
-        self._loop.close()
+    def _loop(self) -> asyncio.AbstractEventLoop:
+        if self._running is None:
+            loop = asyncio.new_event_loop()
+            thread = threading.Thread(
+                target=self._serve, args=[loop], name="ray-operator-client", daemon=True
+            )
+            thread.start()
+            self._running = loop, thread
+        return self._running[0]
+
+    def _serve(self, loop: asyncio.AbstractEventLoop) -> None:
+        loop.run_forever()
+        loop.run_until_complete(self._wind_up())
+        loop.close()
 
     async def _wind_up(self) -> None:
         others = asyncio.all_tasks() - {asyncio.current_task()}

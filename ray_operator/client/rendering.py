@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -87,13 +88,18 @@ def _render(manifest: Manifest, namespace: str, policy: Policy) -> list[Manifest
     return [run.driver, *(each.manifest for each in run.attachments), run.config_map]
 
 
+@cache
+def _schemas() -> dict[str, Manifest]:
+    schemas = {}
+    for definition in custom_resource_definitions():
+        schema = definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
+        schema["properties"]["metadata"] = _METADATA
+        schemas[definition["spec"]["names"]["kind"]] = schema
+    return schemas
+
+
 def _as_stored(manifest: Manifest, namespace: str) -> WireObject:
-    definition = next(
-        e for e in custom_resource_definitions() if e["spec"]["names"]["kind"] == manifest["kind"]
-    )
-    schema = definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
-    schema["properties"]["metadata"] = _METADATA
-    if unknown := list(_unknown_fields(manifest, schema, "")):
+    if unknown := list(_unknown_fields(manifest, _schemas()[manifest["kind"]], "")):
         raise InvalidError("; ".join(unknown[:10]))
     if not isinstance(spec := manifest.get("spec"), dict):
         raise InvalidError("spec: is required" if spec is None else "spec: should be an object")

@@ -1,7 +1,6 @@
 """Asks a schedule for a run, and waits for the answer."""
 
 import asyncio
-import uuid
 from contextlib import suppress
 
 import msgspec
@@ -9,7 +8,8 @@ import msgspec
 from ray_operator.client.application import SparkApplication
 from ray_operator.client.errors import InvalidError, NoOperatorError, NotFoundError, UnavailableError
 from ray_operator.client.session import Session
-from ray_operator.model import labels, triggers
+from ray_operator.client.waiting import trigger_patch
+from ray_operator.model import triggers
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.wire import WireObject, decode_object
 
@@ -18,8 +18,7 @@ _LONGEST_PAUSE = 1.0
 
 async def run_now(session: Session, namespace: str, name: str, timeout: float | None) -> SparkApplication:
     path, title = Kind.SCHEDULE.path(namespace, name), f"schedule {namespace}/{name}"
-    patch = {"metadata": {"annotations": {labels.OURS + triggers.RUN_NOW: uuid.uuid4().hex}}}
-    asked = latest = decode_object(await session.request("PATCH", path, patch))
+    asked = latest = decode_object(await session.request("PATCH", path, trigger_patch(triggers.RUN_NOW)))
     pause = 0.05
     try:
         async with asyncio.timeout(timeout):

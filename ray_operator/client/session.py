@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
 from ray_operator.client.errors import ClientError, translated
+from ray_operator.client.forks import renew_after_fork
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.transport import JSON, MERGE_PATCH, Transport
 from ray_operator.model.errors import ApiError, OperatorError
@@ -22,10 +23,14 @@ class Session:
             self._credentials = Credentials(kubeconfig, context)
         except OperatorError as error:
             raise ClientError(str(error)) from None
+        self._closed = False
+        self.renew()
+        renew_after_fork(self)
+
+    def renew(self) -> None:
         self._transport: Transport | None = None
         self._fresh_until = 0.0
         self._loading = asyncio.Lock()
-        self._closed = False
 
     async def transport(self) -> Transport:
         async with self._loading:

@@ -3,22 +3,25 @@
 import builtins
 import os
 import weakref
-from collections.abc import Generator
+from collections.abc import Awaitable, Callable, Generator
 from contextlib import closing
-from typing import Self, overload
+from typing import Self, TypeVar, overload
 
 from ray_operator.client.application import Change, SparkApplication
 from ray_operator.client.async_client import AsyncClient, Target
 from ray_operator.client.explanation import Explanation
 from ray_operator.client.loop_thread import LoopThread
+from ray_operator.client.objects import Objects
 from ray_operator.client.sources import Source
 from ray_operator.model.status import Reconciliation, State
+
+T = TypeVar("T")
 
 
 class Client:
     """Finds credentials as kubectl does. `namespace` defaults to the context's. Timeouts are seconds.
 
-    Threads may share it, and it works inside a running event loop, such as a notebook's.
+    Threads may share it, and it works after a fork and inside a running event loop, such as a notebook's.
     """
 
     def __init__(
@@ -115,3 +118,8 @@ class Client:
     def explain(self, name: Target) -> Explanation:
         """Only reads, and needs no operator."""
         return self._thread.run(lambda: self._client.explain(name))
+
+
+def on_objects(client: Client, act: Callable[[Objects], Awaitable[T]]) -> T:
+    """Lends the client's connection for other kinds than applications. It is not public."""
+    return client._thread.run(lambda: act(client._client._objects))

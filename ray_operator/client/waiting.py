@@ -17,7 +17,7 @@ from ray_operator.client.session import Session
 from ray_operator.kube.watch import Query
 from ray_operator.model import labels, triggers
 from ray_operator.model.application import Application
-from ray_operator.model.kinds import Kind
+from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.status import Reconciliation, State
 
 _REPEAT_PAUSE = 0.2
@@ -73,8 +73,9 @@ class Waiter:
                         written = stored(await self.trigger(triggers.RECONCILE)).version
 
     async def trigger(self, trigger: str) -> SparkApplication:
-        patch = {"metadata": {"annotations": {labels.OURS + trigger: uuid.uuid4().hex}}}
-        self._latest = SparkApplication(await self._session.request("PATCH", self._path, patch))
+        self._latest = SparkApplication(
+            await self._session.request("PATCH", self._path, trigger_patch(trigger))
+        )
         return self._latest
 
     async def _versions(self) -> AsyncGenerator[SparkApplication]:
@@ -112,6 +113,10 @@ class Waiter:
             )
         detail = f": {latest.message}" if latest.message else ""
         return TimedOutError(f"{self._title} is still {latest.state} after {span}{detail}")
+
+
+def trigger_patch(trigger: str) -> Manifest:
+    return {"metadata": {"annotations": {labels.OURS + trigger: uuid.uuid4().hex}}}
 
 
 def _state_stands(application: Application) -> bool:

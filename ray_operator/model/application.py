@@ -88,7 +88,7 @@ def application_from(wire: WireObject) -> Application:
     metadata = wire.metadata
     spec_json = shallow(bytes(wire.spec))
     spec = _without_blanks(msgspec.json.decode(spec_json)) or {}
-    status, status_problem = _status_from(wire.status)
+    status, status_problem = status_from(wire.status)
     if status.state is not State.NEW and not status.spec_hash:
         # Kubeflow's controller or CRD has dropped our fields, so an old token would look like a new one.
         token = triggers.token_in(labels.options_in(metadata.annotations), triggers.RERUN)
@@ -136,7 +136,8 @@ def _control_from(spec: Manifest) -> Control:
         return Control(suspend=spec.get("suspend") is True)
 
 
-def _status_from(raw: msgspec.Raw) -> tuple[Status, str]:
+def status_from(raw: msgspec.Raw) -> tuple[Status, str]:
+    """With what makes it unreadable, if anything does."""
     try:
         return msgspec.json.decode(raw, type=Status), ""
     except (msgspec.ValidationError, RecursionError):

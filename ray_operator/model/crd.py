@@ -41,6 +41,11 @@ _SCHEDULE_COLUMNS = (
     ("Last Run Name", "string", ".status.lastRunName"),
     ("Age", "date", ".metadata.creationTimestamp"),
 )
+# For --field-selector. A cluster before 1.31 drops them.
+_SELECTABLE = {
+    Kind.APPLICATION: (".status.applicationState.state", ".spec.suspend"),
+    Kind.SCHEDULE: (".status.scheduleState", ".spec.suspend"),
+}
 
 
 def application_definition() -> Manifest:
@@ -121,6 +126,7 @@ def _definition(
                         {"name": name, "type": column_type, "jsonPath": path}
                         for name, column_type, path in columns
                     ],
+                    "selectableFields": [{"jsonPath": path} for path in _SELECTABLE.get(kind, ())],
                     "schema": {"openAPIV3Schema": schema},
                 }
             ],

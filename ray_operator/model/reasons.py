@@ -68,6 +68,7 @@ CAUSES = {
     "Suspended": "it is suspended",
     "ExecutorsPending": "executors cannot start",
     "ExecutorsFailing": "executors have failed lately",
+    "Overdue": "a scheduled run has not started",
     "NoOperator": "no operator has written a status that can be read",
     OTHER: "see its message",
 }

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from ray_operator.model import labels, triggers
 from ray_operator.model.keys import Key, key_of
 from ray_operator.model.kinds import Kind
+from ray_operator.model.spec.base import STORED
 from ray_operator.model.spec.parse import first_fault
 from ray_operator.model.spec.schedule import ScheduleRules
 from ray_operator.model.status import State
@@ -103,7 +104,9 @@ def schedule_from(wire: WireObject) -> Schedule:
     template = spec.pop("template", None) or {}
     rules: ScheduleRules | str
     try:
-        rules = ScheduleRules.model_validate({name: each for name, each in spec.items() if each is not None})
+        rules = ScheduleRules.model_validate(
+            {name: each for name, each in spec.items() if each is not None}, context=STORED
+        )
     except ValidationError as error:
         rules = str(first_fault(error))
     try:

@@ -143,6 +143,7 @@ class Status(_Stored, frozen=True, kw_only=True):
     consecutive_failures: int = 0
     executor_counts: ExecutorCounts | None = None
     executor_health: ExecutorHealth | None = None
+    history_url: str = field(default="", name="historyURL")
     last_failure: Failure | None = None
     archives: tuple[Archived, ...] = ()
     conditions: tuple[Condition, ...] = ()

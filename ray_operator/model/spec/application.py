@@ -79,11 +79,10 @@ class Exposure(SpecModel):
 
 
 class DriverIngress(Exposure):
-    ingress_url_format: str = Field(
-        default="",
+    ingress_url_format: str = text(
+        "URL of the ingress. May hold {{$appName}}, {{$appNamespace}} and {{$appId}}.",
         alias="ingressURLFormat",
         max_length=limits.URL_LENGTH,
-        description="URL of the ingress. May hold {{$appName}}, {{$appNamespace}} and {{$appId}}.",
     )
 
 

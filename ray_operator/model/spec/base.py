@@ -1,9 +1,19 @@
 """The base class and the scalar types of the spec."""
 
+import difflib
+import warnings
 from decimal import Decimal
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    WithJsonSchema,
+    model_validator,
+)
 from pydantic.alias_generators import to_camel
 
 from ray_operator.model.spec import limits
@@ -40,19 +50,42 @@ Seconds = Annotated[int, Field(strict=True, le=limits.SECONDS)]
 ExecutorCount = Annotated[int, Field(strict=True, ge=0, le=limits.EXECUTORS)]
 PortNumber = Annotated[int, Field(strict=True, ge=1, le=65535)]
 
+# The context in which the operator validates. A manifest has one spelling, and may be newer than we are.
+STORED = object()
+
 
 class SpecModel(BaseModel):
     """An empty string means unset, as it does to the Go clients that send them."""
 
     model_config = ConfigDict(alias_generator=to_camel, extra="ignore", frozen=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _either_spelling(cls, given: object, info: ValidationInfo) -> object:
+        """Code may write spark_conf or sparkConf."""
+        if info.context is STORED or not isinstance(given, dict):
+            return given
+        aliases = {name: field.alias or name for name, field in cls.model_fields.items()}
+        known, spelled = [*aliases, *aliases.values()], {}
+        for name, value in given.items():
+            alias = aliases.get(name, name)
+            if name not in known:
+                hint = "".join(
+                    f"; did you mean {near}?" for near in difflib.get_close_matches(str(name), known, 1)
+                )
+                warnings.warn(f"{cls.__name__} has no field {name}, and ignores it{hint}", stacklevel=3)
+            elif alias in spelled:
+                raise ValueError(f"{alias} is given twice, in both spellings")
+            spelled[alias] = value
+        return spelled
+
 
 def optional(description: str, **constraints: Any) -> Any:
     return Field(default=None, description=description, **constraints)
 
 
-def text(description: str) -> Any:
-    return Field(default="", description=description)
+def text(description: str, **constraints: Any) -> Any:
+    return Field(default="", description=description, **constraints)
 
 
 def flag(description: str) -> Any:

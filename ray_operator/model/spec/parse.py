@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.spec import limits
 from ray_operator.model.spec.application import SparkApplicationSpec
+from ray_operator.model.spec.base import STORED
 
 _LONGEST_KEY = 200
 _CAUSES = {
@@ -25,7 +26,7 @@ def parse_spec(raw: dict[str, Any]) -> SparkApplicationSpec:
     copy = _copy_without_nulls(raw, ())
     _check_size(copy)
     try:
-        return SparkApplicationSpec.model_validate(copy)
+        return SparkApplicationSpec.model_validate(copy, context=STORED)
     except ValidationError as error:
         # The ValidationError quotes the input, so it must not reach a traceback.
         raise first_fault(error) from None
