@@ -138,6 +138,42 @@ rules:
   - apiGroups:
     - ''
     resources:
+    - pods/resize
+    verbs:
+    - patch
+  - apiGroups:
+    - ''
+    resources:
+    - events
+    verbs:
+    - list
+  - apiGroups:
+    - networking.k8s.io
+    resources:
+    - networkpolicies
+    verbs:
+    - get
+    - create
+    - delete
+  - apiGroups:
+    - apps
+    resources:
+    - statefulsets
+    verbs:
+    - get
+    - list
+    - delete
+  - apiGroups:
+    - apps
+    resources:
+    - deployments
+    verbs:
+    - get
+    - list
+    - delete
+  - apiGroups:
+    - ''
+    resources:
     - persistentvolumeclaims
     verbs:
     - get

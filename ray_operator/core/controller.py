@@ -17,6 +17,8 @@ class Permission(NamedTuple):
     subresource: str = ""
     # Only the object of this name.
     name: str = ""
+    # The chart grants it, but the operator starts without, and only the runs that need it notice.
+    optional: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)

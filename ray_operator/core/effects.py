@@ -34,6 +34,7 @@ class Verb(StrEnum):
     PATCH = "patch"
     DELETE = "delete"
     LOG = "log"
+    RESIZE = "resize"
 
 
 class Call(Struct, frozen=True, gc=False):

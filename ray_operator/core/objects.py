@@ -22,6 +22,10 @@ class Objects:
 
     def __init__(self) -> None:
         self.executors: dict[str, Record] = {}
+        # Those of them whose memory limit has yet to be raised.
+        self.undersized: dict[str, Record] = {}
+        # The kinds of set that any of them came from. A driver that we did not build does not say.
+        self.set_kinds: tuple[Kind, ...] = ()
         self.others: dict[ObjectName, Record] = {}
         self.by_submission: Counter[str] = Counter()
         self.highest_run = 0
@@ -152,6 +156,9 @@ class Objects:
         self.highest_run = max(self.highest_run, record.run_number)
         if record.role is Role.EXECUTOR:
             self.executors[record.name] = record
+            self.set_kinds = record.creates or self.set_kinds
+            if record.wanted_memory:
+                self.undersized[record.name] = record
             self.executors_changed = True
         else:
             self.others[name] = record
@@ -167,6 +174,8 @@ class Objects:
             del self._freshness[record.object_name]
 
     def _uncount(self, record: Record) -> None:
+        if record.wanted_memory:
+            self.undersized.pop(record.name, None)
         self.by_submission[record.submission_id] -= 1
         if not self.by_submission[record.submission_id]:
             del self.by_submission[record.submission_id]

@@ -11,6 +11,8 @@ from ray_operator.model.wire import Metadata
 
 # Every pod event passes through here, and reaching an enum's member through its class is slow.
 _POD, _APPLICATION = Kind.POD, Kind.APPLICATION
+# Spark's other allocators make executors through a set that they name after Spark's application id.
+_SET_PREFIXES = {"StatefulSet": "spark-s-", "ReplicaSet": "spark-d-"}
 _key = lru_cache(maxsize=256)(Key)
 
 
@@ -35,7 +37,9 @@ def is_foreign(metadata: Metadata) -> bool:
             if not owner.api_version.startswith(f"{GROUP}/"):
                 return True
         elif owner.controller and owner.kind != _POD:
-            return True
+            prefix, application_id = _SET_PREFIXES.get(owner.kind), metadata.labels.get(labels.SPARK_APP_ID)
+            if not (prefix and application_id and owner.name.startswith(f"{prefix}{application_id}-")):
+                return True
     return False
 
 

@@ -14,8 +14,8 @@ from ray_operator.core.objects import Objects
 from ray_operator.core.plan import Step, some
 from ray_operator.core.workload import ObservedWorkload
 from ray_operator.model.durations import NEVER
-from ray_operator.model.kinds import Kind
-from ray_operator.model.records import Record, Role
+from ray_operator.model.kinds import EXECUTOR_SETS, Kind
+from ray_operator.model.records import Origin, Record, Role
 
 _DEFAULT_POLL_INTERVAL = 5
 _LONGEST_POLL_DELAY = 30
@@ -38,11 +38,13 @@ def leftovers(objects: Objects, kept_driver: Record | None = None) -> list[Recor
     if kept_driver is None:
         return list(objects)
     return [
-        record
-        for record in objects
-        if record is not kept_driver
-        and not (record.owner == kept_driver.uid and (record.kind in _KEPT_WITH_DRIVER or kept_driver.gated))
+        record for record in objects if record is not kept_driver and not _stays_with(kept_driver, record)
     ]
+
+
+def _stays_with(driver: Record, record: Record) -> bool:
+    is_its_own = record.owner == driver.uid and record.origin is not Origin.SPARK
+    return is_its_own and (record.kind in _KEPT_WITH_DRIVER or driver.gated)
 
 
 def strays(objects: Objects, submission_id: str) -> list[Record]:
@@ -61,10 +63,23 @@ def tear_down(step: Step, observed: ObservedWorkload[Any], records: list[Record]
     if gap and step.due(gap.since + _WATCH_PATIENCE, "list the run's pods"):
         step.do(observed.list_pods())
         return False
+    if driver := _unsearched_driver(observed):
+        is_kept = observed.objects.exists(driver) and all(each is not driver for each in records)
+        step.do(observed.list_made_by(driver, is_kept))
+        return False
     if records:
         remove(step, observed, records, rules)
         step.wait_for("Deletion", _describe(records, observed.teardown.problem, step.now))
     return not records and not gap
+
+
+def _unsearched_driver(observed: ObservedWorkload[Any]) -> Record | None:
+    """One that has made objects which no watch shows, and can make no more."""
+    objects = observed.objects
+    for driver in (*objects.drivers(), objects.departed_driver):
+        if driver and observed.unsearched_kinds(driver) and (driver.ending or not objects.exists(driver)):
+            return driver
+    return None
 
 
 def remove(step: Step, observed: ObservedWorkload[Any], records: list[Record], rules: Rules) -> None:
@@ -143,7 +158,8 @@ def _drivers_first(step: Step, records: list[Record]) -> list[Record]:
     """A live driver replaces its executors, and needs them and its service to shut down in order."""
     live = {each.submission_id for each in records if each.role is Role.DRIVER and not _stopped(step, each)}
     if not live:
-        return records
+        # A set replaces them too.
+        return [each for each in records if each.kind in EXECUTOR_SETS and not each.deletion] or records
     return [each for each in records if each.role is Role.DRIVER or each.submission_id not in live]
 
 

@@ -12,8 +12,9 @@ from ray_operator.core.objects import Objects
 from ray_operator.core.observed import Observed, R
 from ray_operator.core.ownership import origin_of
 from ray_operator.model import labels
+from ray_operator.model.errors import ApiError
 from ray_operator.model.keys import Key
-from ray_operator.model.kinds import Kind, Manifest, Resource
+from ray_operator.model.kinds import EXECUTOR_SETS, Kind, Manifest, Resource
 from ray_operator.model.records import ObjectName, Origin, Record, Role, name_of, record_from
 from ray_operator.model.run import app_name_label
 from ray_operator.model.wire import WireObject, decode_object, decode_page
@@ -30,6 +31,8 @@ class Teardown:
     problem: str = ""
     # The Spark application ids whose unlabelled objects were looked for.
     orphans_listed: set[str] = field(default_factory=set)
+    # Each driver's UID, with a kind in which its sets or claims were looked for.
+    searched: set[tuple[str, Kind]] = field(default_factory=set)
 
 
 def compare_records(record: Record, last: Record | None) -> bool:
@@ -39,6 +42,11 @@ def compare_records(record: Record, last: Record | None) -> bool:
         # Shares the strings that the dictionaries already hold as keys.
         record.name, record.uid = last.name, last.uid
     return record.role is _DRIVER
+
+
+def _is_hidden(call: Call, result: Result) -> bool:
+    """Our right to network policies is optional. Without it we made none, or it goes with its driver."""
+    return call.kind is Kind.NETWORK_POLICY and result.error is not None and result.error.code == 403
 
 
 class ObservedWorkload(Observed[R]):
@@ -90,7 +98,7 @@ class ObservedWorkload(Observed[R]):
             self._found(record_from(call.kind, decode_object(result.body)))
         elif call.verb is Verb.CREATE and outcome is Outcome.UNKNOWN:
             self.objects.doubt(name)
-        elif call.verb is Verb.GET and outcome in (Outcome.DONE, Outcome.GONE):
+        elif call.verb is Verb.GET and (outcome in (Outcome.DONE, Outcome.GONE) or _is_hidden(call, result)):
             ours = result.body and self._take_if_ours(call.kind, decode_object(result.body))
             if not ours:
                 self._missing(name)
@@ -109,7 +117,8 @@ class ObservedWorkload(Observed[R]):
     ) -> Effect[list[WireObject | None]]:
         """Returns each object even if it is not ours."""
         calls = tuple(Call(Verb.GET, kind, self.key.namespace, name, lane=lane) for kind, name in names)
-        bodies = [result.unwrap_if_found() for result in (yield from send_all(calls))]
+        answers = zip(calls, (yield from send_all(calls)), strict=True)
+        bodies = [None if _is_hidden(call, result) else result.unwrap_if_found() for call, result in answers]
         return [decode_object(body) if body else None for body in bodies]
 
     def read_object(self, name: ObjectName, lane: Lane = Lane.STATUS) -> Effect[WireObject | None]:
@@ -147,6 +156,37 @@ class ObservedWorkload(Observed[R]):
 
             yield from self._list(kind, selector, take)
         self.teardown.orphans_listed.add(sibling.spark_application_id)
+
+    def unsearched_kinds(self, driver: Record) -> list[Kind]:
+        kinds = dict.fromkeys((*driver.creates, *self.objects.set_kinds))
+        return [kind for kind in kinds if (driver.uid, kind) not in self.teardown.searched]
+
+    def list_made_by(self, driver: Record, is_kept: bool) -> Effect[None]:
+        """Finds the sets and claims that a driver, which has stopped, made for its executors."""
+        pod = (yield from self.read_object(driver.object_name, Lane.CLEANUP)) if is_kept else None
+        volumes = msgspec.json.decode(pod.spec).get("volumes", ()) if pod else ()
+        its_own = {each.get("persistentVolumeClaim", {}).get("claimName") for each in volumes}
+        for kind in self.unsearched_kinds(driver):
+
+            def take(wire: WireObject, kind: Kind = kind) -> None:
+                metadata, is_claim = wire.metadata, kind is Kind.VOLUME_CLAIM
+                owners = [owner.uid for owner in metadata.owner_references]
+                # A StatefulSet's claims have no owner, but they have the labels of its pods.
+                of_a_set = is_claim and not owners and metadata.labels.get(labels.SPARK_ROLE) == "executor"
+                if (driver.uid in owners or of_a_set) and not (is_claim and metadata.name in its_own):
+                    record = self._record(kind, wire)
+                    record.origin, record.submission_id = Origin.SPARK, driver.submission_id
+                    self._found(record)
+
+            # Spark gives its sets no label at all.
+            selector = "" if kind in EXECUTOR_SETS else f"{labels.SPARK_APP_ID}={driver.spark_application_id}"
+            try:
+                yield from self._list(kind, selector, take)
+            except ApiError as error:
+                # Our right to sets is optional, and a driver that goes takes them along.
+                if is_kept or error.code != 403:
+                    raise
+            self.teardown.searched.add((driver.uid, kind))
 
     def _list(self, kind: Kind, selector: str, take: Callable[[WireObject], None]) -> Effect[None]:
         """Page by page, so that a huge run holds neither the shard's loop nor its memory."""

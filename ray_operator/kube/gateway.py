@@ -19,6 +19,7 @@ _METHODS = {
     Verb.CREATE: "POST",
     Verb.UPDATE_STATUS: "PUT",
     Verb.PATCH: "PATCH",
+    Verb.RESIZE: "PATCH",
     Verb.DELETE: "DELETE",
 }
 # Requests in flight for each lane: when it has the gateway to itself, and while a more urgent lane is busy.
@@ -31,7 +32,8 @@ _SLOTS = {
 }
 # An application with a hundred ingresses leaves room for the others in its namespace.
 _MOST_FOR_ONE_REQUESTER = {Lane.STATUS: 12}
-_SUBRESOURCES = {Verb.UPDATE_STATUS: "/status", Verb.LOG: "/log"}
+_SUBRESOURCES = {Verb.UPDATE_STATUS: "/status", Verb.LOG: "/log", Verb.RESIZE: "/resize"}
+_CONTENT_TYPES = {Verb.PATCH: MERGE_PATCH, Verb.RESIZE: "application/strategic-merge-patch+json"}
 # A log comes from a kubelet, which may be lost, and a final status waits for it.
 _TIMEOUT, _LOG_TIMEOUT = 30.0, 5.0
 _THROTTLED_TRIES = 5
@@ -89,7 +91,7 @@ class Gateway:
                 path + _SUBRESOURCES.get(call.verb, ""),
                 call.body,
                 params=call.params,
-                content_type=MERGE_PATCH if call.verb is Verb.PATCH else JSON,
+                content_type=_CONTENT_TYPES.get(call.verb, JSON),
                 accept=METADATA_ONLY if call.metadata_only else JSON,
                 timeout=_LOG_TIMEOUT if call.verb is Verb.LOG else _TIMEOUT,
             )

@@ -62,7 +62,7 @@ def kubeflow_lease_needs(settings: Settings, own_namespace: str) -> list[Need]:
 
 async def missing_permissions(transport: Transport, needed: list[Need]) -> list[Need]:
     missing = []
-    for need in needed:
+    for need in (each for each in needed if not each.permission.optional):
         verbs = need.permission.verbs
         allowed = await asyncio.gather(*(may(transport, need, verb) for verb in verbs))
         if refused := tuple(verb for verb, yes in zip(verbs, allowed, strict=True) if not yes):

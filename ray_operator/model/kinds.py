@@ -51,6 +51,8 @@ class Kind(Resource):
     LEASE = "Lease", "coordination.k8s.io/v1", "leases"
     DISRUPTION_BUDGET = "PodDisruptionBudget", "policy/v1", "poddisruptionbudgets"
     NETWORK_POLICY = "NetworkPolicy", "networking.k8s.io/v1", "networkpolicies"
+    STATEFUL_SET = "StatefulSet", "apps/v1", "statefulsets"
+    DEPLOYMENT = "Deployment", "apps/v1", "deployments"
     # Two API groups have a kind of this name.
     VOLCANO_GROUP = "PodGroup.scheduling.volcano.sh", "scheduling.volcano.sh/v1beta1", "podgroups"
     COSCHEDULING_GROUP = "PodGroup.scheduling.x-k8s.io", "scheduling.x-k8s.io/v1alpha1", "podgroups"
@@ -62,4 +64,6 @@ class Kind(Resource):
 
 
 POD_GROUPS = (Kind.VOLCANO_GROUP, Kind.COSCHEDULING_GROUP)
+# What makes the executors, if the driver does not do so itself.
+EXECUTOR_SETS = (Kind.STATEFUL_SET, Kind.DEPLOYMENT)
 UNWATCHED_KINDS = (Kind.VOLUME_CLAIM, Kind.DISRUPTION_BUDGET, Kind.NETWORK_POLICY, *POD_GROUPS)

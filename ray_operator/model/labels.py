@@ -22,6 +22,8 @@ SPARK_EXECUTOR_ID = "spark-exec-id"
 SPEC_HASH_ANNOTATION = OURS + "spec-hash"
 # On a driver with a sparkConfigMap: the defaults that it was built from.
 DEFAULTS_HASH_ANNOTATION = OURS + "defaults-hash"
+# On a driver: the kinds of object that it will create without our labels, with commas between them.
+CREATES_ANNOTATION = OURS + "creates"
 # On an executor: the limit that the operator gives it once Spark has created it.
 MEMORY_LIMIT_ANNOTATION = OURS + "memory-limit"
 # Set only where the name is too long for the app-name label.

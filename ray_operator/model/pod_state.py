@@ -13,7 +13,7 @@ _SPARK_CONTAINERS = (labels.DRIVER_CONTAINER, labels.EXECUTOR_CONTAINER, "execut
 _ORDINARY_WAITS = ("", "ContainerCreating", "PodInitializing")
 _LONGEST_MESSAGE = 600
 _DEFAULT_SCHEDULER = "default-scheduler"
-_OUR_CONFIG_MAP = "spark-drv-"
+OUR_CONFIG_MAP = "spark-drv-"
 
 
 class Ending(Struct, frozen=True, gc=False, array_like=True):
@@ -130,7 +130,7 @@ def read_start(raw_spec: msgspec.Raw, raw_status: msgspec.Raw, created_at: float
 def _needed_by(volume: _Volume) -> str:
     if volume.secret and not volume.secret.optional:
         return f"secret {volume.secret.secret_name}"
-    if (source := volume.config_map) and not source.optional and not source.name.startswith(_OUR_CONFIG_MAP):
+    if (source := volume.config_map) and not source.optional and not source.name.startswith(OUR_CONFIG_MAP):
         return f"config map {source.name}"
     return f"claim {volume.persistent_volume_claim.claim_name}" if volume.persistent_volume_claim else ""
 

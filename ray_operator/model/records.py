@@ -7,8 +7,9 @@ import msgspec
 from msgspec import Struct
 
 from ray_operator.model import labels
-from ray_operator.model.kinds import POD_GROUPS, UNWATCHED_KINDS, Kind, Manifest
+from ray_operator.model.kinds import EXECUTOR_SETS, POD_GROUPS, UNWATCHED_KINDS, Kind, Manifest
 from ray_operator.model.pod_state import Ending, Obstacle, Start, read_pod_state, read_start
+from ray_operator.model.quantities import is_quantity, quantity_value
 from ray_operator.model.wire import Metadata, Wire, WireObject
 
 ObjectName = tuple[Kind, str]
@@ -29,6 +30,8 @@ class Origin(StrEnum):
     INHERITED = "inherited"
     # Back from a backup: it has the run's labels, but the UID that the application had then.
     RESTORED = "restored"
+    # Made by the driver for its executors, without our labels.
+    SPARK = "spark"
 
 
 class Deletion(Struct, frozen=True, gc=False, array_like=True):
@@ -68,6 +71,10 @@ class Record(Struct, gc=False, array_like=True, kw_only=True):
     forced: bool = False
     # Whether our scheduling gate holds it.
     gated: bool = False
+    # The kinds in which to look for what the driver made. An executor tells of the set that it is from.
+    creates: tuple[Kind, ...] = ()
+    # Of an executor: the memory limit that it should have, while its own is lower.
+    wanted_memory: str = ""
 
     @property
     def object_name(self) -> ObjectName:
@@ -92,11 +99,26 @@ class _PodSpec(Wire, gc=False):
     scheduling_gates: tuple[dict[str, str], ...] = ()
 
 
+class _Resources(Wire, gc=False):
+    limits: dict[str, str] = msgspec.field(default_factory=dict)
+
+
+class _Container(Wire, gc=False):
+    name: str = ""
+    resources: _Resources = msgspec.field(default_factory=_Resources)
+
+
+class _ExecutorSpec(Wire, gc=False):
+    containers: tuple[_Container, ...] = ()
+
+
+_executor_specs = msgspec.json.Decoder(_ExecutorSpec)
 _pod_specs = msgspec.json.Decoder(_PodSpec)
 _service_specs = msgspec.json.Decoder(_ServiceSpec)
 # Every pod event passes through here, and reaching an enum's member through its class is slow.
 _POD, _APPLICATION, _DRIVER, _EXECUTOR = Kind.POD, Kind.APPLICATION, Role.DRIVER, Role.EXECUTOR
 _POD_ROLES = {"driver": _DRIVER, "executor": _EXECUTOR}
+_SETS_BY_OWNER = {"StatefulSet": (Kind.STATEFUL_SET,), "ReplicaSet": (Kind.DEPLOYMENT,)}
 _OWNED_BY_APPLICATION = frozenset((Role.DRIVER, Role.FRONT))
 
 
@@ -123,6 +145,8 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
     for owner in metadata.owner_references:
         if owner.kind == owner_kind:
             record.owner = intern(owner.uid)
+        elif role is _EXECUTOR and owner.kind in _SETS_BY_OWNER:
+            record.creates = _SETS_BY_OWNER[owner.kind]
     if metadata.deletion_timestamp:
         ends_at = metadata.deletion_timestamp.timestamp()
         record.deletion = Deletion(
@@ -133,7 +157,14 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
         record.interrupted = _was_interrupted(record.ending, record.deletion)
         if role is _EXECUTOR:
             record.executor_id = _number(tags.get(labels.SPARK_EXECUTOR_ID, ""))
+            wanted = metadata.annotations.get(labels.MEMORY_LIMIT_ANNOTATION)
+            if wanted and not (record.ending or record.deletion) and _has_less_memory(wire, wanted):
+                record.wanted_memory = intern(wanted)
         else:
+            if creates := metadata.annotations.get(labels.CREATES_ANNOTATION):
+                record.creates = tuple(
+                    e for e in (*EXECUTOR_SETS, Kind.VOLUME_CLAIM) if e in creates.split(",")
+                )
             record.spec_hash = metadata.annotations.get(labels.SPEC_HASH_ANNOTATION, "")
             record.defaults_hash = metadata.annotations.get(labels.DEFAULTS_HASH_ANNOTATION, "")
             if record.phase == "Pending":
@@ -145,6 +176,14 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
     elif kind is Kind.CONFIG_MAP and metadata.creation_timestamp:
         record.created_at = metadata.creation_timestamp.timestamp()
     return record
+
+
+def _has_less_memory(executor: WireObject, wanted: str) -> bool:
+    for container in _executor_specs.decode(executor.spec).containers:
+        limit = container.resources.limits.get("memory", "")
+        if container.name == labels.EXECUTOR_CONTAINER and is_quantity(limit) and is_quantity(wanted):
+            return quantity_value(limit) < quantity_value(wanted)
+    return False
 
 
 def _read_gates(driver: Record, wire: WireObject) -> None:

@@ -12,7 +12,13 @@ from ray_operator.spark.conf import K8S, Conf
 from ray_operator.spark.config_map import config_map
 from ray_operator.spark.driver import driver_pod
 from ray_operator.spark.driver_objects import driver_objects
-from ray_operator.spark.executor import executor_template, follow_memory_limit, let_fields_win
+from ray_operator.spark.executor import (
+    MEMORY_LIMIT_KEY,
+    executor_template,
+    follow_memory_limit,
+    let_fields_win,
+    made_for_executors,
+)
 from ray_operator.spark.invocation import invocation
 from ray_operator.spark.manifests import SPARK_SUBMIT, Attachment, BuildOptions, Probe, RunManifests
 from ray_operator.spark.monitoring import set_monitoring_conf
@@ -48,6 +54,8 @@ def build_run(
     gangs.place_driver(driver, pod_group, run, options)
     if run.spec.spark_config_map:
         driver["metadata"]["annotations"][labels.DEFAULTS_HASH_ANNOTATION] = defaults_hash(defaults)
+    if kinds := made_for_executors(run):
+        driver["metadata"]["annotations"][labels.CREATES_ANNOTATION] = ",".join(kinds)
     dry_runs = probes(run, driver, template)
     # Until here the user's value could pick Spark's container out of a template.
     for role in ROLES:
@@ -77,6 +85,7 @@ def build_run(
         driver_info=_driver_info(driver["metadata"]["name"], ui),
         pod_group=pod_group,
         warnings=tuple(f"{field}: {what}" for field, what in run.warnings.items()),
+        needs_resizing=MEMORY_LIMIT_KEY in run.conf,
         invocation=call,
     )
 

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from ray_operator.model import labels
 from ray_operator.model.errors import InvalidApplicationError
-from ray_operator.model.kinds import Manifest
+from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.quantities import quantity_text, quantity_value
 from ray_operator.model.spec.parse import field_path
 from ray_operator.spark import conf_pod, role_fields, variables, versions
@@ -13,6 +13,9 @@ from ray_operator.spark.pod import Pod, extend
 from ray_operator.spark.spec_conf import ENV_PREFIXES
 from ray_operator.spark.submission import Submission
 
+MEMORY_LIMIT_KEY = f"{K8S}executor.annotation.{labels.MEMORY_LIMIT_ANNOTATION}"
+
+_ALLOCATORS = {"statefulset": Kind.STATEFUL_SET, "deployment": Kind.DEPLOYMENT}
 _LEAST_CPU = Decimal("0.001")
 
 
@@ -53,6 +56,14 @@ def let_fields_win(run: Submission) -> None:
     _follow_lifecycle(run)
 
 
+def made_for_executors(run: Submission) -> list[Kind]:
+    """The kinds of object that the driver will create for them, apart from pods and a ConfigMap."""
+    allocator = _ALLOCATORS.get(run.conf.get(f"{K8S}allocation.pods.allocator").strip().lower())
+    claims = run.conf.under(f"{K8S}executor.volumes.persistentVolumeClaim.")
+    on_demand = any(key.endswith(".options.storageClass") for key in claims)
+    return [kind for kind in (allocator, Kind.VOLUME_CLAIM if on_demand else None) if kind]
+
+
 def follow_memory_limit(run: Submission, can_resize: bool) -> None:
     """Spark sets an executor's limit to its request. Either we raise it later, or it must request it all."""
     conf, origin = run.conf, ("executor", "memoryLimit")
@@ -69,7 +80,7 @@ def follow_memory_limit(run: Submission, can_resize: bool) -> None:
             f"executors also request {wanted}Mi: Spark keeps the two equal, and pods cannot be resized here",
         )
         return
-    conf.set(f"{K8S}executor.annotation.{labels.MEMORY_LIMIT_ANNOTATION}", f"{wanted}Mi", *origin)
+    conf.set(MEMORY_LIMIT_KEY, f"{wanted}Mi", *origin)
     requests, limits = conf_pod.resources(conf, "executor")
     if "cpu" in limits and quantity_value(limits["cpu"]) == quantity_value(requests["cpu"]) > _LEAST_CPU:
         less = quantity_text(quantity_value(requests["cpu"]) - _LEAST_CPU)

@@ -26,7 +26,7 @@ class BuildOptions:
     default_batch_scheduler: str = ""
     kube_scheduler_names: tuple[str, ...] = ()
     # Whether the operator can raise the memory limit of a pod that exists.
-    can_resize: bool = False
+    can_resize: bool = True
 
     @property
     def optional_kinds(self) -> list[Kind]:
@@ -41,7 +41,14 @@ class BuildOptions:
     @property
     def readable_kinds(self) -> list[Kind]:
         """Of a run's objects. Our right to read the others may have gone with their setting."""
-        return [Kind.SERVICE, Kind.INGRESS, Kind.CONFIG_MAP, Kind.VOLUME_CLAIM, *self.optional_kinds]
+        return [
+            Kind.SERVICE,
+            Kind.INGRESS,
+            Kind.CONFIG_MAP,
+            Kind.VOLUME_CLAIM,
+            Kind.NETWORK_POLICY,
+            *self.optional_kinds,
+        ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,5 +99,7 @@ class RunManifests:
     # Created before the driver, because Volcano admits no pod whose group is missing. Also an attachment.
     pod_group: Manifest | None = None
     warnings: tuple[str, ...] = ()
+    # Whether the executors reach their memory limit only if the operator resizes them.
+    needs_resizing: bool = False
     # If set, spark-submit makes the driver and its ConfigMaps in its own way.
     invocation: Invocation | None = None

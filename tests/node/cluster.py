@@ -7,6 +7,7 @@ from ray_operator.model import labels
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.sandbox.client import KubeClient
 from ray_operator.sandbox.control_plane import ControlPlane
+from ray_operator.sandbox.spark_home import SPARK_4
 from tests.node import images
 from tests.support.applications import merged, spark_application
 from tests.support.helm import CHART, RELEASE, helm
@@ -85,6 +86,7 @@ class Cluster:
         driver_mounts = spec.get("driver", {}).get("volumeMounts", [])
         pyspark = {
             "type": "Python",
+            "sparkVersion": SPARK_4,
             "image": images.SPARK,
             "imagePullPolicy": "Never",
             "mainClass": None,

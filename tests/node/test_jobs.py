@@ -24,7 +24,7 @@ PI = """
 FOR_THE_EXECUTOR = {
     "volumes": [{"name": "notes", "configMap": {"name": "notes"}}],
     "executor": {
-        "env": [{"name": "GREETING", "value": "a variable"}],
+        "env": [{"name": "GREETING", "value": "variable $(SPARK_EXECUTOR_ID)"}],
         "volumeMounts": [{"name": "notes", "mountPath": "/notes"}],
     },
 }
@@ -39,7 +39,17 @@ def jobs(cluster):
     cluster.kube.create({**notes, "data": {"note": "a volume"}}, JOBS)
     cluster.submit("pi", with_spark(PI), FOR_THE_EXECUTOR | SIDECAR)
     cluster.submit("failing", "raise SystemExit(3)", on_failure(retries=1))
-    cluster.submit("endless", with_spark("time.sleep(3600)"))
+    cluster.submit("endless", with_spark("time.sleep(3600)"), {"executor": {"memoryLimit": "3g"}})
+
+
+def test_an_executor_gets_a_limit_above_its_request(cluster):
+    def resized():
+        (container,) = cluster.kube.get(Kind.POD, JOBS, name)["spec"]["containers"]
+        return container["resources"]["limits"]["memory"] == "3Gi" and container["resources"]
+
+    name = cluster.running_executor("endless")
+
+    assert cluster.wait(resized, "the limit to rise")["requests"]["memory"].endswith("Mi")
 
 
 def test_a_suspended_job_leaves_no_pod(cluster):
@@ -58,12 +68,13 @@ def test_pi_prints_its_result_and_leaves_only_its_driver(cluster):
         3.14, abs=0.02
     )
     assert (cluster.objects("pi"), cluster.objects("pi", Kind.SERVICE)) == (["pi-driver"], [])
+    assert cluster.objects("pi", Kind.NETWORK_POLICY) == []
 
 
 def test_a_volume_and_a_variable_reach_the_executor(cluster):
     cluster.cleaned("pi", "COMPLETED")
 
-    assert "The executor saw ('a variable', 'a volume')" in cluster.driver_log("pi")
+    assert "The executor saw ('variable 1', 'a volume')" in cluster.driver_log("pi")
 
 
 def test_a_sidecar_ends_with_spark(cluster):

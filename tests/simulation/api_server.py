@@ -168,8 +168,12 @@ class ApiServer:
             admit(call)
         body = msgspec.json.decode(call.body) if call.body else {}
         if call.verb is Verb.LIST:
+            about = call.params.get("fieldSelector", "").removeprefix("involvedObject.uid=")
             items = [
-                each.body for each in self.all(call.kind) if _selects(call.params["labelSelector"], each)
+                each.body
+                for each in self.all(call.kind)
+                if _selects(call.params.get("labelSelector", ""), each)
+                and about == each.body.get("involvedObject", {}).get("uid", "")
             ]
             return msgspec.json.encode({"metadata": {}, "items": items})
         if call.verb is Verb.CREATE:
@@ -187,6 +191,8 @@ class ApiServer:
                 return (Stored(new) if "dryRun" in call.params else self._update(old, new, OPERATOR)).json
             case Verb.LOG:
                 return self.log
+            case Verb.RESIZE:
+                return self.patch(old, body, OPERATOR).json
             case Verb.PATCH:
                 # A null removes a key, also from a map that does not exist yet.
                 maps = {name: {} for name in ("labels", "annotations") if name in body["metadata"]}

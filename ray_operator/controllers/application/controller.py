@@ -12,7 +12,7 @@ from ray_operator.model import labels
 from ray_operator.model.application import application_from
 from ray_operator.model.crd import application_definition
 from ray_operator.model.keys import Key, key_of
-from ray_operator.model.kinds import Kind
+from ray_operator.model.kinds import EXECUTOR_SETS, Kind
 from ray_operator.model.records import record_from
 from ray_operator.model.schedule import owning_schedule, run_from
 from ray_operator.model.wire import WireObject
@@ -44,6 +44,10 @@ def controller(policy: Policy) -> Controller:
             *(Permission(source.kind, ("create", "delete")) for source in SOURCES),
             Permission(Kind.POD, ("patch",)),
             Permission(Kind.POD, ("get",), "log"),
+            Permission(Kind.POD, ("patch",), "resize", optional=True),
+            Permission(Kind.EVENT, ("list",), optional=True),
+            Permission(Kind.NETWORK_POLICY, ("get", "create", "delete"), optional=True),
+            *(Permission(kind, ("get", "list", "delete"), optional=True) for kind in EXECUTOR_SETS),
             Permission(Kind.VOLUME_CLAIM, ("get", "list", "create", "delete")),
             *(Permission(kind, ("get", "create", "delete")) for kind in policy.build.optional_kinds),
         ),

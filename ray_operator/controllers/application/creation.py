@@ -1,12 +1,14 @@
 """The effects that create a run's objects. What goes wrong becomes a refusal, for the next decision."""
 
 import uuid
+from dataclasses import replace
 
 import msgspec
 
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.predecessors import outwait_predecessors
 from ray_operator.controllers.application.refusals import RefusedError, Severity, name_taken, refused
+from ray_operator.controllers.application.resizing import can_resize
 from ray_operator.controllers.application.spark_submit import lift_gate, spark_submit
 from ray_operator.controllers.application.unwatched import recorded_names
 from ray_operator.core.effects import Call, Effect, Lane, Result, Verb, send, send_all
@@ -29,19 +31,21 @@ def identity_of(application: Application, run_number: int, submission_id: str) -
     return RunIdentity(*application.key, run_number, submission_id, application.spec_hash)
 
 
-def manifests_of(observed: ObservedApplication, identity: RunIdentity, defaults: str = "") -> RunManifests:
+def manifests_of(
+    observed: ObservedApplication, identity: RunIdentity, defaults: str = "", resizable: bool = True
+) -> RunManifests:
     application, built = observed.resource, observed.submission.built
     assert application
     if built and built[0] == identity:
         return built[1]
-    options = with_submitter(observed.policy.build, application.options)
+    options = with_submitter(replace(observed.policy.build, can_resize=resizable), application.options)
     return build_run(msgspec.json.decode(application.spec), application.labels, identity, options, defaults)
 
 
 def create_driver(observed: ObservedApplication, application: Application, run_number: int) -> Effect[None]:
     identity = identity_of(application, run_number, str(uuid.uuid4()))
     try:
-        run = _build(observed, identity, (yield from _defaults(application)))
+        run = yield from _build(observed, identity, (yield from _defaults(application)))
         yield from _make_way(observed, run)
         for probe in run.probes:
             yield from _probe(identity.namespace, probe)
@@ -133,10 +137,10 @@ def _rebuild(
     """None if the defaults have changed under a driver that is past its commit point."""
     built = observed.submission.built
     if not driver.defaults_hash or (built and built[0] == identity):
-        return _build(observed, identity)
+        return (yield from _build(observed, identity))
     defaults = yield from _defaults(application)
     if spark_config_map.defaults_hash(defaults) == driver.defaults_hash:
-        return _build(observed, identity, defaults)
+        return (yield from _build(observed, identity, defaults))
     yield from observed.read_objects(name for name in missing if name[0] is Kind.CONFIG_MAP)
     names = recorded_names(application.status)
     if driver.phase != "Pending" or any(e[0] is Kind.CONFIG_MAP and observed.objects.get(e) for e in names):
@@ -209,9 +213,14 @@ def _hand_over(
         raise refused(error, "spark-submit") from None
 
 
-def _build(observed: ObservedApplication, identity: RunIdentity, defaults: str = "") -> RunManifests:
+def _build(observed: ObservedApplication, identity: RunIdentity, defaults: str = "") -> Effect[RunManifests]:
+    if (built := observed.submission.built) and built[0] == identity:
+        return built[1]
     try:
-        return manifests_of(observed, identity, defaults)
+        run = manifests_of(observed, identity, defaults)
+        if run.needs_resizing and not (yield from can_resize(identity)):
+            return manifests_of(observed, identity, defaults, resizable=False)
+        return run
     except InvalidApplicationError as error:
         if error.field.startswith(f"spec.{spark_config_map.FIELD}["):
             # An edit of the ConfigMap mends this, and would not rerun a failed application.

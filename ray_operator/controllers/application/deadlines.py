@@ -1,18 +1,17 @@
 """When an attempt has taken too long. Every clock starts at a stored time, so a restart moves none."""
 
 from ray_operator.controllers.application.diagnosis import describe_obstacle
+from ray_operator.controllers.application.mounts import obstacle_of
 from ray_operator.controllers.application.refusals import WAITS, Refusal
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.unwatched import commit_point
 from ray_operator.model import conditions
 from ray_operator.model.durations import format_duration
-from ray_operator.model.pod_state import Obstacle
 from ray_operator.model.records import Record
 from ray_operator.model.status import State
 
 # The kubelet needs a moment after the grace period to report.
 _OVERDUE_AFTER = 10.0
-_MOUNT_PATIENCE = 5.0
 
 
 def missed_deadline(step: ApplicationStep, driver: Record) -> str | None:
@@ -43,16 +42,6 @@ def missed_deadline_to_create(step: ApplicationStep, refusal: Refusal) -> str | 
         return None
     missed = _missed(step, wait.deadline, stored.last_transition_time.timestamp())
     return missed and f"{missed}: {refusal.message}"
-
-
-def obstacle_of(step: ApplicationStep, driver: Record) -> Obstacle | None:
-    """A pod's status does not say that a volume is missing, only that its sandbox is still not there."""
-    start = driver.start
-    if driver.obstacle or not (start and start.unmounted and start.scheduled_at):
-        return driver.obstacle
-    if not step.due(start.scheduled_at + _MOUNT_PATIENCE, "the driver's volumes should be mounted"):
-        return None
-    return Obstacle("FailedMount", f"check that these exist: {start.unmounted}")
 
 
 def _never_started(step: ApplicationStep, driver: Record) -> str | None:

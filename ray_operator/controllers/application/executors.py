@@ -45,7 +45,7 @@ def count_executors(step: ApplicationStep) -> None:
             continue
         key = pod.name if pod.name in stored else str(pod.executor_id)
         was = stored.get(key)
-        if was in _DEAD:
+        if was in _DEAD and not _reuses_a_name(pod, objects, before, ending):
             continue
         stored.pop(key, None)
         state = _state_of(pod, was, pod.name in objects.executors, ending)
@@ -72,6 +72,12 @@ def count_executors(step: ApplicationStep) -> None:
     if after != ExecutorCounts() or status.executor_counts:
         step.update(executor_state=_bounded(live, dead), executor_counts=after)
     _announce(step, before, after, last_failed)
+
+
+def _reuses_a_name(pod: Record, objects: Objects, counts: ExecutorCounts, ending: str | None) -> bool:
+    """A StatefulSet's new pod does. It gets its executor id only once it has started."""
+    is_live = pod.name in objects.executors and not (pod.ending or pod.deletion or ending)
+    return is_live and not 0 < pod.executor_id <= counts.highest_id
 
 
 def _counts_of(status: Status) -> ExecutorCounts:

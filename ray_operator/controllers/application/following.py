@@ -3,9 +3,11 @@
 from msgspec.structs import replace
 
 from ray_operator.controllers.application.cleanup import rules_of
-from ray_operator.controllers.application.deadlines import missed_deadline, obstacle_of
+from ray_operator.controllers.application.deadlines import missed_deadline
 from ray_operator.controllers.application.diagnosis import describe_ending, describe_obstacle
 from ray_operator.controllers.application.finalizer import add_finalizer
+from ray_operator.controllers.application.mounts import look_at_mounts, obstacle_of
+from ray_operator.controllers.application.resizing import raise_memory_limits
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.submission import provision, wait_for_start
 from ray_operator.core.freshness import Freshness
@@ -39,6 +41,7 @@ def follow(step: ApplicationStep) -> None:
         step.announce("SparkApplicationDeadlineMissed", missed, warning=True)
     else:
         _mirror(step, driver)
+        raise_memory_limits(step)
         # The run was inherited, or began before the setting was turned on.
         add_finalizer(step)
         if others := strays(objects, step.status.submission_id):
@@ -98,6 +101,7 @@ def _mirror(step: ApplicationStep, driver: Record) -> None:
 
 
 def _explain_pending(step: ApplicationStep, driver: Record) -> None:
+    look_at_mounts(step, driver)
     message = ""
     if obstacle := obstacle_of(step, driver):
         message = f"driver pod {driver.name} cannot start: {describe_obstacle(obstacle)}"

@@ -51,6 +51,24 @@ class Submission:
     predecessors: list[str] | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Mounts:
+    """What a pending driver's events have said of its volumes."""
+
+    driver_uid: str = ""
+    read_at: float = 0.0
+    reads: int = 0
+    failing: bool = False
+    done: bool = False
+
+
+@dataclass(slots=True)
+class Resizes:
+    # The UIDs of executors whose cached limit is too low, but for which we have asked.
+    asked: set[str] = field(default_factory=set)
+    refused_at: float = 0.0
+
+
 @dataclass(slots=True)
 class Evidence:
     """What is on its way into status."""
@@ -83,6 +101,8 @@ class ObservedApplication(ObservedWorkload[Application]):
         self.policy = policy
         self.submission = Submission()
         self.evidence = Evidence()
+        self.mounts = Mounts()
+        self.resizes = Resizes()
         # For each caller that waits for an answer, whether it wants a fresh pass first.
         self.questions: dict[int, bool] = {}
         self.fresh_pass: FreshPass | None = None

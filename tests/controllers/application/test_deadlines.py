@@ -94,13 +94,53 @@ def test_a_full_quota_is_named_and_waited_for_until_the_capacity_timeout(world):
     assert "was not created within 1h (capacity_timeout)" in world.error
 
 
-def test_volumes_that_never_mount_are_named(world):
+def creating_with_a_secret(world):
     pending(world, {"driver": {"secrets": [{"name": "keys", "path": "/keys", "secretType": "Generic"}]}})
     scheduled(world, "ContainerCreating")
 
+
+def kubelet_says(world, reason, message):
+    event = {"kind": Kind.EVENT, "metadata": {"name": reason}, "reason": reason, "message": message}
+    world.server.create(event | {"involvedObject": {"uid": world.driver.uid}}, USER)
+
+
+def test_volumes_that_never_mount_are_named_until_they_do(world):
+    creating_with_a_secret(world)
+    kubelet_says(world, "FailedMount", 'secret "keys" not found')
+
+    world.run(8)
+    assert "a volume cannot be mounted: FailedMount: check that these exist: secret keys" in world.error
+
+    restarted_at = world.now
+    world.restart_operator()
+    world.run(5)
+    assert not world.requests(Verb.UPDATE_STATUS, since=restarted_at)
+
+    kubelet_says(world, "Pulling", "Pulling image")
+    world.run(30)
+    assert world.error == ""
+
+
+@pytest.mark.parametrize("failed_mount", [None, 'configmap "spark-drv-1-conf-map" not found'])
+def test_a_slow_image_pull_is_no_failed_mount_and_costs_one_read(world, failed_mount):
+    creating_with_a_secret(world)
+    if failed_mount:
+        kubelet_says(world, "FailedMount", failed_mount)
+    kubelet_says(world, "Pulling", "Pulling image")
+
+    world.run(200)
+
+    assert (world.error, world.application.condition("Waiting")["reason"]) == ("", "DriverPending")
+    assert len(world.requests(Verb.LIST, Kind.EVENT)) == 1
+
+
+def test_without_the_right_to_read_events_the_volumes_are_named_as_a_guess(world):
+    world.refuse(Verb.LIST, Kind.EVENT, 403, "forbidden")
+    creating_with_a_secret(world)
+
     world.run(8)
 
-    assert "a volume cannot be mounted: FailedMount: check that these exist: secret keys" in world.error
+    assert "check that these exist: secret keys" in world.error
 
 
 def test_the_run_timeout_counts_for_each_attempt_and_follows_the_restart_policy(world):

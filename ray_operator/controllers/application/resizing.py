@@ -1,0 +1,62 @@
+"""Spark sets an executor's memory limit to its request, so we raise the limit of each new one in place."""
+
+from itertools import islice
+
+import msgspec
+
+from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.refusals import refused
+from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, send, send_all
+from ray_operator.core.messages import Event
+from ray_operator.model import labels
+from ray_operator.model.kinds import Kind
+from ray_operator.model.records import Record
+from ray_operator.model.run import RunIdentity
+
+_AT_ONCE = 64
+_PAUSE_AFTER_REFUSAL = 600.0
+
+
+def can_resize(identity: RunIdentity) -> Effect[bool]:
+    """Asks to resize a pod that cannot exist. Only a server that would resize it looks for it."""
+    name = f"dry-run-resize-{identity.submission_id}"
+    call = Call(Verb.RESIZE, Kind.POD, identity.namespace, name, b"{}", {"dryRun": "All"}, Lane.SUBMIT)
+    error = (yield from send(call)).error
+    if error and error.passing:
+        raise refused(error, "cannot check spec.executor.memoryLimit")
+    return error is None or (error.code == 404 and name in error.message)
+
+
+def raise_memory_limits(step: ApplicationStep) -> None:
+    undersized, resizes = step.objects.undersized, step.observed.resizes
+    if not undersized:
+        return
+    again = resizes.refused_at > 0 and step.due(resizes.refused_at + _PAUSE_AFTER_REFUSAL, "resize again")
+    wanted = (pod for pod in undersized.values() if again or pod.uid not in resizes.asked)
+    if pods := list(islice(wanted, _AT_ONCE)):
+        step.do(_resize(step.observed, pods, again), "raise the memory limit of executors")
+
+
+def _resize(observed: ObservedApplication, pods: list[Record], again: bool) -> Effect[None]:
+    resizes = observed.resizes
+    if again:
+        resizes.asked, resizes.refused_at = set(), 0.0
+    resizes.asked &= {pod.uid for pod in observed.objects.undersized.values()}
+    results = yield from send_all(tuple(_call(observed.key.namespace, pod) for pod in pods))
+    for pod, result in zip(pods, results, strict=True):
+        if result.outcome in (Outcome.UNKNOWN, Outcome.CONFLICT):
+            result.unwrap()
+        resizes.asked.add(pod.uid)
+        observed.revision += 1
+        if result.outcome is Outcome.REFUSED and not resizes.refused_at:
+            resizes.refused_at = observed.now
+            message = f"spec.executor.memoryLimit: cannot raise the limit of pod {pod.name}: {result.error}"
+            observed.log(message, "WARNING")
+            observed.report(Event("SparkExecutorResizeFailed", message, warning=True))
+
+
+def _call(namespace: str, pod: Record) -> Call:
+    container = {"name": labels.EXECUTOR_CONTAINER, "resources": {"limits": {"memory": pod.wanted_memory}}}
+    body = msgspec.json.encode({"metadata": {"uid": pod.uid}, "spec": {"containers": [container]}})
+    return Call(Verb.RESIZE, Kind.POD, namespace, pod.name, body, lane=Lane.SUBMIT, metadata_only=True)
