@@ -42,5 +42,5 @@ async def _chunks(url: str) -> AsyncGenerator[bytes]:
         with closing(stored["Body"]) as body:
             while chunk := await asyncio.to_thread(body.read, _CHUNK_BYTES):
                 yield chunk
-    except (BotoCoreError, ClientError) as error:
+    except (BotoCoreError, ClientError, ValueError) as error:
         raise OperatorError(f"cannot read the archived log {url}: {error}") from None

@@ -1,6 +1,8 @@
 """Streams a run's log from the API server to the store, one part at a time."""
 
 import asyncio
+import base64
+import hashlib
 from collections.abc import AsyncGenerator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, suppress
@@ -112,6 +114,10 @@ class ArchiveWriter:
 
         if (access := self.access) is None:
             raise ArchiveError("there are no credentials for the store")
+        if "Body" in arguments:
+            # A bucket with Object Lock refuses an upload without a checksum.
+            digest = hashlib.md5(arguments["Body"], usedforsecurity=False).digest()
+            arguments = {**arguments, "ContentMD5": base64.b64encode(digest).decode()}
         try:
             if self._client is None or self._client[0] != access:
                 self._client = (access, access.client())
@@ -121,6 +127,8 @@ class ArchiveWriter:
             raise ArchiveError(f"the store answered {error.response.get('Error', {}).get('Code')}") from None
         except BotoCoreError as error:
             raise ArchiveError(f"the store cannot be reached ({type(error).__name__})") from None
+        except ValueError:
+            raise ArchiveError("the store's endpoint is not a valid URL") from None
 
 
 async def _in_parts(chunks: AsyncGenerator[bytes]) -> AsyncGenerator[bytes]:
