@@ -15,6 +15,13 @@ class Connection:
     server_name: str | None = None
     proxy: str | None = field(default=None, repr=False)
     default_namespace: str = "default"
+    # The Impersonate- headers, of which some may repeat.
+    impersonation: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def headers(self) -> tuple[tuple[str, str], ...]:
+        proof = (("Authorization", self.authorization),) if self.authorization else ()
+        return proof + self.impersonation
 
     def ssl_context(self) -> ssl.SSLContext:
         context = ssl.create_default_context(cadata=self.authority_pem or None)

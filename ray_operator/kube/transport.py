@@ -7,6 +7,8 @@ from typing import Any, Self
 
 import aiohttp
 import msgspec
+from aiohttp.client_proto import ResponseHandler
+from multidict import CIMultiDict
 from yarl import URL
 
 from ray_operator.kube.connection import Connection
@@ -46,6 +48,27 @@ class _Connector(aiohttp.TCPConnector):
             closed.add_done_callback(self._forget)
         return connection
 
+    async def _create_connection(
+        self, req: aiohttp.ClientRequest, traces: list[Any], timeout: aiohttp.ClientTimeout
+    ) -> ResponseHandler:
+        """Adds SOCKS. The connector of aiohttp-socks would drop `tls-server-name`, which tunnels need."""
+        if req.proxy is None or req.proxy.scheme != "socks5":
+            return await super()._create_connection(req, traces, timeout)
+        from python_socks import ProxyError
+        from python_socks.async_.asyncio import Proxy
+
+        host, loop = req.url.raw_host or "", asyncio.get_running_loop()
+        tls: dict[str, Any] = {"ssl": req.ssl, "server_hostname": req.server_hostname or host}
+        async with asyncio.timeout(timeout.sock_connect):
+            try:
+                tunnel = await Proxy.from_url(str(req.proxy), rdns=True).connect(host, req.url.port or 0)
+            except ProxyError as error:
+                raise OSError(f"the proxy refused: {error}") from None
+            _, protocol = await loop.create_connection(
+                lambda: ResponseHandler(loop), sock=tunnel, **(tls if req.is_ssl() else {})
+            )
+        return protocol
+
     async def hang_up(self) -> None:
         for transport in self._open.values():
             transport.abort()
@@ -79,7 +102,7 @@ class Transport:
     def use(self, connection: Connection) -> None:
         """Switches to renewed credentials."""
         old, self.connection = self.connection, connection
-        if (old.authority_pem, old.client_pem) != (connection.authority_pem, connection.client_pem):
+        if _tls_inputs(old) != _tls_inputs(connection):
             self._ssl = connection.ssl_context()
 
     def take_symptoms(self) -> Symptoms:
@@ -175,15 +198,13 @@ class Transport:
         timeout: aiohttp.ClientTimeout,
     ) -> aiohttp.ClientResponse:
         connection = self.connection
-        if connection.authorization:
-            headers["Authorization"] = connection.authorization
         response = await self._session.request(
             method,
             # Paths come quoted, and must not be normalised: a name of ".." would climb out of its folder.
             URL(connection.server + path, encoded=True),
             data=data,
             params=params,
-            headers=headers,
+            headers=CIMultiDict([*headers.items(), *connection.headers]),
             timeout=timeout,
             ssl=self._ssl,
             server_hostname=connection.server_name,
@@ -200,8 +221,15 @@ class Transport:
         raise refusal
 
     def _no_answer(self, error: Exception) -> ApiError:
-        cause = error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error
+        cause: object = error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error
+        if isinstance(error, aiohttp.ClientHttpProxyError):
+            # Its own text holds the proxy's password.
+            cause = f"the proxy refused: {error.status} {error.message}"
         return ApiError(0, f"no answer from {self.connection.server}: {str(cause) or 'timed out'}")
+
+
+def _tls_inputs(connection: Connection) -> tuple[object, ...]:
+    return connection.authority_pem, connection.client_pem, connection.verify
 
 
 def _refusal(response: aiohttp.ClientResponse, body: bytes) -> ApiError:

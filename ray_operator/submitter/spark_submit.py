@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import msgspec
 
@@ -89,7 +90,7 @@ class SparkSubmit:
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,
             cwd=scratch,
-            env=_environment(scratch),
+            env=_environment(scratch) | _client_variables(connection),
             start_new_session=True,
         )
         assert keeper.stdin and keeper.stdout and keeper.stderr
@@ -127,10 +128,14 @@ def _kubeconfig(connection: Connection) -> bytes:
         "server": connection.server,
         "certificate-authority-data": _encoded(connection.authority_pem),
         "tls-server-name": connection.server_name,
-        "proxy-url": connection.proxy,
+        "insecure-skip-tls-verify": not connection.verify,
     }
+    scheme, _, proof = connection.authorization.partition(" ")
+    username, _, password = base64.b64decode(proof if scheme == "Basic" else "").decode().partition(":")
     user = {
-        "token": connection.authorization.partition(" ")[2],
+        "token": "" if username else proof,
+        "username": username,
+        "password": password,
         "client-certificate-data": _encoded(_PRIVATE_KEY.sub("", connection.client_pem).strip()),
         "client-key-data": _encoded(key[0] if key else ""),
     }
@@ -144,6 +149,22 @@ def _kubeconfig(connection: Connection) -> bytes:
             "current-context": "ours",
         }
     )
+
+
+def _client_variables(connection: Connection) -> dict[str, str]:
+    """Spark's Kubernetes client ignores `as` in a kubeconfig, and most forms of `proxy-url`."""
+    user = dict(connection.impersonation).get("Impersonate-User")
+    groups = [value for header, value in connection.impersonation if header == "Impersonate-Group"]
+    if len(connection.impersonation) > 1 + len(groups) or any("," in group for group in groups):
+        raise ApiError(
+            422, "it cannot act with the kubeconfig's as-uid, as-user-extra or a group with a comma"
+        )
+    variables = {
+        "KUBERNETES_IMPERSONATE_USERNAME": user,
+        "KUBERNETES_IMPERSONATE_GROUP": ",".join(groups),
+        "ALL_PROXY": connection.proxy,
+    }
+    return {name: value for name, value in variables.items() if value}
 
 
 def _encoded(text: str) -> str:
@@ -177,6 +198,7 @@ def _secrets_of(connection: Connection) -> list[str]:
     return [
         connection.authorization.partition(" ")[2],
         *((key[0], _encoded(key[0])) if key else ()),
+        urlsplit(connection.proxy or "").password or "",
         os.environ.get("RAY_AUTH_TOKEN", ""),
     ]
 

@@ -22,12 +22,12 @@ INVOCATION = Invocation(("local:///job.py",), {"spark.a": "b"}, {"driver": b"{}"
 
 @pytest.fixture
 def stand_in(tmp_path):
-    def make(body, may_write=True, **limits):
+    def make(body, may_write=True, connection=CONNECTION, **limits):
         path = tmp_path / "spark-submit"
         preamble = f"import json, os, signal, sys, time\nos.chdir({str(tmp_path)!r})"
         path.write_text(f"#!{sys.executable} -S\n{preamble}\n{body}\n")
         path.chmod(0o755)
-        return SparkSubmit(Program(str(path), **limits), lambda: CONNECTION, lambda: may_write)
+        return SparkSubmit(Program(str(path), **limits), lambda: connection, lambda: may_write)
 
     return make
 
@@ -84,6 +84,21 @@ def test_our_secrets_are_in_no_argument_variable_or_property(stand_in, tmp_path,
     assert "spark.a=b\n" in properties
     assert TOKEN not in text and "ray-token" not in text
     assert not (tmp_path / variables["KUBECONFIG"]).exists()
+
+
+def test_it_is_the_same_user_by_the_same_proxy_or_does_not_start(stand_in, tmp_path):
+    acting = (("Impersonate-User", "dan"), ("Impersonate-Group", "g1"), ("Impersonate-Group", "g2"))
+    ours = Connection(CONNECTION.server, "Basic YTpi", proxy="socks5://127.0.0.1:2", impersonation=acting)
+    body = "json.dump([dict(os.environ), json.load(open(os.environ['KUBECONFIG']))], open('seen', 'w'))"
+
+    asyncio.run(stand_in(body, connection=ours)(INVOCATION))
+
+    variables, kubeconfig = json.loads((tmp_path / "seen").read_text())
+    assert kubeconfig["users"][0]["user"] == {"username": "a", "password": "b"}
+    assert [variables[f"KUBERNETES_IMPERSONATE_{name}"] for name in ("USERNAME", "GROUP")] == ["dan", "g1,g2"]
+    assert variables["ALL_PROXY"] == ours.proxy
+    with_uid = replace(ours, impersonation=(*acting, ("Impersonate-Uid", "7")))
+    assert "as-uid" in failure(stand_in(body, connection=with_uid)).message
 
 
 def test_its_output_is_cut_and_redacted(stand_in):
