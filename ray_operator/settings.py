@@ -182,7 +182,7 @@ class Settings(BaseSettings):
     )
     archive_endpoint_url: Annotated[str, AfterValidator(_http_url)] = Field(
         "",
-        description="The address of a store other than Amazon's. Empty means `AWS_ENDPOINT_URL`, or Amazon.",
+        description="The address of a store other than Amazon's. Empty leaves it to AWS's own configuration.",
     )
     archive_timeout: Duration = _duration_field(
         "5m", "How long archiving may delay the deletion of a driver.", ge=1, le=86400

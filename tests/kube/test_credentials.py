@@ -270,6 +270,8 @@ def lay_out(witnesses, tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
     write({}, HOME=str(home), PATH=f"{home}/bin:{os.environ['PATH']}")
+    # Where kubectl goes when it finds no cluster, in place of localhost:8080.
+    write({}, KUBERNETES_MASTER="http://127.0.0.1:{plain}")
     return write
 
 
