@@ -1,3 +1,5 @@
+# The values of Kubeflow's chart are accepted too. docs/migrating.md says what each becomes.
+
 # Objects are named after the release, unless this is set.
 fullnameOverride: ""
 commonLabels: {}
@@ -37,6 +39,8 @@ spark:
 controller:
   # One leads, and the others stand by.
   replicas: 1
+  # Of the Deployment or StatefulSet.
+  deploymentAnnotations: {}
   leaderElection:
     enable: true
   logLevel: info
@@ -86,6 +90,7 @@ controller:
   annotations: {}
   env: []
   envFrom: []
+  # A mount at /tmp or /dev/shm replaces the chart's own.
   volumes: []
   volumeMounts: []
   nodeSelector: {}

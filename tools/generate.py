@@ -13,6 +13,7 @@ from ray_operator.kube.permissions import Need, needs
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.spec.texts import ADVICE
 from ray_operator.settings import ENV_PREFIX, Settings, flag_of
+from tools.setting_forms import setting_forms
 from tools.state_diagrams import with_state_diagrams
 from tools.unquoted_cel import unquoted_expression
 
@@ -37,6 +38,7 @@ written as `90s`, `10m`, `24h` or `never`, and switches as `on` or `off`.
 
 def generated_files() -> dict[Path, str]:
     files = {
+        ROOT / "helm/generated/forms.yaml": _yaml(setting_forms()),
         ROOT / "docs/settings.md": _settings_page(),
         ROOT / "docs/lifecycle.md": with_state_diagrams((ROOT / "docs/lifecycle.md").read_text()),
         ROOT / "ray_operator/cli/setting_flags.json": _flags(),

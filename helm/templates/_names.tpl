@@ -1,6 +1,8 @@
 {{/* Short enough for a StatefulSet's pods, and with no dots, since it also names a service and the lease. */}}
 {{- define "ray-operator.fullname" -}}
-{{ .Values.fullnameOverride | default .Release.Name | replace "." "-" | trunc 40 | trimAll "-" }}
+{{- $suffix := .Values.nameOverride | default "" }}
+{{- $name := contains $suffix .Release.Name | ternary .Release.Name (printf "%s-%s" .Release.Name $suffix) }}
+{{- .Values.fullnameOverride | default $name | replace "." "-" | trunc 40 | trimAll "-" }}
 {{- end }}
 
 {{- define "ray-operator.controller" -}}
@@ -15,14 +17,30 @@
 {{ .Values.spark.serviceAccount.name | default (printf "%s-spark" (include "ray-operator.fullname" .)) }}
 {{- end }}
 
-{{- define "ray-operator.tokenSecret" -}}
-{{ .Values.ray.existingSecret | default (printf "%s-ray-token" (include "ray-operator.fullname" .)) }}
+{{/*
+The `name` and `key` of the Secret with Ray's token. `helm template` sees no cluster, so it could not keep a random
+token from one run to the next, and even a list comes back empty. It has Kubernetes issue one instead.
+*/}}
+{{- define "ray-operator.token" -}}
+{{- if .Values.ray.existingSecret -}}
+name: {{ quote .Values.ray.existingSecret }}
+key: auth_token
+{{- else if lookup "v1" "Secret" .Release.Namespace "" -}}
+name: {{ include "ray-operator.fullname" . }}-ray-token
+key: auth_token
+{{- else -}}
+name: {{ include "ray-operator.fullname" . }}-ray-issued-token
+key: token
+{{- end }}
 {{- end }}
 
 {{- define "ray-operator.image" -}}
-{{- with .Values.image -}}
-{{ list .registry .repository | compact | join "/" }}:{{ .tag | default $.Chart.AppVersion }}
+{{- $image := .Values.image }}
+{{- if include "ray-operator.isKubeflowsImage" . }}
+  {{- $isPublic := has $image.registry (list "ghcr.io" "docker.io") }}
+  {{- $image = dict "registry" ($isPublic | ternary "" $image.registry) "repository" .Chart.Name }}
 {{- end }}
+{{- list $image.registry $image.repository | compact | join "/" }}:{{ $image.tag | default .Chart.AppVersion }}
 {{- end }}
 
 {{- define "ray-operator.selector" -}}
@@ -39,7 +57,7 @@ app.kubernetes.io/component: controller
 {{- $own := include "ray-operator.selector" . | fromYaml }}
 {{- $_ := set $own "app.kubernetes.io/version" .Chart.AppVersion }}
 {{- $_ := set $own "app.kubernetes.io/managed-by" .Release.Service }}
-{{- merge $own .Values.commonLabels | toYaml }}
+{{- merge $own (.Values.commonLabels | default dict) | toYaml }}
 {{- end }}
 
 {{/* Takes `root` and `name`, and optionally `namespace`, `clusterWide`, `labels` and `annotations`. */}}

@@ -14,14 +14,18 @@
 {{- $ifSet := dict
   "kube_api_qps" $controller.kubeAPIQPS
   "metrics_prefix" .Values.prometheus.metrics.prefix
+  "lease_duration" $controller.leaderElection.leaseDuration
   "ray_address" .Values.ray.address
   "enable_driver_pdb" $controller.driverPodDisruptionBudget.enable
 }}
+{{- if hasKey .Values.prometheus.metrics "labels" }}
+  {{- $_ := set $ifSet "metrics_labels" (.Values.prometheus.metrics.labels | default "app_type") }}
+{{- end }}
 {{- if not (has "" $spark.jobNamespaces) }}
-  {{- $_ := set $ifSet "namespaces" (uniq $spark.jobNamespaces) }}
+  {{- $_ := set $ifSet "namespaces" ($spark.jobNamespaces | default list | uniq) }}
   {{- $_ := set $ifSet "namespace_selector" $spark.jobNamespaceSelector }}
 {{- end }}
-{{- with $controller.defaultTimeToLiveSeconds }}
+{{- with and (include "ray-operator.gates" . | fromYaml | dig "DefaultTimeToLive" true) $controller.defaultTimeToLiveSeconds }}
   {{- $_ := set $ifSet "default_time_to_live" (printf "%ds" (int64 .)) }}
 {{- end }}
 {{- with $controller.uiIngress }}
@@ -71,9 +75,9 @@
 {{- toYaml $settings }}
 {{- end }}
 
-{{/* The settings as a list of flags. Lists of words are joined by commas, and other structures become JSON. */}}
-{{- define "ray-operator.flags" -}}
-{{- $flags := list }}
+{{/* Each setting as the text of its flag. Lists of words are joined by commas, and other structures become JSON. */}}
+{{- define "ray-operator.settingTexts" -}}
+{{- $texts := dict }}
 {{- range $name, $value := include "ray-operator.settings" . | fromYaml }}
   {{- $text := toJson $value }}
   {{- if kindIs "string" $value }}
@@ -81,10 +85,16 @@
   {{- else if and (kindIs "slice" $value) (not (kindIs "map" (first $value))) }}
     {{- $text = join "," $value }}
   {{- end }}
-  {{- if ne (toJson $value) "[]" }}
-    {{- /* Kubernetes would expand $(NAME), and reads $$ as $. */}}
-    {{- $flags = append $flags (printf "--%s=%s" (replace "_" "-" $name) (replace "$" "$$" $text)) }}
-  {{- end }}
+  {{- if ne (toJson $value) "[]" }}{{ $_ := set $texts $name $text }}{{ end }}
+{{- end }}
+{{- toJson $texts }}
+{{- end }}
+
+{{- define "ray-operator.flags" -}}
+{{- $flags := list }}
+{{- range $name, $text := include "ray-operator.settingTexts" . | fromJson }}
+  {{- /* Kubernetes would expand $(NAME), and reads $$ as $. */}}
+  {{- $flags = append $flags (printf "--%s=%s" (replace "_" "-" $name) (replace "$" "$$" $text)) }}
 {{- end }}
 {{- toYaml $flags }}
 {{- end }}

@@ -10,12 +10,17 @@
 {{- if and $ray.address $ray.workers.replicas }}
   {{- fail "ray.workers.replicas must be 0 with ray.address, whose cluster has its own workers" }}
 {{- end }}
+{{- include "ray-operator.checkSettings" . }}
+{{- include "ray-operator.checkMemory" . }}
 apiVersion: apps/v1
 {{- /* A worker must find one head by name. Otherwise a Deployment, which also replaces pods of a lost node. */}}
 kind: {{ empty $ray.workers.replicas | ternary "Deployment" "StatefulSet" }}
-{{ include "ray-operator.metadata" (dict "root" . "name" $name) }}
+{{ include "ray-operator.metadata" (dict "root" . "name" $name "annotations" $controller.deploymentAnnotations) }}
 spec:
   replicas: {{ $controller.replicas }}
+  {{- if not (kindIs "invalid" $controller.revisionHistoryLimit) }}
+  revisionHistoryLimit: {{ int $controller.revisionHistoryLimit }}
+  {{- end }}
   {{- if $ray.workers.replicas }}
   serviceName: {{ quote $name }}
   podManagementPolicy: Parallel
@@ -27,7 +32,7 @@ spec:
   template:
     {{- include "ray-operator.pod" (dict "root" . "selector" $selector "annotations" ($metrics.enable | ternary $scrape dict)) | nindent 4 }}
       serviceAccountName: {{ include "ray-operator.account" . | quote }}
-      automountServiceAccountToken: true
+      automountServiceAccountToken: {{ dig "automountServiceAccountToken" true $controller.serviceAccount }}
       {{- with $controller.affinity }}
       affinity: {{- toYaml . | nindent 8 }}
       {{- else }}
@@ -54,7 +59,7 @@ spec:
           restartPolicy: Always
           args: [worker, {{ quote . }}]
           {{- include "ray-operator.rayContainer" $ | nindent 10 }}
-          resources: {{- toYaml $ray.workers.resources | nindent 12 }}
+          resources: {{- include "ray-operator.resources" $ray.workers.resources | nindent 12 }}
       {{- end }}
       containers:
         - name: operator
@@ -65,7 +70,7 @@ spec:
             - --ray-listen=$(POD_IP):6379
             {{- end }}
           {{- include "ray-operator.rayContainer" . | nindent 10 }}
-          resources: {{- toYaml $controller.resources | nindent 12 }}
+          resources: {{- include "ray-operator.resources" $controller.resources | nindent 12 }}
           ports:
             - {name: {{ quote $metrics.portName }}, containerPort: {{ $metrics.port }}}
           readinessProbe:

@@ -15,7 +15,7 @@ spec:
   selector:
     matchLabels: {{- include "ray-operator.controllerSelector" $ | nindent 6 }}
   podMetricsEndpoints:
-    - {{ merge (dict "port" $.Values.prometheus.metrics.portName) .podMetricsEndpoint | toJson }}
+    - {{ merge (dict "port" $.Values.prometheus.metrics.portName) (.podMetricsEndpoint | default dict) | toJson }}
 {{- end }}
 {{- end }}
 

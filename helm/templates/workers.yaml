@@ -33,7 +33,7 @@ spec:
         - name: worker
           args: [worker, "{{ $heads }}-{{ $head }}.{{ $heads }}.{{ $.Release.Namespace }}.svc:6379"]
           {{- include "ray-operator.rayContainer" $ | nindent 10 }}
-          resources: {{- toYaml $workers.resources | nindent 12 }}
+          resources: {{- include "ray-operator.resources" $workers.resources | nindent 12 }}
       {{- include "ray-operator.rayVolumes" $ | nindent 6 }}
 {{- end }}
 {{- end }}

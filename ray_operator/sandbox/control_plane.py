@@ -35,7 +35,14 @@ _GROUPS = {
     UNPRIVILEGED_USER: "unprivileged",
 }
 _EVERYTHING: list[Manifest] = [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]}]
-_CONTROLLERS = ("garbagecollector", "serviceaccount", "namespace", "root-ca-cert-publisher", "pvc-protection")
+_CONTROLLERS = (
+    "garbagecollector",
+    "serviceaccount",
+    "serviceaccount-token",
+    "namespace",
+    "root-ca-cert-publisher",
+    "pvc-protection",
+)
 _RBAC = "rbac.authorization.k8s.io"
 _START_TIMEOUT = 120
 
@@ -209,6 +216,7 @@ class ControlPlane:
             "kubeconfig": self._manager_kubeconfig,
             "controllers": ",".join(self._controllers),
             "root-ca-file": self.certificates.authority,
+            "service-account-private-key-file": self.certificates.service_account_key,
             "leader-elect": "false",
             "secure-port": 0,
         }

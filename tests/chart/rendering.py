@@ -42,12 +42,55 @@ EXISTING_RAY = {
     "ray": {"address": "ray-head.ray.svc:6379", "existingSecret": "ray"},
     "networkPolicy": {"rayFrom": [{"podSelector": {"matchLabels": {"ray.io/cluster": "ray"}}}]},
 }
+# What only Kubeflow's chart has, or has with another default.
+KUBEFLOW = {
+    "nameOverride": "jobs",
+    "image": {"registry": "ghcr.io", "repository": "kubeflow/spark-operator/controller", "tag": "2.5.2"},
+    "hook": {"upgradeCrd": True},
+    "submitter": {"maxRetries": 1},
+    "webhook": {"enable": True, "volumes": [{"name": "certificates", "emptyDir": {}}]},
+    "certManager": {"enable": True},
+    "spark": {"serviceAccount": {"automountServiceAccountToken": False}},
+    "controller": {
+        "featureGates": [
+            {"name": "LoadSparkDefaults", "enabled": True},
+            {"name": "RestSubmitter", "enabled": False},
+            {"name": "DefaultTimeToLive", "enabled": False},
+        ],
+        "defaultTimeToLiveSeconds": 60,
+        "revisionHistoryLimit": 0,
+        "deploymentAnnotations": {"reload": "yes"},
+        "hostUsers": True,
+        "leaderElection": {"leaseDuration": "30s", "renewDeadline": "20s", "retryPeriod": "4s"},
+        "workers": 50,
+        "driverPodCreationGracePeriod": "1m",
+        "maxTrackedExecutorPerApp": 1,
+        "kubeAPIQPS": 20,
+        "kubeAPIBurst": 40,
+        "scheduledSparkApplicationTimestampPrecision": "seconds",
+        "serviceAccount": {"automountServiceAccountToken": True},
+        "volumes": [{"name": "tmp", "emptyDir": {"sizeLimit": "3Gi"}}],
+        "volumeMounts": [{"name": "tmp", "mountPath": "/tmp", "readOnly": False}],
+        "resources": {"limits": {"cpu": 0.25, "memory": "1200M"}},
+        "podSecurityContext": {"fsGroup": 185},
+        "pprof": {"enable": True},
+        "workqueueRateLimiter": {"bucketQPS": 100},
+    },
+    "prometheus": {
+        "metrics": {
+            "endpoint": "/metrics",
+            "labels": "",
+            "jobSubmitLatencyBuckets": "1,2",
+            "jobStartLatencyBuckets": "10,20",
+        }
+    },
+}
 PREFIX = "acme_"
 MONITORED = {
     "prometheus": {"metrics": {"prefix": PREFIX}, "podMonitor": {"create": True}, "rules": {"create": True}},
     "grafana": {"dashboard": {"create": True}},
 }
-SHAPES = {"default": {}, "everything": EVERYTHING, "existing-ray": EXISTING_RAY}
+SHAPES = {"default": {}, "everything": EVERYTHING, "existing-ray": EXISTING_RAY, "kubeflow": KUBEFLOW}
 
 
 def of_kind(manifests, *kinds):

@@ -93,16 +93,18 @@ def test_the_network_policy_covers_every_pod_and_opens_only_http_to_others():
     ]
 
 
-def test_each_install_gets_another_token():
-    first, second = (of_kind(render({}, HOME), "Secret")[0]["data"]["auth_token"] for _ in range(2))
-
-    assert first != second and len(first) > 64
-
-
 @pytest.mark.parametrize(
     ("values", "words"),
     [
-        ({"webhook": {"enable": True}}, "webhook"),
+        ({"webhooks": {"enable": True}}, "webhooks"),
+        (
+            {"controller": {"resources": {"limits": {"memory": "300Mi"}}}},
+            "limits.memory is 300Mi, too little",
+        ),
+        (
+            {"controller": {"volumeMounts": [{"name": "tmp", "mountPath": "/tmp/", "readOnly": True}]}},
+            "makes /tmp read-only",
+        ),
         ({"controller": {"replica": 2}}, "replica"),
         ({"controller": {"replicas": "two"}}, "/controller/replicas"),
         ({"spark": {"jobNamespaces": ["a,b"]}}, "/spark/jobNamespaces"),
