@@ -20,7 +20,7 @@ help:
 	@echo "make test         run the tests (ARGS='-k name' passes options to pytest)"
 	@echo "make test-fast    run only the tests that start no server"
 	@echo "make test-bench   run every benchmark at a tiny size, and check the requests that it causes"
-	@echo "make test-clients run real Airflow against the operator (installs it on first use)"
+	@echo "make test-clients run real Airflow (installed on first use) and Kueue (KUEUE_CHECKOUT=dir) against the operator"
 	@echo "make test-node    install the chart and run real Spark on a real kubelet (as root, on Debian 12)"
 	@echo "make test-parity  compare the builder with the newest Spark 3.5, 4.0 and 4.x (make test takes only the last)"
 	@echo "make soak         run the simulation of the core for much longer, with new random faults"
@@ -44,7 +44,7 @@ test-bench: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 tests/benchmarks/test_scenarios.py $(ARGS)
 
 test-clients: $(VENV)/.installed-dev
-	$(BIN)/pytest tests/clients_airflow $(ARGS)
+	$(BIN)/pytest -rs tests/clients_airflow tests/clients_kueue $(ARGS)
 
 test-node: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.node $(ARGS)
