@@ -41,6 +41,10 @@ driver_start_timeout:
   expected: a duration such as 90s, 10m or 24h, or never
   pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$
   unit: s
+submission_timeout:
+  expected: a duration such as 90s, 10m or 24h, or never
+  pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$
+  unit: s
 capacity_timeout:
   expected: a duration such as 90s, 10m or 24h, or never
   pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$

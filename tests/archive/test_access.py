@@ -124,6 +124,7 @@ def test_a_broken_profile_is_an_error_that_the_supervisor_outlives(home, monkeyp
     assert "s3cret" not in str(refusal.value)
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("parts", [[], [b"short"], [b"one whole!", b"rest"]])
 def test_every_upload_has_the_checksum_that_object_lock_needs(home, monkeypatch, parts):
     uploads = []

@@ -20,6 +20,8 @@ from ray_operator.model.errors import ApiError, OperatorError
 from ray_operator.sandbox.assets import control_plane_binaries
 from tests.kube.witnesses import PROXY_LOGIN, Witnesses
 
+pytestmark = pytest.mark.server
+
 V1 = "client.authentication.k8s.io/v1"
 # In what follows, {name} is the port of that witness, or another of `fill`'s words.
 A, B = "https://127.0.0.1:{a}", "https://127.0.0.1:{b}"
@@ -303,7 +305,6 @@ def test_we_arrive_as_kubectl_does(name, witnesses, lay_out, kubectl):
     assert "s3cret" not in str(refusal.value)
 
 
-@pytest.mark.xdist_group("model")
 def test_a_real_api_server_sees_the_same_impersonated_user(control_plane, lay_out, kubectl):
     admin = json.loads(control_plane.kubeconfig.read_text())
     admin["users"][0]["user"] |= {"as": "dan", "as-groups": ["g1", "g2"], "as-user-extra": {"a.io/b": ["c"]}}
