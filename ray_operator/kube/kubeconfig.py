@@ -118,7 +118,7 @@ class _Loader(yaml.CSafeLoader):
         }
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 def _read(path: str) -> _File:
