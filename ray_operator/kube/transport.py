@@ -166,7 +166,7 @@ class Transport:
                     URL(connection.server + path, encoded=True),
                     params=params,
                     protocols=(protocol,),
-                    headers={"Authorization": connection.authorization} if connection.authorization else {},
+                    headers=CIMultiDict(connection.headers),
                     heartbeat=_HANDSHAKE_TIMEOUT,
                     ssl=self._ssl,
                     server_hostname=connection.server_name,

@@ -305,6 +305,22 @@ def test_we_arrive_as_kubectl_does(name, witnesses, lay_out, kubectl):
     assert "s3cret" not in str(refusal.value)
 
 
+@pytest.mark.parametrize("name", ["as", "a SOCKS proxy-url with a login and a server name"])
+def test_a_port_forward_arrives_as_any_request_does(name, witnesses, lay_out):
+    expected, files, _, variables = CASES[name]
+    lay_out(files, **variables)
+
+    async def upgrade():
+        async with Transport(Credentials().load()) as transport:
+            await transport.websocket(expected["path"], {}, "any")
+
+    witnesses.seen = ours = {}
+    with pytest.raises(ApiError):
+        uvloop.run(upgrade())
+
+    assert ours == expected
+
+
 def test_a_real_api_server_sees_the_same_impersonated_user(control_plane, lay_out, kubectl):
     admin = json.loads(control_plane.kubeconfig.read_text())
     admin["users"][0]["user"] |= {"as": "dan", "as-groups": ["g1", "g2"], "as-user-extra": {"a.io/b": ["c"]}}

@@ -93,6 +93,12 @@ class _Api(Quiet):
         )
         self.send_error(403)
 
+    def do_GET(self):
+        if self.headers["Upgrade"]:
+            self.do_POST()
+        else:
+            self.send_error(404)
+
 
 class _HttpProxy(Quiet):
     def do_CONNECT(self):
