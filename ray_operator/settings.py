@@ -79,6 +79,14 @@ def _http_url(value: str) -> str:
     return value
 
 
+def _gateway(value: str) -> str:
+    if value and not re.fullmatch(
+        rf"({_NAMESPACE.pattern}/)?[a-z0-9][-.a-z0-9]*(:[a-z0-9][-.a-z0-9]*)?", value
+    ):
+        raise ValueError("must be name or namespace/name, with :listener after it if needed")
+    return value
+
+
 def _pool_size(value: object) -> object:
     text = str(value).strip().lower()
     if text != "unlimited" and not (text.isascii() and text.isdigit()):
@@ -198,6 +206,13 @@ class Settings(BaseSettings):
     )
     ingress_annotations: Annotated[dict[str, str], NoDecode, BeforeValidator(_json)] = Field(
         {}, description="Default annotations of the ingresses, as a JSON object."
+    )
+    gateway: Annotated[str, AfterValidator(_gateway)] = Field(
+        "",
+        description="Create HTTPRoutes for this Gateway in place of ingresses: `namespace/name[:listener]`.",
+    )
+    history_server_url: Annotated[str, AfterValidator(_http_url)] = Field(
+        "", description="The address of Spark's history server, for the link in each run's status."
     )
 
     enable_driver_pdb: bool = Field(False, description="Honour `driverPodDisruptionBudget`.")
@@ -330,6 +345,8 @@ class Settings(BaseSettings):
                 ingress_class_name=self.ingress_class_name,
                 ingress_tls=self.ingress_tls,
                 ingress_annotations=self.ingress_annotations,
+                gateway=self.gateway,
+                history_server_url=self.history_server_url,
                 enable_driver_pdb=self.enable_driver_pdb,
                 enable_batch_scheduler=self.enable_batch_scheduler,
                 default_batch_scheduler=self.default_batch_scheduler,

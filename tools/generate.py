@@ -95,7 +95,7 @@ def _chart_facts() -> Manifest:
 
 
 def feature_choices() -> Iterator[tuple[str, object]]:
-    """Each way to move a switch, a choice or a list off its default."""
+    """Each way to move a switch, a choice or a list off its default, and to name a gateway."""
     for name, field in Settings.model_fields.items():
         if name in ("namespaces", "leader_election", "kubeflow_leases"):
             continue
@@ -105,10 +105,11 @@ def feature_choices() -> Iterator[tuple[str, object]]:
             yield from ((name, choice) for choice in get_args(field.annotation) if choice != field.default)
         elif get_origin(field.annotation) is tuple:
             yield name, ("any",)
+    yield "gateway", "any"
 
 
 def _feature_rules() -> Iterator[Manifest]:
-    """What jobs need only under a setting, or under two together. A list stands for any that is not empty."""
+    """What jobs need only under a setting, or under two together. "any" is any value that is not empty."""
     found: list[tuple[set[tuple[str, object]], list[Need]]] = []
     for size in (1, 2):
         for choices in combinations(feature_choices(), size):

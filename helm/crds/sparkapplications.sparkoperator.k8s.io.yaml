@@ -1582,6 +1582,22 @@ spec:
                     items:
                       type: string
                     x-kubernetes-list-type: atomic
+                  requests:
+                    type: object
+                    properties:
+                      driverCores:
+                        type: number
+                      driverMemoryMiB:
+                        type: integer
+                      executorCores:
+                        type: number
+                      executorMemoryMiB:
+                        type: integer
+                    required:
+                    - driverCores
+                    - driverMemoryMiB
+                    - executorCores
+                    - executorMemoryMiB
                 required:
                 - driverUID
               consecutiveFailures:
@@ -1688,6 +1704,19 @@ spec:
                       type: string
                     message:
                       type: string
+                    usage:
+                      type: object
+                      properties:
+                        coreSeconds:
+                          type: number
+                        memoryGiBSeconds:
+                          type: number
+                        countedUntil:
+                          type: string
+                          format: date-time
+                          nullable: true
+                      required:
+                      - countedUntil
                   required:
                   - number
                   - submissionID

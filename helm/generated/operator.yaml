@@ -25,6 +25,8 @@ settings:
 - ingress_class_name
 - ingress_tls
 - ingress_annotations
+- gateway
+- history_server_url
 - enable_driver_pdb
 - enable_batch_scheduler
 - kube_scheduler_names
@@ -328,6 +330,19 @@ rules:
       verbs:
       - create
       - patch
+  - when:
+      gateway: any
+    rules:
+    - apiGroups:
+      - gateway.networking.k8s.io
+      resources:
+      - httproutes
+      verbs:
+      - get
+      - list
+      - watch
+      - create
+      - delete
   - when:
       enable_batch_scheduler: true
       kube_scheduler_names:

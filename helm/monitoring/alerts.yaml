@@ -40,6 +40,37 @@
   labels: {severity: warning}
   annotations:
     summary: A finished run still has objects after ten minutes. Its status names the one in the way.
+- alert: SparkApplicationsKeepFailing
+  expr: sum by (job_namespace, reason) (increase(ray_operator_failures_total{RELEASE}[30m])) > 5
+  labels: {severity: warning}
+  annotations:
+    summary: Over five attempts in {{ $labels.job_namespace }} failed with {{ $labels.reason }} in half an hour.
+    description: Run ray-operator list -n {{ $labels.job_namespace }} --reason {{ $labels.reason }}
+- alert: SparkApplicationIsBlocked
+  expr: ray_operator_oldest_wait_seconds{RELEASE,reason!~"Queued|RetryBackOff|Deletion"} > 600
+  for: 2m
+  labels: {severity: warning}
+  annotations:
+    summary: An application in {{ $labels.job_namespace }} has waited over ten minutes with {{ $labels.reason }}.
+    description: Run ray-operator list -n {{ $labels.job_namespace }} --reason {{ $labels.reason }}
+- alert: SparkQueueIsSlow
+  expr: ray_operator_oldest_wait_seconds{RELEASE,reason="Queued"} > 3600
+  for: 5m
+  labels: {severity: warning}
+  annotations:
+    summary: An application in {{ $labels.job_namespace }} has waited in a queue for over an hour.
+- alert: SparkScheduleMissedTicks
+  expr: sum by (job_namespace, reason) (increase(ray_operator_schedule_missed_ticks_total{RELEASE}[1h])) > 0
+  labels: {severity: info}
+  annotations:
+    summary: A schedule in {{ $labels.job_namespace }} started no run at its time ({{ $labels.reason }}).
+- alert: SparkScheduleIsOverdue
+  expr: ray_operator_schedule_overdue_seconds{RELEASE} > 300
+  for: 5m
+  labels: {severity: warning}
+  annotations:
+    summary: A schedule in {{ $labels.job_namespace }} cannot start its run.
+    description: Run ray-operator list schedules -n {{ $labels.job_namespace }} --problems
 - alert: RayOperatorWatchIsBehind
   expr: ray_operator_watch_lag_seconds{RELEASE} > 30
   for: 5m

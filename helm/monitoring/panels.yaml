@@ -8,6 +8,36 @@
     failed: 60 * sum(rate(PREFIXspark_application_failure_count{RELEASE}[$__rate_interval]))
 - title: Running executors
   series: {executors: "sum(PREFIXspark_executor_running_count{RELEASE})"}
+- title: Failed attempts in the last hour
+  series:
+    "{{job_namespace}} {{reason}}": sum by (job_namespace, reason) (increase(ray_operator_failures_total{RELEASE}[1h])) > 0
+- title: Waiting applications
+  series: {"{{job_namespace}} {{reason}}": "sum by (job_namespace, reason) (ray_operator_waiting{RELEASE})"}
+- title: Missed schedule ticks in the last hour
+  series:
+    "{{job_namespace}} {{reason}}": >-
+      sum by (job_namespace, reason) (increase(ray_operator_schedule_missed_ticks_total{RELEASE}[1h])) > 0
+- title: Queue depth
+  series: {"{{job_namespace}}": "sum by (job_namespace) (ray_operator_queue_depth{RELEASE})"}
+- title: Time in a queue, 95th percentile
+  unit: s
+  series:
+    "{{job_namespace}}": >-
+      histogram_quantile(0.95, sum by (job_namespace, le) (rate(ray_operator_queue_wait_seconds_bucket{RELEASE}[1h])))
+- title: Longest wait, by reason
+  unit: s
+  series: {"{{reason}}": "max by (reason) (ray_operator_oldest_wait_seconds{RELEASE})"}
+- title: Requested cores
+  series:
+    "{{job_namespace}}": sum by (job_namespace) (rate(ray_operator_requested_core_seconds_total{RELEASE}[$__rate_interval]))
+- title: Requested memory
+  unit: bytes
+  series:
+    "{{job_namespace}}": >-
+      sum by (job_namespace) (rate(ray_operator_requested_memory_byte_seconds_total{RELEASE}[$__rate_interval]))
+- title: Core-hours in the last day
+  series:
+    "{{job_namespace}}": sum by (job_namespace) (increase(ray_operator_requested_core_seconds_total{RELEASE}[1d])) / 3600
 - title: From creation to driver, 95th percentile
   unit: s
   series:

@@ -18,7 +18,7 @@ kind: ServiceAccount
   {{- $applies := true }}
   {{- range $setting, $wanted := .when }}
     {{- $given := get $settings $setting }}
-    {{- $applies = and $applies (kindIs "slice" $wanted | ternary (not (empty $given)) (deepEqual $given $wanted)) }}
+    {{- $applies = and $applies (has (toString $wanted) (list "any" "[any]") | ternary (not (empty $given)) (deepEqual $given $wanted)) }}
   {{- end }}
   {{- if $applies }}{{ $jobRules = concat $jobRules .rules | uniq }}{{ end }}
 {{- end }}

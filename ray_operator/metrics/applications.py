@@ -12,6 +12,7 @@ from ray_operator.controllers.application.submission import SUBMISSION_ERROR
 from ray_operator.engine.router import Entry
 from ray_operator.metrics import measures
 from ray_operator.metrics.measures import LabelSets, LabelValues, Samples, prometheus_name
+from ray_operator.metrics.namespaces import NamespaceMetrics
 from ray_operator.model import conditions
 from ray_operator.model.application import Application
 from ray_operator.model.status import ExecutorCounts, State, Status
@@ -26,6 +27,7 @@ class ApplicationMetrics:
         self, labels: tuple[str, ...], serves: Callable[[str], bool], clock: Callable[[], float] = time.time
     ) -> None:
         self.totals = Samples()
+        self._namespaces = NamespaceMetrics(self.totals)
         self._labels = labels
         self._label_sets = LabelSets()
         self._serves = serves
@@ -45,6 +47,7 @@ class ApplicationMetrics:
         labels = self._labels_of(application)
         self._count_submission(application, before, labels, now)
         self._count_executors(before, after, labels)
+        self._namespaces.changed(before, application, now)
         if after.state is not before.state:
             self.totals.observe(measures.STATE_DURATION, (before.state or "NEW",), now - since)
             self._count_arrival(application, before, labels, now)
@@ -55,9 +58,9 @@ class ApplicationMetrics:
         gauges, now = Samples(), self._clock()
         for each in State:
             gauges.add(measures.APPLICATIONS, (each or "NEW",), 0)
-        for entry in entries:
-            if entry.resource is None or entry.deleted:
-                continue
+        present = [entry for entry in entries if entry.resource is not None and not entry.deleted]
+        self._namespaces.sweep((entry.resource for entry in present), gauges, now)
+        for entry in present:
             status, labels = entry.resource.status, self._labels_of(entry.resource)
             state = (status.state or "NEW",)
             gauges.add(measures.APPLICATIONS, state)

@@ -82,7 +82,9 @@ def _kubeflow(
     return _listed(Measure(f"spark_{name}", kind, text, (), buckets, of_applications=True, kubeflow=True))
 
 
-def _of_applications(name: str, kind: Literal["gauge", "histogram"], text: str, *labels: str) -> Measure:
+def _of_applications(
+    name: str, kind: Literal["counter", "gauge", "histogram"], text: str, *labels: str
+) -> Measure:
     buckets = (0.1, 0.5, 1, 2, 5, 15, 60, 300, 900, 3600, 21600, 86400) if kind == "histogram" else ()
     return _listed(Measure(f"ray_operator_{name}", kind, text, labels, buckets, of_applications=True))
 
@@ -133,6 +135,31 @@ CLEANUP_DURATION = _of_applications(
 )
 CLEANUPS = _of_applications("cleanups", "gauge", "Finished or suspended applications not yet CleanedUp.")
 OLDEST_CLEANUP = _of_applications("oldest_cleanup_seconds", "gauge", "The age of the oldest such cleanup.")
+
+# Not "namespace", which Prometheus gives to the operator's own pod.
+_NAMESPACE = "job_namespace"
+FAILURES = _of_applications("failures_total", "counter", "Attempts that failed.", _NAMESPACE, "reason")
+WAITING = _of_applications("waiting", "gauge", "Applications that wait.", _NAMESPACE, "reason")
+OLDEST_WAIT = _of_applications("oldest_wait_seconds", "gauge", "The longest such wait.", _NAMESPACE, "reason")
+QUEUE_DEPTH = _of_applications("queue_depth", "gauge", "Applications that wait in a queue.", _NAMESPACE)
+QUEUE_WAIT = _of_applications(
+    "queue_wait_seconds", "histogram", "Time spent in a queue, taken on leaving it.", _NAMESPACE
+)
+CORE_SECONDS = _of_applications(
+    "requested_core_seconds_total", "counter", "CPU requests of running pods, over time.", _NAMESPACE
+)
+MEMORY_SECONDS = _of_applications(
+    "requested_memory_byte_seconds_total",
+    "counter",
+    "Memory requests of running pods, over time.",
+    _NAMESPACE,
+)
+MISSED_TICKS = _of_applications(
+    "schedule_missed_ticks_total", "counter", "Ticks that started no run.", _NAMESPACE, "reason"
+)
+SCHEDULE_OVERDUE = _of_applications(
+    "schedule_overdue_seconds", "gauge", "The age of the oldest tick that is still due.", _NAMESPACE
+)
 
 LEADER = _of_replica("leader", "gauge", "Whether this replica runs the applications.")
 PROBLEM = _of_replica(

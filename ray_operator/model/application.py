@@ -1,6 +1,7 @@
 """A SparkApplication as the operator holds it."""
 
 import hashlib
+from collections.abc import Iterator
 from sys import intern
 from typing import Any
 
@@ -110,6 +111,27 @@ def application_from(wire: WireObject) -> Application:
         status=status,
         status_problem=status_problem,
     )
+
+
+def edited_fields(old_spec: bytes, new_spec: bytes) -> Iterator[str]:
+    """The paths at which two specs describe different runs. Never the values, which may be secret."""
+    old, new = (_without_blanks(msgspec.json.decode(spec)) or {} for spec in (old_spec, new_spec))
+    for name in _NOT_PART_OF_THE_RUN:
+        old[name] = new[name] = None
+    return _differences(old, new, "spec")
+
+
+def _differences(old: Any, new: Any, path: str) -> Iterator[str]:
+    if old == new:
+        return
+    if not (isinstance(old, dict | None) and isinstance(new, dict | None)):
+        yield path
+        return
+    old, new = old or {}, new or {}
+    for name in sorted(old.keys() | new.keys()):
+        yield from _differences(
+            old.get(name), new.get(name), path + (f".{name}" if name.isidentifier() else f"[{name}]")
+        )
 
 
 def _hash(spec: Manifest) -> str:

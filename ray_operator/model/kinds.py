@@ -43,6 +43,7 @@ class Kind(Resource):
     POD = "Pod", "v1", "pods"
     SERVICE = "Service", "v1", "services"
     INGRESS = "Ingress", "networking.k8s.io/v1", "ingresses"
+    HTTP_ROUTE = "HTTPRoute", "gateway.networking.k8s.io/v1", "httproutes"
     CONFIG_MAP = "ConfigMap", "v1", "configmaps"
     VOLUME_CLAIM = "PersistentVolumeClaim", "v1", "persistentvolumeclaims"
     SECRET = "Secret", "v1", "secrets"

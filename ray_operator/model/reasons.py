@@ -26,6 +26,7 @@ _FAILURES = (
     ("InitContainerFailed", r"init container \S+ failed"),
     ("DriverError", r"^driver container "),
 )
+FAILURE_REASONS = (*(reason for reason, _ in _FAILURES), OTHER)
 _FAILURE_PATTERNS = [(reason, re.compile(pattern)) for reason, pattern in _FAILURES]
 # The kubelet goes back and forth between the first and ImagePullBackOff.
 _IMAGE_WAITS = ("ErrImagePull", "ErrImageNeverPull", "InvalidImageName")
@@ -54,6 +55,8 @@ CAUSES = {
     "ConfigMapInvalid": "the sparkConfigMap is invalid",
     "OptionalObjectMissing": "a service or route could not be created",
     "ApiServerError": "the API server fails the operator's requests",
+    "RequestFailed": "a request of the operator keeps failing",
+    "PodRewritten": "an admission webhook replaces the driver's metadata",
     "ArchiveUnavailable": "the log cannot be archived",
     "NameTaken": "another object holds a name that the run needs",
     "Queued": "it waits in a queue",

@@ -198,7 +198,9 @@ def _role(kind: Kind, metadata: Metadata) -> Role:
     tags = metadata.labels
     if kind is _POD:
         return _POD_ROLES.get(tags.get(labels.SPARK_ROLE, ""), _DRIVER)
-    if kind is Kind.INGRESS or kind in POD_GROUPS or (kind is Kind.SERVICE and labels.CREATED in tags):
+    if kind in (Kind.INGRESS, Kind.HTTP_ROUTE, *POD_GROUPS) or (
+        kind is Kind.SERVICE and labels.CREATED in tags
+    ):
         return Role.FRONT
     return (
         Role.FRONT

@@ -92,11 +92,29 @@ class Archived(_Stored, frozen=True, kw_only=True):
     problem: str = ""
 
 
+class Requests(_Stored, frozen=True, kw_only=True):
+    """What the Spark container of each pod requests."""
+
+    driver_cores: float
+    driver_memory_mib: int = field(name="driverMemoryMiB")
+    executor_cores: float
+    executor_memory_mib: int = field(name="executorMemoryMiB")
+
+
+class Usage(_Stored, frozen=True, kw_only=True):
+    """A run's requests, added up over time."""
+
+    core_seconds: float = 0.0
+    memory_gib_seconds: float = field(default=0.0, name="memoryGiBSeconds")
+    counted_until: datetime
+
+
 class Run(_Stored, frozen=True, kw_only=True):
     """The record that lets a driver start: its pod, and each object made for it as Kind/name."""
 
     driver_uid: str = field(name="driverUID")
     objects: tuple[str, ...] = ()
+    requests: Requests | None = None
 
 
 class Attempt(_Stored, frozen=True, kw_only=True):
@@ -108,6 +126,7 @@ class Attempt(_Stored, frozen=True, kw_only=True):
     end_time: datetime | None = None
     outcome: str = ""
     message: str = ""
+    usage: Usage | None = None
 
 
 class Reconciliation(_Stored, frozen=True, kw_only=True):

@@ -165,6 +165,7 @@ class ShardServer:
         self._meter = ShardMeter(
             config.share.index,
             config.metrics_labels,
+            config.policy.local_zone,
             self._manager,
             self._gateway,
             self._events,

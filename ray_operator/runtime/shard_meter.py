@@ -17,6 +17,7 @@ from ray_operator.kube.watch_lag import WatchLag
 from ray_operator.metrics import measures
 from ray_operator.metrics.applications import ApplicationMetrics
 from ray_operator.metrics.measures import Samples
+from ray_operator.metrics.schedules import ScheduleMetrics
 from ray_operator.model.kinds import Kind, Resource
 
 
@@ -36,6 +37,7 @@ class ShardMeter:
         self,
         index: int,
         labels: tuple[str, ...],
+        local_zone: str,
         manager: Manager,
         gateway: Gateway,
         events: EventRecorder,
@@ -53,6 +55,8 @@ class ShardMeter:
         self._applications = ApplicationMetrics(labels, manager.serves)
         self._router = manager.routers[Kind.APPLICATION]
         self._router.before_change = self._applications.application_changed
+        self._schedules = ScheduleMetrics(local_zone, manager.serves)
+        manager.routers[Kind.SCHEDULE].before_change = self._schedules.schedule_changed
         gateway.on_answer = self._answered
 
     def read(self, ready: bool, with_gauges: bool) -> Reading:
@@ -61,6 +65,8 @@ class ShardMeter:
         manager = self._manager
         served = [each for key, each in self._router.entries.items() if manager.serves(key.namespace)]
         of_applications = self._applications.gauges(served) if manager.running else None
+        if of_applications:
+            self._schedules.add_gauges(manager.routers[Kind.SCHEDULE].entries.values(), of_applications)
         return Reading(self._process, ready, self._totals(), self._gauges(served), of_applications)
 
     def _answered(self, call: Call, response: bytes) -> None:
@@ -73,6 +79,7 @@ class ShardMeter:
     def _totals(self) -> Samples:
         totals = Samples()
         totals.values.update(self._applications.totals.values)
+        totals.values.update(self._schedules.totals.values)
         totals.add(measures.EVENTS_DROPPED, (), self._events.dropped)
         for (verb, resource, code), count in self._gateway.requests.items():
             totals.add(measures.API_REQUESTS, (str(verb), resource, str(code)), count)

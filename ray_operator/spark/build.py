@@ -3,10 +3,11 @@
 from typing import Any
 
 from ray_operator.model import labels
+from ray_operator.model.quantities import quantity_value
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec import parse_spec, texts
-from ray_operator.model.status import DriverInfo
-from ray_operator.spark import gangs, overwritten, services, steps
+from ray_operator.model.status import DriverInfo, Requests
+from ray_operator.spark import conf_pod, gangs, overwritten, services, steps
 from ray_operator.spark.admission import admit, drop_submitter_options
 from ray_operator.spark.conf import K8S, Conf
 from ray_operator.spark.config_map import config_map
@@ -83,6 +84,7 @@ def build_run(
         probes=dry_runs,
         spark_application_id=run.names.application_id,
         driver_info=_driver_info(driver["metadata"]["name"], ui),
+        requests=_requests(run),
         pod_group=pod_group,
         warnings=tuple(f"{field}: {what}" for field, what in run.warnings.items()),
         needs_resizing=MEMORY_LIMIT_KEY in run.conf,
@@ -124,6 +126,16 @@ def _submission(
     overwritten.repeat_as_properties(run)
     follow_memory_limit(run, options.can_resize)
     return run
+
+
+def _requests(run: Submission) -> Requests:
+    cores = {role: float(quantity_value(conf_pod.resources(run.conf, role)[0]["cpu"])) for role in ROLES}
+    return Requests(
+        driver_cores=cores["driver"],
+        driver_memory_mib=conf_pod.memory_mebibytes(run.conf, "driver"),
+        executor_cores=cores["executor"],
+        executor_memory_mib=conf_pod.memory_mebibytes(run.conf, "executor"),
+    )
 
 
 def _driver_info(pod_name: str, ui: services.ExposedPort | None) -> DriverInfo:

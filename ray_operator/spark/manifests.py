@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ray_operator.model.kinds import Kind, Manifest
-from ray_operator.model.status import DriverInfo
+from ray_operator.model.status import DriverInfo, Requests
 
 BUILT_IN, SPARK_SUBMIT = "built-in", "spark-submit"
 
@@ -18,6 +18,8 @@ class BuildOptions:
     ingress_class_name: str = ""
     ingress_tls: list[Manifest] = field(default_factory=list)
     ingress_annotations: dict[str, str] = field(default_factory=dict)
+    gateway: str = ""
+    history_server_url: str = ""
     submitter: str = BUILT_IN
     allow_spark_submit: bool = False
     spark_submit_files: str = ""
@@ -44,6 +46,7 @@ class BuildOptions:
         return [
             Kind.SERVICE,
             Kind.INGRESS,
+            *([Kind.HTTP_ROUTE] if self.gateway else []),
             Kind.CONFIG_MAP,
             Kind.VOLUME_CLAIM,
             Kind.NETWORK_POLICY,
@@ -96,6 +99,7 @@ class RunManifests:
     probes: tuple[Probe, ...]
     spark_application_id: str
     driver_info: DriverInfo
+    requests: Requests
     # Created before the driver, because Volcano admits no pod whose group is missing. Also an attachment.
     pod_group: Manifest | None = None
     warnings: tuple[str, ...] = ()

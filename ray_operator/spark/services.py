@@ -15,6 +15,7 @@ from ray_operator.spark import metadata, versions
 from ray_operator.spark.conf import K8S, Origin
 from ray_operator.spark.conf_pod import pod_labels
 from ray_operator.spark.driver import CONNECT_PORT_NAME, driver_ports, ui_port
+from ray_operator.spark.http_route import route_spec
 from ray_operator.spark.manifests import BuildOptions
 from ray_operator.spark.names import derived_name, is_dns_label
 from ray_operator.spark.submission import Submission
@@ -121,7 +122,7 @@ def driver_ingresses(run: Submission) -> list[ExposedPort]:
 def exposing_objects(run: Submission, exposed: ExposedPort, settings: BuildOptions) -> list[Manifest]:
     objects = [_service(run, exposed)]
     if exposed.url:
-        objects.append(_ingress(run, exposed, exposed.url, settings))
+        objects.append((_http_route if settings.gateway else _ingress)(run, exposed, exposed.url, settings))
     for each in objects:
         each["metadata"]["ownerReferences"] = [run.identity.owner_reference()]
     return objects
@@ -153,12 +154,24 @@ def _service(run: Submission, exposed: ExposedPort) -> Manifest:
     return service
 
 
+def _route_annotations(exposed: ExposedPort, settings: BuildOptions) -> dict[str, str]:
+    given = exposed.options.ingress_annotations
+    annotations = metadata.user_annotations(given, *exposed.origin, "ingressAnnotations")
+    return annotations or dict(settings.ingress_annotations)
+
+
+def _http_route(run: Submission, exposed: ExposedPort, url: SplitResult, settings: BuildOptions) -> Manifest:
+    if exposed.options.ingress_tls:
+        run.warn(
+            field_path(*exposed.origin, "ingressTLS"), "is ignored: the gateway's listener holds the TLS"
+        )
+    annotations = _route_annotations(exposed, settings)
+    route = metadata.run_object(Kind.HTTP_ROUTE, exposed.ingress_name, run.identity, None, annotations)
+    return route | {"spec": route_spec(settings.gateway, url, exposed.service_name, exposed.port)}
+
+
 def _ingress(run: Submission, exposed: ExposedPort, url: SplitResult, settings: BuildOptions) -> Manifest:
-    options = exposed.options
-    annotations = metadata.user_annotations(
-        options.ingress_annotations, *exposed.origin, "ingressAnnotations"
-    )
-    annotations = annotations or dict(settings.ingress_annotations)
+    options, annotations = exposed.options, _route_annotations(exposed, settings)
     route: Manifest = {
         "pathType": "ImplementationSpecific",
         "backend": {"service": {"name": exposed.service_name, "port": {"number": exposed.port}}},

@@ -4,24 +4,9 @@ import pytest
 
 from ray_operator.model.kinds import POD_GROUPS, Kind
 from tests.support.applications import ALL_OBJECTS
+from tests.support.definitions import definition_of
 
 KINDS = (Kind.VOLCANO_GROUP, Kind.DISRUPTION_BUDGET, Kind.VOLUME_CLAIM)
-
-
-def definition_of(kind):
-    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-    version = {"name": kind.api_version.partition("/")[2], "served": True, "storage": True, "schema": schema}
-    return {
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"{kind.plural}.{kind.group}"},
-        "spec": {
-            "group": kind.group,
-            "scope": "Namespaced",
-            "names": {"kind": kind.in_manifest, "plural": kind.plural},
-            "versions": [version],
-        },
-    }
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from collections import Counter
 
 from ray_operator.model.kinds import Kind
 from tests.support.command_line import call
+from tests.support.metrics import Scrape
 
 TROUBLES = {
     "DriverError": {"run_time": 0, "exit_codes": [1, 0]},
@@ -26,6 +27,11 @@ def test_one_command_names_every_cause_and_one_reruns_only_the_failed(scene, con
     def counted():
         return {row[0]: int(row[1]) for row in cli("list --problems --group-by reason").rows[1:]}
 
+    def counted_by_metrics():
+        scraped = Scrape(scene.operator.get("/metrics")[1])
+        labels = {"job_namespace": scene.namespace}
+        return {reason: scraped("ray_operator_failures_total", reason=reason, **labels) for reason in FAILED}
+
     def run_again():
         found = scene.kube.list(Kind.APPLICATION, scene.namespace)
         return {each["metadata"]["name"] for each in found if each["status"]["runNumber"] > 1}
@@ -37,6 +43,10 @@ def test_one_command_names_every_cause_and_one_reruns_only_the_failed(scene, con
     failed = {name for name, reason in reasons.items() if reason in FAILED}
     scene.wait(lambda: counted() == Counter(filter(None, reasons.values())), "every cause, with its count")
     scene.wait(lambda: len(cli("list --state FAILED").rows) == 1 + len(failed), "the failures to be final")
+
+    scene.wait(
+        lambda: counted_by_metrics() == Counter(reasons[name] for name in failed), "the metrics to agree"
+    )
 
     assert len(cli("rerun --state FAILED").rows) == len(failed)
 

@@ -72,7 +72,7 @@ class LocalShard:
             events=0, lists=1, version="1", phase=Phase.FOLLOWING, heard_at=time.monotonic()
         )
         self.meter = ShardMeter(
-            self.index, self.labels, self.manager, gateway, events, {None: {Kind.POD: watch}}
+            self.index, self.labels, "UTC", self.manager, gateway, events, {None: {Kind.POD: watch}}
         )
 
     def see(self, name, state, *, labels=None, error="", deleted=False, **status):

@@ -16,6 +16,11 @@ TROUBLES = {
     "RayOperatorShardKeepsRestarting": {"ray_operator_shard_restarts_total{POD}": "0+1x60"},
     "RayOperatorRerunIsStuck": {'ray_operator_oldest_in_state_seconds{POD,state="PENDING_RERUN"}': "0+60x60"},
     "RayOperatorCleanupIsStuck": {"ray_operator_oldest_cleanup_seconds{POD}": "0+60x60"},
+    "SparkApplicationsKeepFailing": {'ray_operator_failures_total{POD,reason="OutOfMemory"}': "0+1x60"},
+    "SparkApplicationIsBlocked": {'ray_operator_oldest_wait_seconds{POD,reason="Unschedulable"}': "0+60x60"},
+    "SparkQueueIsSlow": {'ray_operator_oldest_wait_seconds{POD,reason="Queued"}': "3000+60x60"},
+    "SparkScheduleMissedTicks": {"ray_operator_schedule_missed_ticks_total{POD}": "0x20 1x40"},
+    "SparkScheduleIsOverdue": {"ray_operator_schedule_overdue_seconds{POD}": "0+60x60"},
     "RayOperatorWatchIsBehind": {"ray_operator_watch_lag_seconds{POD}": "0+60x60"},
     "RayOperatorRequestsFail": {'ray_operator_api_requests_total{POD,code="429"}': "0+10x60"},
 }

@@ -17,9 +17,11 @@ from ray_operator.model.records import record_from
 from ray_operator.model.schedule import owning_schedule, run_from
 from ray_operator.model.wire import WireObject
 
-METADATA_IS_ENOUGH = (Kind.INGRESS, Kind.CONFIG_MAP)
-SOURCES = tuple(
-    Source(
+METADATA_IS_ENOUGH = (Kind.INGRESS, Kind.HTTP_ROUTE, Kind.CONFIG_MAP)
+
+
+def _source(kind: Kind) -> Source:
+    return Source(
         kind,
         partial(record_from, kind),
         partial(claimed_by, kind),
@@ -27,21 +29,24 @@ SOURCES = tuple(
         bucketed=True,
         metadata_only=kind in METADATA_IS_ENOUGH,
     )
-    for kind in (Kind.POD, Kind.SERVICE, Kind.INGRESS, Kind.CONFIG_MAP)
-)
+
+
+SOURCES = tuple(map(_source, (Kind.POD, Kind.SERVICE, Kind.INGRESS, Kind.CONFIG_MAP)))
 
 
 def controller(policy: Policy) -> Controller:
+    # A cluster without a gateway may well lack the resource.
+    sources = (*SOURCES, _source(Kind.HTTP_ROUTE)) if policy.build.gateway else SOURCES
     return Controller(
         Kind.APPLICATION,
         application_from,
         decide,
         partial(ObservedApplication, policy),
         _route,
-        SOURCES,
+        sources,
         writes=(
             Permission(Kind.APPLICATION, ("patch", "delete")),
-            *(Permission(source.kind, ("create", "delete")) for source in SOURCES),
+            *(Permission(source.kind, ("create", "delete")) for source in sources),
             Permission(Kind.POD, ("patch",)),
             Permission(Kind.POD, ("get",), "log"),
             Permission(Kind.POD, ("patch",), "resize", optional=True),

@@ -19,6 +19,7 @@ from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.submission import submit
 from ray_operator.controllers.application.triggers import acknowledged, fresh_reads
 from ray_operator.controllers.application.unwatched import recorded_unwatched
+from ray_operator.controllers.application.usage import note_usage
 from ray_operator.core.effects import Effect
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.plan import Plan, Step
@@ -205,6 +206,7 @@ def _plan(step: ApplicationStep) -> Plan:
     if counted and outdated and step.status.driver_info.pod_name and not step.application.deleting:
         count_executors(step)
     report_executor_trouble(step)
+    note_usage(step)
     changed = step.status != stored
     if not counted and (changed or objects.executors_changed):
         step.due(write_at, "write status")

@@ -1,12 +1,16 @@
 """The last attempts, in status. It changes only along with the state or the run, so it costs no write."""
 
+from itertools import islice
+
 from msgspec.structs import replace
 
 from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.model.application import edited_fields
 from ray_operator.model.status import Attempt, State
 
 KEPT_ATTEMPTS = 10
 _LONGEST_MESSAGE = 200
+_SHOWN_FIELDS = 3
 _OUTCOMES = {
     State.SUCCEEDING: "Succeeded",
     State.FAILING: "Failed",
@@ -38,6 +42,15 @@ def _message(step: ApplicationStep) -> str:
     if step.status.state is State.INVALIDATING:
         if step.application.restored or step.observed.restored_objects():
             return "the application was restored from a backup"
-        return "the spec was edited" if step.application.edited else "a rerun was asked for"
-    message = step.status.application_state.error_message
+        if not step.application.edited:
+            return (
+                "a rerun was asked for" if step.application.rerun_pending else "spec.sparkConfigMap changed"
+            )
+        spec_hash, spec = step.observed.edited_spec
+        known = spec_hash == step.application.status.spec_hash
+        fields = list(islice(edited_fields(spec, step.application.spec), _SHOWN_FIELDS + 1)) if known else []
+        shown = ", ".join(fields[:_SHOWN_FIELDS]) + (" and more" if fields[_SHOWN_FIELDS:] else "")
+        message = f"the spec was edited: {shown}" if fields else "the spec was edited"
+    else:
+        message = step.status.application_state.error_message
     return message if len(message) <= _LONGEST_MESSAGE else message[: _LONGEST_MESSAGE - 3] + "..."

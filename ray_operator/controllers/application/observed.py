@@ -111,6 +111,8 @@ class ObservedApplication(ObservedWorkload[Application]):
         self.orphan_delete_seen = False
         self.finalizer_dropped = False
         self.sidecars_stopped_in = ""
+        # The hash and JSON of the spec before an edit. Status keeps only the hash.
+        self.edited_spec = ("", b"")
         self._announced_at: dict[str, float] = {}
 
     @property
@@ -129,7 +131,7 @@ class ObservedApplication(ObservedWorkload[Application]):
 
     @property
     def attempt(self) -> int | None:
-        return self.resource.status.submission_attempts if self.resource else None
+        return self.resource.status.run_number if self.resource else None
 
     @property
     def recorded_run(self) -> tuple[str, str]:
@@ -155,6 +157,8 @@ class ObservedApplication(ObservedWorkload[Application]):
                 self.log("The application was deleted")
             return
         status = application.status
+        if before and before.spec_hash == status.spec_hash != application.spec_hash:
+            self.edited_spec = before.spec_hash, before.spec
         self.orphan_delete_seen |= application.deleting and "orphan" in application.finalizers
         for archived in status.archives:
             self.evidence.archives.pop(archived.run_number, None)

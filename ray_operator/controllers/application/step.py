@@ -69,6 +69,7 @@ class ApplicationStep(Step):
     def forget_run(self) -> None:
         self.update(
             spark_application_id="",
+            history_url="",
             driver_info=DriverInfo(),
             executor_state={},
             executor_counts=None,

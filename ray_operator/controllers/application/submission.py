@@ -145,17 +145,21 @@ def _record(step: ApplicationStep, driver: Record) -> None:
         execution_attempts=step.status.execution_attempts + 1,
         spark_application_id=run.spark_application_id,
         driver_info=run.driver_info,
+        history_url=_history_url(step.policy.build.history_server_url, run.spark_application_id),
         run=Run(
             driver_uid=driver.uid,
             objects=tuple("/".join(name_of(each)) for each in manifests),
+            requests=run.requests,
         ),
     )
     wait_for_start(step)
-    step.announce(
-        "SparkApplicationSubmitted", f"Attempt {step.status.submission_attempts} created {driver.name}"
-    )
+    step.announce("SparkApplicationSubmitted", f"Attempt {step.status.run_number} created {driver.name}")
     for warning in run.warnings[:_MOST_WARNINGS]:
         step.announce("SparkApplicationSpecAdjusted", warning, warning=True)
+
+
+def _history_url(server: str, application_id: str) -> str:
+    return server and f"{server.rstrip('/')}/history/{application_id}"
 
 
 def wait_for_start(step: ApplicationStep) -> None:

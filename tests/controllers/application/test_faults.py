@@ -127,6 +127,8 @@ def test_g1_a_replaced_application_waits_for_the_executors_of_the_old_one(world)
 
 
 _ODD = [
+    -0.5,
+    1e308,
     "",
     "/",
     "Nonsense/x",
