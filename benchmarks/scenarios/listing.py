@@ -72,8 +72,10 @@ async def _samples(stage: Stage) -> list[Manifest]:
     stage.stop_operator()
     # These, and whatever an earlier scenario left, must not be counted.
     everything = (await stage.cluster.get(Kind.APPLICATION.path()))["items"]
-    for each in {item["metadata"]["namespace"] for item in everything}:
-        await stage.cluster.delete(Kind.APPLICATION.path(each))
+    paths = [
+        Kind.APPLICATION.path(each["metadata"]["namespace"], each["metadata"]["name"]) for each in everything
+    ]
+    await for_each(paths, stage.cluster.delete)
     return found
 
 

@@ -89,6 +89,9 @@ ingress_annotations:
   expected: an object whose values are text
   pattern: ^(?:(?s)\s*\{.*)$
   members: string
+history_server_url:
+  expected: an http or https URL, without credentials
+  pattern: ^(?:https?://[-.\w\pL:\[\]]+(/\S*)?|)$
 enable_driver_pdb:
   expected: on or off
   pattern: ^(?:(?i)on|off|true|false|yes|no|[01tfyn])$
