@@ -78,13 +78,17 @@ def parse(source: str, content: bytes) -> tuple[list[Any], tuple[str, ...]]:
 def check_size(source: str, *values: Any) -> None:
     """Measures a shared part once, so that it takes no longer than reading did."""
     known: dict[int, tuple[int, int, int]] = {}
+    seen = 0
 
     def measure(value: Any, level: int) -> tuple[int, int, int]:
+        nonlocal seen
         if not isinstance(value, Mapping | list | tuple):
             text = value.text if isinstance(value, Unquoted) else value
             return 1, len(text) if isinstance(text, str) else 0, 0
         if id(value) not in known and level <= MOST_LEVELS:
             parts = [*value, *value.values()] if isinstance(value, Mapping) else value
+            if (seen := seen + len(parts)) > MOST_VALUES:
+                raise InvalidError(f"{source}: {_TOO_MUCH}")
             counts, sizes, heights = zip(
                 (1, 0, 0), *(measure(each, level + 1) for each in parts), strict=True
             )
