@@ -86,8 +86,8 @@ class Driver:
                 await self._for_each(dead, self._delete)
                 await self._for_each(self._next_ids(), self._create)
             except ApiError as error:
-                # A quota may free up. A pod that is invalid stays so.
-                if error.code not in (403, 404):
+                # Spark logs a refusal and asks again, even for a pod that is invalid.
+                if error.code not in (403, 404, 422):
                     self._on_crash(f"cannot create an executor: {error}")
                     return
                 logger.warning("Cannot create an executor in {}: {}", self._namespace, error)
