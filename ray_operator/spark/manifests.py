@@ -72,7 +72,7 @@ class Probe:
 
     field: str
     pod: Manifest
-    # Whether unknown fields are errors, as they are in a template.
+    # Whether to ask for its unknown fields, of which the user is warned.
     strict: bool
 
 

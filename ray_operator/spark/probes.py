@@ -34,7 +34,7 @@ def _probe_pod(run: Submission, role: Role) -> Manifest:
 
 
 def _template_only(run: Submission, role: Role) -> Submission:
-    """Unknown fields are errors in a template alone, so a strict probe leaves out the other free-form parts.
+    """A strict probe reports on the template alone, so it leaves out the other free-form parts.
 
     It keeps the rest: a namespace's quota or security policy could reject a barer pod.
     """

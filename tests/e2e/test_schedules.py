@@ -102,3 +102,33 @@ def test_run_now_from_the_command_line_and_from_python(scene, control_plane, cap
         with outage, pytest.raises(NoOperatorError, match="the request stands"):
             spark.run_now("job", timeout=0.2)
     scene.wait(lambda: len(applications(scene)) == 3, "the request to be met after all")
+
+
+@pytest.mark.parametrize(("exit_code", "state"), [(1, "FAILED"), (0, "COMPLETED")])
+def test_a_finished_driver_gives_its_fixed_name_to_the_next_run(scene, exit_code, state):
+    driver = {"podName": "nightly-driver", "annotations": simulated(run_time="forever")}
+    schedule = merged(scheduled_application("nightly", "@yearly"), {"spec": {"template": {"driver": driver}}})
+    scene.kube.create(schedule, scene.namespace)
+    first = run_now(scene, "nightly", "1")["runName"]
+    scene.reaches("RUNNING", first)
+
+    second = run_now(scene, "nightly", "2")["runName"]
+    scene.waits_for(f"{first}, another run of this schedule, to give up pod nightly-driver", second)
+    assert scene.state(first) == "RUNNING"
+    scene.end("nightly", exit_code)
+
+    scene.reaches("RUNNING", second)
+    assert scene.state(first) == state
+
+
+def test_a_finished_driver_of_another_owner_keeps_its_name(scene):
+    fixed = {"driver": {"podName": "nightly-driver"}}
+    scene.submit(spec=fixed, labels={labels.SCHEDULE_NAME: "nightly"}, run_time=0)
+    scene.reaches("COMPLETED")
+    scene.kube.create(
+        merged(scheduled_application("nightly", "@yearly"), {"spec": {"template": fixed}}), scene.namespace
+    )
+
+    scene.waits_for("another owner's pod nightly-driver", run_now(scene, "nightly", "1")["runName"])
+
+    assert "annotations" not in scene.find(Kind.APPLICATION, "job")["metadata"]

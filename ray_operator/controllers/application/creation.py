@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import msgspec
 
+from ray_operator.controllers.application.giving_way import outwait_earlier_run
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.predecessors import outwait_predecessors
 from ray_operator.controllers.application.refusals import RefusedError, Severity, name_taken, refused
@@ -25,6 +26,7 @@ from ray_operator.spark.build import build_run
 from ray_operator.spark.invocation import with_submitter
 from ray_operator.spark.manifests import Probe, RunManifests
 from ray_operator.spark.names import is_dns_subdomain
+from ray_operator.spark.refusals import dropped_fields
 
 
 def identity_of(application: Application, run_number: int, submission_id: str) -> RunIdentity:
@@ -45,10 +47,11 @@ def manifests_of(
 def create_driver(observed: ObservedApplication, application: Application, run_number: int) -> Effect[None]:
     identity = identity_of(application, run_number, str(uuid.uuid4()))
     try:
-        run = yield from _build(observed, identity, (yield from _defaults(application)))
+        run = yield from _build(observed, identity, (yield from read_defaults(application)))
         yield from _make_way(observed, run)
         for probe in run.probes:
-            yield from _probe(identity.namespace, probe)
+            dropped = yield from _probe(identity.namespace, probe)
+            run = replace(run, warnings=(*run.warnings, *dropped))
         if run.invocation:
             run = yield from _hand_over(observed, run, identity)
         else:
@@ -82,7 +85,7 @@ def create_missing(
     submission.built = None
 
 
-def _defaults(application: Application) -> Effect[str]:
+def read_defaults(application: Application) -> Effect[str]:
     name = application.control.spark_config_map
     if not is_dns_subdomain(name):
         return ""
@@ -104,7 +107,7 @@ def _make_way(observed: ObservedApplication, run: RunManifests) -> Effect[None]:
     claims = [name for each in run.attachments if (name := name_of(each.manifest))[0] is Kind.VOLUME_CLAIM]
     for name, holder in zip(claims, (yield from observed.read_objects(claims)), strict=True):
         if holder:
-            raise _taken(observed, name, holder)
+            raise (yield from _taken(observed, name, holder))
     if run.pod_group:
         yield from _create(observed, run.pod_group, Lane.SUBMIT)
 
@@ -138,7 +141,7 @@ def _rebuild(
     built = observed.submission.built
     if not driver.defaults_hash or (built and built[0] == identity):
         return (yield from _build(observed, identity))
-    defaults = yield from _defaults(application)
+    defaults = yield from read_defaults(application)
     if spark_config_map.defaults_hash(defaults) == driver.defaults_hash:
         return (yield from _build(observed, identity, defaults))
     yield from observed.read_objects(name for name in missing if name[0] is Kind.CONFIG_MAP)
@@ -205,7 +208,7 @@ def _hand_over(
     try:
         # A JVM is too dear a way to learn that the name is taken.
         if holder := (yield from observed.read_object(name)):
-            raise name_taken(name, None if observed.objects.get(name) else holder)
+            raise (yield from _taken(observed, name, holder))
         return (yield from spark_submit(observed, run, identity))
     except ApiError as error:
         if error.message == NO_FREE_SLOT:
@@ -228,16 +231,24 @@ def _build(observed: ObservedApplication, identity: RunIdentity, defaults: str =
         raise RefusedError(Severity.INVALID, "Invalid", str(error)) from None
 
 
-def _probe(namespace: str, probe: Probe) -> Effect[None]:
+def dry_run(namespace: str, probe: Probe) -> Effect[ApiError | None]:
     params = {"dryRun": "All", "fieldValidation": "Strict" if probe.strict else "Ignore"}
     body = msgspec.json.encode(probe.pod)
-    error = (
-        yield from send(Call(Verb.CREATE, Kind.POD, namespace, "", body, params, Lane.SUBMIT, True))
-    ).error
+    result = yield from send(Call(Verb.CREATE, Kind.POD, namespace, "", body, params, Lane.SUBMIT, True))
+    return result.error
+
+
+def _probe(namespace: str, probe: Probe) -> Effect[list[str]]:
+    """Returns a warning for each field that the API server will drop."""
+    error = yield from dry_run(namespace, probe)
+    if dropped := dropped_fields(probe, error.message) if error else []:
+        # Strict decoding comes before validation, and has kept it from running.
+        error = yield from dry_run(namespace, replace(probe, strict=False))
     if error and error.code in (400, 422):
         raise RefusedError(Severity.REJECTED, "Invalid", f"{probe.field}: {error}")
     if error and error.passing:
         raise refused(error, f"cannot check {probe.field}")
+    return dropped
 
 
 def _create(observed: ObservedApplication, manifest: Manifest, lane: Lane = Lane.STATUS) -> Effect[None]:
@@ -256,11 +267,15 @@ def _check_created(observed: ObservedApplication, manifest: Manifest, result: Re
     holder = yield from observed.read_object(object_name)
     known, wanted = observed.objects.get(object_name), manifest["metadata"]["labels"][labels.SUBMISSION_ID]
     if known is None or (kind in POD_GROUPS and known.submission_id != wanted):
-        raise _taken(observed, object_name, holder)
+        raise (yield from _taken(observed, object_name, holder))
 
 
-def _taken(observed: ObservedApplication, name: ObjectName, holder: WireObject | None) -> RefusedError:
+def _taken(
+    observed: ObservedApplication, name: ObjectName, holder: WireObject | None
+) -> Effect[RefusedError]:
     if observed.objects.get(name) is None:
+        if holder:
+            yield from outwait_earlier_run(observed, name[0], holder)
         return name_taken(name, holder)
     # Now that it is known, the next decision deletes it.
     return RefusedError(Severity.PASSING, "NameTaken", f"an earlier run left {name[0].lower()} {name[1]}")
