@@ -147,6 +147,8 @@ def _blockers(application: Application, driver: Record | None) -> list[str]:
     found = [waiting] if (waiting := waiting_for(status)) else []
     if driver and driver.obstacle and driver.obstacle.reason not in waiting:
         found.append(f"pod {driver.name} cannot start: {driver.obstacle.reason}: {driver.obstacle.message}")
+    if status.executor_health and status.executor_health.obstacle:
+        found.append(status.executor_health.obstacle)
     if application.deleting:
         found.append(f"it is deleted, but held by finalizer {', '.join(application.finalizers)}")
     if news := _unanswered(application, driver):

@@ -70,6 +70,7 @@ CAUSES = {
     "RetryBackOff": "it waits for its next attempt",
     "Suspended": "it is suspended",
     "ExecutorsPending": "executors cannot start",
+    "ExecutorsRefused": "the API server refuses the executors",
     "ExecutorsFailing": "executors have failed lately",
     "Overdue": "a scheduled run has not started",
     "NoOperator": "no operator has written a status that can be read",

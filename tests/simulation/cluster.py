@@ -11,7 +11,7 @@ from tests.simulation.api_server import CLUSTER, ApiServer, Change, Stored, time
 from tests.support.virtual_time import VirtualLoop
 
 _REACTION_SECONDS = 0.1
-COLLECTOR, KUBELET = "collector", "kubelet"
+COLLECTOR, KUBELET, SPARK = "collector", "kubelet", "spark"
 
 
 def is_driver(pod: Stored) -> bool:
@@ -67,7 +67,7 @@ class Cluster:
             for pod in self._server.all(Kind.POD):
                 self._run_pod(pod)
         for pod in self._server.all(Kind.POD):
-            if is_driver(pod) and pod.phase == "Running":
+            if is_driver(pod) and pod.phase == "Running" and SPARK not in self.paused:
                 self._run_spark(pod)
 
     def _collect_garbage(self) -> None:

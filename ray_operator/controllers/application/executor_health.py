@@ -7,6 +7,7 @@ from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.model import conditions
 from ray_operator.model.records import Record
 from ray_operator.model.status import ExecutorCounts, ExecutorHealth, State
+from ray_operator.spark.refusals import EXECUTORS_REFUSED
 
 _STEADY_AFTER = 60.0
 _TROUBLE_LASTS = 600.0
@@ -28,7 +29,7 @@ def note_executor_health(
             since = health.none_running_since
         scaled_to_zero = after.completed and not (after.pending or failing or since)
         if not (after.running or scaled_to_zero):
-            since, obstacle = since or step.timestamp, _obstacle(step)
+            since, obstacle = since or step.timestamp, _obstacle(step, health.obstacle)
     health = replace(health, none_running_since=since, obstacle=obstacle)
     step.update(executor_health=None if health == _WELL else health)
 
@@ -39,7 +40,9 @@ def report_executor_trouble(step: ApplicationStep) -> None:
     if status.state is State.RUNNING:
         health = status.executor_health or _WELL
         failed_at = health.last_failure_time
-        if health.obstacle:
+        if health.obstacle.startswith(EXECUTORS_REFUSED):
+            reason, message = "ExecutorsRefused", health.obstacle
+        elif health.obstacle:
             reason, message = "ExecutorsPending", health.obstacle
         elif failed_at and not step.due(
             failed_at.timestamp() + _TROUBLE_LASTS, "executors have stopped failing"
@@ -54,7 +57,14 @@ def report_executor_trouble(step: ApplicationStep) -> None:
     step.set_condition(conditions.EXECUTOR_TROUBLE, bool(message), reason, message)
 
 
-def _obstacle(step: ApplicationStep) -> str:
+def has_executor_pods(step: ApplicationStep) -> bool:
+    return any(not (pod.ending or pod.deletion) for pod in step.objects.executors.values())
+
+
+def _obstacle(step: ApplicationStep, stored: str) -> str:
+    if not has_executor_pods(step):
+        # No pod shows a refusal, so it stands until the next dry run.
+        return stored if stored.startswith(EXECUTORS_REFUSED) else ""
     for pod in step.objects.executors.values():
         if pod.obstacle and not pod.deletion:
             return f"executor {pod.name} cannot start: {describe_obstacle(pod.obstacle)}"

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from ray_operator.controllers.application.cleanup import rules_of
 from ray_operator.controllers.application.deadlines import missed_deadline
 from ray_operator.controllers.application.diagnosis import describe_ending, describe_obstacle
+from ray_operator.controllers.application.executor_check import check_executors
 from ray_operator.controllers.application.finalizer import add_finalizer
 from ray_operator.controllers.application.mounts import look_at_mounts, obstacle_of
 from ray_operator.controllers.application.resizing import raise_memory_limits
@@ -42,6 +43,8 @@ def follow(step: ApplicationStep) -> None:
     else:
         _mirror(step, driver)
         raise_memory_limits(step)
+        if not driver.deletion:
+            check_executors(step)
         # The run was inherited, or began before the setting was turned on.
         add_finalizer(step)
         if others := strays(objects, step.status.submission_id):

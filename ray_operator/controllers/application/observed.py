@@ -69,6 +69,15 @@ class Resizes:
     refused_at: float = 0.0
 
 
+@dataclass(frozen=True, slots=True)
+class ExecutorCheck:
+    """The latest dry run of an executor."""
+
+    at: float
+    # Empty if it was admitted, and None if there was no verdict.
+    refusal: str | None
+
+
 @dataclass(slots=True)
 class Evidence:
     """What is on its way into status."""
@@ -103,6 +112,7 @@ class ObservedApplication(ObservedWorkload[Application]):
         self.evidence = Evidence()
         self.mounts = Mounts()
         self.resizes = Resizes()
+        self.executor_check: ExecutorCheck | None = None
         # For each caller that waits for an answer, whether it wants a fresh pass first.
         self.questions: dict[int, bool] = {}
         self.fresh_pass: FreshPass | None = None

@@ -1,0 +1,69 @@
+"""Finds out why a running driver has no executor pods. Spark only logs a refusal, and asks again for ever.
+
+A dry run shows the API server's reason. It is made only once executors are overdue, so most runs need none.
+"""
+
+import msgspec
+from msgspec.structs import replace
+
+from ray_operator.controllers.application.creation import dry_run, identity_of, read_defaults
+from ray_operator.controllers.application.executor_health import has_executor_pods
+from ray_operator.controllers.application.observed import ExecutorCheck, ObservedApplication
+from ray_operator.controllers.application.refusals import RefusedError, refused
+from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.core.effects import Effect
+from ray_operator.core.messages import Retry
+from ray_operator.model.application import Application
+from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.model.status import State
+from ray_operator.spark.build import build_executor_probe
+from ray_operator.spark.invocation import with_submitter
+from ray_operator.spark.refusals import executor_refusal
+
+# Long enough for a JVM to start and ask for executors.
+_PATIENCE = 20.0
+_REPEAT_AFTER = 60.0
+# These answers say nothing about the pod.
+_NO_VERDICT = ("ApiServerError", "OperatorForbidden")
+
+
+def check_executors(step: ApplicationStep) -> None:
+    health, last = step.status.executor_health, step.observed.executor_check
+    if step.status.state is not State.RUNNING or not (health and health.none_running_since):
+        return
+    if has_executor_pods(step):
+        return
+    due_at = health.none_running_since.timestamp() + _PATIENCE
+    # An earlier one was for another run, or executors have run since.
+    if last and last.at >= due_at:
+        due_at = last.at + (step.policy.recheck_interval if last.refusal == "" else _REPEAT_AFTER)
+        if last.refusal is not None:
+            step.update(executor_health=replace(health, obstacle=last.refusal))
+    if step.due(due_at, "ask whether executors would be admitted"):
+        step.do(_check(step.observed, step.application))
+
+
+def _check(observed: ObservedApplication, application: Application) -> Effect[None]:
+    refusal = None
+    try:
+        refusal = yield from _ask(observed, application)
+    except RefusedError as error:
+        observed.report(Retry(error.reason, error.message))
+    observed.executor_check = ExecutorCheck(observed.now, refusal)
+
+
+def _ask(observed: ObservedApplication, application: Application) -> Effect[str]:
+    identity = identity_of(application, application.status.run_number, application.status.submission_id)
+    defaults = yield from read_defaults(application)
+    try:
+        options = with_submitter(observed.policy.build, application.options)
+        spec = msgspec.json.decode(application.spec)
+        probe = build_executor_probe(spec, application.labels, identity, options, defaults)
+    except InvalidApplicationError:
+        # Another operator started this run, or other settings did. We cannot tell what it asks for.
+        return ""
+    if (error := (yield from dry_run(identity.namespace, probe))) is None:
+        return ""
+    if (failure := refused(error, "cannot check the executors")).reason in _NO_VERDICT:
+        raise failure
+    return executor_refusal(probe, error.message)
