@@ -9,10 +9,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from ray_operator.controllers.application.policy import MOST_LOG_TAIL_LINES, Policy
+from ray_operator.controllers.application.policy import MOST_LOG_TAIL_LINES, Policy, check_options
 from ray_operator.model import labels
 from ray_operator.model.durations import parse_duration
 from ray_operator.model.errors import OperatorError
+from ray_operator.model.keys import Key
+from ray_operator.model.kinds import Internal
+from ray_operator.model.policy import DEFAULT_POLICY, SparkPolicy, policy_of
 from ray_operator.model.run import app_name_label
 from ray_operator.spark.manifests import BuildOptions
 
@@ -101,6 +104,16 @@ def _json(value: object) -> object:
         raise ValueError("must be JSON") from None
 
 
+def spark_policy(spec: dict[str, Any]) -> SparkPolicy:
+    return policy_of(Key("", DEFAULT_POLICY, DEFAULT_POLICY), spec, check_options)
+
+
+def _policy_spec(spec: dict[str, Any]) -> dict[str, Any]:
+    if problem := spark_policy(spec).problem:
+        raise ValueError(problem.removeprefix("spec."))
+    return spec
+
+
 def _host_and_port(value: str) -> str:
     host, _, port = value.rpartition(":")
     if value and not (
@@ -161,6 +174,13 @@ class Settings(BaseSettings):
         "How often an unfinished application and its driver are reread, in case an event was lost.",
         ge=1,
     )
+
+    queueing: bool = Field(
+        True, description="Start a run only when it fits in its namespace's quotas and caps."
+    )
+    default_policy: Annotated[
+        dict[str, Any], NoDecode, BeforeValidator(_json), AfterValidator(_policy_spec)
+    ] = Field({}, description="The spec of a SparkPolicy for every namespace, as JSON.")
 
     driver_start_timeout: Duration = _duration_field(
         "15m", "How long a driver may take to start once it has a node."
@@ -338,6 +358,8 @@ class Settings(BaseSettings):
             finalizer=self.uses_finalizer,
             installation=self.installation(connection_namespace),
             local_zone=os.environ.get("TZ", "").removeprefix(":") or "UTC",
+            default_policy=spark_policy(self.default_policy) if self.default_policy else None,
+            disabled=frozenset(() if self.queueing else (Internal.QUEUE,)),
             build=BuildOptions(
                 api_server=api_server,
                 enable_ui_service=self.enable_ui_service,

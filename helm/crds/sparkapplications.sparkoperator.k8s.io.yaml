@@ -1755,4 +1755,143 @@ spec:
                 - state
                 - shard
                 - placement
+              queue:
+                type: object
+                properties:
+                  since:
+                    type: string
+                    format: date-time
+                    nullable: true
+                  order:
+                    type: integer
+                  priority:
+                    type: integer
+                  basis:
+                    type: string
+                  size:
+                    type: string
+                  driver:
+                    type: object
+                    properties:
+                      containers:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            requests:
+                              type: object
+                              additionalProperties:
+                                type: string
+                            limits:
+                              type: object
+                              additionalProperties:
+                                type: string
+                            endsFirst:
+                              type: boolean
+                        x-kubernetes-list-type: atomic
+                      requests:
+                        type: object
+                        additionalProperties:
+                          type: string
+                      limits:
+                        type: object
+                        additionalProperties:
+                          type: string
+                      overhead:
+                        type: object
+                        additionalProperties:
+                          type: string
+                      priorityClassName:
+                        type: string
+                      hasDeadline:
+                        type: boolean
+                      crossNamespaceAffinity:
+                        type: boolean
+                  executor:
+                    type: object
+                    properties:
+                      containers:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            requests:
+                              type: object
+                              additionalProperties:
+                                type: string
+                            limits:
+                              type: object
+                              additionalProperties:
+                                type: string
+                            endsFirst:
+                              type: boolean
+                        x-kubernetes-list-type: atomic
+                      requests:
+                        type: object
+                        additionalProperties:
+                          type: string
+                      limits:
+                        type: object
+                        additionalProperties:
+                          type: string
+                      overhead:
+                        type: object
+                        additionalProperties:
+                          type: string
+                      priorityClassName:
+                        type: string
+                      hasDeadline:
+                        type: boolean
+                      crossNamespaceAffinity:
+                        type: boolean
+                  executors:
+                    type: integer
+                  permanent:
+                    type: boolean
+                  admitted:
+                    type: boolean
+                  note:
+                    type: string
+                required:
+                - since
+              policies:
+                type: object
+                properties:
+                  names:
+                    type: array
+                    items:
+                      type: string
+                    x-kubernetes-list-type: atomic
+                  digest:
+                    type: string
+                  fields:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    x-kubernetes-map-type: atomic
+                  options:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    x-kubernetes-map-type: atomic
+                  restartPolicy:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                      onFailureRetries:
+                        type: integer
+                      onSubmissionFailureRetries:
+                        type: integer
+                      onFailureRetryInterval:
+                        type: integer
+                      onSubmissionFailureRetryInterval:
+                        type: integer
+                  defaultTimeToLiveSeconds:
+                    type: integer
+                  timeToLiveSeconds:
+                    type: integer
+                required:
+                - names
+                - digest
             description: Written by the operator.

@@ -37,6 +37,9 @@ recheck_interval:
   pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$
   unit: s
   ge: 1
+queueing:
+  expected: on or off
+  pattern: ^(?:(?i)on|off|true|false|yes|no|[01tfyn])$
 driver_start_timeout:
   expected: a duration such as 90s, 10m or 24h, or never
   pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$

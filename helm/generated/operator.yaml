@@ -10,6 +10,8 @@ settings:
 - default_time_to_live
 - max_retry_backoff
 - recheck_interval
+- queueing
+- default_policy
 - driver_start_timeout
 - submission_timeout
 - capacity_timeout
@@ -54,6 +56,7 @@ settings:
 - log_format
 switches:
 - finalizer
+- queueing
 - enable_ui_service
 - enable_driver_pdb
 - enable_batch_scheduler
@@ -120,11 +123,28 @@ rules:
     - create
     - delete
   - apiGroups:
+    - ''
+    resources:
+    - resourcequotas
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - ray-operator.dev
+    resources:
+    - sparkpolicies
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
     - sparkoperator.k8s.io
     resources:
     - sparkapplications/status
     verbs:
     - update
+    - patch
   - apiGroups:
     - sparkoperator.k8s.io
     resources:
@@ -202,6 +222,26 @@ rules:
     - scheduledsparkapplications/finalizers
     verbs:
     - update
+  - apiGroups:
+    - ray-operator.dev
+    resources:
+    - sparkpolicies/status
+    verbs:
+    - update
+  - apiGroups:
+    - ''
+    resources:
+    - limitranges
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - node.k8s.io
+    resources:
+    - runtimeclasses
+    verbs:
+    - get
   - apiGroups:
     - ''
     resources:

@@ -1,14 +1,23 @@
 """The kinds that the operator serves. Its watches, roles and CRDs all follow from this list."""
 
 from ray_operator.controllers.application import controller as application
-from ray_operator.controllers.application.policy import Policy
+from ray_operator.controllers.application.policy import Policy, check_options
+from ray_operator.controllers.policy import controller as spark_policy
+from ray_operator.controllers.queue import controller as queue
 from ray_operator.controllers.schedule import controller as schedule
 from ray_operator.core.controller import Controller
-from ray_operator.model.kinds import Manifest
+from ray_operator.model.kinds import Kind, Manifest
 
 
 def declared(policy: Policy) -> list[Controller]:
-    return [application.controller(policy), schedule.controller(policy.local_zone)]
+    check_policies = None if Kind.POLICY in policy.disabled else check_options
+    controllers = [
+        application.controller(policy),
+        schedule.controller(policy.local_zone),
+        spark_policy.controller(check_options),
+        queue.controller(policy.default_policy, check_policies, policy.recheck_interval),
+    ]
+    return [each for each in controllers if each.kind not in policy.disabled]
 
 
 def custom_resource_definitions() -> list[Manifest]:

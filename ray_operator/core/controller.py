@@ -37,6 +37,18 @@ class Source:
     metadata_only: bool = False
     # Whether an edit can take an object from its actor. Noticing that costs memory for each object.
     may_move: bool = False
+    # Drops an object for what its metadata does not show, before it is parsed.
+    keep: Callable[[WireObject], bool] | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class NamespaceSource:
+    """Objects that concern every actor in their namespace, such as its quotas."""
+
+    kind: Resource
+    parse: Callable[[WireObject], Any]
+    # Given the item and its last version: whether the actors need to hear of it.
+    differs: Callable[[Any, Any], bool]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -50,16 +62,30 @@ class Controller:
     # None gives the resource no actor for now.
     route: Callable[[WireObject], Key | None] = lambda wire: key_of(wire.metadata)
     sources: tuple[Source, ...] = ()
+    namespace_sources: tuple[NamespaceSource, ...] = ()
     # Besides reading what it watches and writing its own status.
     writes: tuple[Permission, ...] = ()
     definition: Callable[[], Manifest] | None = None
+    # Its name in a warning, if the operator should run without it where its CRD or permissions are missing.
+    optional: str = ""
+    # The fields that it needs in the status of the other kinds.
+    status_fields: tuple[str, ...] = ()
+
+    @property
+    def has_resource(self) -> bool:
+        return bool(self.kind.api_version)
 
     def permissions(self) -> list[Permission]:
-        watched = (self.kind, *(source.kind for source in self.sources))
+        own = [self.kind] if self.has_resource else []
+        watched = (
+            *own,
+            *(each.kind for each in self.sources),
+            *(each.kind for each in self.namespace_sources),
+        )
         return [
             *(Permission(kind, ("get", "list", "watch")) for kind in watched),
-            Permission(self.kind, ("update",), "status"),
+            *(Permission(kind, ("update",), "status") for kind in own),
             # Some clusters ask this of whoever sets blockOwnerDeletion.
-            Permission(self.kind, ("update",), "finalizers"),
+            *(Permission(kind, ("update",), "finalizers") for kind in own if self.sources),
             *self.writes,
         ]

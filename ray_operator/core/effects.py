@@ -32,6 +32,7 @@ class Verb(StrEnum):
     CREATE = "create"
     UPDATE_STATUS = "update-status"
     PATCH = "patch"
+    PATCH_STATUS = "patch-status"
     DELETE = "delete"
     LOG = "log"
     RESIZE = "resize"

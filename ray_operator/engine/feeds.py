@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
-from ray_operator.core.controller import Source
+from ray_operator.core.controller import NamespaceSource, Source
 from ray_operator.core.messages import Item, Signal
 from ray_operator.engine.router import Entry, Holds, Router
 from ray_operator.model.keys import Key
@@ -28,7 +28,10 @@ def feeds_of(routers: Iterable[Router], holds: Holds, namespace: str | None) -> 
     """One for each kind that any controller watches, with the most that any of them needs."""
     wanted: defaultdict[Resource, list[Subscription]] = defaultdict(list)
     for router in routers:
-        wanted[router.controller.kind].append(Subscription(ResourceFeed(router, holds, namespace)))
+        if router.controller.has_resource:
+            wanted[router.controller.kind].append(Subscription(ResourceFeed(router, holds, namespace)))
+        for shared in router.controller.namespace_sources:
+            wanted[shared.kind].append(Subscription(NamespaceFeed(router, shared)))
         for source in router.controller.sources:
             feed = ObjectFeed(router, source, holds, namespace)
             wanted[source.kind].append(Subscription(feed, source.bucketed, source.metadata_only))
@@ -88,6 +91,36 @@ class ResourceFeed:
                 self.apply(resource, False)
 
 
+class NamespaceFeed:
+    def __init__(self, router: Router, source: NamespaceSource) -> None:
+        self._router = router
+        self._source = source
+        self._known: dict[str, tuple[str, Item]] = {}
+
+    def slim(self, wire: WireObject) -> tuple[str, Item]:
+        return wire.metadata.namespace, self._source.parse(wire)
+
+    def apply(self, placed: tuple[str, Item], deleted: bool, /) -> None:
+        namespace, item = placed
+        last = self._known.get(item.uid)
+        if not deleted and last and not self._source.differs(item, last[1]):
+            return
+        shared = self._router.shared.setdefault(namespace, {})
+        self._known[item.uid], shared[item.uid] = placed, item
+        if deleted:
+            del self._known[item.uid], shared[item.uid]
+        if not shared:
+            del self._router.shared[namespace]
+        for entry in self._router.within(namespace):
+            entry.mailbox.post_object(item, deleted, urgent=False)
+
+    def replace(self, listed: list[tuple[str, Item]], /) -> None:
+        for uid in self._known.keys() - {item.uid for _, item in listed}:
+            self.apply(self._known[uid], True)
+        for placed in listed:
+            self.apply(placed, False)
+
+
 # With no key, the item has left the actor that it had.
 Routed = tuple[Key | None, Item]
 
@@ -104,9 +137,9 @@ class ObjectFeed:
         self._homes: dict[str, Key] = {}
 
     def slim(self, wire: WireObject) -> Routed | None:
-        key = self._source.route(wire.metadata)
+        key, keep = self._source.route(wire.metadata), self._source.keep
         # Checked even if the watch selects by bucket: an edited label must not start a second actor.
-        if key and self._holds(key.namespace, key.name):
+        if key and self._holds(key.namespace, key.name) and (keep is None or keep(wire)):
             return key, self._source.parse(wire)
         return (None, self._source.parse(wire)) if wire.metadata.uid in self._homes else None
 

@@ -34,6 +34,8 @@ class Router:
     def __init__(self, controller: Controller, on_new_entry: Callable[["Router", Entry], None]) -> None:
         self.controller = controller
         self.entries: dict[Key, Entry] = {}
+        # What concerns all of them, by namespace and UID.
+        self.shared: dict[str, dict[str, Item]] = {}
         self.before_change: Callable[[Entry, Any], None] = lambda *_: None
         # A list has shown an older version than a watch had.
         self.rewound = False
@@ -67,7 +69,7 @@ class Router:
         """Tells a new actor all that is known."""
         if entry.resource:
             entry.mailbox.post_resource(entry.resource, entry.deleted)
-        for items in entry.items.values():
+        for items in (*entry.items.values(), self.shared.get(entry.key.namespace, {})):
             for item in items.values():
                 entry.mailbox.post_object(item, deleted=False, urgent=False)
         if len(self.named(*entry.key[:2])) > 1:

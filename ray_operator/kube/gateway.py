@@ -20,6 +20,7 @@ _METHODS = {
     Verb.UPDATE_STATUS: "PUT",
     Verb.PATCH: "PATCH",
     Verb.RESIZE: "PATCH",
+    Verb.PATCH_STATUS: "PATCH",
     Verb.DELETE: "DELETE",
 }
 # Requests in flight for each lane: when it has the gateway to itself, and while a more urgent lane is busy.
@@ -32,8 +33,17 @@ _SLOTS = {
 }
 # An application with a hundred ingresses leaves room for the others in its namespace.
 _MOST_FOR_ONE_REQUESTER = {Lane.STATUS: 12}
-_SUBRESOURCES = {Verb.UPDATE_STATUS: "/status", Verb.LOG: "/log", Verb.RESIZE: "/resize"}
-_CONTENT_TYPES = {Verb.PATCH: MERGE_PATCH, Verb.RESIZE: "application/strategic-merge-patch+json"}
+_SUBRESOURCES = {
+    Verb.UPDATE_STATUS: "/status",
+    Verb.PATCH_STATUS: "/status",
+    Verb.LOG: "/log",
+    Verb.RESIZE: "/resize",
+}
+_CONTENT_TYPES = {
+    Verb.PATCH: MERGE_PATCH,
+    Verb.PATCH_STATUS: MERGE_PATCH,
+    Verb.RESIZE: "application/strategic-merge-patch+json",
+}
 # A log comes from a kubelet, which may be lost, and a final status waits for it.
 _TIMEOUT, _LOG_TIMEOUT = 30.0, 5.0
 _THROTTLED_TRIES = 5

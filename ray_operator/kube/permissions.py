@@ -1,6 +1,7 @@
 """What the operator must be allowed to do. The start-up check and the chart's roles both come from here."""
 
 import asyncio
+from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
@@ -10,7 +11,7 @@ from ray_operator.controllers.registry import declared
 from ray_operator.core.controller import Permission
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import OperatorError
-from ray_operator.model.kinds import Kind
+from ray_operator.model.kinds import Kind, Resource
 from ray_operator.settings import Settings
 
 _REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"
@@ -30,9 +31,11 @@ _FOR_SPARK_SUBMIT = (
 )
 
 
-def needs(settings: Settings, lease_namespace: str) -> list[Need]:
+def needs(
+    settings: Settings, lease_namespace: str, disabled: frozenset[Resource] = frozenset()
+) -> list[Need]:
     declared_verbs: dict[Permission, dict[str, None]] = {}
-    for controller in declared(settings.policy("")):
+    for controller in declared(replace(settings.policy(""), disabled=disabled)):
         for each in controller.permissions():
             declared_verbs.setdefault(each._replace(verbs=()), {}).update(dict.fromkeys(each.verbs))
     permissions = [each._replace(verbs=tuple(verbs)) for each, verbs in declared_verbs.items()]
@@ -75,7 +78,8 @@ def describe_missing(missing: list[Need]) -> str:
     return f"missing permission to {'; '.join(map(_describe, missing[:_NAMED_IN_ERROR]))}{more}"
 
 
-async def check_permissions(transport: Transport, needed: list[Need]) -> None:
+async def check_permissions(transport: Transport, needed: list[Need]) -> set[str | None]:
+    """Returns the namespaces that are closed to us."""
     missing = await missing_permissions(transport, needed)
     # No right at all to its pods is how a deleted namespace looks. That must not stop the others' jobs.
     pods = next(each for each, _ in needed if each.kind is Kind.POD)
@@ -88,6 +92,7 @@ async def check_permissions(transport: Transport, needed: list[Need]) -> None:
         ]
     if missing:
         raise OperatorError(describe_missing(missing))
+    return closed
 
 
 async def may(transport: Transport, need: Need, verb: str) -> bool:

@@ -1,25 +1,47 @@
 """Checks at start what would otherwise fail later, obscurely, and says what to do in one line."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import msgspec
+from loguru import logger
 
-from ray_operator.controllers.registry import custom_resource_definitions
-from ray_operator.kube.permissions import Need, check_permissions
+from ray_operator.controllers.application.policy import Policy
+from ray_operator.controllers.registry import declared
+from ray_operator.core.controller import Controller
+from ray_operator.core.plan import some
+from ray_operator.kube.permissions import (
+    Need,
+    check_permissions,
+    describe_missing,
+    missing_permissions,
+    needs,
+)
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import ApiError, OperatorError
-from ray_operator.model.kinds import API_VERSION, VERSION, Manifest
+from ray_operator.model.kinds import Kind, Manifest, Resource
+from ray_operator.settings import Settings
 
 _INSTALL = "ray-operator crds | kubectl apply --server-side --force-conflicts -f -"
 _DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 _TIMEOUT = 10.0
 
 
-async def check_cluster(transport: Transport, needs: list[Need]) -> None:
+# Without these we would run jobs twice (G2). An older CRD may lack any other field, and we do without it.
+_ESSENTIAL = frozenset(
+    f"status.{name}"
+    for name in (
+        *("observedGeneration", "specHash", "runNumber", "run", "consecutiveFailures", "executorCounts"),
+        *("executorHealth", "lastFailure", "archives", "conditions", "attemptHistory", "rerunToken"),
+        *("reconcile", "scheduleHash", "lastRunUID", "runNow"),
+    )
+)
+
+
+async def check_cluster(transport: Transport, settings: Settings) -> Policy:
+    """Returns the policy to run with. It leaves out what the CRDs and our roles are too old for."""
     try:
-        for definition in custom_resource_definitions():
-            await _check_definition(transport, definition)
-        await check_permissions(transport, needs)
+        return await _fitted(transport, settings)
     except ApiError as error:
         if error.code == 401:
             raise OperatorError(f"{transport.connection.server} did not accept our credentials") from None
@@ -28,59 +50,108 @@ async def check_cluster(transport: Transport, needs: list[Need]) -> None:
         raise OperatorError(f"{transport.connection.server} does not answer like an API server") from None
 
 
+async def _fitted(transport: Transport, settings: Settings) -> Policy:
+    connection = transport.connection
+    policy = settings.policy(connection.server, connection.default_namespace)
+    home = settings.lease_namespace(connection.default_namespace)
+    optional = [each for each in declared(policy) if each.optional]
+    lacking = {
+        each.kind: await _check_definition(transport, each) for each in declared(policy) if not each.optional
+    }
+    unstored = tuple(e.removeprefix("status.") for e in lacking[Kind.APPLICATION] if e.startswith("status."))
+    off = policy.disabled | {each.kind for each in optional}
+    granted = needs(settings, home, off)
+    closed = await check_permissions(transport, granted)
+    complaints = [f"the CRD of {kind} lacks {some(fields)}" for kind, fields in lacking.items() if fields]
+    for controller in optional:
+        needed = needs(settings, home, off - {controller.kind})
+        more = [need for need in needed if need not in granted and need.namespace not in closed]
+        if cause := await _why_unavailable(transport, controller, more, unstored):
+            complaints.append(f"{controller.optional} is off ({cause})")
+        else:
+            off, granted = off - {controller.kind}, needed
+    if complaints:
+        logger.warning(
+            "{}. To mend this, upgrade the chart, run `{}` and restart", "; ".join(complaints), _INSTALL
+        )
+    return replace(policy, disabled=off, unstored_fields=unstored)
+
+
+async def _why_unavailable(
+    transport: Transport, controller: Controller, needed: list[Need], unstored: tuple[str, ...]
+) -> str:
+    if fields := [name for name in controller.status_fields if name in unstored]:
+        return f"it needs status.{fields[0]}"
+    if controller.definition and await _served_schema(transport, controller.kind) is None:
+        return "its CRD is not installed"
+    missing = await missing_permissions(transport, needed)
+    return describe_missing(missing) if missing else ""
+
+
 async def pruning_crd(transport: Transport) -> str:
-    """Says which CRD would drop fields of ours, if any. Raises ApiError if that cannot be told just now."""
-    for definition in custom_resource_definitions():
-        name = definition["metadata"]["name"]
-        served = await _served_schema(transport, name, definition["spec"]["names"]["kind"])
-        if served is None:
+    """Says which CRD would drop essential fields, if any. Raises ApiError if that cannot be told now."""
+    for controller in (each for each in declared(Policy()) if not each.optional):
+        name = _name(controller.kind)
+        if (missing := await _lacking(transport, controller)) is None:
             # An API server that has just started has yet to publish it.
             raise ApiError(404, f"the CRD {name} is not served")
-        if missing := _first_missing_field(definition, served):
-            return (
-                f"the CRD {name} was replaced by one that lacks {missing}, so nothing is written; "
-                f"run: {_INSTALL}"
-            )
+        if essential := _first_essential(missing):
+            lack = f"the CRD {name} was replaced by one that lacks {essential}"
+            return f"{lack}, so nothing is written; run: {_INSTALL}"
     return ""
 
 
-async def _check_definition(transport: Transport, definition: Manifest) -> None:
-    name = definition["metadata"]["name"]
-    served = await _served_schema(transport, name, definition["spec"]["names"]["kind"])
-    if served is None:
-        raise OperatorError(f"the CRD {name} ({VERSION}) is not installed; run: {_INSTALL}")
-    if missing := _first_missing_field(definition, served):
+async def _check_definition(transport: Transport, controller: Controller) -> list[str]:
+    name = _name(controller.kind)
+    if (missing := await _lacking(transport, controller)) is None:
+        raise OperatorError(f"the CRD {name} ({controller.kind.version}) is not installed; run: {_INSTALL}")
+    if essential := _first_essential(missing):
         raise OperatorError(
-            f"the CRD {name} is older than this operator (it lacks {missing}); run: {_INSTALL}"
+            f"the CRD {name} is older than this operator (it lacks {essential}); run: {_INSTALL}"
         )
+    return missing
 
 
-async def _served_schema(transport: Transport, name: str, kind: str) -> Manifest | None:
+async def _lacking(transport: Transport, controller: Controller) -> list[str] | None:
+    """None if there is no such CRD."""
+    assert controller.definition
+    served = await _served_schema(transport, controller.kind)
+    wanted = _schema_of(controller.definition(), controller.kind) or {}
+    return None if served is None else list(_missing_fields(wanted, served, ""))
+
+
+def _first_essential(missing: list[str]) -> str:
+    return next((each for each in missing if each in _ESSENTIAL or each in ("spec", "status")), "")
+
+
+def _name(kind: Resource) -> str:
+    return f"{kind.plural}.{kind.group}"
+
+
+async def _served_schema(transport: Transport, kind: Resource) -> Manifest | None:
     try:
         try:
-            return _schema_of(await _get(transport, f"{_DEFINITIONS}/{name}"))
+            return _schema_of(await _get(transport, f"{_DEFINITIONS}/{_name(kind)}"), kind)
         except ApiError as error:
             if error.code != 403:
                 raise
         # An operator confined to namespaces may not read CRDs, but anyone may read their published form.
-        schemas = (await _get(transport, f"/openapi/v3/apis/{API_VERSION}"))["components"]["schemas"]
+        schemas = (await _get(transport, f"/openapi/v3/apis/{kind.api_version}"))["components"]["schemas"]
     except ApiError as error:
         if error.code != 404:
             raise
         return None
-    return next((schema for title, schema in schemas.items() if title.endswith(f".{VERSION}.{kind}")), None)
+    return next(
+        (schema for title, schema in schemas.items() if title.endswith(f".{kind.version}.{kind}")), None
+    )
 
 
-def _schema_of(definition: Manifest) -> Manifest | None:
+def _schema_of(definition: Manifest, kind: Resource) -> Manifest | None:
     for version in definition["spec"]["versions"]:
-        if version["name"] == VERSION and version["served"]:
+        if version["name"] == kind.version and version["served"]:
             schema: Manifest = version["schema"]["openAPIV3Schema"]
             return schema if "status" in version.get("subresources", {}) else {}
     return None
-
-
-def _first_missing_field(definition: Manifest, served: Manifest) -> str:
-    return next(_missing_fields(_schema_of(definition) or {}, served, ""), "")
 
 
 def _missing_fields(wanted: Manifest, served: Manifest, path: str) -> Iterator[str]:

@@ -11,18 +11,10 @@ from msgspec import Struct
 from ray_operator.model import labels, triggers
 from ray_operator.model.keys import Key, key_of
 from ray_operator.model.kinds import Manifest
-from ray_operator.model.status import NO_STATUS, State, Status
+from ray_operator.model.status import NO_STATUS, RestartPolicy, State, Status
 from ray_operator.model.wire import WireObject, shallow
 
 _NOT_PART_OF_THE_RUN = ("suspend", "timeToLiveSeconds")
-
-
-class RestartPolicy(Struct, frozen=True, rename="camel"):
-    type: str = "Never"
-    on_failure_retries: int = 0
-    on_submission_failure_retries: int = 0
-    on_failure_retry_interval: int = 5
-    on_submission_failure_retry_interval: int = 5
 
 
 class Control(Struct, frozen=True, rename="camel"):
@@ -107,7 +99,7 @@ def application_from(wire: WireObject) -> Application:
         deleting=metadata.deletion_timestamp is not None,
         spec=spec_json,
         spec_hash=_hash(spec),
-        control=_control_from(spec),
+        control=control_from(spec),
         status=status,
         status_problem=status_problem,
     )
@@ -150,7 +142,7 @@ def _without_blanks(value: Any) -> Any:
     return value
 
 
-def _control_from(spec: Manifest) -> Control:
+def control_from(spec: Manifest) -> Control:
     try:
         return msgspec.convert(spec, Control, strict=False)
     except msgspec.ValidationError:

@@ -5,16 +5,21 @@ from typing import Any
 from msgspec import inspect
 from pydantic import BaseModel
 
-from ray_operator.model.kinds import GROUP, VERSION, Kind, Manifest
+from ray_operator.model.kinds import GROUP, Kind, Manifest
+from ray_operator.model.policy import PolicyStatus
 from ray_operator.model.schedule import ScheduleStatus
 from ray_operator.model.spec import SparkApplicationSpec
 from ray_operator.model.spec.base import KEEP_UNKNOWN
+from ray_operator.model.spec.policy import SparkPolicySpec
 from ray_operator.model.spec.rules import add_rules
 from ray_operator.model.spec.schedule import ScheduledSparkApplicationSpec
 from ray_operator.model.status import Status
 
 # Upper limits are left out: they are the operator's, which reports them in status.
 _KEPT_KEYWORDS = ("type", "description", "enum", "minimum", "required", KEEP_UNKNOWN)
+
+# The API server refuses a CRD in a k8s.io group without this annotation.
+_UNAPPROVED = {"api-approved.kubernetes.io": "unapproved, compatible with the Kubeflow Spark Operator"}
 
 _STATUS_SCALARS: dict[type[inspect.Type], Manifest] = {
     inspect.StrType: {"type": "string"},
@@ -70,6 +75,17 @@ def schedule_definition() -> Manifest:
     )
 
 
+def policy_definition() -> Manifest:
+    return _definition(
+        Kind.POLICY,
+        "sparkpol",
+        "Defaults, overrides and limits for the Spark applications of a namespace.",
+        SparkPolicySpec,
+        PolicyStatus,
+        (("State", "string", ".status.state"), ("Age", "date", ".metadata.creationTimestamp")),
+    )
+
+
 def _definition(
     kind: Kind,
     short_name: str,
@@ -80,7 +96,8 @@ def _definition(
 ) -> Manifest:
     generated = spec_model.model_json_schema()
     spec = _structural(generated, generated["$defs"])
-    add_rules(spec if kind is Kind.APPLICATION else spec["properties"]["template"])
+    if kind in (Kind.APPLICATION, Kind.SCHEDULE):
+        add_rules(spec if kind is Kind.APPLICATION else spec["properties"]["template"])
     status = _status_schema(inspect.type_info(status_model))
     # The operator always writes a state, but a client of Kubeflow's CRD need not.
     status.pop("required", None)
@@ -100,14 +117,11 @@ def _definition(
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
         "metadata": {
-            "name": f"{kind.plural}.{GROUP}",
-            "annotations": {
-                # The API server refuses a CRD in a k8s.io group without this annotation.
-                "api-approved.kubernetes.io": "unapproved, compatible with the Kubeflow Spark Operator",
-            },
+            "name": f"{kind.plural}.{kind.group}",
+            **({"annotations": _UNAPPROVED} if kind.group == GROUP else {}),
         },
         "spec": {
-            "group": GROUP,
+            "group": kind.group,
             "scope": "Namespaced",
             "names": {
                 "kind": kind.value,
@@ -118,7 +132,7 @@ def _definition(
             },
             "versions": [
                 {
-                    "name": VERSION,
+                    "name": kind.version,
                     "served": True,
                     "storage": True,
                     "subresources": {"status": {}},

@@ -30,6 +30,10 @@ class Resource(StrEnum):
     def group(self) -> str:
         return self.api_version.rpartition("/")[0]
 
+    @property
+    def version(self) -> str:
+        return self.api_version.rpartition("/")[2]
+
     def path(self, namespace: str | None = None, name: str | None = None) -> str:
         path = f"/apis/{self.api_version}" if "/" in self.api_version else f"/api/{self.api_version}"
         if namespace:
@@ -40,6 +44,7 @@ class Resource(StrEnum):
 class Kind(Resource):
     APPLICATION = "SparkApplication", API_VERSION, "sparkapplications"
     SCHEDULE = "ScheduledSparkApplication", API_VERSION, "scheduledsparkapplications"
+    POLICY = "SparkPolicy", "ray-operator.dev/v1alpha1", "sparkpolicies"
     POD = "Pod", "v1", "pods"
     SERVICE = "Service", "v1", "services"
     INGRESS = "Ingress", "networking.k8s.io/v1", "ingresses"
@@ -49,6 +54,9 @@ class Kind(Resource):
     SECRET = "Secret", "v1", "secrets"
     EVENT = "Event", "v1", "events"
     NAMESPACE = "Namespace", "v1", "namespaces"
+    QUOTA = "ResourceQuota", "v1", "resourcequotas"
+    LIMIT_RANGE = "LimitRange", "v1", "limitranges"
+    RUNTIME_CLASS = "RuntimeClass", "node.k8s.io/v1", "runtimeclasses"
     LEASE = "Lease", "coordination.k8s.io/v1", "leases"
     DISRUPTION_BUDGET = "PodDisruptionBudget", "policy/v1", "poddisruptionbudgets"
     NETWORK_POLICY = "NetworkPolicy", "networking.k8s.io/v1", "networkpolicies"
@@ -62,6 +70,12 @@ class Kind(Resource):
     def of(cls, manifest: Manifest) -> "Kind":
         kind = manifest["kind"]
         return cls(f"{kind}.{manifest['apiVersion'].partition('/')[0]}" if kind == "PodGroup" else kind)
+
+
+class Internal(Resource):
+    """What has a controller, but no resource in the API server."""
+
+    QUEUE = "Queue", "", "queues"
 
 
 POD_GROUPS = (Kind.VOLCANO_GROUP, Kind.COSCHEDULING_GROUP)

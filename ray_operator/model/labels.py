@@ -39,6 +39,7 @@ FINALIZER = OURS + "cleanup"
 # On an application with the finalizer: which installation added it, and so must remove it.
 HELD_BY = OURS + "held-by"
 
+KUEUE_QUEUE = "kueue.x-k8s.io/queue-name"
 # Velero puts it on all that it restores.
 RESTORE_NAME = "velero.io/restore-name"
 

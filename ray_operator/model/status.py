@@ -1,10 +1,11 @@
 """A SparkApplication's status: Kubeflow's fields, and optional ones of our own."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, convert, field, to_builtins
 
 # Without this, managedFields repeats every key and doubles the stored size.
 _ATOMIC_MAP = Meta(extra_json_schema={"x-kubernetes-map-type": "atomic"})
@@ -142,6 +143,67 @@ class Reconciliation(_Stored, frozen=True, kw_only=True):
     placement: str
 
 
+class RestartPolicy(Struct, frozen=True, rename="camel"):
+    type: str = "Never"
+    on_failure_retries: int = 0
+    on_submission_failure_retries: int = 0
+    on_failure_retry_interval: int = 5
+    on_submission_failure_retry_interval: int = 5
+
+
+class AppliedPolicies(_Stored, frozen=True, kw_only=True):
+    """What policies gave a run when it started. It is kept here so that an edit of theirs changes no run."""
+
+    names: tuple[str, ...]
+    digest: str
+    # Each field that one of them set, and which. Never the value, which may be a secret.
+    fields: Annotated[dict[str, str], _ATOMIC_MAP] = {}
+    options: Annotated[dict[str, str], _ATOMIC_MAP] = {}
+    restart_policy: RestartPolicy | None = None
+    default_time_to_live_seconds: int | None = None
+    time_to_live_seconds: int | None = None
+
+
+class ContainerShape(_Stored, frozen=True, kw_only=True):
+    requests: dict[str, str] = {}
+    limits: dict[str, str] = {}
+    # An init container that is no sidecar.
+    ends_first: bool = False
+
+
+class PodShape(_Stored, frozen=True, kw_only=True):
+    """All that a quota looks at."""
+
+    containers: tuple[ContainerShape, ...] = ()
+    # Of the pod as a whole, which take the place of its containers'.
+    requests: dict[str, str] = {}
+    limits: dict[str, str] = {}
+    overhead: dict[str, str] = {}
+    priority_class_name: str = ""
+    has_deadline: bool = False
+    cross_namespace_affinity: bool = False
+
+
+class Ticket(_Stored, frozen=True, kw_only=True):
+    """A place in the queue, and once admitted a reservation. With no driver, it keeps only an age."""
+
+    since: datetime
+    # Breaks ties within a second.
+    order: int = 0
+    priority: int = 0
+    # Hashes of what the user asked for, and of the pods that this came to.
+    basis: str = ""
+    size: str = ""
+    driver: PodShape | None = None
+    executor: PodShape | None = None
+    executors: int = 0
+    # Whether it runs for ever.
+    permanent: bool = False
+    # The queue writes these, and may lower `executors`.
+    admitted: bool = False
+    note: str = ""
+
+
 class Status(_Stored, frozen=True, kw_only=True):
     # These two have no default so that they are always written: clients index them unguarded.
     application_state: ApplicationState
@@ -169,6 +231,8 @@ class Status(_Stored, frozen=True, kw_only=True):
     attempt_history: tuple[Attempt, ...] = ()
     rerun_token: str = ""
     reconcile: Reconciliation | None = None
+    queue: Ticket | None = None
+    policies: AppliedPolicies | None = None
 
     @property
     def state(self) -> State:
@@ -180,6 +244,22 @@ class Status(_Stored, frozen=True, kw_only=True):
     def holds(self, condition_type: str) -> bool:
         condition = self.condition(condition_type)
         return condition is not None and condition.status == "True"
+
+
+def without_fields(status: Status, paths: Iterable[str]) -> Status:
+    """For a CRD that is older than these fields, and would drop them."""
+
+    def drop(value: object, steps: list[str]) -> None:
+        if isinstance(value, list | tuple):
+            for each in value:
+                drop(each, steps)
+        elif isinstance(value, dict):
+            drop(value.get(steps[0]), steps[1:]) if steps[1:] else value.pop(steps[0], None)
+
+    plain = to_builtins(status)
+    for path in paths:
+        drop(plain, path.split("."))
+    return convert(plain, Status)
 
 
 NO_STATUS = Status(application_state=ApplicationState(state=State.NEW), driver_info=DriverInfo())

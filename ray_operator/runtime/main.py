@@ -9,7 +9,6 @@ from contextlib import AbstractContextManager, contextmanager
 from loguru import logger
 
 from ray_operator.kube.credentials import Credentials
-from ray_operator.kube.permissions import needs
 from ray_operator.kube.preflight import check_cluster
 from ray_operator.kube.scope import check_selector
 from ray_operator.kube.transport import Transport
@@ -48,7 +47,7 @@ async def _run(settings: Settings, open_cluster: OpenCluster) -> None:
         endpoints.serving(settings.http_host, settings.http_port),
     ):
         lease_namespace = settings.lease_namespace(transport.connection.default_namespace)
-        await check_cluster(transport, needs(settings, lease_namespace))
+        policy = await check_cluster(transport, settings)
         await check_selector(transport, settings.namespace_selector)
         await check_kubeflow_is_stopped(transport, settings, lease_namespace)
         if stop.is_set():
@@ -57,7 +56,7 @@ async def _run(settings: Settings, open_cluster: OpenCluster) -> None:
             # Ray has put its own handlers in place of ours.
             _stop_on_signals(stop)
             logger.info("Serving {} with {} shards", transport.connection.server, settings.shards)
-            endpoints.operator = supervisor = Supervisor(settings, credentials, transport, cluster)
+            endpoints.operator = supervisor = Supervisor(settings, policy, credentials, transport, cluster)
             await supervisor.run(stop)
     logger.info("Stopped")
 

@@ -7,6 +7,7 @@ import time
 from loguru import logger
 
 from ray_operator.archive.access import StoreAccess, StoreCredentials
+from ray_operator.controllers.application.policy import Policy
 from ray_operator.kube.connection import Connection
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.feeds import Share
@@ -39,9 +40,15 @@ _STRIKES = 10
 
 class Supervisor:
     def __init__(
-        self, settings: Settings, credentials: Credentials, transport: Transport, cluster: Cluster
+        self,
+        settings: Settings,
+        policy: Policy,
+        credentials: Credentials,
+        transport: Transport,
+        cluster: Cluster,
     ) -> None:
         self._settings = settings
+        self._policy = policy
         self._credentials = credentials
         self._transport = transport
         self._cluster = cluster
@@ -49,7 +56,9 @@ class Supervisor:
         self._scope = Scope(transport, settings)
         self._lease = lease_of(transport, settings) if settings.leader_election else None
         lease_namespace = settings.lease_namespace(transport.connection.default_namespace)
-        self._checkup = Checkup(transport, needs(settings, lease_namespace), self._restart_shards)
+        self._checkup = Checkup(
+            transport, needs(settings, lease_namespace, policy.disabled), self._restart_shards
+        )
         nodes = cluster.nodes()
         self.shards = [
             ShardKeeper(self._shard_config(index), self, cluster, nodes[index % len(nodes)])
@@ -134,7 +143,7 @@ class Supervisor:
         return ShardConfig(
             share=Share(index, settings.shards),
             watched_namespaces=settings.watched_namespaces,
-            policy=settings.policy(self.connection.server, self.connection.default_namespace),
+            policy=self._policy,
             archive_url=settings.archive_url,
             spark_submit=Program(
                 settings.spark_submit_path, settings.spark_submit_concurrency, settings.spark_submit_timeout

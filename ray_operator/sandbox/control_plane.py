@@ -42,6 +42,7 @@ _CONTROLLERS = (
     "namespace",
     "root-ca-cert-publisher",
     "pvc-protection",
+    "resourcequota",
 )
 _RBAC = "rbac.authorization.k8s.io"
 _START_TIMEOUT = 120

@@ -19,6 +19,7 @@ from ray_operator.spark.executor import (
     follow_memory_limit,
     let_fields_win,
     made_for_executors,
+    sample_executor,
 )
 from ray_operator.spark.invocation import invocation
 from ray_operator.spark.manifests import SPARK_SUBMIT, Attachment, BuildOptions, Probe, RunManifests
@@ -26,6 +27,7 @@ from ray_operator.spark.monitoring import set_monitoring_conf
 from ray_operator.spark.names import GeneratedNames
 from ray_operator.spark.pod import CONTAINER_NAMES
 from ray_operator.spark.probes import executor_probe, probes
+from ray_operator.spark.sizing import Sizing
 from ray_operator.spark.spark_config_map import defaults_hash, set_defaults
 from ray_operator.spark.spec_conf import set_spec_conf
 from ray_operator.spark.submission import ROLES, Submission
@@ -103,6 +105,18 @@ def build_executor_probe(
     run = _submission(spec, metadata_labels, identity, options, defaults)
     gangs.join_gang(run, options)
     return executor_probe(run)
+
+
+def size_run(
+    spec: dict[str, Any],
+    metadata_labels: dict[str, str],
+    identity: RunIdentity,
+    options: BuildOptions,
+    defaults: str = "",
+) -> Sizing:
+    """Only limits and the queue need it, so it is built apart."""
+    run = _submission(spec, metadata_labels, identity, options, defaults)
+    return Sizing({"driver": driver_pod(run), "executor": sample_executor(run)}, run.conf)
 
 
 def _submission(

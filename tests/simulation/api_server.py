@@ -189,6 +189,8 @@ class ApiServer:
             case Verb.UPDATE_STATUS:
                 new = old.body | {"status": body["status"]}
                 return (Stored(new) if "dryRun" in call.params else self._update(old, new, OPERATOR)).json
+            case Verb.PATCH_STATUS:
+                return self.patch(old, {"status": body["status"]}, OPERATOR).json
             case Verb.LOG:
                 return self.log
             case Verb.RESIZE:

@@ -48,6 +48,7 @@ class Guarantees:
         self._runs: Counter[str] = Counter()
         self._edits: Counter[str] = Counter()
         self._suspensions: Counter[str] = Counter()
+        self._restart_policies: dict[str, Manifest] = {}
         self._spec_at_verdict: dict[str, Manifest] = {}
         server.listeners.append(self._changed)
         server.admission.append(self._requested)
@@ -87,11 +88,13 @@ class Guarantees:
             self._suspensions[new.uid] += bool(new.spec.get("suspend") and not old.spec.get("suspend"))
             if "orphan" in new.finalizers:
                 self.orphaning[new.uid] = new
-        elif new.kind is Kind.CONFIG_MAP and change.by == USER:
+        elif new.kind in (Kind.CONFIG_MAP, Kind.POLICY) and change.by == USER:
             # New defaults are an edit of a run whose driver has yet to start, and of no other.
             for each in self._server.all(Kind.APPLICATION):
                 unstarted = recorded_driver(each) not in (driver.uid for driver in self.started)
-                self._edits[each.uid] += unstarted and each.spec.get("sparkConfigMap") == new.name
+                self._edits[each.uid] += unstarted and (
+                    new.kind is Kind.POLICY or each.spec.get("sparkConfigMap") == new.name
+                )
         elif is_driver(new) and (old.phase, new.phase) == ("Pending", "Running"):
             if new.uid not in self.users_own:
                 self._driver_started(new)
@@ -143,7 +146,8 @@ class Guarantees:
             executors = [pod for pod in self._pods_of(new.uid) if is_executor(pod)]
             self.require(not executors, f"G4: {new} is called clean beside {executors}")
         if new.deleting and not old.deleting:
-            ttl = new.spec.get("timeToLiveSeconds", self._policy.default_time_to_live)
+            usual = new.status.get("policies", {}).get("defaultTimeToLiveSeconds")
+            ttl = new.spec.get("timeToLiveSeconds", usual or self._policy.default_time_to_live)
             expired = new.state in FINAL and self._since_end(new) >= ttl
             self.require(expired, f"G5: {new} was deleted before its time to live was over")
 
@@ -151,7 +155,9 @@ class Guarantees:
         uid = application.uid
         self.require(not application.spec.get("suspend"), f"G2: {application} got a run while suspended")
         self._runs[uid] += 1
-        policy = application.spec.get("restartPolicy", {})
+        given = application.status.get("policies", {}).get("restartPolicy")
+        policy = self._restart_policies[uid] = given or self._restart_policies.get(uid, {})
+        policy = policy or application.spec.get("restartPolicy", {})
         if policy.get("type") != "Always":
             retries = policy.get("onFailureRetries", 0) + policy.get("onSubmissionFailureRetries", 0)
             allowed = (1 + self._edits[uid]) * (1 + retries) + self._suspensions[uid]

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from ray_operator.archive.archiver import Archiver, Store
 from ray_operator.controllers.application.controller import SOURCES, controller
 from ray_operator.controllers.application.policy import Policy
+from ray_operator.controllers.registry import declared
 from ray_operator.core.effects import Call
 from ray_operator.engine.actor import Actor
 from ray_operator.engine.feeds import Feed, feeds_of
@@ -77,7 +78,7 @@ class Watch:
             self.feed.apply(item, deleted)
 
     def _selects(self, stored: Stored) -> bool:
-        return self._kind is Kind.APPLICATION or labels.BUCKET in stored.labels
+        return self._kind not in KINDS[1:] or labels.BUCKET in stored.labels
 
 
 class Hosts:
@@ -126,11 +127,11 @@ class Process:
     ) -> None:
         self.hosts = Hosts(dedicated, policy, loop.wall_time)
         handlers = {ARCHIVE: Archiver(store).begin}
-        self.manager = Manager([controller(policy)], self, recorder, self.hosts, handlers, loop.wall_time)
+        self.manager = Manager(declared(policy), self, recorder, self.hosts, handlers, loop.wall_time)
         self.router = self.manager.routers[Kind.APPLICATION]
         self.watches = {
             kind: Watch(loop, server, kind, each.feed, lags.get(kind, _USUAL_LAG))
-            for kind, each in feeds_of([self.router], lambda *_: True, None).items()
+            for kind, each in feeds_of(self.manager.routers.values(), lambda *_: True, None).items()
         }
         self._loop = loop
         self._server = server

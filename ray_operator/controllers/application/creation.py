@@ -6,11 +6,19 @@ from dataclasses import replace
 import msgspec
 
 from ray_operator.controllers.application.giving_way import outwait_earlier_run
+from ray_operator.controllers.application.inputs import (
+    applied,
+    inputs_of,
+    invalid,
+    plain_inputs,
+    policies_of_run,
+)
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.predecessors import outwait_predecessors
 from ray_operator.controllers.application.refusals import RefusedError, Severity, name_taken, refused
 from ray_operator.controllers.application.resizing import can_resize
 from ray_operator.controllers.application.spark_submit import lift_gate, spark_submit
+from ray_operator.controllers.application.tickets import pass_queue
 from ray_operator.controllers.application.unwatched import recorded_names
 from ray_operator.core.effects import Call, Effect, Lane, Result, Verb, send, send_all
 from ray_operator.model import labels
@@ -22,10 +30,8 @@ from ray_operator.model.run import RunIdentity
 from ray_operator.model.tasks import NO_FREE_SLOT
 from ray_operator.model.wire import WireObject
 from ray_operator.spark import spark_config_map
-from ray_operator.spark.build import build_run
-from ray_operator.spark.invocation import with_submitter
+from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import Probe, RunManifests
-from ray_operator.spark.names import is_dns_subdomain
 from ray_operator.spark.refusals import dropped_fields
 
 
@@ -33,21 +39,24 @@ def identity_of(application: Application, run_number: int, submission_id: str) -
     return RunIdentity(*application.key, run_number, submission_id, application.spec_hash)
 
 
-def manifests_of(
-    observed: ObservedApplication, identity: RunIdentity, defaults: str = "", resizable: bool = True
-) -> RunManifests:
+def manifests_of(observed: ObservedApplication, identity: RunIdentity) -> RunManifests:
+    """Of a run that this actor built, or that has neither defaults nor policies."""
     application, built = observed.resource, observed.submission.built
     assert application
     if built and built[0] == identity:
         return built[1]
-    options = with_submitter(replace(observed.policy.build, can_resize=resizable), application.options)
-    return build_run(msgspec.json.decode(application.spec), application.labels, identity, options, defaults)
+    inputs = plain_inputs(observed, application, identity)
+    return _resizable(inputs).build()
 
 
 def create_driver(observed: ObservedApplication, application: Application, run_number: int) -> Effect[None]:
     identity = identity_of(application, run_number, str(uuid.uuid4()))
     try:
-        run = yield from _build(observed, identity, (yield from read_defaults(application)))
+        inputs = yield from inputs_of(observed, application, identity, observed.spark_policies)
+        if not (yield from pass_queue(observed, application, inputs)):
+            observed.submission.refusal = None
+            return
+        run = yield from _build(inputs)
         yield from _make_way(observed, run)
         for probe in run.probes:
             dropped = yield from _probe(identity.namespace, probe)
@@ -61,6 +70,7 @@ def create_driver(observed: ObservedApplication, application: Application, run_n
         observed.note_refusal(identity, error)
     else:
         observed.submission.built, observed.submission.refusal = (identity, run), None
+        observed.submission.policies = applied(application, inputs.policies, inputs.origins)
 
 
 def create_missing(
@@ -83,21 +93,6 @@ def create_missing(
     else:
         submission.refusal = None
     submission.built = None
-
-
-def read_defaults(application: Application) -> Effect[str]:
-    name = application.control.spark_config_map
-    if not is_dns_subdomain(name):
-        return ""
-    result = yield from send(
-        Call(Verb.GET, Kind.CONFIG_MAP, application.key.namespace, name, lane=Lane.SUBMIT)
-    )
-    if result.error and result.error.code == 404:
-        message = f"spec.sparkConfigMap: waiting for configmap {name} to exist"
-        raise RefusedError(Severity.BLOCKED, "ConfigMapMissing", message)
-    if result.error:
-        raise refused(result.error, f"spec.sparkConfigMap: cannot read configmap {name}")
-    return str(msgspec.json.decode(result.body).get("data", {}).get(spark_config_map.DEFAULTS_FILE, ""))
 
 
 def _make_way(observed: ObservedApplication, run: RunManifests) -> Effect[None]:
@@ -137,18 +132,21 @@ def _rebuild(
     driver: Record,
     missing: frozenset[ObjectName],
 ) -> Effect[RunManifests | None]:
-    """None if the defaults have changed under a driver that is past its commit point."""
+    """None if the defaults or policies have changed under a driver that is past its commit point."""
     built = observed.submission.built
-    if not driver.defaults_hash or (built and built[0] == identity):
-        return (yield from _build(observed, identity))
-    defaults = yield from read_defaults(application)
-    if spark_config_map.defaults_hash(defaults) == driver.defaults_hash:
-        return (yield from _build(observed, identity, defaults))
+    if built and built[0] == identity:
+        return built[1]
+    if (policies := policies_of_run(observed, application)) is not None:
+        inputs = yield from inputs_of(observed, application, identity, policies)
+        if driver.defaults_hash in ("", spark_config_map.defaults_hash(inputs.defaults)):
+            return (yield from _build(inputs))
     yield from observed.read_objects(name for name in missing if name[0] is Kind.CONFIG_MAP)
     names = recorded_names(application.status)
     if driver.phase != "Pending" or any(e[0] is Kind.CONFIG_MAP and observed.objects.get(e) for e in names):
         return None
-    message = "spec.sparkConfigMap changed before the driver could start"
+    message = (
+        f"{'a policy' if policies is None else 'spec.sparkConfigMap'} changed before the driver could start"
+    )
     raise RefusedError(Severity.OUTDATED, "Outdated", message)
 
 
@@ -216,19 +214,16 @@ def _hand_over(
         raise refused(error, "spark-submit") from None
 
 
-def _build(observed: ObservedApplication, identity: RunIdentity, defaults: str = "") -> Effect[RunManifests]:
-    if (built := observed.submission.built) and built[0] == identity:
-        return built[1]
+def _resizable(inputs: RunInputs) -> RunInputs:
+    return replace(inputs, options=replace(inputs.options, can_resize=True))
+
+
+def _build(inputs: RunInputs) -> Effect[RunManifests]:
     try:
-        run = manifests_of(observed, identity, defaults)
-        if run.needs_resizing and not (yield from can_resize(identity)):
-            return manifests_of(observed, identity, defaults, resizable=False)
-        return run
+        run = _resizable(inputs).build()
+        return inputs.build() if run.needs_resizing and not (yield from can_resize(inputs.identity)) else run
     except InvalidApplicationError as error:
-        if error.field.startswith(f"spec.{spark_config_map.FIELD}["):
-            # An edit of the ConfigMap mends this, and would not rerun a failed application.
-            raise RefusedError(Severity.BLOCKED, "ConfigMapInvalid", str(error)) from None
-        raise RefusedError(Severity.INVALID, "Invalid", str(error)) from None
+        raise invalid(error) from None
 
 
 def dry_run(namespace: str, probe: Probe) -> Effect[ApiError | None]:

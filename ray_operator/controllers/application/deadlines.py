@@ -2,7 +2,7 @@
 
 from ray_operator.controllers.application.diagnosis import describe_obstacle
 from ray_operator.controllers.application.mounts import obstacle_of
-from ray_operator.controllers.application.refusals import WAITS, Refusal
+from ray_operator.controllers.application.refusals import WAITS
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.unwatched import commit_point
 from ray_operator.model import conditions
@@ -35,13 +35,13 @@ def missed_deadline(step: ApplicationStep, driver: Record) -> str | None:
     return "; ".join(filter(None, (f"no executor ran {missed}", health.obstacle or health.last_failure)))
 
 
-def missed_deadline_to_create(step: ApplicationStep, refusal: Refusal) -> str | None:
+def missed_deadline_to_create(step: ApplicationStep, reason: str, message: str) -> str | None:
     """For a driver, or an object that it needs, that cannot be created yet."""
-    wait, stored = WAITS.get(refusal.reason), step.stored_wait
-    if not (wait and wait.deadline and stored and stored.reason == refusal.reason):
+    wait, stored = WAITS.get(reason), step.stored_wait
+    if not (wait and wait.deadline and stored and stored.reason == reason):
         return None
     missed = _missed(step, wait.deadline, stored.last_transition_time.timestamp())
-    return missed and f"{missed}: {refusal.message}"
+    return missed and f"{missed}: {message}"
 
 
 def _never_started(step: ApplicationStep, driver: Record) -> str | None:
@@ -52,7 +52,7 @@ def _never_started(step: ApplicationStep, driver: Record) -> str | None:
     if driver.gated or (name and not config_map and name not in step.observed.submission.not_to_repair):
         # We hold it back ourselves, and the reason for that has a deadline of its own.
         refusal = step.refusal(step.status.run_number)
-        missed = missed_deadline_to_create(step, refusal) if refusal else None
+        missed = missed_deadline_to_create(step, refusal.reason, refusal.message) if refusal else None
         return missed and f"the objects of driver pod {driver.name} were not created {missed}"
     since = max(since, config_map.created_at if config_map else 0)
     start = driver.start

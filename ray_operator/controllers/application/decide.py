@@ -17,6 +17,7 @@ from ray_operator.controllers.application.observed import ApplicationPlan, Obser
 from ray_operator.controllers.application.states import BETWEEN_RUNS, FOLLOWING_DRIVER
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.submission import submit
+from ray_operator.controllers.application.tickets import give_ticket_back
 from ray_operator.controllers.application.triggers import acknowledged, fresh_reads
 from ray_operator.controllers.application.unwatched import recorded_unwatched
 from ray_operator.controllers.application.usage import note_usage
@@ -27,7 +28,7 @@ from ray_operator.core.teardown import Rules
 from ray_operator.model import conditions
 from ray_operator.model.application import Application
 from ray_operator.model.records import ObjectName
-from ray_operator.model.status import State, Status
+from ray_operator.model.status import State, Status, without_fields
 
 _UNWATCHED_DRIVER_INTERVAL = 10.0
 _HAVE_VERDICT = (State.SUCCEEDING, State.FAILING, State.SUBMISSION_FAILED)
@@ -56,6 +57,7 @@ def _decide(application: Application, observed: ObservedApplication, now: float)
         _recheck(step)
     else:
         _advance(step)
+        give_ticket_back(step)
         _recheck(step)
     # What looks like a leftover may be a run that was recorded since. Unrecorded pods share a number.
     may_be_behind = (
@@ -199,6 +201,7 @@ def _plan(step: ApplicationStep) -> Plan:
     _derive_conditions(step)
     note_attempt(step)
 
+    _drop_unstored(step)
     urgent = _milestones(step.status) != _milestones(stored)
     write_at = step.observed.status_written_at + write_interval(objects)
     counted = urgent or step.now >= write_at
@@ -207,11 +210,17 @@ def _plan(step: ApplicationStep) -> Plan:
         count_executors(step)
     report_executor_trouble(step)
     note_usage(step)
+    _drop_unstored(step)
     changed = step.status != stored
     if not counted and (changed or objects.executors_changed):
         step.due(write_at, "write status")
     status, events = (step.status, tuple(step.events)) if changed and counted else (None, ())
     return ApplicationPlan(status, events, effects, step.wake_at, step.wake_reason, False, changes, counted)
+
+
+def _drop_unstored(step: ApplicationStep) -> None:
+    if step.policy.unstored_fields:
+        step.status = without_fields(step.status, step.policy.unstored_fields)
 
 
 def _milestones(status: Status) -> Status:

@@ -3,13 +3,13 @@
 A dry run shows the API server's reason. It is made only once executors are overdue, so most runs need none.
 """
 
-import msgspec
 from msgspec.structs import replace
 
-from ray_operator.controllers.application.creation import dry_run, identity_of, read_defaults
+from ray_operator.controllers.application.creation import dry_run, identity_of
 from ray_operator.controllers.application.executor_health import has_executor_pods
+from ray_operator.controllers.application.inputs import inputs_of, policies_of_run
 from ray_operator.controllers.application.observed import ExecutorCheck, ObservedApplication
-from ray_operator.controllers.application.refusals import RefusedError, refused
+from ray_operator.controllers.application.refusals import RefusedError, Severity, refused
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Effect
 from ray_operator.core.messages import Retry
@@ -17,7 +17,6 @@ from ray_operator.model.application import Application
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.status import State
 from ray_operator.spark.build import build_executor_probe
-from ray_operator.spark.invocation import with_submitter
 from ray_operator.spark.refusals import executor_refusal
 
 # Long enough for a JVM to start and ask for executors.
@@ -54,14 +53,18 @@ def _check(observed: ObservedApplication, application: Application) -> Effect[No
 
 def _ask(observed: ObservedApplication, application: Application) -> Effect[str]:
     identity = identity_of(application, application.status.run_number, application.status.submission_id)
-    defaults = yield from read_defaults(application)
-    try:
-        options = with_submitter(observed.policy.build, application.options)
-        spec = msgspec.json.decode(application.spec)
-        probe = build_executor_probe(spec, application.labels, identity, options, defaults)
-    except InvalidApplicationError:
-        # Another operator started this run, or other settings did. We cannot tell what it asks for.
+    # If another operator, other settings or other policies started this run, we cannot tell what it asks for.
+    if (policies := policies_of_run(observed, application)) is None:
         return ""
+    try:
+        inputs = yield from inputs_of(observed, application, identity, policies)
+        probe = build_executor_probe(inputs.spec, inputs.labels, identity, inputs.options, inputs.defaults)
+    except InvalidApplicationError:
+        return ""
+    except RefusedError as refusal:
+        if refusal.severity is Severity.INVALID:
+            return ""
+        raise
     if (error := (yield from dry_run(identity.namespace, probe))) is None:
         return ""
     if (failure := refused(error, "cannot check the executors")).reason in _NO_VERDICT:

@@ -11,6 +11,7 @@ from ray_operator.controllers.application.mounts import look_at_mounts, obstacle
 from ray_operator.controllers.application.resizing import raise_memory_limits
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.submission import provision, wait_for_start
+from ray_operator.controllers.application.tickets import count_as_admitted
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.teardown import remove, strays
 from ray_operator.model.kinds import Kind
@@ -47,6 +48,7 @@ def follow(step: ApplicationStep) -> None:
             check_executors(step)
         # The run was inherited, or began before the setting was turned on.
         add_finalizer(step)
+        count_as_admitted(step)
         if others := strays(objects, step.status.submission_id):
             remove(step, observed, others, rules_of(step))
 

@@ -20,10 +20,12 @@ from ray_operator.model.durations import moment
 from ray_operator.model.errors import ApiError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Resource
+from ray_operator.model.policy import SparkPolicy, applying_to
+from ray_operator.model.quota import Quota
 from ray_operator.model.records import ObjectName, Origin, Record, Role
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.snapshot import ObservedPod, Snapshot
-from ray_operator.model.status import Failure, Reconciliation, State, Status
+from ray_operator.model.status import AppliedPolicies, Failure, Reconciliation, State, Status, Ticket
 from ray_operator.model.tasks import ArchiveNews
 from ray_operator.model.wire import WireObject
 from ray_operator.spark.manifests import RunManifests
@@ -49,6 +51,12 @@ class Submission:
     not_to_repair: set[ObjectName] = field(default_factory=set)
     # Pods that a deleted application of this name may still run. Empty if they have yet to be looked for.
     predecessors: list[str] | None = None
+    # What policies gave the run that `built` holds.
+    policies: AppliedPolicies | None = None
+    # A ticket to store, with the version of the application that it was drawn for.
+    ticket: tuple[int, Ticket] | None = None
+    # A run that the queue need not count.
+    unqueued: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +117,8 @@ class ObservedApplication(ObservedWorkload[Application]):
         super().__init__(kind, parse, key, now)
         self.policy = policy
         self.submission = Submission()
+        # By UID, the quotas and policies of its namespace.
+        self.rules: dict[str, Quota | SparkPolicy] = {}
         self.evidence = Evidence()
         self.mounts = Mounts()
         self.resizes = Resizes()
@@ -151,6 +161,14 @@ class ObservedApplication(ObservedWorkload[Application]):
     @property
     def may_be_restored(self) -> bool:
         return self.submission.predecessors is not None or bool(self.resource and self.resource.restored)
+
+    @property
+    def spark_policies(self) -> list[SparkPolicy]:
+        """Those that would apply to a run that started now."""
+        if not (self.resource and (self.rules or self.policy.default_policy)):
+            return []
+        known = (*self.rules.values(), self.policy.default_policy)
+        return applying_to(self.resource.labels, (each for each in known if isinstance(each, SparkPolicy)))
 
     def askers(self, afresh: bool) -> tuple[int, ...]:
         return tuple(asker for asker, wanted in self.questions.items() if wanted == afresh)
@@ -217,11 +235,21 @@ class ObservedApplication(ObservedWorkload[Application]):
             return []
         return [each for each in self.objects if each.origin is Origin.RESTORED]
 
-    def object_changed(self, item: Record, deleted: bool) -> None:
+    def object_changed(self, item: Record | Quota | SparkPolicy, deleted: bool) -> None:
+        if not isinstance(item, Record):
+            self._rule_changed(item, deleted)
+            return
         is_new = item.role is Role.DRIVER and not deleted and not self.objects.exists(item)
         super().object_changed(item, deleted)
         if is_new and (self.resource is None or self.resource.deleting):
             self.objects.doubt(item.object_name)
+
+    def _rule_changed(self, rule: Quota | SparkPolicy, deleted: bool) -> None:
+        self.rules[rule.uid] = rule
+        if deleted:
+            del self.rules[rule.uid]
+        if refusal := self.submission.refusal:
+            self.submission.refusal = refusal._replace(at=0.0)
 
     def message_received(self, message: object) -> None:
         if isinstance(message, Question):

@@ -6,6 +6,8 @@ from typing import Any
 
 from ray_operator.model import labels, triggers
 from ray_operator.model.durations import NEVER, parse_duration
+from ray_operator.model.kinds import Resource
+from ray_operator.model.policy import SparkPolicy
 from ray_operator.spark.manifests import BuildOptions
 
 DURATION_OPTIONS = (
@@ -43,6 +45,12 @@ class Policy:
     installation: str = "ray-operator"
     # For schedules that name no time zone.
     local_zone: str = "UTC"
+    # Fewer executors for the queue to reserve than the spec asks for.
+    min_executors: int | None = None
+    default_policy: SparkPolicy | None = None
+    # The optional controllers that do not run, and the fields of status that the installed CRD lacks.
+    disabled: frozenset[Resource] = frozenset()
+    unstored_fields: tuple[str, ...] = ()
     build: BuildOptions = field(default_factory=BuildOptions)
 
     def overridden(self, options: Mapping[str, str]) -> tuple["Policy", list[str]]:
@@ -54,6 +62,12 @@ class Policy:
                 continue
             where = f"metadata.annotations[{labels.OURS}{name}]"
             if name == labels.SUBMITTER_OPTION:
+                continue
+            if name == "min-executors":
+                if text.isascii() and text.isdigit() and len(text) < 10:
+                    changes["min_executors"] = int(text)
+                else:
+                    problems.append(f"{where}: must be a whole number; treated as unset")
                 continue
             if name == "log-tail-lines":
                 valid = (
@@ -76,3 +90,10 @@ class Policy:
                 problems.append(f"{where}: {error}; treated as never")
             changes[name.replace("-", "_")] = seconds
         return replace(self, **changes) if changes else self, problems
+
+
+def check_options(options: Mapping[str, str]) -> list[str]:
+    """For a SparkPolicy's defaults."""
+    if triggering := options.keys() & {triggers.RECONCILE, triggers.RERUN}:
+        return [f"{name}: is a trigger, and can have no default" for name in triggering]
+    return Policy().overridden(options)[1]

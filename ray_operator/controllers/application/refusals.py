@@ -31,6 +31,7 @@ class Wait(NamedTuple):
 # The keys are reasons of the Waiting condition.
 WAITS = {
     "QuotaExceeded": Wait("capacity_timeout", ("exceeded quota", "status unknown for quota")),
+    "Queued": Wait("capacity_timeout"),
     "SparkSubmitBusy": Wait("capacity_timeout"),
     "NamespaceTerminating": Wait(signs=("is being terminated",)),
     # A new namespace gets it a moment later.
@@ -43,6 +44,7 @@ WAITS = {
     "ConfigMapMissing": Wait(),
     "ConfigMapInvalid": Wait(),
     "PodRewritten": Wait(),
+    "PolicyInvalid": Wait(deadline=""),
     "NameTaken": Wait(deadline=""),
     "OptionalObjectMissing": Wait(deadline="", backoff=Backoff(0.5, 300.0)),
 }

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from ray_operator.controllers.application.inputs import control_under, options_of
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.refusals import Refusal
 from ray_operator.controllers.application.states import TRANSITIONS
@@ -24,8 +25,8 @@ class ApplicationStep(Step):
         self.observed = observed
         self.objects = observed.objects
         self.status = application.status
-        self.control = application.control
-        self.policy, self.option_problems = observed.policy.overridden(application.options)
+        self.control = control_under(application)
+        self.policy, self.option_problems = observed.policy.overridden(options_of(observed, application))
         self.events: list[Event] = []
 
     @property

@@ -12,8 +12,10 @@ from ray_operator.controllers.application.creation import (
 )
 from ray_operator.controllers.application.deadlines import missed_deadline_to_create
 from ray_operator.controllers.application.finalizer import add_finalizer
+from ray_operator.controllers.application.inputs import applied
 from ray_operator.controllers.application.refusals import WAITS, Refusal, Severity, Wait
 from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.controllers.application.tickets import wait_in_queue
 from ray_operator.controllers.application.unwatched import recorded_names
 from ray_operator.core.observed import QUIET_FAILURES
 from ray_operator.core.plan import some
@@ -54,7 +56,11 @@ def submit(step: ApplicationStep) -> None:
         _record(step, unrecorded)
     elif refusal and refusal.severity in (Severity.INVALID, Severity.REJECTED):
         _refuse(step, refusal.message, final=refusal.severity is Severity.INVALID)
-    elif refusal and (missed := missed_deadline_to_create(step, refusal)):
+    elif wait_in_queue(step):
+        if step.waiting and (missed := missed_deadline_to_create(step, *step.waiting)):
+            step.waiting = None
+            _refuse(step, f"the run was not admitted {missed}", final=False)
+    elif refusal and (missed := missed_deadline_to_create(step, refusal.reason, refusal.message)):
         _refuse(step, f"the driver was not created {missed}", final=False)
     else:
         if _may_create(step, refusal):
@@ -91,8 +97,9 @@ def _is_wanted(step: ApplicationStep, pod: Record, number: int) -> bool:
     if pod.gated and not (built and built[0].submission_id == pod.submission_id):
         # We did not see its spark-submit end well, so it may lack objects that only Spark can make.
         return False
-    # The defaults that another actor read are lost with it.
-    can_rebuild = not pod.defaults_hash or (built is not None and built[0].submission_id == pod.submission_id)
+    # The defaults and policies that another actor used are lost with it.
+    plain = not (pod.defaults_hash or step.observed.spark_policies)
+    can_rebuild = plain or (built is not None and built[0].submission_id == pod.submission_id)
     return (
         can_rebuild
         and pod.run_number == number
@@ -120,7 +127,10 @@ def _begin_attempt(step: ApplicationStep, submission_id: str) -> None:
     if step.application.status.run_number == 0:
         step.announce("SparkApplicationAdded", f"SparkApplication {step.application.key.name} was added")
     step.forget_run()
+    submission = step.observed.submission
+    built = submission.built and submission.built[0].submission_id == submission_id
     step.update(
+        policies=submission.policies if built else applied(step.application, step.observed.spark_policies),
         run_number=step.status.run_number + 1,
         submission_id=submission_id,
         submission_attempts=step.status.submission_attempts + 1,
@@ -154,6 +164,8 @@ def _record(step: ApplicationStep, driver: Record) -> None:
     )
     wait_for_start(step)
     step.announce("SparkApplicationSubmitted", f"Attempt {step.status.run_number} created {driver.name}")
+    if (ticket := step.status.queue) and ticket.admitted and ticket.note:
+        step.announce("SparkApplicationShortOfQuota", ticket.note, warning=True)
     for warning in run.warnings[:_MOST_WARNINGS]:
         step.announce("SparkApplicationSpecAdjusted", warning, warning=True)
 

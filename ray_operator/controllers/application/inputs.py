@@ -1,0 +1,130 @@
+"""Gathers what defines a run. Policies act when it starts, and status then keeps what they gave it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import msgspec
+from msgspec import structs
+
+from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.refusals import RefusedError, Severity, refused
+from ray_operator.core.effects import Call, Effect, Lane, Verb, send
+from ray_operator.model.application import Application, Control, control_from
+from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.model.kinds import Kind
+from ray_operator.model.policy import SparkPolicy, lowest_first
+from ray_operator.model.run import RunIdentity
+from ray_operator.model.spec.parse import field_path
+from ray_operator.model.status import AppliedPolicies
+from ray_operator.spark import spark_config_map
+from ray_operator.spark.inputs import RunInputs, digest_of
+from ray_operator.spark.invocation import with_submitter
+from ray_operator.spark.layers import Path, layered
+from ray_operator.spark.names import is_dns_subdomain
+
+_MOST_FIELDS = 50
+_TIME_TO_LIVE = "timeToLiveSeconds"
+
+
+def inputs_of(
+    observed: ObservedApplication,
+    application: Application,
+    identity: RunIdentity,
+    policies: Sequence[SparkPolicy],
+) -> Effect[RunInputs]:
+    """Raises RefusedError."""
+    for policy in policies:
+        if policy.problem:
+            raise RefusedError(Severity.BLOCKED, "PolicyInvalid", f"{policy} is invalid: {policy.problem}")
+    spec = msgspec.json.decode(application.spec)
+    control = control_from(layered(spec, policies)[0]) if policies else application.control
+    defaults = yield from _read_defaults(identity.namespace, control.spark_config_map)
+    try:
+        options = with_submitter(observed.policy.build, default_options(policies) | application.options)
+        return RunInputs(spec, application.labels, identity, options, defaults).under(policies)
+    except InvalidApplicationError as error:
+        raise invalid(error) from None
+
+
+def plain_inputs(observed: ObservedApplication, application: Application, identity: RunIdentity) -> RunInputs:
+    """For a run with no policies and no defaults, which takes no request."""
+    inputs = RunInputs(
+        msgspec.json.decode(application.spec), application.labels, identity, observed.policy.build
+    )
+    return replace(inputs, options=with_submitter(inputs.options, application.options))
+
+
+def invalid(error: InvalidApplicationError) -> RefusedError:
+    if error.field.startswith(f"spec.{spark_config_map.FIELD}["):
+        # An edit of the ConfigMap mends this, and would not rerun a failed application.
+        return RefusedError(Severity.BLOCKED, "ConfigMapInvalid", str(error))
+    return RefusedError(Severity.INVALID, "Invalid", str(error))
+
+
+def policies_of_run(observed: ObservedApplication, application: Application) -> list[SparkPolicy] | None:
+    """Those that the recorded run was built under, or None if they have changed since."""
+    applied, policies = application.status.policies, observed.spark_policies
+    if applied is None:
+        return policies if "policies" in observed.policy.unstored_fields else []
+    return policies if applied.digest == digest_of(policies) else None
+
+
+def applied(
+    application: Application, policies: Sequence[SparkPolicy], origins: dict[Path, str] | None = None
+) -> AppliedPolicies | None:
+    if not policies:
+        return None
+    given = msgspec.json.decode(application.spec)
+    spec, layers = layered(given, policies)
+    control = control_from(spec)
+    # The user may edit the time to live afterwards, which is no part of the run.
+    by_default = layered({}, policies)[0].get(_TIME_TO_LIVE)
+    forced = any(_TIME_TO_LIVE in each.spec.overrides for each in policies)
+    return AppliedPolicies(
+        names=tuple(each.key.name for each in policies),
+        digest=digest_of(policies),
+        fields={field_path(*path): origin for path, origin in [*(origins or layers).items()][:_MOST_FIELDS]},
+        options=default_options(policies),
+        restart_policy=None
+        if control.restart_policy == application.control.restart_policy
+        else control.restart_policy,
+        default_time_to_live_seconds=None if forced else by_default,
+        time_to_live_seconds=by_default if forced else None,
+    )
+
+
+def default_options(policies: Sequence[SparkPolicy]) -> dict[str, str]:
+    return {name: value for each in lowest_first(policies) for name, value in each.spec.options.items()}
+
+
+def options_of(observed: ObservedApplication, application: Application) -> dict[str, str]:
+    status = application.status
+    if status.submission_id and "policies" not in observed.policy.unstored_fields:
+        defaults = status.policies.options if status.policies else {}
+    else:
+        defaults = default_options(observed.spark_policies)
+    return defaults | application.options if defaults else application.options
+
+
+def control_under(application: Application) -> Control:
+    control, given = application.control, application.status.policies
+    if given is None:
+        return control
+    times = given.time_to_live_seconds, control.time_to_live_seconds, given.default_time_to_live_seconds
+    return structs.replace(
+        control,
+        restart_policy=given.restart_policy or control.restart_policy,
+        time_to_live_seconds=next((each for each in times if each is not None), None),
+    )
+
+
+def _read_defaults(namespace: str, name: str) -> Effect[str]:
+    if not is_dns_subdomain(name):
+        return ""
+    result = yield from send(Call(Verb.GET, Kind.CONFIG_MAP, namespace, name, lane=Lane.SUBMIT))
+    if result.error and result.error.code == 404:
+        message = f"spec.sparkConfigMap: waiting for configmap {name} to exist"
+        raise RefusedError(Severity.BLOCKED, "ConfigMapMissing", message)
+    if result.error:
+        raise refused(result.error, f"spec.sparkConfigMap: cannot read configmap {name}")
+    return str(msgspec.json.decode(result.body).get("data", {}).get(spark_config_map.DEFAULTS_FILE, ""))

@@ -1,0 +1,169 @@
+"""A SparkPolicy as the operator holds it."""
+
+import difflib
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any, get_args
+
+import msgspec
+from msgspec import Struct
+from pydantic import BaseModel, ValidationError
+
+from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.model.keys import Key, key_of
+from ray_operator.model.quantities import is_quantity, quantity_value
+from ray_operator.model.spec import SparkApplicationSpec, limits
+from ray_operator.model.spec.parse import field_path, first_fault
+from ray_operator.model.spec.policy import Selector, SparkPolicySpec
+from ray_operator.model.wire import WireObject, shallow
+
+# The name of the one that the setting gives. No resource can have it.
+DEFAULT_POLICY = "default_policy"
+
+# Says what is wrong with these values for our annotations.
+CheckOptions = Callable[[Mapping[str, str]], list[str]]
+
+_SPARK_SIZE = re.compile(r"([0-9]{1,12})([kmgt])b?", re.IGNORECASE)
+
+
+class PolicyStatus(Struct, frozen=True, omit_defaults=True, rename="camel"):
+    # Valid or Invalid.
+    state: str = ""
+    message: str = ""
+    observed_generation: int = 0
+
+
+class SparkPolicy(Struct, frozen=True, kw_only=True):
+    key: Key
+    version: int = 0
+    generation: int = 0
+    # If there is a problem, it holds only the selector, and selects all if that is unreadable too.
+    spec: SparkPolicySpec
+    problem: str = ""
+    digest: str
+    status: PolicyStatus = PolicyStatus()
+
+    @property
+    def uid(self) -> str:
+        return self.key.uid
+
+    def __str__(self) -> str:
+        return DEFAULT_POLICY if self.key.name == DEFAULT_POLICY else f"SparkPolicy {self.key.name}"
+
+
+def applying_to(labels: dict[str, str], policies: Iterable[SparkPolicy]) -> list[SparkPolicy]:
+    """By name, and the setting's last."""
+    selecting = (each for each in policies if each.spec.selector.selects(labels))
+    return sorted(selecting, key=lambda each: (each.key.name == DEFAULT_POLICY, each.key.name))
+
+
+def lowest_first(policies: Iterable[SparkPolicy]) -> list[SparkPolicy]:
+    """The order of their defaults. The setting's are the lowest layer, as its overrides are the highest."""
+    return sorted(policies, key=lambda each: each.key.name != DEFAULT_POLICY)
+
+
+def policy_from(check_options: CheckOptions, wire: WireObject) -> SparkPolicy:
+    try:
+        status = msgspec.json.decode(shallow(bytes(wire.status)), type=PolicyStatus)
+    except msgspec.ValidationError:
+        status = PolicyStatus()
+    policy = policy_of(key_of(wire.metadata), msgspec.json.decode(shallow(bytes(wire.spec))), check_options)
+    version, generation = int(wire.metadata.resource_version), wire.metadata.generation
+    return msgspec.structs.replace(policy, version=version, generation=generation, status=status)
+
+
+def policy_of(key: Key, given: Any, check_options: CheckOptions) -> SparkPolicy:
+    encoded = msgspec.json.encode(given, order="sorted")
+    digest = hashlib.sha256(encoded).hexdigest()[:20]
+    try:
+        if len(encoded) > limits.SPEC_BYTES:
+            raise InvalidApplicationError("spec", f"is larger than {limits.SPEC_BYTES} bytes")
+        return SparkPolicy(key=key, spec=_checked(_without_nulls(given or {}), check_options), digest=digest)
+    except InvalidApplicationError as error:
+        selector = Selector()
+        with suppress(ValidationError, KeyError, TypeError):
+            selector = Selector.model_validate(given["selector"])
+        return SparkPolicy(
+            key=key, spec=SparkPolicySpec(selector=selector), problem=str(error), digest=digest
+        )
+
+
+def memory_bytes(text: str) -> int:
+    """Takes Spark's spelling, such as 64g, and Kubernetes', such as 64Gi. Raises ValueError."""
+    if match := _SPARK_SIZE.fullmatch(text):
+        return int(match[1]) << 10 * ("kmgt".index(match[2].lower()) + 1)
+    if not text.endswith("i"):
+        raise ValueError("no unit")
+    return int(quantity_value(text))
+
+
+def _checked(given: Any, check_options: CheckOptions) -> SparkPolicySpec:
+    if isinstance(given, dict) and (unknown := next(_unknown_fields(given, SparkPolicySpec, ()), None)):
+        raise unknown
+    try:
+        spec = SparkPolicySpec.model_validate(given)
+    except ValidationError as error:
+        raise first_fault(error) from None
+    _check_partial("defaults", spec.defaults)
+    _check_partial("overrides", spec.overrides)
+    try:
+        memory_bytes(spec.limits.max_memory or "1g")
+    except ValueError:
+        raise InvalidApplicationError(
+            "spec.limits.maxMemory", "should be a size such as 64g or 64Gi"
+        ) from None
+    quantities = {
+        field_path("queue", "maxResources", name): e for name, e in spec.queue.max_resources.items()
+    }
+    for field, quantity in {"spec.limits.maxCores": spec.limits.max_cores or "1", **quantities}.items():
+        if not is_quantity(quantity):
+            raise InvalidApplicationError(field, "should be a Kubernetes quantity, such as 2, 500m or 1Gi")
+    for name in spec.queue.max_resources:
+        if not re.fullmatch(
+            r"pods|(requests\.|limits\.)?(cpu|memory|ephemeral-storage|hugepages-.+|.+/.+)", name
+        ):
+            raise InvalidApplicationError(
+                field_path("queue", "maxResources", name), "is no resource of a pod"
+            )
+    for name, value in spec.options.items():
+        if problems := check_options({name: value}):
+            cause = problems[0].partition(": ")[2].partition("; treated as")[0]
+            raise InvalidApplicationError(field_path("options", name), cause)
+    return spec
+
+
+def _check_partial(layer: str, partial: dict[str, Any]) -> None:
+    if "suspend" in partial:
+        raise InvalidApplicationError(field_path(layer, "suspend"), "cannot be set by a policy")
+    if unknown := next(_unknown_fields(partial, SparkApplicationSpec, (layer,)), None):
+        raise unknown
+    try:
+        SparkApplicationSpec.model_validate(partial)
+    except ValidationError as error:
+        for fault in error.errors(include_url=False, include_input=False):
+            if fault["type"] != "missing" or any(isinstance(step, int) for step in fault["loc"]):
+                raise InvalidApplicationError(field_path(layer, *fault["loc"]), fault["msg"]) from None
+
+
+def _unknown_fields(
+    given: dict[str, Any], model: type[BaseModel], path: tuple[str, ...]
+) -> Iterator[InvalidApplicationError]:
+    known = {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+    for name, value in given.items():
+        if name not in known:
+            near = difflib.get_close_matches(name[:100], known, 1)
+            cause = "no such field" + (f" (did you mean {near[0]}?)" if near else "")
+            yield InvalidApplicationError(field_path(*path, name), cause)
+        elif isinstance(value, dict):
+            options = (known[name],) if isinstance(known[name], type) else get_args(known[name])[:1]
+            for option in options:
+                if isinstance(option, type) and issubclass(option, BaseModel):
+                    yield from _unknown_fields(value, option, (*path, name))
+
+
+def _without_nulls(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {name: _without_nulls(each) for name, each in value.items() if each is not None}

@@ -1,0 +1,76 @@
+"""How large a run is, however its spec spelt that: for limits to judge, and for the queue to reserve."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ray_operator.model.kinds import Manifest
+from ray_operator.model.status import ContainerShape, PodShape
+from ray_operator.spark.conf import Conf
+from ray_operator.spark.spec_conf import DYNAMIC, is_dynamic
+
+_STREAMING = "spark.streaming.dynamicAllocation."
+
+
+@dataclass(frozen=True, slots=True)
+class Sizing:
+    # The driver, and a pod like one of its executors.
+    pods: dict[str, Manifest]
+    conf: Conf
+
+    @property
+    def maximum_key(self) -> str:
+        """The property that bounds dynamic allocation, if that is on."""
+        if not is_dynamic(self.conf):
+            return ""
+        return (DYNAMIC if self.conf.flag(f"{DYNAMIC}enabled") else _STREAMING) + "maxExecutors"
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """Each property that asks for a number of executors."""
+        keys = ["spark.executor.instances"]
+        if prefix := self.maximum_key.removesuffix("maxExecutors"):
+            keys += (f"{prefix}{name}Executors" for name in ("initial", "min", "max"))
+        return {key: self.conf.integer(key, 0, 0) for key in keys if key in self.conf}
+
+    @property
+    def least_executors(self) -> int:
+        counts = self.counts
+        initial = max((count for key, count in counts.items() if key != self.maximum_key), default=0)
+        # A run that starts with none still cannot finish without one.
+        return max(initial, min(1, counts.get(self.maximum_key, 1))) if self.maximum_key else initial
+
+
+def shape_of(pod: Manifest) -> PodShape:
+    """These fields are free-form. What is malformed is left for the API server to refuse."""
+    spec = pod["spec"]
+    stages = [(each, each.get("restartPolicy") != "Always") for each in spec.get("initContainers", ())]
+    return PodShape(
+        containers=tuple(
+            ContainerShape(
+                requests=_given(each, "requests"), limits=_given(each, "limits"), ends_first=ends_first
+            )
+            for each, ends_first in (*stages, *((each, False) for each in spec["containers"]))
+        ),
+        requests=_given(spec, "requests"),
+        limits=_given(spec, "limits"),
+        overhead=_texts(spec.get("overhead")),
+        priority_class_name=str(spec.get("priorityClassName", "")),
+        has_deadline="activeDeadlineSeconds" in spec,
+        cross_namespace_affinity=_names_namespaces(spec.get("affinity")),
+    )
+
+
+def _given(holder: Manifest, section: str) -> dict[str, str]:
+    resources = holder.get("resources")
+    return _texts(resources.get(section) if isinstance(resources, dict) else None)
+
+
+def _texts(given: Any) -> dict[str, str]:
+    return {name: str(value) for name, value in given.items()} if isinstance(given, dict) else {}
+
+
+def _names_namespaces(value: Any) -> bool:
+    if isinstance(value, dict):
+        named = bool(value.get("namespaces")) or "namespaceSelector" in value
+        return named or any(map(_names_namespaces, value.values()))
+    return isinstance(value, list) and any(map(_names_namespaces, value))

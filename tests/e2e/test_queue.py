@@ -1,0 +1,151 @@
+"""The queue and policies, with the real quota controller and admission plugins."""
+
+import copy
+
+import pytest
+
+from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kube.permissions import needs
+from ray_operator.model import labels
+from ray_operator.model.kinds import Internal, Kind
+from ray_operator.model.quota import of_pods
+from ray_operator.sandbox.control_plane import ControlPlane
+from ray_operator.settings import Settings
+from tests.support.applications import spark_application
+from tests.support.operators import OperatorWithoutRay
+from tests.support.scene import condition
+from tests.support.waiting import wait_for
+
+
+def create(kube, namespace, kind, name, **fields):
+    return kube.create(
+        {"apiVersion": kind.api_version, "kind": kind, "metadata": {"name": name}, **fields}, namespace
+    )
+
+
+def quota(kube, namespace, hard):
+    create(kube, namespace, Kind.QUOTA, "compute", spec={"hard": hard})
+    wait_for(
+        lambda: kube.get(Kind.QUOTA, namespace, "compute").get("status", {}).get("used"), "the quota's use"
+    )
+
+
+def test_g11_twelve_jobs_run_two_at_a_time_and_in_order_through_a_kill(scene):
+    names = [f"job-{number}" for number in range(12, 0, -1)]
+    quota(scene.kube, scene.namespace, {"cpu": "6"})
+    for name in names:
+        scene.submit(name, run_time="forever")
+
+    for done, name in enumerate(names):
+        for each in names[done : done + 2]:
+            scene.running(each)
+        pods = scene.kube.list(Kind.POD, scene.namespace)
+        live = {e["metadata"]["labels"][labels.APP_NAME] for e in pods if e["status"]["phase"] != "Succeeded"}
+        assert live == set(names[done : done + 2])
+        scene.end(name)
+        if done == 3:
+            assert condition(scene.status(names[-1]), "Waiting")["reason"] == "Queued"
+            scene.operator.kill()
+            scene.operator.start()
+        scene.cleaned(name=name)
+    assert all(scene.runs(name) == [1] for name in names)
+
+
+def test_the_queue_counts_what_kubernetes_counts_and_learns_priorities_with_no_cluster_role(scene):
+    kube, namespace = scene.kube, scene.namespace
+    named = {"metadata": {"name": namespace}}
+    kube.create({"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "value": 777, **named})
+    create(kube, None, Kind.RUNTIME_CLASS, namespace, handler="vm", overhead={"podFixed": {"cpu": "250m"}})
+    defaults = {
+        "type": "Container",
+        "default": {"cpu": "2", "memory": "64Mi"},
+        "defaultRequest": {"cpu": "50m"},
+    }
+    create(kube, namespace, Kind.LIMIT_RANGE, "defaults", spec={"limits": [defaults]})
+    hard = {
+        "cpu": "4",
+        "limits.cpu": "99",
+        "limits.memory": "99Gi",
+        "requests.example.com/gpu": "9",
+        "pods": "9",
+    }
+    quota(kube, namespace, hard)
+    executor = {
+        "sidecars": [{"name": "proxy", "image": "proxy"}],
+        "gpu": {"name": "example.com/gpu", "quantity": 1},
+        "template": {"spec": {"runtimeClassName": namespace}},
+    }
+    ticket = scene.start(spec={"driver": {"priorityClassName": namespace}, "executor": executor})["queue"]
+    assert (ticket["priority"], ticket["executor"]["overhead"]) == (777, {"cpu": "250m"})
+
+    # With every amount one thousandth short of two such runs, the queue must find each of them short.
+    used = kube.get(Kind.QUOTA, namespace, "compute")["status"]["used"]
+    tight = {
+        name: f"{2 * amount - 1}m"
+        for name, amount in of_pods(used).items()
+        if name.endswith(("cpu", "memory"))
+    }
+    kube.patch(Kind.QUOTA, namespace, "compute", {"spec": {"hard": tight | {"cpu": None, "pods": "5"}}})
+    scene.submit("second", run_time="forever", spec={"executor": executor})
+    message = condition(scene.waits_for("short of", "second"), "Waiting")["message"]
+    assert all(f"{name} in quota" in message for name in (*tight, "pods")) and "gpu" not in message
+
+    exact = {name: f"{int(amount[:-1]) + 1}m" for name, amount in tight.items()}
+    kube.patch(Kind.QUOTA, namespace, "compute", {"spec": {"hard": exact | {"pods": "6"}}})
+    scene.running("second")
+
+
+def test_a_policy_is_applied_and_a_typo_in_it_is_kept_and_reported(scene):
+    def policy_status():
+        return scene.find(Kind.POLICY, "etl").get("status", {})
+
+    rules = {"limits": {"maxExecutor": 1}, "defaults": {"driver": {"labels": {"tier": "gold"}}}}
+    create(scene.kube, scene.namespace, Kind.POLICY, "etl", spec=rules)
+    scene.wait(
+        lambda: "did you mean maxExecutors" in policy_status().get("message", ""), "the typo to be named"
+    )
+    scene.submit("large", executors=2)
+    scene.submit("small", executors=1, run_time="forever")
+    scene.waits_for("SparkPolicy etl is invalid", "large")
+
+    mended = {"spec": {"limits": {"maxExecutor": None, "maxExecutors": 1}}}
+    scene.kube.patch(Kind.POLICY, scene.namespace, "etl", mended)
+
+    assert "limits.maxExecutors" in scene.reaches("FAILED", "large")["applicationState"]["errorMessage"]
+    assert scene.running("small", executors=1)["policies"]["names"] == ["etl"]
+    assert scene.find(Kind.POD, "small-driver")["metadata"]["labels"]["tier"] == "gold"
+    assert "labels" not in scene.find(Kind.APPLICATION, "small")["spec"]["driver"]
+
+
+@pytest.mark.server
+def test_an_upgrade_without_the_new_crds_or_roles_runs_with_one_warning():
+    older = copy.deepcopy(custom_resource_definitions()[:2])
+    fields = older[0]["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["status"][
+        "properties"
+    ]
+    del fields["policies"]
+    rules = [
+        {"apiGroups": [kind.group], "resources": [f"{kind.plural}/{part}".rstrip("/")], "verbs": verbs}
+        for (kind, verbs, part, _), _ in needs(
+            Settings(), "default", frozenset((Internal.QUEUE, Kind.POLICY))
+        )
+    ]
+    rules.append({"apiGroups": ["apiextensions.k8s.io"], "resources": ["*"], "verbs": ["get"]})
+    policy = '{"defaults": {"driver": {"labels": {"tier": "gold"}}}}'
+    with (
+        ControlPlane(crds=older, operator_rules=rules) as plane,
+        OperatorWithoutRay(plane.operator_kubeconfig, default_policy=policy) as operator,
+    ):
+        kube = plane.client
+        kube.create(spark_application("job", "default"))
+        wait_for(
+            lambda: kube.list(Kind.CONFIG_MAP, "default", {labels.APP_NAME: "job"}), "the run's ConfigMap"
+        )
+        assert kube.get(Kind.POD, "default", "job-driver")["metadata"]["labels"]["tier"] == "gold"
+        (warning,) = (each["message"] for each in operator.logs(level="warning"))
+        for words in (
+            "lacks status.policies",
+            "SparkPolicy is off (its CRD",
+            "The queue is off (missing perm",
+        ):
+            assert words in warning
