@@ -20,6 +20,7 @@ _COMMANDS = {
     "wait": "wait until applications have finished",
     "logs": "print a driver's or an executor's log",
     "explain": "say why an application or schedule is in its state, and what comes next",
+    "queue": "show what a namespace's queue holds, and who waits",
     "reconcile": "make applications' actors read afresh and decide now",
     "suspend": "stop applications or schedules until they are resumed",
     "resume": "start suspended applications or schedules again",

@@ -1,18 +1,21 @@
 """Reads what `explain` needs besides the application, and does without what it may not read."""
 
 import time
+from dataclasses import replace
 
 import msgspec
 
 from ray_operator.client.application import SparkApplication, stored
 from ray_operator.client.errors import ForbiddenError, NotFoundError
 from ray_operator.client.explanation import Explanation, explain
+from ray_operator.client.queues import queues_in
 from ray_operator.client.session import Session
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.records import record_from
 from ray_operator.model.wire import WireObject, decode_object
 
 _SHOWN_WARNINGS = 5
+_SHOWN_AHEAD = 5
 # The warnings of each step in a pod's start, in order. Events outlive their cause by an hour.
 _START_WARNINGS = (
     ("FailedScheduling",),
@@ -28,7 +31,28 @@ async def explanation_of(session: Session, application: SparkApplication) -> Exp
     driver = record_from(Kind.POD, pod) if pod else None
     # The pod's events are the only place that tells of a volume that cannot be mounted.
     warnings = await _warnings(session, pod) if pod else []
-    return explain(stored(application), driver, note, warnings, time.time())
+    explained = explain(stored(application), driver, note, warnings, time.time())
+    return replace(explained, queue=await _place_in_queue(session, application))
+
+
+async def _place_in_queue(session: Session, application: SparkApplication) -> tuple[str, ...]:
+    ticket = application.status.queue
+    if not (ticket and ticket.driver):
+        return ()
+    if ticket.admitted:
+        return (f"admitted, with {ticket.executors} executors reserved", *filter(None, [ticket.note]))
+    try:
+        names = [
+            each.name for queue in await queues_in(session, application.namespace) for each in queue.waiting
+        ]
+    except ForbiddenError:
+        return ("its place is not known, since you may not list the namespace's applications",)
+    if application.name not in names:
+        return ()
+    ahead = names[: names.index(application.name)]
+    behind = f", behind {', '.join(ahead[:_SHOWN_AHEAD])}" if ahead else ""
+    more = f" and {len(ahead) - _SHOWN_AHEAD} more" if ahead[_SHOWN_AHEAD:] else ""
+    return (f"place {len(ahead) + 1} of {len(names)}{behind}{more}",)
 
 
 async def _driver(session: Session, application: SparkApplication) -> tuple[WireObject | None, str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ray_operator.client.application import is_unseen, waiting_for
+from ray_operator.controllers.application.inputs import control_under
 from ray_operator.controllers.application.policy import Policy
 from ray_operator.model import conditions, labels
 from ray_operator.model.application import Application
@@ -57,6 +58,9 @@ class Explanation:
     # Where the Spark UI is while the driver runs, and where the history server shows the run.
     ui: tuple[str, ...] = ()
     history_url: str = ""
+    # Its place in the queue, and what policies gave its run.
+    queue: tuple[str, ...] = ()
+    policies: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         sections = {
@@ -66,6 +70,8 @@ class Explanation:
             "Spark UI": [*self.ui],
             "History": [self.history_url] if self.history_url else [],
             "Blocked by": [*self.blocked_by] or ["nothing"],
+            "Queue": [*self.queue],
+            "Policies": [*self.policies],
             "Next": [*self.next],
             "Actor": [_actor(self.last_reconcile)],
             "Attempts": [_attempt(each) for each in self.attempts] or ["none"],
@@ -87,6 +93,8 @@ def explain(
     meaning, upcoming = _MEANING_AND_NEXT[status.state]
     if status.state is State.SUSPENDED and not application.control.suspend:
         meaning, upcoming = "it was suspended, and has been resumed", f"a new driver once {_REMOVING}"
+    if status.queue and status.queue.driver and not status.queue.admitted:
+        upcoming = "a driver, once the queue admits it"
     if application.superseded:
         upcoming = "a new run"
     if application.deleting:
@@ -107,6 +115,7 @@ def explain(
         last_reconcile=status.reconcile,
         ui=_ui(application),
         history_url=status.history_url,
+        policies=_policies(status),
     )
 
 
@@ -138,6 +147,21 @@ def _ui(application: Application) -> tuple[str, ...]:
         return (address,) if address else ()
     service = f"-n {application.key.namespace} service/{info.web_ui_service_name}"
     return f"{address} inside the cluster", f"kubectl port-forward {service} 4040:{info.web_ui_port}"
+
+
+def _options(application: Application) -> dict[str, str]:
+    applied = application.status.policies
+    return (applied.options if applied else {}) | application.options
+
+
+def _policies(status: Status) -> tuple[str, ...]:
+    if (applied := status.policies) is None:
+        return ()
+    return (
+        ", ".join(applied.names),
+        *(f"{field}: {origin}" for field, origin in sorted(applied.fields.items())),
+        *(f"{labels.OURS}{name}: {value} by default" for name, value in sorted(applied.options.items())),
+    )
 
 
 def _blockers(application: Application, driver: Record | None) -> list[str]:
@@ -177,7 +201,7 @@ def _timers(application: Application, driver: Record | None, now: float) -> list
             timers.append("its executors and services are deleted")
         if driver:
             timers.append(_retention(application, ended))
-        seconds = application.control.time_to_live_seconds
+        seconds = control_under(application).time_to_live_seconds
         if seconds is not None and (expiry := moment(ended + seconds)):
             timers.append(f"the application is deleted at {stamp(expiry)}")
     last = status.reconcile
@@ -192,9 +216,9 @@ def _timers(application: Application, driver: Record | None, now: float) -> list
 def _retention(application: Application, ended: float) -> str:
     succeeded = application.status.state is State.COMPLETED
     option = "keep-succeeded-driver" if succeeded else "keep-failed-driver"
-    if option not in application.options:
+    if option not in _options(application):
         return f"the driver pod is deleted when the operator's --{option} time is over"
-    policy, _ = Policy().overridden(application.options)
+    policy, _ = Policy().overridden(_options(application))
     due = moment(ended + (policy.keep_succeeded_driver if succeeded else policy.keep_failed_driver))
     return (
         f"the driver pod is deleted at {stamp(due)}" if due else f"{labels.OURS}{option} keeps the driver pod"

@@ -2,9 +2,9 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -13,17 +13,21 @@ from ray_operator.client.errors import InvalidError
 from ray_operator.client.names import checked_name, checked_namespace
 from ray_operator.client.sources import namespace_for, require_application, require_version
 from ray_operator.controllers.application.creation import identity_of
-from ray_operator.controllers.application.policy import Policy
+from ray_operator.controllers.application.inputs import default_options
+from ray_operator.controllers.application.policy import Policy, check_options
 from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.controllers.schedule.runs import run_manifest
 from ray_operator.controllers.schedule.timetable import Timetable, parse_timetable
 from ray_operator.model.application import application_from
 from ray_operator.model.errors import InvalidApplicationError
-from ray_operator.model.kinds import Manifest
+from ray_operator.model.keys import Key
+from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.policy import SparkPolicy, applying_to, policy_of
 from ray_operator.model.schedule import schedule_from
 from ray_operator.model.spec.base import KEEP_UNKNOWN
+from ray_operator.model.spec.parse import field_path
 from ray_operator.model.wire import WireObject, decode_object
-from ray_operator.spark.build import build_run
+from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.invocation import with_submitter
 
 # Stands for what only the cluster can give, so that the same file always renders the same.
@@ -46,8 +50,16 @@ _METADATA: Manifest = {
 }
 
 
-def render(document: Document, namespace: str | None, policy: Policy) -> list[Manifest]:
-    """In the order in which they are created."""
+class Rendered(NamedTuple):
+    # In the order in which they are created.
+    objects: list[Manifest]
+    # Each field that a policy set, and which.
+    origins: dict[str, str]
+
+
+def render(
+    document: Document, namespace: str | None, policy: Policy, policies: Sequence[SparkPolicy] = ()
+) -> Rendered:
     namespace = namespace_for(document, namespace) or "default"
     if document.is_schedule:
         run, _ = first_run(document, namespace, policy.local_zone, now=0)
@@ -55,11 +67,24 @@ def render(document: Document, namespace: str | None, policy: Policy) -> list[Ma
         require_application(document)
     try:
         if document.is_schedule:
-            return [run, *_render(run, namespace, policy)]
-        return _render(document.manifest, namespace, policy)
+            objects, origins = _render(run, namespace, policy, policies)
+            return Rendered([run, *objects], origins)
+        return _render(document.manifest, namespace, policy, policies)
     except (InvalidApplicationError, InvalidError) as error:
         fault = re.sub(r"^spec\b", "spec.template", str(error)) if document.is_schedule else error
         raise InvalidError(f"{document}: {fault}") from None
+
+
+def checked_policy(document: Document) -> SparkPolicy:
+    """With no namespace, it applies in any."""
+    manifest = document.manifest
+    if (manifest["apiVersion"], manifest["kind"]) != (Kind.POLICY.api_version, Kind.POLICY):
+        raise InvalidError(f"{document}: should be a SparkPolicy of {Kind.POLICY.api_version}")
+    key = Key(manifest["metadata"].get("namespace") or "", manifest["metadata"].get("name") or "", "")
+    checked = policy_of(key, manifest.get("spec"), check_options)
+    if checked.problem:
+        raise InvalidError(f"{document}: {checked.problem}")
+    return checked
 
 
 def first_run(document: Document, namespace: str, local_zone: str, now: float) -> tuple[Manifest, Timetable]:
@@ -79,13 +104,20 @@ def first_run(document: Document, namespace: str, local_zone: str, now: float) -
     return run, timetable
 
 
-def _render(manifest: Manifest, namespace: str, policy: Policy) -> list[Manifest]:
+def _render(manifest: Manifest, namespace: str, policy: Policy, given: Sequence[SparkPolicy]) -> Rendered:
     application = application_from(_as_stored(manifest, namespace))
     if problems := policy.overridden(application.options)[1]:
         raise InvalidError("; ".join(problems))
-    options = with_submitter(policy.build, application.options)
-    run = build_run(manifest["spec"], application.labels, identity_of(application, 1, _NO_ID), options)
-    return [run.driver, *(each.manifest for each in run.attachments), run.config_map]
+    known = (
+        each for each in (*given, policy.default_policy) if each and each.key.namespace in ("", namespace)
+    )
+    policies = applying_to(application.labels, known)
+    options = with_submitter(policy.build, default_options(policies) | application.options)
+    identity = identity_of(application, 1, _NO_ID)
+    inputs = RunInputs(manifest["spec"], application.labels, identity, options).under(policies)
+    run = inputs.build()
+    objects = [run.driver, *(each.manifest for each in run.attachments), run.config_map]
+    return Rendered(objects, {field_path(*path): origin for path, origin in inputs.origins.items()})
 
 
 @cache

@@ -10,6 +10,8 @@ OTHER = "Other"
 # The first match counts, so a root cause comes before the deadline or the exit code that it led to.
 _FAILURES = (
     ("QuotaExceeded", r"^failed to .*exceeded quota"),
+    ("Queued", r"^failed to run spark-submit: the run was not admitted "),
+    ("OverLimit", r"^failed to run spark-submit: .* \(limits\.\w+\)"),
     ("InvalidSpec", r"^failed to run spark-submit: (spec|metadata)\b"),
     ("SubmissionFailed", r"^failed to (run spark-submit|submit)"),
     ("ImagePullBackOff", r"its image cannot be pulled"),
@@ -59,6 +61,10 @@ CAUSES = {
     "PodRewritten": "an admission webhook replaces the driver's metadata",
     "ArchiveUnavailable": "the log cannot be archived",
     "NameTaken": "another object holds a name that the run needs",
+    "OverLimit": "it exceeds a limit of a policy",
+    "PolicyInvalid": "a policy that selects it is malformed",
+    "PodRewritten": "a webhook replaces the driver's metadata",
+    "RequestFailed": "a request of the operator keeps failing",
     "Queued": "it waits in a queue",
     "SchedulingGated": "a scheduling gate holds the driver",
     "SparkSubmitBusy": "it waits for a turn at spark-submit",

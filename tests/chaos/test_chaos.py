@@ -126,6 +126,9 @@ def test_no_duplicate_run_no_leak_nothing_stuck_and_nothing_foreign_deleted(
     print(f"CHAOS_SEED={SEED}")
     chance = random.Random(SEED)
     users = Users(kube, namespace, chance)
+    # Room for about forty jobs, so that a queue forms. The lookalike pods count too.
+    quota = {"metadata": {"name": "compute"}, "spec": {"hard": {"pods": str(120 + APPLICATIONS // 10)}}}
+    kube.create({"apiVersion": "v1", "kind": Kind.QUOTA, **quota}, namespace)
     settings = {"keep_succeeded_driver": "0s", "keep_failed_driver": "0s", "watch_timeout": "8s"}
     settings["ingress_url_format"] = "{{$appName}}.example.com"
     with (
@@ -162,6 +165,10 @@ def test_no_duplicate_run_no_leak_nothing_stuck_and_nothing_foreign_deleted(
         print(
             APPLICATIONS, "applications,", runs, "runs,", len(users.foreign), "foreign objects;", gremlin.done
         )
+        admissions = [
+            each for each in requests if (each.verb, each.resource) == ("patch", "sparkapplications/status")
+        ]
+        assert len(admissions) >= runs
         assert checker.duplicate_runs(users.expected, requests) == []
         assert checker.lost_foreign_objects(kube, namespace, users.foreign, requests) == []
         assert operator.logs(level="error") == []

@@ -4,6 +4,7 @@ import copy
 
 import pytest
 
+from ray_operator.cli.main import main
 from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.kube.permissions import needs
 from ray_operator.model import labels
@@ -49,6 +50,28 @@ def test_g11_twelve_jobs_run_two_at_a_time_and_in_order_through_a_kill(scene):
             scene.operator.start()
         scene.cleaned(name=name)
     assert all(scene.runs(name) == [1] for name in names)
+
+
+def test_queue_and_explain_give_the_place_and_who_is_ahead(scene, control_plane, capsys):
+    def output(*words):
+        assert main([*words, "-n", scene.namespace, "--kubeconfig", str(control_plane.kubeconfig)]) == 0
+        return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+
+    quota(scene.kube, scene.namespace, {"cpu": "4"})
+    create(
+        scene.kube, scene.namespace, Kind.POLICY, "etl", spec={"overrides": {"sparkConf": {"spark.a": "1"}}}
+    )
+    scene.wait(lambda: scene.find(Kind.POLICY, "etl").get("status"), "the policy to be seen")
+    scene.start("running")
+    for name in ("z-next", "a-last"):
+        scene.submit(name)
+        scene.waits_for("queued", name)
+
+    table = output("queue")
+    assert "quota compute requests.cpu 4 3 0 1" in table
+    assert [line.split()[:2] for line in table[-2:]] == [["1", "z-next"], ["2", "a-last"]]
+    assert "Queue: place 2 of 2, behind z-next" in output("explain", "a-last")
+    assert "spec.sparkConf[spark.a]: override of SparkPolicy etl" in output("explain", "running")
 
 
 def test_the_queue_counts_what_kubernetes_counts_and_learns_priorities_with_no_cluster_role(scene):

@@ -37,7 +37,9 @@ def schemas(schema: Manifest) -> Iterator[Manifest]:
             yield from schemas(child)
 
 
-@pytest.mark.parametrize("definition", custom_resource_definitions(), ids=["application", "schedule"])
+@pytest.mark.parametrize(
+    "definition", custom_resource_definitions(), ids=lambda each: each["spec"]["names"]["singular"]
+)
 def test_the_definition_is_small_and_has_no_defaults(definition: Manifest) -> None:
     root = definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
 
