@@ -35,6 +35,13 @@ class Sizes:
     listed_applications: int = _size(10_000, "applications for listing")
     listing_turns: int = _size(5, "how often each command lists them")
 
+    queued_applications: int = _size(2000, "mixed jobs that pass through a quota for 20")
+    queued_run_seconds: float = _size(10.0, "how long those run, on average")
+    waiting_applications: int = _size(
+        10_000, "applications that wait in queue-scaling, after a tenth as many"
+    )
+    sampled_admissions: int = _size(200, "admissions whose cost is measured at each length")
+
     churn_seconds: float = _size(1800.0, "how long applications come and go")
     churn_applications: int = _size(12, "how many of those exist at once")
 
@@ -66,6 +73,9 @@ SMALL = replace(
     replay_executors=300,
     placement_applications=20,
     listed_applications=1000,
+    queued_applications=200,
+    waiting_applications=1000,
+    sampled_admissions=100,
     churn_seconds=180.0,
 )
 TINY = Sizes(
@@ -88,6 +98,10 @@ TINY = Sizes(
     most_shards=2,
     listed_applications=10,
     listing_turns=1,
+    queued_applications=30,
+    queued_run_seconds=1.0,
+    waiting_applications=30,
+    sampled_admissions=2,
     churn_seconds=3.0,
     churn_applications=4,
     quiet_seconds=0.4,

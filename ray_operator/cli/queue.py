@@ -22,9 +22,7 @@ def run(arguments: argparse.Namespace) -> int:
     from ray_operator.model.printing import one_line
 
     with connect(arguments) as spark:
-        namespace = (
-            None if arguments.all_namespaces else on_objects(spark, lambda objects: objects.namespace())
-        )
+        namespace = None if arguments.all_namespaces else on_objects(spark, lambda objects: objects.home())
         queues = on_objects(spark, lambda objects: queues_in(objects.session, namespace))
     if arguments.output:
         print_data(queues, arguments.output)

@@ -35,7 +35,9 @@ class RunInputs:
 
     @cached_property
     def sizing(self) -> Sizing:
-        return size_run(self.spec, self.labels, self.identity, self.options, self.defaults)
+        # So that a memory limit counts, which would otherwise be raised only later.
+        options = replace(self.options, can_resize=False)
+        return size_run(self.spec, self.labels, self.identity, options, self.defaults)
 
     def under(self, policies: Sequence[SparkPolicy]) -> "RunInputs":
         """Raises InvalidApplicationError for a run that exceeds one of their limits."""

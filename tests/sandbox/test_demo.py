@@ -31,6 +31,8 @@ def test_the_examples_succeed_retry_suspend_and_leave_nothing(tmp_path):
     for line in (
         "pi +COMPLETED +run 1",
         "retry +COMPLETED +run 2",
+        "team/second +SUBMITTED .*queued",
+        "team/second +COMPLETED",
         "suspend +SUSPENDED",
         "suspend +COMPLETED +run 2",
     ):

@@ -45,8 +45,7 @@ def manifests_of(observed: ObservedApplication, identity: RunIdentity) -> RunMan
     assert application
     if built and built[0] == identity:
         return built[1]
-    inputs = plain_inputs(observed, application, identity)
-    return _resizable(inputs).build()
+    return plain_inputs(observed, application, identity).build()
 
 
 def create_driver(observed: ObservedApplication, application: Application, run_number: int) -> Effect[None]:
@@ -214,14 +213,12 @@ def _hand_over(
         raise refused(error, "spark-submit") from None
 
 
-def _resizable(inputs: RunInputs) -> RunInputs:
-    return replace(inputs, options=replace(inputs.options, can_resize=True))
-
-
 def _build(inputs: RunInputs) -> Effect[RunManifests]:
     try:
-        run = _resizable(inputs).build()
-        return inputs.build() if run.needs_resizing and not (yield from can_resize(inputs.identity)) else run
+        run = inputs.build()
+        if run.needs_resizing and not (yield from can_resize(inputs.identity)):
+            return replace(inputs, options=replace(inputs.options, can_resize=False)).build()
+        return run
     except InvalidApplicationError as error:
         raise invalid(error) from None
 

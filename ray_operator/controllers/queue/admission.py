@@ -75,12 +75,13 @@ def verdicts(line: Line, lasting: Mapping[Item, int], set_aside: Collection[str]
         member = lanes[lane][index]
         if not blocked.isdisjoint(member.claims):
             continue
-        executors, scarce = _most_executors(member, accounts, lasting)
-        if executors < min(1, member.ticket.executors) or member.entrant.uid in set_aside:
-            if scarce:
-                yield Verdict(member, False, 0, f"it can never start, and others go ahead: {scarce}")
+        if member.entrant.uid in set_aside:
             if index + 1 < len(lanes[lane]):
                 heapq.heappush(heads, place(lane, index + 1))
+            continue
+        executors, scarce = _most_executors(member, accounts, lasting)
+        if executors < min(1, member.ticket.executors):
+            yield Verdict(member, False, 0, f"it can never start, and others go ahead: {scarce}")
             continue
         short = [item for item, needed in _needs(member, executors, accounts) if needed > accounts[item].free]
         if not short:

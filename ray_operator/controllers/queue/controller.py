@@ -67,10 +67,7 @@ def decide(observed: ObservedQueue, now: float, recheck: float) -> Plan:
     for verdict in verdicts(line, lasting, observed.set_aside):
         if verdict.admit:
             return Plan(effects=(_admit(observed, verdict),))
-        if (
-            verdict.note != verdict.member.ticket.note
-            and verdict.member.entrant.uid not in observed.set_aside
-        ):
+        if verdict.note != verdict.member.ticket.note:
             outdated = outdated or verdict
     if outdated and step.due(observed.moved_at + _NOTES_AFTER, "say what is short"):
         step.do(_send(observed, _patch(observed, outdated.member, {"note": outdated.note})))

@@ -84,8 +84,8 @@ class Member(NamedTuple):
 
     @property
     def lane(self) -> tuple[str, ...]:
-        """Within a lane the order is fixed, so only its head ever needs looking at."""
-        return self.group, *self.claims
+        """Within a lane the order is fixed and all are alike, so only its head needs looking at."""
+        return self.group, self.ticket.size, *self.claims
 
 
 class Line:

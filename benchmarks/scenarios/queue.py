@@ -1,0 +1,136 @@
+"""How well the queue fills a quota, and what an admission costs as the queue grows."""
+
+import asyncio
+import random
+import statistics
+import time
+from bisect import bisect_left
+from itertools import pairwise
+
+from benchmarks.applications import application, applications
+from benchmarks.results import Baseline, BenchmarkError, Target
+from benchmarks.stage import Stage
+from ray_operator.controllers.queue.line import Entrant, entrant_from
+from ray_operator.kube.watch import Query, Watch
+from ray_operator.model.kinds import Kind
+
+# Twenty jobs of the mean size: a driver and two executors, with a core each.
+_CORES = 60
+
+
+class _Tickets:
+    """Follows reservations through a watch of its own."""
+
+    def __init__(self) -> None:
+        self.waiting: set[str] = set()
+        self.reserved: dict[str, int] = {}
+        self.admissions: list[float] = []
+        self.releases: list[float] = []
+        # After each change: its time, the cores reserved, and whether anyone waits.
+        self.levels: list[tuple[float, int, bool]] = []
+
+    def replace(self, items: list[Entrant], /) -> None:
+        for item in items:
+            self.apply(item, False)
+
+    def apply(self, item: Entrant, deleted: bool, /) -> None:
+        now, ticket = time.monotonic(), item.ticket
+        (self.waiting.add if ticket and not ticket.admitted else self.waiting.discard)(item.uid)
+        if ticket and ticket.admitted and item.uid not in self.reserved:
+            self.reserved[item.uid] = 1 + ticket.executors
+            self.admissions.append(now)
+        elif not ticket and self.reserved.pop(item.uid, None) and self.waiting:
+            self.releases.append(now)
+        self.levels.append((now, sum(self.reserved.values()), bool(self.waiting)))
+
+
+async def queue(stage: Stage) -> None:
+    count, mean, chance = stage.sizes.queued_applications, stage.sizes.queued_run_seconds, random.Random(0)
+    namespace, tickets = await _namespace(stage, _CORES), _Tickets()
+    jobs = [
+        application(
+            namespace, f"job-{n}", chance.randint(1, 3), run_time=f"{chance.uniform(0.5, 1.5) * mean:.1f}s"
+        )
+        for n in range(count)
+    ]
+    watch = Watch(stage.cluster.transport, Query(Kind.APPLICATION.path(namespace)), entrant_from, tickets)
+    async with asyncio.TaskGroup() as tasks, stage.phase("queue", settle=False):
+        watching = tasks.create_task(watch.run())
+        await stage.cluster.submit(jobs)
+        await stage.until_started(namespace, count)
+        watching.cancel()
+    if (most := max(cores for _, cores, _ in tickets.levels)) > _CORES:
+        raise BenchmarkError(f"{most} cores were reserved under a quota of {_CORES}")
+    spans = [(end[0] - at, cores) for (at, cores, waits), end in pairwise(tickets.levels) if waits]
+    share = sum(seconds * cores for seconds, cores in spans) / sum(seconds for seconds, _ in spans) / _CORES
+    admissions = tickets.admissions
+    delays = [
+        admissions[i] - at for at in tickets.releases if (i := bisect_left(admissions, at)) < len(admissions)
+    ]
+    stage.report(
+        f"Of {count:,} mixed jobs under a quota for 20, never admitted", count - len(admissions), "jobs"
+    )
+    stage.report(
+        "The quota reserved while any waits", 100 * share, "%", target=Target("at least", 90, "value")
+    )
+    stage.report(
+        "From a run's verdict to the next admission, median",
+        statistics.median(delays or [0]),
+        "s",
+        target=Target("at most", 1, "value"),
+    )
+
+
+async def queue_scaling(stage: Stage) -> None:
+    most, sample = stage.sizes.waiting_applications, stage.sizes.sampled_admissions
+    namespace, tickets = await _namespace(stage, 0), _Tickets()
+    watch = Watch(stage.cluster.transport, Query(Kind.APPLICATION.path(namespace)), entrant_from, tickets)
+    costs, submitted = [], 0
+
+    async def set_quota(cores: int) -> None:
+        await stage.cluster.write(
+            "PATCH", Kind.QUOTA.path(namespace, "compute"), {"spec": {"hard": {"cpu": cores}}}
+        )
+
+    async def waiting() -> int:
+        return len(tickets.waiting)
+
+    async with asyncio.TaskGroup() as tasks:
+        watching = tasks.create_task(watch.run())
+        for goal in (most // 10, most):
+            more = range(submitted, submitted := submitted + goal + sample - len(tickets.waiting))
+            await stage.cluster.submit(applications(namespace, more, 2, run_time="1s"))
+            await stage.until("waiting", waiting, goal + sample)
+            await stage.settle()
+            before = len(tickets.admissions)
+
+            async def admitted(before: int = before) -> int:
+                return min(sample, len(tickets.admissions) - before)
+
+            async with stage.phase(f"admit, with {goal:,} waiting") as phase:
+                await set_quota(_CORES)
+                await stage.until("admitted", admitted, sample)
+                await set_quota(0)
+            costs.append(1000 * phase.cpu_seconds["operator"] / (len(tickets.admissions) - before))
+        watching.cancel()
+    stage.report(
+        f"Operator CPU for each admitted run, with {most:,} waiting",
+        costs[1],
+        "ms",
+        Baseline(f"with {most // 10:,} waiting", costs[0]),
+        Target("at most", 1.3),
+    )
+
+
+async def _namespace(stage: Stage, cores: int) -> str:
+    namespace = await stage.cluster.namespace("queue")
+    quota = {"metadata": {"name": "compute"}, "spec": {"hard": {"cpu": cores}}}
+    await stage.cluster.write("POST", Kind.QUOTA.path(namespace), quota)
+
+    async def counted() -> int:
+        return int(
+            "used" in (await stage.cluster.get(Kind.QUOTA.path(namespace, "compute"))).get("status", {})
+        )
+
+    await stage.until("quotas counted", counted, 1)
+    return namespace
