@@ -63,8 +63,6 @@ CAUSES = {
     "NameTaken": "another object holds a name that the run needs",
     "OverLimit": "it exceeds a limit of a policy",
     "PolicyInvalid": "a policy that selects it is malformed",
-    "PodRewritten": "a webhook replaces the driver's metadata",
-    "RequestFailed": "a request of the operator keeps failing",
     "Queued": "it waits in a queue",
     "SchedulingGated": "a scheduling gate holds the driver",
     "SparkSubmitBusy": "it waits for a turn at spark-submit",

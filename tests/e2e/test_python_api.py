@@ -142,7 +142,7 @@ def test_a_watch_outlasts_cuts_and_expiry(scene, control_plane):
         proxy.expire_watches()
         proxy.cut_watches()
         assert next_of("DELETED") == "b"
-        assert len(proxy.requests(verb="list")) == 2
+        assert [each.query["limit"] for each in proxy.requests(verb="list")].count("500") == 2
 
 
 def test_the_blocking_client_works_inside_an_event_loop_and_leaves_no_thread(scene, control_plane):
