@@ -39,7 +39,7 @@ class _Tickets:
         if ticket and ticket.admitted and item.uid not in self.reserved:
             self.reserved[item.uid] = 1 + ticket.executors
             self.admissions.append(now)
-        elif not ticket and self.reserved.pop(item.uid, None) and self.waiting:
+        elif not ticket and self.reserved.pop(item.uid, 0) > 0 and self.waiting:
             self.releases.append(now)
         self.levels.append((now, sum(self.reserved.values()), bool(self.waiting)))
 

@@ -11,7 +11,7 @@ from typing import Any
 from ray_operator.client.errors import ForbiddenError, NotFoundError
 from ray_operator.client.session import Session
 from ray_operator.controllers.application.policy import check_options
-from ray_operator.controllers.queue.admission import accounts_of, in_order
+from ray_operator.controllers.queue.admission import Account, accounts_of, in_order
 from ray_operator.controllers.queue.line import Entrant, Line, Member, entrant_from, may_have_ticket
 from ray_operator.kube.watch import Query, pages
 from ray_operator.model.kinds import Kind
@@ -80,16 +80,15 @@ def queue_of(namespace: str, rules: Iterable[Rule], entrants: Iterable[Entrant])
     line = Line(rules)
     for entrant in entrants:
         line.put(entrant)
-    uses = tuple(
-        Use(
-            *item,
-            *map(amount_text, (each.hard, each.held, each.outside, each.free)),
-            (each.held + each.outside) / each.hard if each.hard else 1.0,
-        )
-        for item, each in sorted(accounts_of(line).items())
-    )
+    uses = tuple(_use(*item, each) for item, each in sorted(accounts_of(line).items()))
     admitted = sorted(line.admitted.values(), key=lambda each: each.rank)
     return Queue(namespace, uses, tuple(map(_place, admitted)), tuple(map(_place, in_order(line))))
+
+
+def _use(cap: str, resource: str, account: Account) -> Use:
+    limit, held, others, free = map(amount_text, (account.hard, account.held, account.outside, account.free))
+    share = (account.held + account.outside) / account.hard if account.hard else 1.0
+    return Use(cap, resource, limit, held, others, free, share)
 
 
 def _place(member: Member) -> Place:
