@@ -192,6 +192,7 @@ def test_schedules_have_the_same_verbs(cli, kube, namespace, set_status, store):
     assert names(cli("list schedules --state suspended")) == ["nightly"]
     assert cli(f"resume {printed} -o json").json["spec"]["suspend"] is False
 
+    assert cli("get schedule.v2").code == 1
     store("schedule", "COMPLETED")
     assert cli("get schedule -o json").json["kind"] == "SparkApplication"
 

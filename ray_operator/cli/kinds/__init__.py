@@ -4,6 +4,7 @@ To add one, write a module here with a subclass of `item.Item`, and give it a ro
 """
 
 import importlib
+import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,11 +17,16 @@ KINDS = {
     APPLICATION: ("ApplicationItem", "sparkapp", "sparkapplication"),
     SCHEDULE: ("ScheduleItem", "scheduledsparkapp", "scheduledsparkapplication"),
 }
+# What kubectl takes after a dot: the group, with or without a version.
+_GROUPS = re.compile(r"((v\d\w*\.)?(sparkoperator|ray-operator)[.\w]*)?")
 
 
 def kind_named(word: str) -> str | None:
     """Takes what `-o name` prints before the slash, too."""
-    word = word.lower().partition(".")[0].removesuffix("s")
+    word, _, group = word.lower().partition(".")
+    if not _GROUPS.fullmatch(group):
+        return None
+    word = word.removesuffix("s")
     return next((kind for kind, (_, *names) in KINDS.items() if word in (kind, *names)), None)
 
 
