@@ -15,7 +15,7 @@ from ray_operator.model.durations import parse_duration
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Internal
-from ray_operator.model.policy import DEFAULT_POLICY, SparkPolicy, policy_of
+from ray_operator.model.policy import DEFAULT_POLICY, SparkPolicy, memory_bytes, policy_of
 from ray_operator.model.run import app_name_label
 from ray_operator.spark.manifests import BuildOptions
 
@@ -114,6 +114,14 @@ def _policy_spec(spec: dict[str, Any]) -> dict[str, Any]:
     return spec
 
 
+def _memory(text: str) -> str:
+    try:
+        memory_bytes(text)
+    except ValueError:
+        raise ValueError("must be a size such as 64g or 64Gi") from None
+    return text
+
+
 def _host_and_port(value: str) -> str:
     host, _, port = value.rpartition(":")
     if value and not (
@@ -198,6 +206,15 @@ class Settings(BaseSettings):
     force_delete_after: Duration = _duration_field(
         "never",
         "How long past its grace period a pod on a silent node is deleted by force. It may still run.",
+    )
+    oom_retries: int = Field(
+        0, ge=0, description="Further attempts, each with more memory, after running out of it."
+    )
+    oom_max_memory: Annotated[str, AfterValidator(_memory)] = Field(
+        "64g", description="The most memory that those attempts give one pod."
+    )
+    disruption_retries: int = Field(
+        0, ge=0, description="Further attempts after the driver was evicted, preempted or lost with its node."
     )
     log_tail_lines: int = Field(
         40,
@@ -352,6 +369,9 @@ class Settings(BaseSettings):
             executor_timeout=self.executor_timeout,
             run_timeout=self.run_timeout,
             force_delete_after=self.force_delete_after,
+            oom_retries=self.oom_retries,
+            oom_max_memory=memory_bytes(self.oom_max_memory),
+            disruption_retries=self.disruption_retries,
             log_tail_lines=self.log_tail_lines,
             archive=bool(self.archive_url),
             archive_timeout=self.archive_timeout,

@@ -1630,6 +1630,35 @@ spec:
                     type: string
                     format: date-time
                     nullable: true
+              executorEnds:
+                type: object
+                additionalProperties:
+                  type: integer
+                x-kubernetes-map-type: atomic
+              executorFailures:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                    cause:
+                      type: string
+                    exitCode:
+                      type: integer
+                    reason:
+                      type: string
+                    node:
+                      type: string
+                    time:
+                      type: string
+                      format: date-time
+                      nullable: true
+                  required:
+                  - name
+                  - cause
+                  - time
+                x-kubernetes-list-type: atomic
               historyURL:
                 type: string
               lastFailure:
@@ -1654,6 +1683,11 @@ spec:
                       type: string
                     resource:
                       type: string
+                    executorLogs:
+                      type: array
+                      items:
+                        type: string
+                      x-kubernetes-list-type: atomic
                     problem:
                       type: string
                   required:
@@ -1717,6 +1751,12 @@ spec:
                           nullable: true
                       required:
                       - countedUntil
+                    cause:
+                      type: string
+                    recovery:
+                      type: string
+                    remedy:
+                      type: string
                   required:
                   - number
                   - submissionID
@@ -1894,4 +1934,16 @@ spec:
                 required:
                 - names
                 - digest
+              recovery:
+                type: object
+                properties:
+                  oomRetries:
+                    type: integer
+                  disruptionRetries:
+                    type: integer
+                  memory:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    x-kubernetes-map-type: atomic
             description: Written by the operator.

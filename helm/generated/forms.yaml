@@ -64,6 +64,14 @@ force_delete_after:
   expected: a duration such as 90s, 10m or 24h, or never
   pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$
   unit: s
+oom_retries:
+  expected: a whole number
+  pattern: ^(?:\s*[-+]?\d+(?:_\d+)*(?:\.0+)?\s*)$
+  ge: 0
+disruption_retries:
+  expected: a whole number
+  pattern: ^(?:\s*[-+]?\d+(?:_\d+)*(?:\.0+)?\s*)$
+  ge: 0
 log_tail_lines:
   expected: a whole number
   pattern: ^(?:\s*[-+]?\d+(?:_\d+)*(?:\.0+)?\s*)$

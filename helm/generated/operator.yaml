@@ -18,6 +18,9 @@ settings:
 - executor_timeout
 - run_timeout
 - force_delete_after
+- oom_retries
+- oom_max_memory
+- disruption_retries
 - log_tail_lines
 - archive_url
 - archive_endpoint_url

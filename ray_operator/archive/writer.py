@@ -17,6 +17,7 @@ from ray_operator.kube.transport import Transport
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import API_VERSION, Kind, Manifest
+from ray_operator.model.records import Record
 from ray_operator.model.status import Archived
 from ray_operator.model.tasks import Archive
 
@@ -41,7 +42,12 @@ class ArchiveWriter:
             await self._s3(
                 "put_object", Key=f"{folder}/application.json", Body=resource, ContentType="application/json"
             )
-            problem = await self._copy_log(request, f"{folder}/driver.log")
+            problem = await self._copy_log(request, request.driver, f"{folder}/driver.log")
+            executors = [
+                each.name
+                for each in request.executors
+                if await self._copy_log(request, each, f"{folder}/executors/{each.name}.log") is None
+            ]
         except ApiError as error:
             raise ArchiveError(f"cannot read from the cluster: {error}"[:_LONGEST_PROBLEM]) from None
         url = f"s3://{self._bucket}/{folder}"
@@ -49,6 +55,7 @@ class ArchiveWriter:
             run_number=request.run_number,
             resource=f"{url}/application.json",
             log=f"{url}/driver.log" if problem is None else "",
+            executor_logs=tuple(f"{url}/executors/{name}.log" for name in executors),
             problem=problem or "",
         )
 
@@ -66,16 +73,15 @@ class ArchiveWriter:
         # As they were when the run ended: by now the next one may have begun.
         return resource | {"spec": msgspec.Raw(application.spec), "status": application.status}
 
-    async def _copy_log(self, request: Archive, key: str) -> str | None:
+    async def _copy_log(self, request: Archive, pod: Record | None, key: str) -> str | None:
         """Why there is no log, if there is none. That a driver never started needs no word."""
-        if request.driver is None:
+        if pod is None:
             return "the driver pod was gone before its log could be read"
-        if request.driver.phase == "Pending":
+        if pod.phase == "Pending":
             return ""
-        path = Kind.POD.path(request.application.key.namespace, request.driver.name) + "/log"
-        log = self._transport.stream(
-            path, {"container": labels.DRIVER_CONTAINER}, accept="*/*", idle_timeout=_LOG_PATIENCE
-        )
+        path = Kind.POD.path(request.application.key.namespace, pod.name) + "/log"
+        container = labels.DRIVER_CONTAINER if pod is request.driver else labels.EXECUTOR_CONTAINER
+        log = self._transport.stream(path, {"container": container}, accept="*/*", idle_timeout=_LOG_PATIENCE)
         try:
             async with aclosing(log), aclosing(_in_parts(log)) as parts:
                 await self._upload(key, parts)

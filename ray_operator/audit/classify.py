@@ -110,9 +110,10 @@ class _Judge:
             return None
         if self._is_orphaned(owner):
             return Finding(item, Spared.Orphaned)
-        if item.kind is not Kind.CONFIG_MAP:
+        is_kept = owner.keeps_executors and item.finish and not item.finish.succeeded
+        if item.kind is not Kind.CONFIG_MAP and not is_kept:
             return Finding(item, Leak.DriverFinished)
-        # Config maps stay as long as their driver does.
+        # These stay as long as their driver does.
         if (fate := self.finding(owner)) is None:
             return None
         return Finding(

@@ -56,6 +56,8 @@ class Item(Struct, frozen=True, gc=False, kw_only=True):
     created_by_operator: bool
     # Set for a pod whose Spark process has ended and cannot start again.
     finish: Finish | None
+    # Of a driver whose failed executors the user wants to look at.
+    keeps_executors: bool = False
 
     @property
     def is_driver(self) -> bool:
@@ -115,6 +117,7 @@ def item_from(kind: Kind, wire: WireObject) -> Item:
         application_name=intern(name),
         application_uid=intern(tags.get(labels.APP_UID, "")),
         submission_id=intern(tags.get(labels.SUBMISSION_ID, "")),
+        keeps_executors=labels.KEEP_EXECUTORS_ANNOTATION in metadata.annotations,
         created_by_operator=labels.CREATED in tags,
         finish=_finish(wire) if kind is Kind.POD else None,
     )

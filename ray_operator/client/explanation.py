@@ -7,9 +7,10 @@ from datetime import datetime
 from ray_operator.client.application import is_unseen, waiting_for
 from ray_operator.controllers.application.inputs import control_under
 from ray_operator.controllers.application.policy import Policy
-from ray_operator.model import conditions, labels
+from ray_operator.model import causes, conditions, labels
 from ray_operator.model.application import Application
 from ray_operator.model.durations import moment
+from ray_operator.model.memory import as_manifest_lines
 from ray_operator.model.printing import printable
 from ray_operator.model.records import Record
 from ray_operator.model.status import Archived, Attempt, Reconciliation, State, Status
@@ -61,12 +62,17 @@ class Explanation:
     # Its place in the queue, and what policies gave its run.
     queue: tuple[str, ...] = ()
     policies: tuple[str, ...] = ()
+    # How its executors ended, and the lines for the memory that it has learnt to need.
+    executors: tuple[str, ...] = ()
+    memory: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         sections = {
             "Application": [f"{self.namespace}/{self.name}"],
             "State": [f"{self.state or 'NEW'}: {self.why}"],
             "Driver": [self.driver],
+            "Executors": [*self.executors],
+            "Memory": [*self.memory],
             "Spark UI": [*self.ui],
             "History": [self.history_url] if self.history_url else [],
             "Blocked by": [*self.blocked_by] or ["nothing"],
@@ -116,6 +122,8 @@ def explain(
         ui=_ui(application),
         history_url=status.history_url,
         policies=_policies(status),
+        executors=_executors(status),
+        memory=_memory(status),
     )
 
 
@@ -147,6 +155,28 @@ def _ui(application: Application) -> tuple[str, ...]:
         return (address,) if address else ()
     service = f"-n {application.key.namespace} service/{info.web_ui_service_name}"
     return f"{address} inside the cluster", f"kubectl port-forward {service} 4040:{info.web_ui_port}"
+
+
+def _executors(status: Status) -> tuple[str, ...]:
+    ends = status.executor_ends
+    if not ends.keys() - {causes.COMPLETED, causes.STOPPED}:
+        return ()
+    lines = ["ended: " + ", ".join(f"{count} {cause}" for cause, count in sorted(ends.items()))]
+    for each in status.executor_failures:
+        exited = "" if each.exit_code is None else f"exit code {each.exit_code}"
+        details = ", ".join(filter(None, (exited, each.reason, each.node and f"on node {each.node}")))
+        lines.append(f"{stamp(each.time)}  {each.name}  {each.cause}: {details}")
+    advice = {causes.OUT_OF_HEAP: "memory", causes.OUT_OF_MEMORY: "memoryOverhead"}
+    lines += (f"executors ran out of memory: raise spec.executor.{advice[e]}" for e in advice if e in ends)
+    return tuple(lines)
+
+
+def _memory(status: Status) -> tuple[str, ...]:
+    if not (status.recovery and status.recovery.memory):
+        return ()
+    return "it ran out, and now gets more. To keep that, put this in the manifest:", *as_manifest_lines(
+        status.recovery.memory
+    )
 
 
 def _options(application: Application) -> dict[str, str]:
@@ -241,4 +271,5 @@ def _actor(last: Reconciliation | None) -> str:
 def _attempt(attempt: Attempt) -> str:
     end = f" to {stamp(attempt.end_time)}" if attempt.end_time else ""
     outcome = ": ".join(filter(None, (attempt.outcome or "under way", attempt.message)))
+    outcome += f" ({attempt.remedy})" if attempt.remedy else ""
     return f"{attempt.number}  {attempt.submission_id}  {stamp(attempt.start_time)}{end}  {outcome}"

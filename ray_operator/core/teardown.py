@@ -17,6 +17,7 @@ from ray_operator.model.durations import NEVER
 from ray_operator.model.kinds import EXECUTOR_SETS, Kind
 from ray_operator.model.records import Origin, Record, Role
 
+MOST_KEPT_EXECUTORS = 10
 _DEFAULT_POLL_INTERVAL = 5
 _LONGEST_POLL_DELAY = 30
 _POLL_SAMPLE = 64
@@ -37,9 +38,29 @@ def leftovers(objects: Objects, kept_driver: Record | None = None) -> list[Recor
     """Both what is deleted and what is waited for. One function, so that the two cannot differ."""
     if kept_driver is None:
         return list(objects)
+    kept = {kept_driver.uid, *(each.uid for each in kept_executors(objects, kept_driver))}
     return [
-        record for record in objects if record is not kept_driver and not _stays_with(kept_driver, record)
+        record
+        for record in objects
+        # A claim cannot go before its pod, and nothing says which claim is whose.
+        if not (
+            record.uid in kept
+            or _stays_with(kept_driver, record)
+            or (len(kept) > 1 and record.kind is Kind.VOLUME_CLAIM)
+        )
     ]
+
+
+def kept_executors(objects: Objects, driver: Record) -> list[Record]:
+    """The failed ones that the user has asked to look at."""
+    if not driver.keeps_executors:
+        return []
+    failed = (
+        each
+        for each in objects.executors.values()
+        if each.owner == driver.uid and each.phase == "Failed" and not each.deletion
+    )
+    return heapq.nlargest(MOST_KEPT_EXECUTORS, failed, key=lambda each: (each.executor_id, each.name))
 
 
 def _stays_with(driver: Record, record: Record) -> bool:
@@ -89,7 +110,10 @@ def remove(step: Step, observed: ObservedWorkload[Any], records: list[Record], r
             # Before the delete, which would destroy the only hint that there is something to find.
             step.do(observed.list_orphans(record))
             return
-    ready = [e for e in _drivers_first(step, records) if e.role is not Role.DRIVER or rules.may_delete(e)]
+    ready = _drivers_first(step, records)
+    for driver in [each for each in ready if each.role is Role.DRIVER and not rules.may_delete(each)]:
+        held = {driver.uid, *(each.uid for each in kept_executors(objects, driver))}
+        ready = [each for each in ready if each.uid not in held]
     if not ready:
         return
     if fresh := tuple(

@@ -7,6 +7,7 @@ are read off the router's cache. Neither depends on placement, and a pod event c
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 from ray_operator.controllers.application.submission import SUBMISSION_ERROR
 from ray_operator.engine.router import Entry
@@ -15,7 +16,7 @@ from ray_operator.metrics.measures import LabelSets, LabelValues, Samples, prome
 from ray_operator.metrics.namespaces import NamespaceMetrics
 from ray_operator.model import conditions
 from ray_operator.model.application import Application
-from ray_operator.model.status import ExecutorCounts, State, Status
+from ray_operator.model.status import MORE_MEMORY, REPEATED, ExecutorCounts, State, Status
 
 _MISSING_LABEL = "Unknown"
 _STATE_CONDITIONS = (conditions.SUBMITTED, conditions.RUNNING, conditions.FINISHED, conditions.SUSPENDED)
@@ -47,6 +48,7 @@ class ApplicationMetrics:
         labels = self._labels_of(application)
         self._count_submission(application, before, labels, now)
         self._count_executors(before, after, labels)
+        self._count_recoveries(before, after)
         self._namespaces.changed(before, application, now)
         if after.state is not before.state:
             self.totals.observe(measures.STATE_DURATION, (before.state or "NEW",), now - since)
@@ -91,6 +93,25 @@ class ApplicationMetrics:
         new = _executors(after)
         self.totals.add(measures.EXECUTORS_SUCCEEDED, labels, max(new.completed - old.completed, 0))
         self.totals.add(measures.EXECUTORS_FAILED, labels, max(new.failed - old.failed, 0))
+
+    def _count_recoveries(self, before: Status, after: Status) -> None:
+        if after.attempt_history == before.attempt_history:
+            return
+        known = {each.number: each for each in before.attempt_history}
+        for earlier, attempt in pairwise((None, *after.attempt_history)):
+            assert attempt
+            old = known.get(attempt.number)
+            if attempt.remedy and not (old and old.remedy):
+                labels = (attempt.recovery, "Granted") if attempt.recovery else (MORE_MEMORY, "Capped")
+                self._add_recovery(*labels)
+            if earlier and earlier.recovery and attempt.outcome and not (old and old.outcome):
+                self._add_recovery(
+                    earlier.recovery, "Succeeded" if attempt.outcome == "Succeeded" else "Failed"
+                )
+
+    def _add_recovery(self, kind: str, outcome: str) -> None:
+        if kind in (MORE_MEMORY, REPEATED):
+            self.totals.add(measures.RECOVERIES, (kind, outcome))
 
     def _count_arrival(
         self, application: Application, before: Status, labels: LabelValues, now: float

@@ -161,6 +161,16 @@ SCHEDULE_OVERDUE = _of_applications(
     "schedule_overdue_seconds", "gauge", "The age of the oldest tick that is still due.", _NAMESPACE
 )
 
+RECOVERIES = _listed(
+    Measure(
+        "ray_operator_recoveries_total",
+        "counter",
+        "Attempts outside the restart policy, and how they ended.",
+        ("kind", "outcome"),
+        of_applications=True,
+    )
+)
+
 LEADER = _of_replica("leader", "gauge", "Whether this replica runs the applications.")
 PROBLEM = _of_replica(
     "problem", "gauge", "Whether this keeps the replica from working.", "cause", "job_namespace"

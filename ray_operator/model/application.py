@@ -126,6 +126,10 @@ def _differences(old: Any, new: Any, path: str) -> Iterator[str]:
         )
 
 
+def hash_of_spec(spec_json: bytes) -> str:
+    return _hash(_without_blanks(msgspec.json.decode(spec_json)) or {})
+
+
 def _hash(spec: Manifest) -> str:
     """Stored in status: changing how it is computed would rerun every application."""
     run = {name: value for name, value in spec.items() if name not in _NOT_PART_OF_THE_RUN}

@@ -26,6 +26,8 @@ DEFAULTS_HASH_ANNOTATION = OURS + "defaults-hash"
 CREATES_ANNOTATION = OURS + "creates"
 # On an executor: the limit that the operator gives it once Spark has created it.
 MEMORY_LIMIT_ANNOTATION = OURS + "memory-limit"
+# On a driver whose failed executors stay for as long as it does.
+KEEP_EXECUTORS_ANNOTATION = OURS + "keep-executors"
 # Set only where the name is too long for the app-name label.
 FULL_NAME_ANNOTATION = OURS + "app-name"
 # On a schedule's new run, until the schedule has recorded it.

@@ -112,6 +112,15 @@ def read_pod_state(raw: msgspec.Raw) -> tuple[str, Ending | None, Obstacle | Non
     return phase, _ending(status), None
 
 
+def read_disruption(raw_status: msgspec.Raw) -> str:
+    """Of a pod that is being deleted. It may go with no word of how its container ended."""
+    return _disruption(_statuses.decode(raw_status), None) if b"DisruptionTarget" in bytes(raw_status) else ""
+
+
+def read_node(raw_spec: msgspec.Raw) -> str:
+    return intern(_specs.decode(raw_spec).node_name)
+
+
 def read_start(raw_spec: msgspec.Raw, raw_status: msgspec.Raw, created_at: float) -> Start:
     spec, status = _specs.decode(raw_spec), _statuses.decode(raw_status)
     conditions = {each.type: each for each in status.conditions}

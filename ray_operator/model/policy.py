@@ -129,7 +129,7 @@ def _checked(given: Any, check_options: CheckOptions) -> SparkPolicySpec:
             )
     for name, value in spec.options.items():
         if problems := check_options({name: value}):
-            cause = problems[0].partition(": ")[2].partition("; treated as")[0]
+            cause = problems[0].partition(": ")[2].partition("; ")[0]
             raise InvalidApplicationError(field_path("options", name), cause)
     return spec
 

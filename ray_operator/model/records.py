@@ -8,7 +8,15 @@ from msgspec import Struct
 
 from ray_operator.model import labels
 from ray_operator.model.kinds import EXECUTOR_SETS, POD_GROUPS, UNWATCHED_KINDS, Kind, Manifest
-from ray_operator.model.pod_state import Ending, Obstacle, Start, read_pod_state, read_start
+from ray_operator.model.pod_state import (
+    Ending,
+    Obstacle,
+    Start,
+    read_disruption,
+    read_node,
+    read_pod_state,
+    read_start,
+)
 from ray_operator.model.quantities import is_quantity, quantity_value
 from ray_operator.model.wire import Metadata, Wire, WireObject
 
@@ -61,6 +69,11 @@ class Record(Struct, gc=False, array_like=True, kw_only=True):
     start: Start | None = None
     # Whether the delete came before the Spark process ended, so that its exit code is no verdict.
     interrupted: bool = False
+    # Why the cluster is stopping a pod that has no ending yet.
+    disruption: str = ""
+    # Only of a pod that has failed.
+    node: str = ""
+    keeps_executors: bool = False
     executor_id: int = 0
     spec_hash: str = ""
     defaults_hash: str = ""
@@ -155,6 +168,10 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
     if kind is _POD:
         record.phase, record.ending, record.obstacle = read_pod_state(wire.status)
         record.interrupted = _was_interrupted(record.ending, record.deletion)
+        if record.deletion and not record.ending:
+            record.disruption = read_disruption(wire.status)
+        if record.disruption or (record.ending and (record.ending.exit_code or record.ending.disruption)):
+            record.node = read_node(wire.spec)
         if role is _EXECUTOR:
             record.executor_id = _number(tags.get(labels.SPARK_EXECUTOR_ID, ""))
             wanted = metadata.annotations.get(labels.MEMORY_LIMIT_ANNOTATION)
@@ -165,6 +182,7 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
                 record.creates = tuple(
                     e for e in (*EXECUTOR_SETS, Kind.VOLUME_CLAIM) if e in creates.split(",")
                 )
+            record.keeps_executors = labels.KEEP_EXECUTORS_ANNOTATION in metadata.annotations
             record.spec_hash = metadata.annotations.get(labels.SPEC_HASH_ANNOTATION, "")
             record.defaults_hash = metadata.annotations.get(labels.DEFAULTS_HASH_ANNOTATION, "")
             if record.phase == "Pending":

@@ -7,13 +7,13 @@ import msgspec
 from msgspec import Struct, field
 from pydantic import ValidationError
 
-from ray_operator.model import labels, triggers
+from ray_operator.model import labels, memory, triggers
 from ray_operator.model.keys import Key, key_of
 from ray_operator.model.kinds import Kind
 from ray_operator.model.spec.base import STORED
 from ray_operator.model.spec.parse import first_fault
 from ray_operator.model.spec.schedule import ScheduleRules
-from ray_operator.model.status import State
+from ray_operator.model.status import Recovery, State
 from ray_operator.model.wire import Metadata, WireObject, shallow
 
 SCHEDULED, FAILED_VALIDATION = "Scheduled", "FailedValidation"
@@ -84,6 +84,9 @@ class ScheduledRun(Struct, frozen=True, kw_only=True, gc=False):
     state: str
     deleting: bool
     hold: Hold | None
+    # What it has learnt to need, and for which spec.
+    memory: str = ""
+    spec_hash: str = ""
 
     @property
     def finished(self) -> bool:
@@ -96,6 +99,8 @@ class _ApplicationState(Struct):
 
 class _RunStatus(Struct, rename="camel"):
     application_state: _ApplicationState | None = None
+    spec_hash: str = ""
+    recovery: Recovery | None = None
 
 
 def schedule_from(wire: WireObject) -> Schedule:
@@ -138,10 +143,10 @@ def owning_schedule(application: Metadata) -> Key | None:
 def run_from(wire: WireObject) -> ScheduledRun:
     metadata = wire.metadata
     try:
-        reported = msgspec.json.decode(wire.status, type=_RunStatus).application_state
-        state = reported.state if reported else ""
+        status = msgspec.json.decode(wire.status, type=_RunStatus)
+        state = status.application_state.state if status.application_state else ""
     except (msgspec.ValidationError, RecursionError):
-        state = State.UNKNOWN
+        status, state = _RunStatus(), State.UNKNOWN
     version, _, replaces = metadata.annotations.get(labels.HOLD_ANNOTATION, "").partition("/")
     # What has begun cannot be held, whatever is written on it.
     held = not state and version.isdecimal() and len(version) <= 20
@@ -153,4 +158,6 @@ def run_from(wire: WireObject) -> ScheduledRun:
         state=state,
         deleting=metadata.deletion_timestamp is not None,
         hold=Hold(int(version), replaces) if held else None,
+        memory=memory.as_text(status.recovery.memory) if status.recovery else "",
+        spec_hash=status.spec_hash if status.recovery else "",
     )

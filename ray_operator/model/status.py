@@ -76,6 +76,15 @@ class ExecutorHealth(_Stored, frozen=True, kw_only=True):
     last_failure_time: datetime | None = None
 
 
+class ExecutorFailure(_Stored, frozen=True, kw_only=True):
+    name: str
+    cause: str
+    exit_code: int | None = None
+    reason: str = ""
+    node: str = ""
+    time: datetime
+
+
 class Failure(_Stored, frozen=True, kw_only=True):
     """The last words of a failed driver, which outlive its pod."""
 
@@ -90,6 +99,7 @@ class Archived(_Stored, frozen=True, kw_only=True):
     run_number: int
     log: str = ""
     resource: str = ""
+    executor_logs: tuple[str, ...] = ()
     problem: str = ""
 
 
@@ -128,6 +138,24 @@ class Attempt(_Stored, frozen=True, kw_only=True):
     outcome: str = ""
     message: str = ""
     usage: Usage | None = None
+    # Why its driver ended, if it failed. One of the words in causes.py.
+    cause: str = ""
+    # If it earned another attempt outside the restart policy: MoreMemory or Repeated.
+    recovery: str = ""
+    # What was done about it, or why nothing could be.
+    remedy: str = ""
+
+
+MORE_MEMORY, REPEATED = "MoreMemory", "Repeated"
+
+
+class Recovery(_Stored, frozen=True, kw_only=True):
+    """The attempts that were granted outside the restart policy, and the memory that runs now get."""
+
+    oom_retries: int = 0
+    disruption_retries: int = 0
+    # Such as executor.memory: 1536m.
+    memory: Annotated[dict[str, str], _ATOMIC_MAP] = {}
 
 
 class Reconciliation(_Stored, frozen=True, kw_only=True):
@@ -224,6 +252,9 @@ class Status(_Stored, frozen=True, kw_only=True):
     consecutive_failures: int = 0
     executor_counts: ExecutorCounts | None = None
     executor_health: ExecutorHealth | None = None
+    # How many of the run's executors ended for each cause, and the last few that failed.
+    executor_ends: Annotated[dict[str, int], _ATOMIC_MAP] = {}
+    executor_failures: tuple[ExecutorFailure, ...] = ()
     history_url: str = field(default="", name="historyURL")
     last_failure: Failure | None = None
     archives: tuple[Archived, ...] = ()
@@ -233,6 +264,7 @@ class Status(_Stored, frozen=True, kw_only=True):
     reconcile: Reconciliation | None = None
     queue: Ticket | None = None
     policies: AppliedPolicies | None = None
+    recovery: Recovery | None = None
 
     @property
     def state(self) -> State:

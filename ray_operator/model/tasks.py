@@ -21,6 +21,8 @@ class Archive(NamedTuple):
     run_number: int
     driver: Record | None
     timeout: float
+    # The failed ones that are kept.
+    executors: tuple[Record, ...] = ()
 
 
 class ArchiveNews(NamedTuple):

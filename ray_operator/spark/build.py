@@ -59,6 +59,10 @@ def build_run(
         driver["metadata"]["annotations"][labels.DEFAULTS_HASH_ANNOTATION] = defaults_hash(defaults)
     if kinds := made_for_executors(run):
         driver["metadata"]["annotations"][labels.CREATES_ANNOTATION] = ",".join(kinds)
+    if f"{K8S}executor.deleteOnTermination" in run.conf and not run.conf.flag(
+        f"{K8S}executor.deleteOnTermination"
+    ):
+        driver["metadata"]["annotations"][labels.KEEP_EXECUTORS_ANNOTATION] = "true"
     dry_runs = probes(run, driver, template)
     # Until here the user's value could pick Spark's container out of a template.
     for role in ROLES:

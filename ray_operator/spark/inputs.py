@@ -39,11 +39,15 @@ class RunInputs:
         options = replace(self.options, can_resize=False)
         return size_run(self.spec, self.labels, self.identity, options, self.defaults)
 
-    def under(self, policies: Sequence[SparkPolicy]) -> "RunInputs":
-        """Raises InvalidApplicationError for a run that exceeds one of their limits."""
-        if not policies:
+    def under(self, policies: Sequence[SparkPolicy], memory: dict[str, str] | None = None) -> "RunInputs":
+        """Raises InvalidApplicationError for a run that exceeds a limit. Learnt memory is the top layer."""
+        if not (policies or memory):
             return self
         spec, origins = layered(self.spec, policies)
+        for name, size in (memory or {}).items():
+            role, _, kind = name.partition(".")
+            spec.setdefault(role, {})[kind] = size
+            origins.pop((role, kind), None)
         inputs = replace(self, spec=spec, policies=policies, origins=origins)
         limiting = [each for each in policies if each.spec.limits.model_fields_set]
         try:

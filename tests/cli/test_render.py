@@ -66,7 +66,7 @@ def test_a_schedules_fault_is_named(capsys, tmp_path, spec, words):
 def test_the_examples_render_and_other_kinds_are_skipped(capsys):
     outcome = call(capsys, "render", EXAMPLES, "-o", "json")
 
-    assert sum(each["kind"] == "Pod" for each in outcome.json["items"]) == 6
+    assert sum(each["kind"] == "Pod" for each in outcome.json["items"]) == 7
     assert "skipped:" in outcome.err and "ServiceAccount" in outcome.err
 
 

@@ -14,6 +14,7 @@ from ray_operator import Client
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.child import LOOPBACK, Child, free_port
 from ray_operator.sandbox.operator_process import OperatorProcess
+from tests.support.pods import set_behaviour
 from tests.support.scene import Scene, on_failure
 
 KEYS = {
@@ -99,6 +100,19 @@ def test_every_attempt_is_archived_and_logs_reads_it_once_the_pod_is_gone(
     with Client(namespace=scene.namespace, kubeconfig=control_plane.kubeconfig) as spark:
         assert "".join(spark.logs("job")) == "one\npassword=hunter2\nthree\n"
         assert "".join(spark.logs("job", tail=1)) == "three\n"
+
+
+def test_the_logs_of_kept_executors_are_archived_with_the_drivers(scene, store):
+    scene.start(spec={"executor": {"deleteOnTermination": False}}, executor_log="last words\n")
+    name = scene.executors()[0]["metadata"]["name"]
+    set_behaviour(scene.kube, scene.namespace, name, run_time=0, exit_codes=1)
+    scene.wait(lambda: scene.status().get("executorFailures"), "the executor to fail")
+
+    scene.end(exit_code=1)
+
+    (url,) = scene.cleaned("FAILED")["archives"][0]["executorLogs"]
+    assert url.endswith(f"/executors/{name}.log") and store.open(url)["Body"].read() == b"last words\n"
+    assert [each["metadata"]["name"] for each in scene.executors()] == [name]
 
 
 def test_deleting_a_running_application_archives_it(scene, store):

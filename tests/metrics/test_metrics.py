@@ -136,6 +136,21 @@ def test_a_retried_application_is_counted_as_kubeflow_counts_it():
     assert "# TYPE ray_operator_watch_events_total counter\n" in value.text
 
 
+def test_recoveries_are_counted_with_their_outcome():
+    def attempt(number, **more):
+        return {"number": number, "submissionID": str(number), "startTime": ago(9), **more}
+
+    shard, failed = LocalShard(), attempt(1, outcome="Failed")
+    mended = failed | {"recovery": "MoreMemory", "remedy": "raised"}
+    for history in ([failed], [mended], [mended, attempt(2)], [mended, attempt(2, outcome="Succeeded")]):
+        shard.see("a", "RUNNING", attemptHistory=history)
+
+    value = scraper(shard)()
+
+    for outcome in ("Granted", "Succeeded"):
+        assert value("ray_operator_recoveries_total", kind="MoreMemory", outcome=outcome) == 1
+
+
 def test_each_failed_submission_counts_once():
     shard, error = LocalShard(), SUBMISSION_ERROR + "refused"
     shard.see("retried", "")

@@ -33,6 +33,7 @@ def test_the_examples_succeed_retry_suspend_and_leave_nothing(tmp_path):
         "retry +COMPLETED +run 2",
         "team/second +SUBMITTED .*queued",
         "team/second +COMPLETED",
+        "out-of-memory +COMPLETED +run 2",
         "suspend +SUSPENDED",
         "suspend +COMPLETED +run 2",
     ):

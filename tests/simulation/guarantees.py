@@ -143,7 +143,9 @@ class Guarantees:
             self._spec_at_verdict[new.uid] = _what_runs(new)
             self.require("terminationTime" in new.status, f"{new} has no terminationTime")
         if new.condition("CleanedUp") and not old.condition("CleanedUp"):
-            executors = [pod for pod in self._pods_of(new.uid) if is_executor(pod)]
+            keeps = new.spec["executor"].get("deleteOnTermination") is False
+            pods = self._pods_of(new.uid)
+            executors = [pod for pod in pods if is_executor(pod) and not (keeps and pod.phase == "Failed")]
             self.require(not executors, f"G4: {new} is called clean beside {executors}")
         if new.deleting and not old.deleting:
             usual = new.status.get("policies", {}).get("defaultTimeToLiveSeconds")
@@ -160,6 +162,8 @@ class Guarantees:
         policy = policy or application.spec.get("restartPolicy", {})
         if policy.get("type") != "Always":
             retries = policy.get("onFailureRetries", 0) + policy.get("onSubmissionFailureRetries", 0)
+            options = self.policy_of(application)
+            retries += options.oom_retries + options.disruption_retries
             allowed = (1 + self._edits[uid]) * (1 + retries) + self._suspensions[uid]
             self.require(self._runs[uid] <= allowed, f"G2: {application} got run {self._runs[uid]}")
 

@@ -175,7 +175,7 @@ def create_own_service(world: World, name: str) -> None:
 # The cluster
 
 
-@step(4, code=st.sampled_from([0, 1]))
+@step(4, code=st.sampled_from([0, 0, 1, 52]))
 def driver_exits(world: World, code: int) -> None:
     if world.driver and world.driver.phase == "Running":
         world.finish(code)

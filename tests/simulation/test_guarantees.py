@@ -38,6 +38,8 @@ POLICIES = st.builds(
     archive=st.sampled_from([False, False, True]),
     keep_succeeded_driver=st.sampled_from([600.0, 0.0]),
     finalizer=st.booleans(),
+    oom_retries=st.sampled_from([0, 1]),
+    disruption_retries=st.sampled_from([0, 1]),
     build=st.just(BuildOptions(ingress_url_format="{{$appName}}.example.com")),
 )
 CLIMATES = st.builds(

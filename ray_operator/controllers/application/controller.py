@@ -35,9 +35,7 @@ def _source(kind: Kind) -> Source:
 
 SOURCES = tuple(map(_source, (Kind.POD, Kind.SERVICE, Kind.INGRESS, Kind.CONFIG_MAP)))
 _SHARED = {
-    Internal.QUEUE: NamespaceSource(
-        Kind.QUOTA, quota_from, lambda new, old: new.hard.keys() != old.hard.keys()
-    ),
+    Internal.QUEUE: NamespaceSource(Kind.QUOTA, quota_from, lambda new, old: new.hard != old.hard),
     Kind.POLICY: NamespaceSource(
         Kind.POLICY, partial(policy_from, check_options), lambda new, old: new.digest != old.digest
     ),

@@ -14,6 +14,7 @@ from ray_operator.controllers.application.finalizer import drop_finalizer, drop_
 from ray_operator.controllers.application.following import follow, has_verdict
 from ray_operator.controllers.application.history import note_attempt
 from ray_operator.controllers.application.observed import ApplicationPlan, ObservedApplication
+from ray_operator.controllers.application.recovery import reset_retries
 from ray_operator.controllers.application.states import BETWEEN_RUNS, FOLLOWING_DRIVER
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.submission import submit
@@ -86,6 +87,7 @@ def _advance(step: ApplicationStep) -> None:
     if application.superseded:
         # In the same write as its effect, so that no crash can lose a token or count it twice.
         step.update(rerun_token=application.rerun_pending or step.status.rerun_token)
+        reset_retries(step, keep_memory=not application.edited)
         if _has_run(step.status):
             step.enter(State.INVALIDATING)
             return
@@ -117,6 +119,7 @@ def _can_suspend(step: ApplicationStep) -> bool:
 
 
 def _zero_attempts(step: ApplicationStep) -> None:
+    reset_retries(step)
     step.update(
         submission_attempts=0, execution_attempts=0, consecutive_failures=0, last_submission_attempt_time=None
     )

@@ -25,7 +25,11 @@ def describe_ending(pod: Record) -> str | None:
     """None for a success."""
     ending, role = pod.ending, pod.role.value
     if ending is None:
-        return f"{role} was still running when the run ended"
+        return (
+            f"{role} was stopped: {_disruption(pod.disruption)}"
+            if pod.disruption
+            else f"{role} was still running when the run ended"
+        )
     stopped_by = _disruption(ending.disruption) or ("the pod was deleted" if pod.interrupted else "")
     if ending.exit_code == 0:
         # A process that is told to stop may well exit with 0, its work undone.

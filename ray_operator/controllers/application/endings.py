@@ -6,6 +6,12 @@ from ray_operator.controllers.application.cleanup import tear_down
 from ray_operator.controllers.application.evidence import has_log_tail, is_archived
 from ray_operator.controllers.application.finalizer import drop_finalizer
 from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.recovery import (
+    consider_recovery,
+    extra_attempts,
+    is_recovering,
+    reset_retries,
+)
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.submission import submit
 from ray_operator.core.backoff import Backoff
@@ -23,16 +29,20 @@ _SIDECAR_PATIENCE = 45.0
 
 def will_retry(step: ApplicationStep) -> bool:
     policy, status = step.control.restart_policy, step.status
+    if is_recovering(status):
+        return True
     if policy.type != "OnFailure":
         return policy.type == "Always"
+    extra = extra_attempts(status)
     if status.state is State.SUBMISSION_FAILED:
-        return status.submission_attempts <= policy.on_submission_failure_retries
-    return status.state is State.FAILING and status.execution_attempts <= policy.on_failure_retries
+        return status.submission_attempts - extra <= policy.on_submission_failure_retries
+    return status.state is State.FAILING and status.execution_attempts - extra <= policy.on_failure_retries
 
 
 def succeeding(step: ApplicationStep) -> None:
     if will_retry(step):
         _archive_run(step)
+        reset_retries(step)
         rerun(step)
     else:
         step.enter(State.COMPLETED)
@@ -41,7 +51,7 @@ def succeeding(step: ApplicationStep) -> None:
 
 def failing(step: ApplicationStep) -> None:
     interval = step.control.restart_policy.on_failure_retry_interval
-    if not has_log_tail(step):
+    if not (has_log_tail(step) and consider_recovery(step)):
         return
     if not will_retry(step):
         _give_up(step)

@@ -5,6 +5,7 @@ import msgspec
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Task, Verb, require, send
+from ray_operator.core.teardown import kept_executors
 from ray_operator.model import labels
 from ray_operator.model.application import Application
 from ray_operator.model.durations import format_duration
@@ -41,26 +42,31 @@ def has_log_tail(step: ApplicationStep) -> bool:
 def _read_log_tail(
     observed: ObservedApplication, application: Application, driver: Record, lines: int
 ) -> Effect[None]:
-    log = b""
-    if observed.objects.get(driver.object_name):
-        params = {
-            "container": labels.DRIVER_CONTAINER,
-            "tailLines": str(lines),
-            "limitBytes": str(_MOST_LOG_BYTES),
-        }
-        result = yield from send(
-            Call(Verb.LOG, Kind.POD, application.key.namespace, driver.name, None, params, Lane.CLEANUP)
-        )
-        observed.evidence.log_tries += 1
-        worth_repeating = result.outcome is Outcome.UNKNOWN and observed.evidence.log_tries < _LOG_TRIES
-        log = result.unwrap() if worth_repeating else result.body
+    log = yield from read_log(observed, driver, lines)
     spec = msgspec.json.decode(application.spec)
     observed.evidence.last_failure = Failure(
         run_number=application.status.run_number,
         termination_message=redacted(driver.ending.message, spec) if driver.ending else "",
         # Cut last, or half a secret could lose the name that gives it away.
-        log_tail=redacted(log.decode(errors="replace"), spec)[-_LONGEST_TAIL:],
+        log_tail=redacted(log, spec)[-_LONGEST_TAIL:],
     )
+
+
+def read_log(observed: ObservedApplication, driver: Record, lines: int) -> Effect[str]:
+    """Its last lines, or nothing if they cannot be had."""
+    if not observed.objects.get(driver.object_name):
+        return ""
+    params = {
+        "container": labels.DRIVER_CONTAINER,
+        "tailLines": str(lines),
+        "limitBytes": str(_MOST_LOG_BYTES),
+    }
+    result = yield from send(
+        Call(Verb.LOG, Kind.POD, observed.key.namespace, driver.name, None, params, Lane.CLEANUP)
+    )
+    observed.evidence.log_tries += result.outcome is Outcome.UNKNOWN
+    worth_repeating = result.outcome is Outcome.UNKNOWN and observed.evidence.log_tries < _LOG_TRIES
+    return (result.unwrap() if worth_repeating else result.body).decode(errors="replace")
 
 
 def is_archived(step: ApplicationStep, run_number: int, driver: Record | None) -> bool:
@@ -72,7 +78,8 @@ def is_archived(step: ApplicationStep, run_number: int, driver: Record | None) -
     began_at, news = step.observed.evidence.archives.get(run_number, (0.0, None))
     if news is None:
         if (change := f"archive run {run_number}") not in step.changes:
-            request = Archive(step.application, run_number, driver, step.policy.archive_timeout)
+            executors = tuple(kept_executors(step.objects, driver)) if driver else ()
+            request = Archive(step.application, run_number, driver, step.policy.archive_timeout, executors)
             step.do(_begin_archive(step.observed, request), change)
     elif step.due(began_at + step.policy.archive_timeout + _ANSWER_SLACK, "give up on the archive"):
         problem = f"no answer in {format_duration(step.now - began_at)}"

@@ -7,8 +7,11 @@ from ray_operator.controllers.application.diagnosis import describe_ending
 from ray_operator.controllers.application.executor_health import note_executor_health
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.objects import Objects
+from ray_operator.model import causes
+from ray_operator.model.durations import moment
+from ray_operator.model.pod_state import Ending
 from ray_operator.model.records import Record
-from ray_operator.model.status import ExecutorCounts, State, Status
+from ray_operator.model.status import ExecutorCounts, ExecutorFailure, State, Status
 
 PENDING, RUNNING, COMPLETED, FAILED, UNKNOWN = "PENDING", "RUNNING", "COMPLETED", "FAILED", "UNKNOWN"
 _LIVE = {"Pending": PENDING, "Running": RUNNING}
@@ -19,6 +22,8 @@ ROOMY_BYTES = 256 * 1024
 # Past this, live entries are dropped too. It holds 50,000 of them and leaves a third of etcd's limit.
 MOST_BYTES = 1_000_000
 _JSON_PUNCTUATION = 6
+_KEPT_FAILURES = 5
+_LONGEST_REASON = 200
 
 _Entry = tuple[str, int, str]  # key, executor id, state
 
@@ -38,6 +43,7 @@ def count_executors(step: ApplicationStep) -> None:
     newly_dead: list[_Entry] = []
     highest_id = before.highest_id
     last_failed = None
+    ended: list[Record] = []
 
     departed = (pod for name, pod in objects.departed_executors.items() if name not in objects.executors)
     for pod in chain(departed, objects.executors.values()):
@@ -56,6 +62,7 @@ def count_executors(step: ApplicationStep) -> None:
         elif state and (was or none_dropped or pod.executor_id > before.highest_id):
             newly_dead.append((pod.name, pod.executor_id, state))
             last_failed = pod if state == FAILED else last_failed
+            ended.append(pod)
 
     # What is still live in the stored map has no pod: it went while nobody watched.
     newly_dead += [(key, 0, COMPLETED) for key, state in stored.items() if state in (RUNNING, UNKNOWN)]
@@ -68,10 +75,34 @@ def count_executors(step: ApplicationStep) -> None:
         failed=before.failed + tally[FAILED],
         highest_id=highest_id,
     )
+    _note_ends(step, ended, len(newly_dead))
     note_executor_health(step, before, after, last_failed)
     if after != ExecutorCounts() or status.executor_counts:
         step.update(executor_state=_bounded(live, dead), executor_counts=after)
     _announce(step, before, after, last_failed)
+
+
+def _note_ends(step: ApplicationStep, pods: list[Record], count: int) -> None:
+    """`count` includes those whose pods went unseen."""
+    if not count:
+        return
+    ends = Counter(step.status.executor_ends) + Counter({causes.STOPPED: count - len(pods)})
+    failures = []
+    for pod in pods:
+        ends[cause := causes.cause_of(pod)] += 1
+        if cause not in (causes.COMPLETED, causes.STOPPED):
+            ending = pod.ending or Ending(None, disruption=pod.disruption)
+            failure = ExecutorFailure(
+                name=pod.name,
+                cause=cause,
+                exit_code=ending.exit_code,
+                reason=(ending.disruption or ending.reason)[:_LONGEST_REASON],
+                node=pod.node,
+                time=moment(min(ending.at or step.now, int(step.now))) or step.timestamp,
+            )
+            failures.append(failure)
+    latest = sorted((*step.status.executor_failures, *failures), key=lambda each: each.time.timestamp())
+    step.update(executor_ends=dict(ends), executor_failures=tuple(latest[-_KEPT_FAILURES:]))
 
 
 def _reuses_a_name(pod: Record, objects: Objects, counts: ExecutorCounts, ending: str | None) -> bool:
@@ -100,6 +131,8 @@ def _state_of(pod: Record, was: str | None, exists: bool, ending: str | None) ->
         return _LIVE.get(pod.phase, UNKNOWN)
     if pod.phase == "Pending" and was != RUNNING:
         return None
+    if pod.disruption:
+        return FAILED
     # Spark deletes executors that it is done with, so a deletion is no failure.
     return ending if ending and exists and not pod.deletion else COMPLETED
 

@@ -14,6 +14,7 @@ from ray_operator.controllers.application.submission import provision, wait_for_
 from ray_operator.controllers.application.tickets import count_as_admitted
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.teardown import remove, strays
+from ray_operator.model.causes import cause_of
 from ray_operator.model.kinds import Kind
 from ray_operator.model.records import Record
 from ray_operator.model.status import State
@@ -39,7 +40,7 @@ def follow(step: ApplicationStep) -> None:
         # The cache may be behind, and a good run must not be failed for a late event.
         step.do(observed.read_object(step.driver_name))
     elif missed:
-        fail(step, missed)
+        fail(step, missed, driver)
         step.announce("SparkApplicationDeadlineMissed", missed, warning=True)
     else:
         _mirror(step, driver)
@@ -58,7 +59,9 @@ def has_verdict(step: ApplicationStep) -> bool:
     return driver is not None and driver.ending is not None and not driver.interrupted
 
 
-def fail(step: ApplicationStep, message: str) -> None:
+def fail(step: ApplicationStep, message: str, driver: Record | None) -> None:
+    # One that runs on has missed a deadline, which says nothing about it.
+    step.cause = cause_of(driver) if driver and (driver.ending or driver.deletion) else ""
     submitted = step.status.last_submission_attempt_time
     healthy = submitted is not None and step.now - submitted.timestamp() >= _HEALTHY_RUN
     failures = 1 if healthy else step.status.consecutive_failures + 1
@@ -84,7 +87,8 @@ def _miss(step: ApplicationStep, last_known: Record | None) -> None:
         step.wait_for("DriverGone", f"pod {name[1]} is gone; waiting for word of how it ended")
     else:
         step.announce("SparkDriverNotFound", f"Driver {name[1]} is gone", warning=True)
-        fail(step, "driver pod not found")
+        stopped = describe_ending(last_known) if last_known and last_known.disruption else None
+        fail(step, "; ".join(filter(None, ("driver pod not found", stopped))), last_known)
 
 
 def _mirror(step: ApplicationStep, driver: Record) -> None:
@@ -124,5 +128,5 @@ def _conclude(step: ApplicationStep, driver: Record) -> None:
         )
         step.announce("SparkDriverCompleted", f"Driver {driver.name} completed")
     else:
-        fail(step, failure)
+        fail(step, failure, driver)
         step.announce("SparkDriverFailed", f"Driver {driver.name} failed: {failure}", warning=True)

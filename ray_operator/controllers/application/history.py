@@ -33,7 +33,9 @@ def note_attempt(step: ApplicationStep) -> None:
     elif status.state is stored.state:
         return
     if history and not history[-1].outcome and (outcome := _OUTCOMES.get(status.state)):
-        ended = replace(history[-1], end_time=step.timestamp, outcome=outcome, message=_message(step))
+        ended = replace(
+            history[-1], end_time=step.timestamp, outcome=outcome, message=_message(step), cause=step.cause
+        )
         history = (*history[:-1], ended)
     step.update(attempt_history=history)
 

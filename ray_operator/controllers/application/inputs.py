@@ -1,6 +1,7 @@
 """Gathers what defines a run. Policies act when it starts, and status then keeps what they gave it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import msgspec
@@ -9,6 +10,7 @@ from msgspec import structs
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.refusals import RefusedError, Severity, refused
 from ray_operator.core.effects import Call, Effect, Lane, Verb, send
+from ray_operator.model import memory
 from ray_operator.model.application import Application, Control, control_from
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Kind
@@ -33,6 +35,33 @@ def inputs_of(
     policies: Sequence[SparkPolicy],
 ) -> Effect[RunInputs]:
     """Raises RefusedError."""
+    bare = yield from bare_inputs_of(observed, application, identity, policies)
+    if learnt := learnt_memory(application):
+        # A limit may have been lowered since, and what we added must not be what fails the run.
+        with suppress(InvalidApplicationError):
+            return bare.under(policies, learnt)
+    try:
+        return bare.under(policies)
+    except InvalidApplicationError as error:
+        raise invalid(error) from None
+
+
+def learnt_memory(application: Application) -> dict[str, str]:
+    status = application.status
+    if application.edited:
+        return {}
+    if status.recovery or status.run_number:
+        return memory.from_text(memory.as_text(status.recovery.memory)) if status.recovery else {}
+    return memory.from_text(application.options.get(memory.OPTION, ""))
+
+
+def bare_inputs_of(
+    observed: ObservedApplication,
+    application: Application,
+    identity: RunIdentity,
+    policies: Sequence[SparkPolicy],
+) -> Effect[RunInputs]:
+    """With the options and the sparkConfigMap that the policies give, and none of their layers yet."""
     for policy in policies:
         if policy.problem:
             raise RefusedError(Severity.BLOCKED, "PolicyInvalid", f"{policy} is invalid: {policy.problem}")
@@ -41,7 +70,7 @@ def inputs_of(
     defaults = yield from _read_defaults(identity.namespace, control.spark_config_map)
     try:
         options = with_submitter(observed.policy.build, default_options(policies) | application.options)
-        return RunInputs(spec, application.labels, identity, options, defaults).under(policies)
+        return RunInputs(spec, application.labels, identity, options, defaults)
     except InvalidApplicationError as error:
         raise invalid(error) from None
 
@@ -51,7 +80,8 @@ def plain_inputs(observed: ObservedApplication, application: Application, identi
     inputs = RunInputs(
         msgspec.json.decode(application.spec), application.labels, identity, observed.policy.build
     )
-    return replace(inputs, options=with_submitter(inputs.options, application.options))
+    inputs = replace(inputs, options=with_submitter(inputs.options, application.options))
+    return inputs.under((), learnt_memory(application))
 
 
 def invalid(error: InvalidApplicationError) -> RefusedError:

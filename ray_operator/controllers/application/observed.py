@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
+from ray_operator.controllers.application.growth import Growth
 from ray_operator.controllers.application.policy import Policy
 from ray_operator.controllers.application.refusals import Refusal, RefusedError, Severity
 from ray_operator.controllers.application.unwatched import possibly_left, recorded_names
@@ -92,6 +93,8 @@ class Evidence:
 
     last_failure: Failure | None = None
     log_tries: int = 0
+    # For the run of this number, the memory to try next. None if it had enough.
+    growth: tuple[int, Growth | None] = (0, None)
     # By run number: when archiving began, and its latest news.
     archives: dict[int, tuple[float, ArchiveNews]] = field(default_factory=dict)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ray_operator.model import labels, triggers
+from ray_operator.model import labels, memory, triggers
 from ray_operator.model.durations import NEVER, parse_duration
 from ray_operator.model.kinds import Resource
 from ray_operator.model.policy import SparkPolicy
@@ -20,6 +20,8 @@ DURATION_OPTIONS = (
     "run-timeout",
     "force-delete-after",
 )
+# With what a value counts as if it cannot be read.
+_COUNT_OPTIONS = {"min-executors": None, "oom-retries": 0, "disruption-retries": 0}
 MOST_LOG_TAIL_LINES = 200
 
 
@@ -45,6 +47,10 @@ class Policy:
     installation: str = "ray-operator"
     # For schedules that name no time zone.
     local_zone: str = "UTC"
+    oom_retries: int = 0
+    # Bytes, for one pod.
+    oom_max_memory: int = 64 << 30
+    disruption_retries: int = 0
     # Fewer executors for the queue to reserve than the spec asks for.
     min_executors: int | None = None
     default_policy: SparkPolicy | None = None
@@ -61,13 +67,15 @@ class Policy:
             if name in (triggers.RECONCILE, triggers.RERUN):
                 continue
             where = f"metadata.annotations[{labels.OURS}{name}]"
-            if name == labels.SUBMITTER_OPTION:
+            if name in (labels.SUBMITTER_OPTION, memory.OPTION):
                 continue
-            if name == "min-executors":
+            if name in _COUNT_OPTIONS:
                 if text.isascii() and text.isdigit() and len(text) < 10:
-                    changes["min_executors"] = int(text)
+                    changes[name.replace("-", "_")] = int(text)
                 else:
-                    problems.append(f"{where}: must be a whole number; treated as unset")
+                    # A job that may not run twice must not be repeated over a typo.
+                    changes[name.replace("-", "_")] = _COUNT_OPTIONS[name]
+                    problems.append(f"{where}: must be a whole number; it has no effect")
                 continue
             if name == "log-tail-lines":
                 valid = (

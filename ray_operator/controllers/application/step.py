@@ -28,6 +28,8 @@ class ApplicationStep(Step):
         self.control = control_under(application)
         self.policy, self.option_problems = observed.policy.overridden(options_of(observed, application))
         self.events: list[Event] = []
+        # Why the driver ended, if this step finds that the run has failed.
+        self.cause = ""
 
     @property
     def timestamp(self) -> datetime:
@@ -75,6 +77,8 @@ class ApplicationStep(Step):
             executor_state={},
             executor_counts=None,
             executor_health=None,
+            executor_ends={},
+            executor_failures=(),
             termination_time=None,
             run=None,
         )

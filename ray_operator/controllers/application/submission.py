@@ -12,7 +12,7 @@ from ray_operator.controllers.application.creation import (
 )
 from ray_operator.controllers.application.deadlines import missed_deadline_to_create
 from ray_operator.controllers.application.finalizer import add_finalizer
-from ray_operator.controllers.application.inputs import applied
+from ray_operator.controllers.application.inputs import applied, learnt_memory
 from ray_operator.controllers.application.refusals import WAITS, Refusal, Severity, Wait
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.tickets import wait_in_queue
@@ -24,7 +24,7 @@ from ray_operator.model import labels
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import POD_GROUPS
 from ray_operator.model.records import Record, name_of
-from ray_operator.model.status import Run, State
+from ray_operator.model.status import Recovery, Run, State
 
 # Clients of the Kubeflow operator match on these words.
 SUBMISSION_ERROR = "failed to run spark-submit: "
@@ -127,6 +127,8 @@ def _begin_attempt(step: ApplicationStep, submission_id: str) -> None:
     if step.application.status.run_number == 0:
         step.announce("SparkApplicationAdded", f"SparkApplication {step.application.key.name} was added")
     step.forget_run()
+    if not step.status.recovery and (learnt := learnt_memory(step.application)):
+        step.update(recovery=Recovery(memory=learnt))
     submission = step.observed.submission
     built = submission.built and submission.built[0].submission_id == submission_id
     step.update(

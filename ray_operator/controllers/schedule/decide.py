@@ -149,7 +149,7 @@ def _start(
             if rules.concurrency_policy == "Forbid":
                 return _skip(status, token, newest)
             replaces = newest.name
-    manifest = run_manifest(schedule, now, Hold(schedule.version, replaces))
+    manifest = run_manifest(schedule, now, Hold(schedule.version, replaces), newest)
     return Plan(effects=(create_run(observed, schedule, manifest),))
 
 

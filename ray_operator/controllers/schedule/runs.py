@@ -4,19 +4,24 @@ import hashlib
 
 import msgspec
 
-from ray_operator.model import labels, triggers
+from ray_operator.model import labels, memory, triggers
+from ray_operator.model.application import hash_of_spec
 from ray_operator.model.kinds import API_VERSION, Kind, Manifest
-from ray_operator.model.schedule import Hold, Schedule
+from ray_operator.model.schedule import Hold, Schedule, ScheduledRun
 from ray_operator.spark.names import LABEL_LIMIT
 
 _STAMP_DIGITS = 19
 
 
-def run_manifest(schedule: Schedule, now: float, hold: Hold | None = None) -> Manifest:
+def run_manifest(
+    schedule: Schedule, now: float, hold: Hold | None = None, last: ScheduledRun | None = None
+) -> Manifest:
     namespace, name, uid = schedule.key
     inherited = {key: value for key, value in schedule.labels.items() if not key.startswith(labels.OURS)}
     annotations = {labels.OURS + option: value for option, value in schedule.options.items()}
     annotations.pop(labels.OURS + triggers.RUN_NOW, None)
+    if last and last.memory and last.spec_hash == hash_of_spec(schedule.template):
+        annotations[labels.OURS + memory.OPTION] = last.memory
     if hold:
         annotations[labels.HOLD_ANNOTATION] = str(hold)
     owner = {"apiVersion": API_VERSION, "kind": Kind.SCHEDULE.value, "name": name, "uid": uid}

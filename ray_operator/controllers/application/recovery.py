@@ -1,0 +1,104 @@
+"""Attempts outside the restart policy: with more memory after running out, and after a disruption.
+
+Both are opt-in. Each is granted in a status write while the run is FAILING, so no crash counts one twice.
+"""
+
+from msgspec.structs import replace
+
+from ray_operator.controllers.application.evidence import read_log
+from ray_operator.controllers.application.growth import Growth, grow
+from ray_operator.controllers.application.inputs import bare_inputs_of, learnt_memory
+from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.policy import Policy
+from ray_operator.controllers.application.refusals import RefusedError
+from ray_operator.controllers.application.shortages import shortage_of
+from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.controllers.application.tickets import caps_on
+from ray_operator.core.effects import Effect
+from ray_operator.model import causes
+from ray_operator.model.application import Application
+from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.model.records import Record
+from ray_operator.model.run import RunIdentity
+from ray_operator.model.status import MORE_MEMORY, REPEATED, Attempt, Recovery, State, Status
+
+# A stack trace and Spark's shutdown may follow the error.
+_LOG_LINES = 600
+
+
+def extra_attempts(status: Status) -> int:
+    return status.recovery.oom_retries + status.recovery.disruption_retries if status.recovery else 0
+
+
+def is_recovering(status: Status) -> bool:
+    attempt = _failed_attempt(status)
+    return bool(attempt and attempt.recovery)
+
+
+def consider_recovery(step: ApplicationStep) -> bool:
+    """Whether it is settled if the failed run gets such an attempt. If not, the evidence is fetched first."""
+    attempt, policy, so_far = _failed_attempt(step.status), step.policy, step.status.recovery or Recovery()
+    if attempt is None or attempt.remedy or "recovery" in policy.unstored_fields:
+        return True
+    if attempt.cause in causes.DISRUPTIONS:
+        if (used := so_far.disruption_retries + 1) <= policy.disruption_retries:
+            words = f"the driver was disrupted; retry {used} of {policy.disruption_retries}"
+            _grant(step, REPEATED, words, replace(so_far, disruption_retries=used))
+        return True
+    if (used := so_far.oom_retries + 1) > policy.oom_retries:
+        return True
+    number, growth = step.observed.evidence.growth
+    if number != attempt.number:
+        step.do(_examine(step.observed, step.application, step.driver(), policy))
+        return False
+    if growth and growth.memory:
+        words = f"{growth.words}; retry {used} of {policy.oom_retries}"
+        _grant(step, MORE_MEMORY, words, replace(so_far, oom_retries=used, memory=growth.memory))
+    elif growth:
+        _note(step, "", growth.words)
+        step.announce("SparkApplicationMemoryCapped", growth.words, warning=True)
+        step.enter(State.FAILING, f"{step.status.application_state.error_message}; {growth.words}")
+    return True
+
+
+def reset_retries(step: ApplicationStep, keep_memory: bool = True) -> None:
+    memory = step.status.recovery.memory if step.status.recovery and keep_memory else {}
+    step.update(recovery=Recovery(memory=memory) if memory else None)
+
+
+def _failed_attempt(status: Status) -> Attempt | None:
+    last = status.attempt_history[-1] if status.attempt_history else None
+    return last if last and status.state is State.FAILING and last.number == status.run_number else None
+
+
+def _grant(step: ApplicationStep, kind: str, words: str, recovery: Recovery) -> None:
+    _note(step, kind, words)
+    step.update(recovery=recovery)
+    reason = "SparkApplicationMemoryRaised" if kind == MORE_MEMORY else "SparkApplicationDisrupted"
+    step.announce(reason, words, warning=True)
+
+
+def _note(step: ApplicationStep, kind: str, words: str) -> None:
+    *earlier, last = step.status.attempt_history
+    step.update(attempt_history=(*earlier, replace(last, recovery=kind, remedy=words)))
+
+
+def _examine(
+    observed: ObservedApplication, application: Application, driver: Record | None, policy: Policy
+) -> Effect[None]:
+    status, growth = application.status, None
+    log = (yield from read_log(observed, driver, _LOG_LINES)) if driver and driver.phase != "Pending" else ""
+    if shortage := shortage_of(status, log):
+        identity = RunIdentity(
+            *application.key, status.run_number, status.submission_id, application.spec_hash
+        )
+        policies, caps = observed.spark_policies, caps_on(observed, application)
+        try:
+            plain = yield from bare_inputs_of(observed, application, identity, policies)
+            learnt, most = learnt_memory(application), policy.oom_max_memory
+            growth = grow(plain, policies, learnt, shortage, most, caps, policy.min_executors)
+        except RefusedError as error:
+            growth = Growth(None, f"its memory cannot be raised: {error.message}")
+        except InvalidApplicationError as error:
+            growth = Growth(None, f"its memory cannot be raised: {error}")
+    observed.evidence.growth = status.run_number, growth
