@@ -1726,7 +1726,15 @@ spec:
                       type: integer
                     submissionID:
                       type: string
+                    queuedTime:
+                      type: string
+                      format: date-time
+                      nullable: true
                     startTime:
+                      type: string
+                      format: date-time
+                      nullable: true
+                    runningTime:
                       type: string
                       format: date-time
                       nullable: true

@@ -6,6 +6,8 @@ A failure is known by its message, since that is all that Kubeflow's status and 
 import re
 
 OTHER = "Other"
+# The waits for room that come before a run has a driver.
+QUEUE_WAITS = ("Queued", "QuotaExceeded")
 
 # The first match counts, so a root cause comes before the deadline or the exit code that it led to.
 _FAILURES = (

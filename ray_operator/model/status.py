@@ -133,7 +133,11 @@ class Attempt(_Stored, frozen=True, kw_only=True):
 
     number: int
     submission_id: str = field(name="submissionID")
+    # When it began to wait in a queue or for quota, if it did.
+    queued_time: datetime | None = None
     start_time: datetime
+    # When its driver was first seen to run. A short run may be over before that.
+    running_time: datetime | None = None
     end_time: datetime | None = None
     outcome: str = ""
     message: str = ""

@@ -1,11 +1,13 @@
 """The last attempts, in status. It changes only along with the state or the run, so it costs no write."""
 
+from datetime import datetime
 from itertools import islice
 
 from msgspec.structs import replace
 
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.model.application import edited_fields
+from ray_operator.model.reasons import QUEUE_WAITS
 from ray_operator.model.status import Attempt, State
 
 KEPT_ATTEMPTS = 10
@@ -27,17 +29,27 @@ def note_attempt(step: ApplicationStep) -> None:
     history = status.attempt_history
     if status.run_number != stored.run_number:
         begun = Attempt(
-            number=status.run_number, submission_id=status.submission_id, start_time=step.timestamp
+            number=status.run_number,
+            submission_id=status.submission_id,
+            queued_time=_queued_since(step),
+            start_time=step.timestamp,
         )
         history = (*history, begun)[-KEPT_ATTEMPTS:]
     elif status.state is stored.state:
         return
+    if history and status.state is State.RUNNING and not history[-1].running_time:
+        history = (*history[:-1], replace(history[-1], running_time=step.timestamp))
     if history and not history[-1].outcome and (outcome := _OUTCOMES.get(status.state)):
         ended = replace(
             history[-1], end_time=step.timestamp, outcome=outcome, message=_message(step), cause=step.cause
         )
         history = (*history[:-1], ended)
     step.update(attempt_history=history)
+
+
+def _queued_since(step: ApplicationStep) -> datetime | None:
+    wait = step.stored_wait
+    return wait.last_transition_time if wait and wait.reason in QUEUE_WAITS else None
 
 
 def _message(step: ApplicationStep) -> str:

@@ -1,9 +1,12 @@
 """What status keeps of each run: why it was replaced, what it requested, and where it can be seen."""
 
+from datetime import datetime
+
 import pytest
 
 from ray_operator.controllers.application.policy import Policy
 from ray_operator.core.effects import Verb
+from ray_operator.model.kinds import Kind
 from ray_operator.spark.manifests import BuildOptions
 from tests.simulation.world import simulated_world
 
@@ -68,3 +71,24 @@ def test_status_links_to_the_run_in_the_history_server():
 
         status = world.application.status
         assert status["historyURL"] == f"https://example.com/spark/history/{status['sparkApplicationId']}"
+
+
+def test_an_attempt_records_how_long_it_queued_and_when_it_began_to_run(world):
+    submitted_at = world.now
+    world.refuse(Verb.CREATE, Kind.POD, 403, "exceeded quota: compute", seconds=100)
+    world.submit({"restartPolicy": {"type": "OnFailure", "onFailureRetries": 1}})
+    world.run(300)
+    world.finish(1)
+    world.run(60)
+
+    first, second = (
+        {
+            name: datetime.fromisoformat(value).timestamp()
+            for name, value in each.items()
+            if name.endswith("Time")
+        }
+        for each in attempts(world)
+    )
+    assert first["queuedTime"] == pytest.approx(submitted_at, abs=2)
+    assert first["queuedTime"] + 98 <= first["startTime"] <= first["runningTime"] < first["endTime"] - 100
+    assert second.keys() == {"startTime", "runningTime"}
