@@ -10,17 +10,18 @@ PYTHON ?= $(shell for python in python3 python3.11 python3.12 python3.13 python3
 SPARK_VERSIONS ?= 3.5.10 4.0.5 4.3.0
 
 .PHONY: help demo test soak bench chaos lint format constraints
-.PHONY: test-fast test-bench test-clients test-node test-parity generate
+.PHONY: test-fast test-bench test-clients test-console test-node test-parity generate
 .NOTPARALLEL:
 # Tests start hundreds of Python processes, and each would compile everything anew.
 unexport PYTHONDONTWRITEBYTECODE
 
 help:
-	@echo "make demo         run the examples on a local control plane (FILES=app.yaml runs yours)"
+	@echo "make demo         run the examples on a local control plane (FILES=app.yaml runs yours, ARGS=--keep leaves it up)"
 	@echo "make test         run the tests (ARGS='-k name' passes options to pytest)"
 	@echo "make test-fast    run only the tests that start no server"
 	@echo "make test-bench   run every benchmark at a tiny size, and check the requests that it causes"
 	@echo "make test-clients run real Airflow (installed on first use) and Kueue (KUEUE_CHECKOUT=dir) against the operator"
+	@echo "make test-console drive the console's pages in Chromium, and leave screenshots in build/console"
 	@echo "make test-node    install the chart and run real Spark on a real kubelet (as root, on Debian 12)"
 	@echo "make test-parity  compare the builder with the newest Spark 3.5, 4.0 and 4.x (make test takes only the last)"
 	@echo "make soak         run the simulation of the core for much longer, with new random faults"
@@ -32,7 +33,7 @@ help:
 	@echo "make constraints  pin the newest versions of all dependencies"
 
 demo: $(VENV)/.installed
-	@$(BIN)/ray-operator demo $(FILES)
+	@$(BIN)/ray-operator demo $(ARGS) $(FILES)
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n $(WORKERS) --dist loadgroup --no-loadscope-reorder $(ARGS)
@@ -45,6 +46,9 @@ test-bench: $(VENV)/.installed-dev
 
 test-clients: $(VENV)/.installed-dev
 	$(BIN)/pytest -rs tests/clients_airflow tests/clients_kueue $(ARGS)
+
+test-console: $(VENV)/.installed-dev
+	$(BIN)/pytest tests/browser $(ARGS)
 
 test-node: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.node $(ARGS)

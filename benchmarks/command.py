@@ -52,7 +52,11 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__, allow_abbrev=False)
     add = parser.add_argument
     add("--preset", choices=PRESETS, default="full", help="the sizes to start from (full)")
-    add("--only", metavar="SCENARIO,...", help=f"of {', '.join(runner.SCENARIOS)}; by default all but churn")
+    add(
+        "--only",
+        metavar="SCENARIO,...",
+        help=f"of {', '.join(runner.SCENARIOS)}; not churn or console unless named",
+    )
     add(
         "--output",
         type=Path,

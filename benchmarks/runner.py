@@ -8,7 +8,17 @@ from typing import NamedTuple
 
 from benchmarks.progress import Progress
 from benchmarks.results import BenchmarkError, Result, Results, describe_machine
-from benchmarks.scenarios import churn, fleet, listing, placement, queue, replay, submissions, teardown
+from benchmarks.scenarios import (
+    churn,
+    console,
+    fleet,
+    listing,
+    placement,
+    queue,
+    replay,
+    submissions,
+    teardown,
+)
 from benchmarks.stage import Plan, Stage
 from ray_operator.model.errors import ApiError, OperatorError
 
@@ -37,11 +47,13 @@ SCENARIOS = {
     "shards": Scenario(placement.shards, "placement", starts_operators=True),
     "placement": Scenario(placement.placement, "placement", starts_operators=True),
     "listing": Scenario(listing.listing, "listing", starts_operators=True),
+    "console": Scenario(console.console, "listing", starts_operators=True),
     "queue": Scenario(queue.queue, "queue"),
     "queue-scaling": Scenario(queue.queue_scaling, "queue-scaling"),
     "churn": Scenario(churn.churn, "churn"),
 }
-DEFAULT = tuple(name for name in SCENARIOS if name != "churn")
+# One takes half an hour, and the other needs Chromium.
+DEFAULT = tuple(name for name in SCENARIOS if name not in ("churn", "console"))
 FOR_ANY_OPERATOR = ("idle", "burst", "teardown")
 
 

@@ -32,7 +32,7 @@ class Sizes:
     placement_executors_each: int = _size(10, "executors of each of those")
     most_shards: int = _size(4, "shards are doubled from 1 up to this")
 
-    listed_applications: int = _size(10_000, "applications for listing")
+    listed_applications: int = _size(10_000, "applications for listing and console")
     listing_turns: int = _size(5, "how often each command lists them")
 
     queued_applications: int = _size(2000, "mixed jobs that pass through a quota for 20")

@@ -25,7 +25,7 @@ _SAMPLES = (
 
 async def listing(stage: Stage) -> None:
     count = stage.sizes.listed_applications
-    await _copy(stage, await _samples(stage), count)
+    await stage.once(stored_fleet)
     plane = stage.plane
     common = ["-A", f"--kubeconfig={plane.kubeconfig}"]
     ours = [sys.executable, "-m", "ray_operator", "list", "--problems", *common]
@@ -47,6 +47,10 @@ async def listing(stage: Stage) -> None:
     stage.report(
         f"list -A --problems, among {count:,} applications", own, "s", baseline, Target("at most", 1)
     )
+
+
+async def stored_fleet(stage: Stage) -> None:
+    await _copy(stage, await _samples(stage), stage.sizes.listed_applications)
 
 
 async def _samples(stage: Stage) -> list[Manifest]:

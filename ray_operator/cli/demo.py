@@ -24,6 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="give up when no application has reached a new state for this long (default: 120)",
     )
+    parser.add_argument(
+        "--keep",
+        action="store_true",
+        help="leave the sandbox and a console up until Ctrl-C, with a lively fleet unless you give files",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -32,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
         # Imported late, so that --help is quick and an early Ctrl-C is handled.
         from ray_operator.cli.demo_session import run_demo
 
-        return run_demo(arguments.files, arguments.timeout)
+        return run_demo(arguments.files, arguments.timeout, arguments.keep)
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return _INTERRUPTED

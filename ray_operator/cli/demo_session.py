@@ -7,6 +7,8 @@ from pathlib import Path
 
 import ray_operator
 from ray_operator.cli.demo_display import Display
+from ray_operator.cli.demo_fleet import lively_fleet
+from ray_operator.cli.demo_keep import keep_up
 from ray_operator.cli.demo_progress import Progress, leftovers, refresh
 from ray_operator.cli.demo_schedules import with_schedules_as_runs
 from ray_operator.cli.output import print_warnings
@@ -35,11 +37,14 @@ def examples_folder() -> Path:
     return package / "examples" if (package / "examples").is_dir() else package.parent / "examples"
 
 
-def run_demo(files: Sequence[Path], timeout: float) -> int:
-    documents = load_documents(files or [examples_folder()])
-    print_warnings(warning for document in documents for warning in document.warnings)
-    documents, schedules = with_schedules_as_runs(documents)
+def run_demo(files: Sequence[Path], timeout: float, keep: bool = False) -> int:
+    given = lively_fleet() if keep and not files else load_documents(files or [examples_folder()])
+    print_warnings(warning for document in given for warning in document.warnings)
+    documents, schedules = with_schedules_as_runs(given)
     _check(documents)
+    if keep:
+        # There is time for schedules to tick.
+        documents, schedules = given, []
     for document in documents:
         # The sandbox has neither the owners nor the controllers that these refer to.
         for field in ("ownerReferences", "finalizers"):
@@ -57,19 +62,24 @@ def run_demo(files: Sequence[Path], timeout: float) -> int:
                 "There is no kube-controller-manager, so what Kubernetes would collect is not checked"
             )
         everyone, problems = _apply(control_plane.client, documents, display)
-        if everyone:
+        if everyone or keep:
             display.say("Starting simulated nodes, and the operator on Ray")
             operator = OperatorProcess(
                 control_plane.operator_kubeconfig,
                 autostart=False,
                 shards=1,
                 dedicated_actors=2,
-                keep_succeeded_driver=_DRIVER_RETENTION,
-                keep_failed_driver=_DRIVER_RETENTION,
+                keep_succeeded_driver="1h" if keep else _DRIVER_RETENTION,
+                keep_failed_driver="24h" if keep else _DRIVER_RETENTION,
             )
             stack.enter_context(operator).start(wait=False)
             simulator = stack.enter_context(Simulator(control_plane))
             operator.wait_until_ready()
+            if keep:
+                for problem in problems:
+                    display.say(problem, "red")
+                keep_up(control_plane, [operator.check, simulator.check], display)
+                return 1 if problems else 0
             session = _Session(control_plane, [operator.check, simulator.check], display, everyone, timeout)
             problems += session.run(scripted=not files)
         display.close_table()
@@ -101,19 +111,21 @@ def _apply(
     everyone, problems = [], []
     # Applications last, so that no placeholder takes the name of something that the files bring.
     for document in sorted(
-        documents, key=lambda each: (each.is_application, each.manifest["kind"] != "Namespace")
+        documents,
+        key=lambda each: (each.is_application or each.is_schedule, each.manifest["kind"] != "Namespace"),
     ):
         try:
             if client.is_namespaced(kind_of(document.manifest)):
                 client.create_namespace(document.namespace)
-            if not document.is_application:
+            if not (document.is_application or document.is_schedule):
                 client.ensure(document.manifest, document.namespace, fieldValidation="Strict")
                 continue
             created = client.create(document.manifest, document.namespace, fieldValidation="Strict")
         except RequestError as error:
             problems.append(f"{document} was rejected: {error}")
             continue
-        everyone.append(Progress(document, created))
+        if document.is_application:
+            everyone.append(Progress(document, created))
         for placeholder in placeholders(created):
             # A name that is not valid fails the application, whose message then names the field.
             with suppress(RequestError):

@@ -21,6 +21,7 @@ _COMMANDS = {
     "logs": "print a driver's or an executor's log",
     "explain": "say why an application or schedule is in its state, and what comes next",
     "queue": "show what a namespace's queue holds, and who waits",
+    "ui": "show the fleet in a browser",
     "reconcile": "make applications' actors read afresh and decide now",
     "suspend": "stop applications or schedules until they are resumed",
     "resume": "start suspended applications or schedules again",

@@ -13,8 +13,8 @@ _GROUP_KEYS = ("reason", "state", "namespace")
 _SORT_KEYS = ("name", *_GROUP_KEYS, "age", "changed")
 
 
-def add_connection(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-n", "--namespace", help="default: that of the context")
+def add_connection(parser: argparse.ArgumentParser, namespaces: str = "that of the context") -> None:
+    parser.add_argument("-n", "--namespace", help=f"default: {namespaces}")
     parser.add_argument("--context", help="a context of the kubeconfig")
     parser.add_argument("--kubeconfig", metavar="FILE", help="default: KUBECONFIG, then ~/.kube/config")
     parser.set_defaults(usage_error=parser.error)

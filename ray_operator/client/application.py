@@ -12,7 +12,7 @@ from ray_operator.model import conditions
 from ray_operator.model.application import Application, application_from
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.status import State, Status
-from ray_operator.model.wire import decode, decode_object
+from ray_operator.model.wire import WireObject, decode, decode_object
 
 
 class SparkApplication:
@@ -74,6 +74,10 @@ class Change:
 def stored(application: SparkApplication) -> Application:
     """The operator's own view of it, which is not public."""
     return application._stored
+
+
+def wire_of(application: SparkApplication) -> WireObject:
+    return decode_object(application._json)
 
 
 def waiting_for(status: Status) -> str:

@@ -1,6 +1,7 @@
 """Reads what `explain` needs besides the application, and does without what it may not read."""
 
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 import msgspec
@@ -8,11 +9,14 @@ import msgspec
 from ray_operator.client.application import SparkApplication, stored
 from ray_operator.client.errors import ForbiddenError, NotFoundError
 from ray_operator.client.explanation import Explanation, explain
-from ray_operator.client.queues import queues_in
+from ray_operator.client.queues import Queue, queues_in
 from ray_operator.client.session import Session
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.records import record_from
 from ray_operator.model.wire import WireObject, decode_object
+
+# For a namespace. A caller that watches it need not list it.
+ReadQueues = Callable[[Session, str], Awaitable[list[Queue]]]
 
 _SHOWN_WARNINGS = 5
 _SHOWN_AHEAD = 5
@@ -26,16 +30,20 @@ _START_WARNINGS = (
 _OUR_CONFIG_MAP = 'configmap "spark-drv-'
 
 
-async def explanation_of(session: Session, application: SparkApplication) -> Explanation:
+async def explanation_of(
+    session: Session, application: SparkApplication, read_queues: ReadQueues = queues_in
+) -> Explanation:
     pod, note = await _driver(session, application)
     driver = record_from(Kind.POD, pod) if pod else None
     # The pod's events are the only place that tells of a volume that cannot be mounted.
     warnings = await _warnings(session, pod) if pod else []
     explained = explain(stored(application), driver, note, warnings, time.time())
-    return replace(explained, queue=await _place_in_queue(session, application))
+    return replace(explained, queue=await _place_in_queue(session, application, read_queues))
 
 
-async def _place_in_queue(session: Session, application: SparkApplication) -> tuple[str, ...]:
+async def _place_in_queue(
+    session: Session, application: SparkApplication, read_queues: ReadQueues
+) -> tuple[str, ...]:
     ticket = application.status.queue
     if not (ticket and ticket.driver):
         return ()
@@ -43,7 +51,7 @@ async def _place_in_queue(session: Session, application: SparkApplication) -> tu
         return (f"admitted, with {ticket.executors} executors reserved", *filter(None, [ticket.note]))
     try:
         names = [
-            each.name for queue in await queues_in(session, application.namespace) for each in queue.waiting
+            each.name for queue in await read_queues(session, application.namespace) for each in queue.waiting
         ]
     except ForbiddenError:
         return ("its place is not known, since you may not list the namespace's applications",)

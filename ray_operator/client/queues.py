@@ -1,7 +1,7 @@
 """What the queue of a namespace holds, and who waits. It works this out as the operator does."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -63,15 +63,28 @@ class Queue:
 
 
 async def queues_in(session: Session, namespace: str | None) -> list[Queue]:
-    """None is every namespace. Quotas and policies that the user may not read are left out."""
+    """None is every namespace."""
+    rules = await rules_in(session, namespace)
+    entrants: defaultdict[str, list[Entrant | None]] = defaultdict(list)
+    await _gather(session, Kind.APPLICATION, namespace, _entrant, entrants)
+    return queues_of(rules, entrants)
+
+
+async def rules_in(session: Session, namespace: str | None) -> dict[str, list[Rule]]:
+    """By namespace. Quotas and policies that the user may not read are left out."""
     rules: defaultdict[str, list[Rule]] = defaultdict(list)
     for kind, parse in RULES.items():
         with suppress(ForbiddenError, NotFoundError):
             await _gather(session, kind, namespace, parse, rules)
-    entrants: defaultdict[str, list[Entrant | None]] = defaultdict(list)
-    await _gather(session, Kind.APPLICATION, namespace, _entrant, entrants)
+    return rules
+
+
+def queues_of(
+    rules: Mapping[str, Iterable[Rule]], entrants: Mapping[str, Iterable[Entrant | None]]
+) -> list[Queue]:
     queues = (
-        queue_of(name, rules[name], filter(None, entrants[name])) for name in sorted({*rules, *entrants})
+        queue_of(name, rules.get(name, ()), filter(None, entrants.get(name, ())))
+        for name in sorted({*rules, *entrants})
     )
     return [each for each in queues if each.uses or each.admitted or each.waiting]
 

@@ -5,7 +5,7 @@ may read the same stretch of text again from each of its positions.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import chain, pairwise
 from typing import Any
 
@@ -49,12 +49,37 @@ def redacted(text: str, spec: Any) -> str:
 
 def without_secrets(text: str, secrets: Iterable[str]) -> str:
     """Hides these values and each of their lines, and any that the text itself labels as secret."""
-    pieces = {piece.strip() for secret in set(secrets) for piece in (secret, *secret.splitlines())}
-    known = find_phrases(text, [piece for piece in pieces if len(piece) >= _SHORTEST_SECRET])
     shaped = (match.span(1) for shape in _SHAPES for match in shape.finditer(text))
+    return _without(text, chain(_known(text, secrets), shaped, _labelled(text)))
+
+
+def without_values(text: str, secrets: Iterable[str]) -> str:
+    """Hides only these values and each of their lines."""
+    return _without(text, _known(text, secrets))
+
+
+def hidden_in(document: Any, secrets: Container[str], depth: int = 40) -> Any:
+    """Parsed JSON without these strings, however short, or what other strings label as secret."""
+    if isinstance(document, str):
+        return _HIDDEN if document and document in secrets else without_secrets(document, ())
+    if not isinstance(document, dict | list):
+        return document
+    if not depth:
+        return _HIDDEN
+    if isinstance(document, list):
+        return [hidden_in(each, secrets, depth - 1) for each in document]
+    return {name: hidden_in(each, secrets, depth - 1) for name, each in document.items()}
+
+
+def _known(text: str, secrets: Iterable[str]) -> Iterable[tuple[int, int]]:
+    pieces = {piece.strip() for secret in set(secrets) for piece in (secret, *secret.splitlines())}
+    return find_phrases(text, [piece for piece in pieces if len(piece) >= _SHORTEST_SECRET])
+
+
+def _without(text: str, spans: Iterable[tuple[int, int]]) -> str:
     # All are found in the original text, so that hiding one cannot break up another, or be found itself.
     parts, shown_from = [], -1
-    for start, end in sorted(chain(known, shaped, _labelled(text))):
+    for start, end in sorted(spans):
         if start > shown_from:
             parts += [text[max(shown_from, 0) : start], _HIDDEN]
         shown_from = max(shown_from, end)

@@ -35,7 +35,7 @@ def requests(results: Results, scenario: str, phase: str, user: str, *verbs: str
 def test_every_scenario_makes_the_requests_that_it_should(subtests):
     plan = Plan(TINY, _IN_ORDER, {"dedicated_actors": "1"})
     results = uvloop.run(runner.run(plan, "pytest", lambda _: None))
-    assert {name: result.error for name, result in results.items()} == dict.fromkeys(runner.SCENARIOS, "")
+    assert {name: result.error for name, result in results.items()} == dict.fromkeys(_IN_ORDER, "")
     assert all(result.figures for result in results.values())
     burst = TINY.burst_applications
 

@@ -10,19 +10,18 @@ from ray_operator.client.errors import ForbiddenError
 from ray_operator.client.explanation import in_sections, stamp
 from ray_operator.client.objects import Objects
 from ray_operator.client.problems import Problem
+from ray_operator.client.schedules import NEW, SUSPENDED, schedule_problem, schedule_state
 from ray_operator.kube.watch import Query
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.model.schedule import FAILED_VALIDATION, SCHEDULED, owning_schedule, schedule_from
 
-_SUSPENDED, _NEW = "Suspended", "New"
-_PATIENCE = 60.0
 _SHOWN_RUNS = 10
 
 
 class ScheduleItem(Item):
     KIND = Kind.SCHEDULE
-    STATES = (_NEW, SCHEDULED, _SUSPENDED, FAILED_VALIDATION)
+    STATES = (NEW, SCHEDULED, SUSPENDED, FAILED_VALIDATION)
     COLUMNS = ("SCHEDULE", "LAST", "NEXT")
 
     def __init__(self, json: bytes) -> None:
@@ -32,7 +31,7 @@ class ScheduleItem(Item):
 
     @property
     def state(self) -> str:
-        return _SUSPENDED if self._schedule.suspended else self._status.schedule_state or _NEW
+        return schedule_state(self._schedule)
 
     @property
     def message(self) -> str:
@@ -43,15 +42,7 @@ class ScheduleItem(Item):
         return self._status.last_run.timestamp() if self._status.last_run else self.created_at
 
     def problem(self, now: float) -> Problem | None:
-        if self.state == FAILED_VALIDATION:
-            return Problem("InvalidSpec", self.message, self.changed_at)
-        if self.state == _NEW and now > self.created_at + _PATIENCE:
-            return Problem("NoOperator", "no operator has answered its creation", self.created_at)
-        due = self._status.next_run
-        if self.state == SCHEDULED and due and now > due.timestamp() + _PATIENCE:
-            why = self.message or "check that an operator serves this namespace"
-            return Problem("Overdue", f"the run of {stamp(due)} has not started: {why}", due.timestamp())
-        return None
+        return schedule_problem(self._schedule, self.created_at, now)
 
     def cells(self, now: float) -> tuple[str, ...]:
         last, due = self._status.last_run, self._status.next_run
@@ -92,19 +83,19 @@ class ScheduleItem(Item):
         return "-" if isinstance(rules, str) else f"{rules.schedule} {rules.time_zone}".strip()
 
     def _why(self) -> str:
-        if self.state == _SUSPENDED:
+        if self.state == SUSPENDED:
             return "spec.suspend is true"
         if self._status.observed_generation not in (0, self.metadata.generation):
             return "no operator has answered the last change of the spec"
         return (
             "no operator has written a status"
-            if self.state == _NEW
+            if self.state == NEW
             else self.message or "it waits for its time"
         )
 
     def _next(self) -> str:
         rules, due = self._schedule.rules, self._status.next_run
-        if self.state == _SUSPENDED:
+        if self.state == SUSPENDED:
             return "no run on the clock until it is resumed; then one at once, if a time was missed"
         if self.state == FAILED_VALIDATION or isinstance(rules, str):
             return "no run until the spec is corrected"

@@ -1,0 +1,29 @@
+"""`demo --keep`: the sandbox stays up, with a console on it, until it is interrupted."""
+
+import asyncio
+import shlex
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from ray_operator.cli.demo_display import Display
+from ray_operator.console.server import serving
+from ray_operator.sandbox.control_plane import ControlPlane
+
+
+def keep_up(
+    control_plane: ControlPlane, health_checks: Sequence[Callable[[], None]], display: Display
+) -> None:
+    async def serve() -> None:
+        async with serving(kubeconfig=control_plane.kubeconfig) as address:
+            display.say("The sandbox stays up until Ctrl-C. To use it from another terminal:")
+            display.say(f"  export KUBECONFIG={shlex.quote(str(control_plane.kubeconfig))}")
+            display.say("  ray-operator list -A --problems")
+            display.say(f"The console is at {address}", "green")
+            while True:
+                for check in (control_plane.check, *health_checks):
+                    check()
+                await asyncio.sleep(1)
+
+    # Here Ctrl-C is the ordinary way to end.
+    with suppress(KeyboardInterrupt):
+        asyncio.run(serve())

@@ -1,0 +1,53 @@
+"""ray-operator ui"""
+
+import argparse
+
+from ray_operator.cli import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_connection(parser, namespaces="all that you may read")
+    parser.add_argument(
+        "--port", type=_port, default=0, metavar="N", help="on 127.0.0.1 (default: any free one)"
+    )
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    import asyncio
+    from contextlib import suppress
+
+    import uvloop
+
+    with suppress(KeyboardInterrupt, asyncio.CancelledError):
+        uvloop.run(_serve(arguments))
+    return 0
+
+
+async def _serve(arguments: argparse.Namespace) -> None:
+    import asyncio
+    import signal
+    import threading
+    import webbrowser
+
+    from ray_operator.console.server import serving
+
+    stopped = asyncio.Event()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopped.set)
+    async with serving(
+        kubeconfig=arguments.kubeconfig,
+        context=arguments.context,
+        namespace=arguments.namespace,
+        port=arguments.port,
+    ) as address:
+        print(f"The console is at {address} (Ctrl-C stops it)", flush=True)
+        if not arguments.no_browser:
+            # With some browsers, the call lasts as long as their window.
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        await stopped.wait()
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and int(text) < 2**16):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)

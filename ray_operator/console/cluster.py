@@ -1,0 +1,81 @@
+"""What all open pages share: the connection, whether it works, and the watches."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from ray_operator.client.application import SparkApplication
+from ray_operator.client.errors import ClientError, ForbiddenError, UnavailableError
+from ray_operator.client.session import Session
+from ray_operator.console.fleet import Fleet
+
+_PULSE_SECONDS = 3.0
+_PULSE_TIMEOUT = 10.0
+_MOST_FLEETS = 16
+
+
+class Cluster:
+    """With `confined`, nothing outside `home` is read unless a page names its namespace.
+
+    `flags` make a copied command reach this same cluster.
+    """
+
+    def __init__(
+        self, session: Session, server: str, home: str, confined: bool, flags: Sequence[str]
+    ) -> None:
+        self.session = session
+        self.server = server
+        self.home = home
+        self.flags = flags
+        self.outage = ""
+        self.listeners: set[Callable[[SparkApplication | None], None]] = set()
+        self._everything = None if confined else Fleet(session, "", self._announce)
+        self._fleets: dict[str, Fleet] = {}
+        self._pulse = asyncio.create_task(self._feel_pulse())
+
+    @property
+    def refused_everything(self) -> bool:
+        return self._everything is not None and isinstance(self._everything.error, ForbiddenError)
+
+    def scope(self, namespace: str) -> str:
+        """The namespace to show for the one that was asked for. Empty means all."""
+        return namespace or (self.home if self._everything is None or self.refused_everything else "")
+
+    def fleet(self, namespace: str) -> Fleet:
+        """One that holds the namespace, and perhaps more."""
+        if self._everything and not self.refused_everything:
+            return self._everything
+        namespace = self.scope(namespace)
+        # Put back at the end, so that the first is the one that has gone unused for longest.
+        fleet = self._fleets.pop(namespace, None) or Fleet(self.session, namespace, self._announce)
+        self._fleets[namespace] = fleet
+        if len(self._fleets) > _MOST_FLEETS:
+            self._fleets.pop(next(iter(self._fleets))).task.cancel()
+        return fleet
+
+    async def close(self) -> None:
+        tasks = [self._pulse, *(each.task for each in (self._everything, *self._fleets.values()) if each)]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _announce(self, application: SparkApplication | None) -> None:
+        for listener in self.listeners:
+            listener(application)
+
+    async def _feel_pulse(self) -> None:
+        """A watch cannot tell a quiet cluster from a dropped VPN for over a minute."""
+        while True:
+            await asyncio.sleep(_PULSE_SECONDS)
+            if not self.listeners:
+                continue
+            outage = ""
+            # A refusal is an answer too.
+            with suppress(ClientError):
+                try:
+                    await asyncio.wait_for(self.session.request("GET", "/version"), _PULSE_TIMEOUT)
+                except (UnavailableError, TimeoutError) as error:
+                    outage = str(error) or f"no answer from {self.server}"
+            if outage != self.outage:
+                self.outage = outage
+                self._announce(None)

@@ -1,0 +1,229 @@
+"""The first page: what is broken, for whom and why, above a table of all applications."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from ray_operator.console.fleet import Entry
+from ray_operator.console.markup import Content, Node, h
+from ray_operator.console.parts import (
+    STAGES,
+    address,
+    application_link,
+    counted,
+    empty,
+    number,
+    paged,
+    row,
+    section,
+    state_badge,
+    table,
+    when,
+)
+from ray_operator.console.visit import View, Visit
+from ray_operator.model.reasons import CAUSES
+
+_FILTERS = ("q", "state", "reason", "team")
+_PROBLEMS = "problems"
+_MOST_TEAMS = 8
+_TEAMS_NAMED = 3
+_LONGEST_MESSAGE = 300
+_STAGE_ORDER = {stage: index for index, stage in enumerate(STAGES)}
+
+
+def _executors(entry: Entry) -> int:
+    counts = entry.application.status.executor_counts
+    return counts.running if counts else 0
+
+
+# By the value of `sort`, which a minus reverses. The default puts the latest problem first.
+_SORTS: dict[str, Callable[[Entry], Any]] = {
+    "": lambda each: (0, -each.problem.since) if each.problem else (1, -each.created_at),
+    "name": lambda each: (each.name, each.namespace),
+    "namespace": lambda each: (each.namespace, each.name),
+    "state": lambda each: (_STAGE_ORDER[each.stage], each.application.state, each.name),
+    "attempts": lambda each: each.application.status.execution_attempts,
+    "executors": _executors,
+    "created": lambda each: -each.created_at,
+}
+
+
+async def page(visit: Visit) -> View:
+    namespace, query = visit.namespace, visit.query
+    visit.follow(lambda each: namespace in ("", each.namespace))
+    everything = visit.applications()
+    heading = visit.heading("Applications")
+    if not everything:
+        submit = visit.command("Submit one", "submit", "app.yaml", namespace=namespace or visit.cluster.home)
+        return View("Applications", [heading, empty(f"There is no application {visit.where}."), submit])
+    # Each summary leaves out its own filter, so that it still shows the other choices.
+    of_team = [each for each in everything if each.team == query["team"]] if query.get("team") else everything
+    shown = _in_state(of_team, query.get("state", ""))
+    if reason := query.get("reason"):
+        shown = [each for each in shown if each.problem and each.problem.reason == reason]
+    # The search leaves the summaries alone, or its field would move while the user types.
+    for word in query.get("q", "").lower().split():
+        shown = [each for each in shown if word in each.words]
+    summaries = h("div.columns", _causes(of_team, query), _teams(everything, query), data_key="summaries")
+    return View("Applications", [heading, _tiles(of_team, query), summaries, _listing(visit, shown)])
+
+
+def _in_state(entries: list[Entry], state: str) -> list[Entry]:
+    if state == _PROBLEMS:
+        return [each for each in entries if each.problem]
+    return [each for each in entries if each.stage == state.lower()] if state else entries
+
+
+def _link(query: Mapping[str, str], **changes: str) -> str:
+    return address(query={**query, "page": "", **changes})
+
+
+def _tiles(entries: Sequence[Entry], query: Mapping[str, str]) -> Node:
+    stages = Counter(each.stage for each in entries)
+    counts = {"": len(entries), _PROBLEMS: sum(each.problem is not None for each in entries)}
+    tiles = (
+        h(
+            f"a.tile.{state or 'all'}" + ("" if count else ".none"),
+            h("strong", count),
+            " ",
+            h("span", state.capitalize() or "All"),
+            href=_link(query, state=state, reason=""),
+            aria_current="true" if query.get("state", "") == state else None,
+        )
+        for state, count in (counts | {stage: stages[stage] for stage in STAGES}).items()
+    )
+    return h("nav.tiles", tiles, aria_label="States", data_key="tiles")
+
+
+def _causes(entries: Sequence[Entry], query: Mapping[str, str]) -> Node:
+    teams: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for each in entries:
+        if each.problem:
+            teams[each.problem.reason][each.team] += 1
+    rows = []
+    for reason in sorted(teams, key=lambda each: (-teams[each].total(), each)):
+        chosen = query.get("reason") == reason
+        named = [team for team, _ in teams[reason].most_common(_TEAMS_NAMED)]
+        more = len(teams[reason]) - len(named)
+        link = _choice(reason, _link(query, reason="" if chosen else reason, state=""), chosen)
+        whose = h("td.quiet", ", ".join(named), f" and {more} more" if more else "")
+        rows.append(
+            row(reason, number(teams[reason].total()), [link, " ", h("span.quiet", CAUSES[reason])], whose)
+        )
+    content = table(("Count#", "Cause", "Teams"), rows) if rows else empty("Nothing needs attention.")
+    return section("Problems by cause", content)
+
+
+def _teams(entries: Sequence[Entry], query: Mapping[str, str]) -> Node:
+    stages: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for each in entries:
+        stages[each.team][each.stage] += 1
+    problems = Counter(each.team for each in entries if each.problem)
+    ordered = sorted(stages, key=lambda team: (-problems[team], -stages[team].total(), team))
+    expanded = query.get("teams") == "all"
+    rows = []
+    for team in ordered if expanded else ordered[:_MOST_TEAMS]:
+        chosen, counts = query.get("team") == team, stages[team]
+        link = _choice(team, _link(query, team="" if chosen else team), chosen)
+        trouble = problems[team] and h(
+            "a.failed", problems[team], href=_link(query, team=team, state=_PROBLEMS, reason="")
+        )
+        rows.append(
+            row(team, link, _shares(counts), number(trouble or h("span.quiet", 0)), number(counts.total()))
+        )
+    more = h(
+        "a",
+        "Show fewer" if expanded else f"Show all {len(ordered):,}",
+        href=_link(query, teams="" if expanded else "all"),
+    )
+    content = table(("Team", "States", "Problems#", "All#"), rows)
+    return section("Teams", content, aside=more if len(ordered) > _MOST_TEAMS else None)
+
+
+def _choice(text: str, href: str, chosen: bool) -> Node:
+    return h("a.choice", text, href=href, aria_current="true" if chosen else None)
+
+
+def _shares(counts: Counter[str]) -> Node:
+    bars, start = [], 0.0
+    for stage in filter(counts.get, STAGES):
+        share = 100 * counts[stage] / counts.total()
+        bars.append(h(f"rect.{stage}", x=f"{start:.1f}%", width=f"{share:.1f}%", height="100%"))
+        start += share
+    words = ", ".join(f"{counts[stage]:,} {stage}" for stage in filter(counts.get, STAGES))
+    return h("td.wide", h("svg.shares", h("title", words), bars, role="img"))
+
+
+def _listing(visit: Visit, entries: list[Entry]) -> Node:
+    query = visit.query
+    order = query.get("sort", "")
+    key = _SORTS.get(order.removeprefix("-"), _SORTS[""])
+    shown, pages = paged(sorted(entries, key=key, reverse=order.startswith("-")), "/", query)
+    search = h(
+        "input",
+        type="search",
+        name="q",
+        value=query.get("q", ""),
+        placeholder="Search names, labels and messages  ( / )",
+        aria_label="Search",
+    )
+    chips = [
+        h("a.chip", f"{name}: {query[name]}", href=_link(query, **{name: ""}), title="Remove this filter")
+        for name in _FILTERS[1:]
+        if query.get(name)
+    ]
+    count = h("span.quiet", counted(len(entries), "application"), role="status", data_key="count")
+    columns: list[Node | str] = [
+        *(
+            _sorter(title, query)
+            for title in ("Name", "Namespace", "State", "Attempts#", "Executors#", "Created")
+        ),
+        "Message",
+    ]
+    clear = h("a", "Clear the filters", href=_link(query, **dict.fromkeys(_FILTERS, "")))
+    return h(
+        "section",
+        h("header.filters", h("form", search, role="search"), chips, count),
+        table(columns, map(_row, shown)) if shown else empty("No application matches. ", clear),
+        pages,
+        _commands(visit),
+        aria_label="All applications",
+        data_key="listing",
+    )
+
+
+def _sorter(title: str, query: Mapping[str, str]) -> Node:
+    name = title.removesuffix("#").lower()
+    now = {name: "ascending", f"-{name}": "descending"}.get(query.get("sort", ""))
+    link = h("a", name.capitalize(), href=_link(query, sort=f"-{name}" if now == "ascending" else name))
+    return h("th.number" if title.endswith("#") else "th", link, scope="col", aria_sort=now)
+
+
+def _row(entry: Entry) -> Node:
+    application, problem = entry.application, entry.problem
+    message = (problem.message if problem else application.message)[:_LONGEST_MESSAGE]
+    return row(
+        application.uid,
+        h("td.name", application_link(entry.namespace, entry.name)),
+        h("td.name.quiet", entry.namespace),
+        state_badge(application.state),
+        number(application.status.execution_attempts),
+        number(_executors(entry)),
+        h("td.quiet", when(entry.created_at)),
+        h("td.message", [h("b", problem.reason), " "] if problem else None, message, title=message),
+    )
+
+
+def _commands(visit: Visit) -> Content:
+    """Only where the command line can choose exactly what the table shows."""
+    query = visit.query
+    state, reason = query.get("state", ""), query.get("reason", "")
+    if query.get("q") or query.get("team") or reason not in ("", *CAUSES):
+        return None
+    chosen = ["--reason", reason] if reason else []
+    if state == "failed" or (reason and not state):
+        words = ["rerun", "--state", "FAILED", *chosen, "--dry-run"]
+        return visit.command("Rerun those that are FAILED", *words, namespace=visit.namespace)
+    if state == _PROBLEMS:
+        return visit.command("In a terminal", "list", "--problems", *chosen, namespace=visit.namespace)
+    return None

@@ -1,0 +1,149 @@
+"""The pieces that pages are made of."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import TypeVar
+from urllib.parse import quote, urlencode
+
+from ray_operator.console.markup import Content, Node, h
+from ray_operator.model.status import State
+
+Item = TypeVar("Item")
+
+_PAGE_SIZE = 50
+# The fourteen states, as the five that somebody on call tells apart. Each has a colour.
+STAGES = {
+    "failed": (State.FAILED, State.FAILING, State.SUBMISSION_FAILED),
+    "waiting": (State.NEW, State.SUBMITTED, State.PENDING_RERUN, State.INVALIDATING, State.RESUMING),
+    "running": (State.RUNNING, State.UNKNOWN, State.SUCCEEDING),
+    "suspended": (State.SUSPENDING, State.SUSPENDED),
+    "completed": (State.COMPLETED,),
+}
+STAGE_OF = {state: stage for stage, states in STAGES.items() for state in states}
+
+
+def address(*segments: str, query: Mapping[str, str] | None = None) -> str:
+    return "/" + "/".join(quote(each, safe="") for each in segments) + _asking(query or {})
+
+
+def _asking(query: Mapping[str, str]) -> str:
+    given = urlencode({name: value for name, value in query.items() if value})
+    return given and f"?{given}"
+
+
+def whole_number(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 10 else None
+
+
+def paged(items: Sequence[Item], path: str, query: Mapping[str, str]) -> tuple[Sequence[Item], Node | None]:
+    """The page that the query asks for, and the links to its neighbours."""
+    last = max(1, math.ceil(len(items) / _PAGE_SIZE))
+    page = min(whole_number(query.get("page", "")) or 1, last)
+    links = [
+        h("a", text, href=path + _asking({**query, "page": str(other)}), data_key=text, data_reveal="table")
+        for text, other in (("Previous", page - 1), ("Next", page + 1))
+        if 1 <= other <= last
+    ]
+    pager = h("nav.pager", h("span.quiet", f"Page {page:,} of {last:,}"), links, aria_label="Pages")
+    return items[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE], pager if links else None
+
+
+def title(parent: str, segment: str, namespace: str, name: str, state: Node, links: Content = None) -> Node:
+    """Of a page about one object, with the way back to the list that it is in."""
+    within = h("a", namespace, href=address(segment, query={"namespace": namespace}))
+    trail = h("nav.trail", h("a", parent, href=address(segment)), " / ", within, aria_label="Breadcrumb")
+    return h("div", trail, h("div.heading", h("h1", name), state, h("span.links", links)), data_key="title")
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def application_link(namespace: str, name: str) -> Node:
+    return h("a", name, href=address("applications", namespace, name))
+
+
+def outside_link(text: str, url: str) -> Node:
+    """An address from status is anybody's text, so it is followed only as HTTP."""
+    href = url if url.startswith(("http://", "https://")) else f"http://{url}"
+    return h("a.button", text, href=href, target="_blank", rel="noopener noreferrer", title=href)
+
+
+def badge(text: str, stage: str) -> Node:
+    return h(f"span.badge.{stage}", text)
+
+
+def state_badge(state: State) -> Node:
+    return badge(state or "NEW", STAGE_OF[state])
+
+
+def when(time: datetime | float | None) -> Node | str:
+    """The browser words it, as in "5m ago", and keeps that current."""
+    if time is None:
+        return ""
+    moment = time if isinstance(time, datetime) else datetime.fromtimestamp(time, UTC)
+    return h("time", datetime=moment.isoformat(timespec="seconds"))
+
+
+def duration(seconds: float) -> str:
+    minutes, seconds = divmod(max(0, round(seconds)), 60)
+    hours, minutes = divmod(minutes, 60)
+    days, hours = divmod(hours, 24)
+    units = [(days, "d"), (hours, "h"), (minutes, "m"), (seconds, "s")]
+    first = next((index for index, (count, _) in enumerate(units) if count), 3)
+    return " ".join(f"{count}{unit}" for count, unit in units[first : first + 2] if count) or "0s"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def section(title: str, *content: Content, aside: Content = None) -> Node:
+    return h("section", h("header", h("h2", title), aside), content, aria_label=title, data_key=title)
+
+
+def table(columns: Sequence[Node | str], rows: Iterable[Node]) -> Node:
+    """A column's name that ends in # holds numbers."""
+    heads = (
+        h("th.number" if each.endswith("#") else "th", each.removesuffix("#"), scope="col")
+        if isinstance(each, str)
+        else each
+        for each in columns
+    )
+    return h("div.scroll", h("table", h("thead", h("tr", heads)), h("tbody", rows)))
+
+
+def row(key: str, *cells: Content) -> Node:
+    wrapped = (each if isinstance(each, Node) and each.tag == "td" else h("td", each) for each in cells)
+    return h("tr", wrapped, data_key=key)
+
+
+def number(value: Content) -> Node:
+    return h("td.number", value)
+
+
+def facts(*pairs: tuple[str, Content]) -> Node:
+    """Leaves out a pair that has nothing to say."""
+    details = ((title, h("dd", content)) for title, content in pairs)
+    return h(
+        "dl", (h("div", h("dt", title), each, data_key=title) for title, each in details if each.children)
+    )
+
+
+def lines(texts: Iterable[Content]) -> list[Node]:
+    return [h("p", each) for each in texts]
+
+
+def empty(*content: Content) -> Node:
+    return h("p.empty", content)
+
+
+def refusal(title: str, *content: Content) -> Node:
+    """In place of a page that cannot be shown."""
+    return h("div.refusal", h("h1", title), lines(content))
+
+
+def copyable(label: str, command: str) -> Node:
+    button = h("button", "Copy", type="button", data_copy=command, aria_label=f"Copy the command: {label}")
+    return h("div.command", h("span", label), h("code", command), button, data_key=label)

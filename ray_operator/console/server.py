@@ -1,0 +1,126 @@
+"""The console's routes. Every page is the same empty frame, which a WebSocket at `/live` + its path fills.
+
+A browser allows six HTTP streams to one host, so with server-sent events the seventh tab would hang.
+"""
+
+import asyncio
+import os
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from aiohttp import web
+
+from ray_operator.client.errors import ClientError, ForbiddenError, NotFoundError, UnavailableError
+from ray_operator.client.names import checked_namespace
+from ray_operator.client.port_forward import LOOPBACK
+from ray_operator.client.session import Session
+from ray_operator.console import guard
+from ray_operator.console.cluster import Cluster
+from ray_operator.console.log import log_updates
+from ray_operator.console.pages import application, fleet, queues, schedules
+from ray_operator.console.spark_ui import SparkUis
+from ray_operator.console.visit import Page, Visit
+
+PAGES: dict[str, Page] = {
+    "/": fleet.page,
+    "/applications/{namespace}/{name}": application.page,
+    "/queues": queues.page,
+    "/schedules": schedules.list_page,
+    "/schedules/{namespace}/{name}": schedules.page,
+}
+_STATIC = Path(__file__).with_name("static")
+_STATUS_OF = {ForbiddenError: 403, NotFoundError: 404, UnavailableError: 502}
+
+
+@asynccontextmanager
+async def serving(
+    *,
+    kubeconfig: str | os.PathLike[str] | None = None,
+    context: str | None = None,
+    namespace: str | None = None,
+    port: int = 0,
+) -> AsyncIterator[str]:
+    """Yields the console's address. A cluster that does not answer is no error: the pages say so."""
+    async with AsyncExitStack() as stack:
+        session = Session(kubeconfig, context)
+        stack.push_async_callback(session.close)
+        connection = (await session.transport()).connection
+        home = connection.default_namespace if namespace is None else checked_namespace(namespace)
+        cluster = Cluster(
+            session, connection.server, home, namespace is not None, _flags(kubeconfig, context)
+        )
+        stack.push_async_callback(cluster.close)
+        spark_uis = SparkUis(session)
+        stack.push_async_callback(spark_uis.close)
+        runner = web.AppRunner(
+            _routes(cluster, spark_uis), access_log=None, handler_cancellation=True, shutdown_timeout=0.1
+        )
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        try:
+            await web.TCPSite(runner, LOOPBACK, port).start()
+        except OSError as error:
+            raise ClientError(f"cannot listen on port {port}: {os.strerror(error.errno or 0)}") from None
+        yield f"http://{LOOPBACK}:{runner.addresses[0][1]}/"
+
+
+def _flags(kubeconfig: str | os.PathLike[str] | None, context: str | None) -> Sequence[str]:
+    paths = os.fspath(kubeconfig or "").split(os.pathsep)
+    absolute = os.pathsep.join(os.path.abspath(os.path.expanduser(each)) for each in paths if each)
+    given = {"--kubeconfig": absolute, "--context": context}
+    return [word for flag, value in given.items() if value for word in (flag, value)]
+
+
+def _routes(cluster: Cluster, spark_uis: SparkUis) -> web.Application:
+    routes = web.Application(middlewares=[guard.only_own_pages])
+    routes.on_response_prepare.append(guard.add_headers)
+    for path, page in PAGES.items():
+        routes.router.add_get(path, _frame)
+        routes.router.add_get(f"/live{path}", partial(_live, cluster, page))
+    routes.router.add_get("/log/{namespace}/{name}", partial(_log, cluster))
+    routes.router.add_get("/spark-ui/{namespace}/{name}", partial(_spark_ui, cluster, spark_uis))
+    routes.router.add_static("/static", _STATIC)
+    return routes
+
+
+async def _frame(_: web.Request) -> web.StreamResponse:
+    return web.FileResponse(_STATIC / "index.html")
+
+
+async def _live(cluster: Cluster, page: Page, request: web.Request) -> web.StreamResponse:
+    return await _send_all(request, Visit(cluster, request.match_info, request.query).updates(page))
+
+
+async def _log(cluster: Cluster, request: web.Request) -> web.StreamResponse:
+    return await _send_all(request, log_updates(Visit(cluster, request.match_info, request.query)))
+
+
+async def _spark_ui(cluster: Cluster, spark_uis: SparkUis, request: web.Request) -> web.StreamResponse:
+    guard.require_own_link(request)
+    try:
+        port = await spark_uis.port_of(await Visit(cluster, request.match_info, {}).application())
+    except ClientError as error:
+        return web.Response(status=_STATUS_OF.get(type(error), 400), text=str(error))
+    raise web.HTTPFound(f"http://{LOOPBACK}:{port}/")
+
+
+async def _send_all(request: web.Request, messages: AsyncGenerator[object]) -> web.StreamResponse:
+    """Until they end or the browser leaves."""
+    socket = web.WebSocketResponse(compress=False, max_msg_size=1024)
+    await socket.prepare(request)
+
+    async def send() -> None:
+        with suppress(ConnectionError):
+            async with aclosing(messages):
+                async for message in messages:
+                    await socket.send_str(msgspec.json.encode(message).decode())
+        await socket.close()
+
+    async with asyncio.TaskGroup() as tasks:
+        sending = tasks.create_task(send())
+        await socket.receive()
+        sending.cancel()
+    return socket

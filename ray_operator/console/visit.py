@@ -1,0 +1,147 @@
+"""One open page: it is drawn anew when what it follows changes, and sent if it then differs."""
+
+import asyncio
+import shlex
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from ray_operator.client.application import SparkApplication
+from ray_operator.client.errors import ClientError, ForbiddenError, NotFoundError, UnavailableError
+from ray_operator.client.names import checked_name, checked_namespace
+from ray_operator.console.cluster import Cluster
+from ray_operator.console.fleet import Entry
+from ray_operator.console.markup import Content, Node, h
+from ray_operator.console.parts import address, copyable, empty, refusal, whole_number
+from ray_operator.model.kinds import Kind
+
+# What no watch reports, such as a pod's events or a schedule, is read again this often.
+_REFRESH_SECONDS = 3.0
+_LEAST_PAUSE = 0.1
+# Of the time that drawing took. It keeps a busy fleet from taking a whole core.
+_REST = 3
+
+
+class View(NamedTuple):
+    title: str
+    content: Content
+
+
+class Update(Struct):
+    title: str
+    # None keeps what the browser shows.
+    body: Node | None
+    server: str
+    # Why the page may be out of date.
+    outage: str
+
+
+class StillListingError(Exception):
+    pass
+
+
+Page = Callable[["Visit"], Awaitable[View]]
+
+
+class Visit:
+    def __init__(self, cluster: Cluster, path: Mapping[str, str], query: Mapping[str, str]) -> None:
+        self.cluster = cluster
+        self.session = cluster.session
+        self.query = query
+        self._path = path
+        self._stale = asyncio.Event()
+        self._concerns: Callable[[SparkApplication], bool] = lambda _: False
+        self._outage = ""
+
+    @property
+    def name(self) -> str:
+        return checked_name(self._path["name"])
+
+    @property
+    def namespace(self) -> str:
+        """Empty means all."""
+        asked = self._path.get("namespace") or self.query.get("namespace", "").strip()
+        return self.cluster.scope(asked and checked_namespace(asked))
+
+    @property
+    def where(self) -> str:
+        return f"in the namespace {self.namespace}" if self.namespace else "in any namespace"
+
+    def number(self, parameter: str) -> int | None:
+        return whole_number(self.query.get(parameter, ""))
+
+    def follow(self, concerns: Callable[[SparkApplication], bool]) -> None:
+        """Has the page drawn at once when such an application changes."""
+        self.cluster.fleet(self.namespace)
+        self._concerns = concerns
+
+    async def application(self) -> SparkApplication:
+        path = Kind.APPLICATION.path(self.namespace, self.name)
+        return SparkApplication(await self.session.request("GET", path))
+
+    def applications(self) -> list[Entry]:
+        fleet = self.cluster.fleet(self.namespace)
+        if fleet.error:
+            raise fleet.error.with_traceback(None)
+        if not fleet.synced:
+            raise StillListingError
+        self._outage = fleet.outage
+        return fleet.entries(self.namespace)
+
+    def command(self, label: str, *words: str, namespace: str) -> Node:
+        where = ("-n", namespace) if namespace else ("-A",)
+        return copyable(label, shlex.join(["ray-operator", *words, *where, *self.cluster.flags]))
+
+    def heading(self, title: str) -> Node:
+        """Of a page that lists things. It says which namespaces that covers, and lets the user choose."""
+        note = None
+        if self.cluster.refused_everything:
+            note = h("p.note", "You may not list all namespaces, so this page shows one at a time.")
+        asked = self.query.get("namespace", "")
+        field = h("input", name="namespace", value=asked, placeholder=self.cluster.scope("") or "all")
+        return h("div.heading", h("h1", title), note, h("form", h("label", "Namespace", field)), data_key="h")
+
+    async def updates(self, page: Page) -> AsyncGenerator[Update]:
+        clock, sent = asyncio.get_running_loop().time, None
+        self.cluster.listeners.add(self._hear)
+        try:
+            while True:
+                self._stale.clear()
+                began = clock()
+                update = await self._draw(page)
+                took = clock() - began
+                if update != sent:
+                    yield (sent := update)
+                await asyncio.sleep(min(max(_LEAST_PAUSE, _REST * took), _REFRESH_SECONDS))
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._stale.wait(), _REFRESH_SECONDS)
+        finally:
+            self.cluster.listeners.discard(self._hear)
+
+    def _hear(self, application: SparkApplication | None) -> None:
+        if application is None or self._concerns(application):
+            self._stale.set()
+
+    async def _draw(self, page: Page) -> Update:
+        server, self._outage = self.cluster.server, ""
+        if self.cluster.outage:
+            return Update("", None, server, self.cluster.outage)
+        try:
+            view = await page(self)
+        except StillListingError:
+            view = View("Loading", empty("Listing the applications…"))
+        except UnavailableError as error:
+            return Update("", None, server, str(error))
+        except ClientError as error:
+            view = self._refused(error)
+        return Update(view.title, h("main", view.content), server, self._outage)
+
+    def _refused(self, error: ClientError) -> View:
+        titles = {ForbiddenError: "You may not see this", NotFoundError: "Not found"}
+        title = titles.get(type(error), "This cannot be shown")
+        if self._path:
+            way_out = h("a", "Back to the applications", href=address())
+            return View(title, refusal(title, str(error), way_out))
+        return View(title, [self.heading(title), h("p.refusal", str(error))])
