@@ -1,6 +1,7 @@
 """An operator that cannot work says so, and carries on by itself once it can (G2, G3, G10)."""
 
 import copy
+import re
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -87,8 +88,9 @@ def test_g10_lost_permissions_show_and_one_namespace_takes_no_other_along(confin
 
     with without_verbs(first, *WRITES):
         first.submit(run_time=0)
-        body = readiness_says(first, 200, "warning: missing permission to create, patch, delete sparkapp")
-        assert f"in namespace {namespace}" in body
+        body = readiness_says(first, 200, "warning: missing permission to ")
+        (verbs,) = re.findall(rf"([a-z, ]+) sparkapplications in namespace {namespace};", body)
+        assert set(re.findall(r"\w+", verbs)) >= {"create", "patch", "delete"}
         assert problems(first) == {("permissions", namespace)}
         second.submit(run_time=0)
         second.cleaned()
