@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from ray_operator.controllers.application.policy import MOST_LOG_TAIL_LINES, Policy, check_options
+from ray_operator.core.policy import MOST_LOG_TAIL_LINES, Policy, check_options
 from ray_operator.model import labels
 from ray_operator.model.durations import parse_duration
 from ray_operator.model.errors import OperatorError

@@ -9,8 +9,8 @@ from benchmarks.applications import application
 from benchmarks.observations import until_reported
 from benchmarks.results import Baseline, BenchmarkError, Target
 from benchmarks.stage import Stage
-from ray_operator.controllers.application.policy import Policy
 from ray_operator.controllers.registry import declared
+from ray_operator.core.policy import Policy
 from ray_operator.engine.router import Router
 from ray_operator.kube.feeds import Share, watches_of
 from ray_operator.kube.transport import Transport

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ray_operator.audit.findings import Finding, Leak, Spared
 from ray_operator.audit.inventory import Finish, Inventory, Item, OwnerKind, Summary
-from ray_operator.controllers.application.policy import Policy
+from ray_operator.core.policy import Policy
 from ray_operator.model.kinds import Kind
 from ray_operator.model.status import State
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from ray_operator.client.application import is_unseen, waiting_for
 from ray_operator.controllers.application.inputs import control_under
-from ray_operator.controllers.application.policy import Policy
+from ray_operator.core.policy import Policy
 from ray_operator.model import causes, conditions, labels
 from ray_operator.model.application import Application
 from ray_operator.model.durations import moment

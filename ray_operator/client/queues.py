@@ -10,9 +10,9 @@ from typing import Any
 
 from ray_operator.client.errors import ForbiddenError, NotFoundError
 from ray_operator.client.session import Session
-from ray_operator.controllers.application.policy import check_options
 from ray_operator.controllers.queue.admission import Account, accounts_of, in_order
 from ray_operator.controllers.queue.line import Entrant, Line, Member, entrant_from, may_have_ticket
+from ray_operator.core.policy import check_options
 from ray_operator.kube.watch import Query, pages
 from ray_operator.model.kinds import Kind
 from ray_operator.model.policy import SparkPolicy, policy_from

@@ -1,11 +1,11 @@
 """The kinds that the operator serves. Its watches, roles and CRDs all follow from this list."""
 
 from ray_operator.controllers.application import controller as application
-from ray_operator.controllers.application.policy import Policy, check_options
 from ray_operator.controllers.policy import controller as spark_policy
 from ray_operator.controllers.queue import controller as queue
 from ray_operator.controllers.schedule import controller as schedule
 from ray_operator.core.controller import Controller
+from ray_operator.core.policy import Policy, check_options
 from ray_operator.model.kinds import Kind, Manifest
 
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import msgspec
 from loguru import logger
 
-from ray_operator.controllers.application.policy import Policy
 from ray_operator.controllers.registry import declared
 from ray_operator.core.controller import Controller
 from ray_operator.core.plan import some
+from ray_operator.core.policy import Policy
 from ray_operator.kube.permissions import (
     Need,
     check_permissions,

@@ -3,11 +3,11 @@
 import os
 from typing import Any
 
-from ray_operator.controllers.application.policy import Policy
 from ray_operator.controllers.registry import declared
 from ray_operator.core.effects import Request
 from ray_operator.core.messages import News, Report
 from ray_operator.core.observed import Observed
+from ray_operator.core.policy import Policy
 from ray_operator.engine.actor import Actor
 from ray_operator.model.errors import ApiError
 from ray_operator.runtime.heap import Heap

@@ -14,8 +14,8 @@ from loguru import logger
 from ray_operator.archive.access import StoreAccess
 from ray_operator.archive.archiver import Archiver
 from ray_operator.archive.writer import ArchiveWriter
-from ray_operator.controllers.application.policy import Policy
 from ray_operator.controllers.registry import declared
+from ray_operator.core.policy import Policy
 from ray_operator.engine.manager import Manager, Pool
 from ray_operator.kube.connection import Connection
 from ray_operator.kube.events import EventRecorder

@@ -7,7 +7,7 @@ import time
 from loguru import logger
 
 from ray_operator.archive.access import StoreAccess, StoreCredentials
-from ray_operator.controllers.application.policy import Policy
+from ray_operator.core.policy import Policy
 from ray_operator.kube.connection import Connection
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.feeds import Share

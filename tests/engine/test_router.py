@@ -1,8 +1,8 @@
 import msgspec
 
 from ray_operator.controllers.application.controller import controller
-from ray_operator.controllers.application.policy import Policy
 from ray_operator.core.messages import Signal
+from ray_operator.core.policy import Policy
 from ray_operator.engine.feeds import feeds_of
 from ray_operator.engine.router import Router
 from ray_operator.model.application import application_from

@@ -10,9 +10,9 @@ from types import SimpleNamespace
 import msgspec
 import pytest
 
-from ray_operator.controllers.application.policy import Policy
 from ray_operator.controllers.application.submission import SUBMISSION_ERROR
 from ray_operator.controllers.registry import declared
+from ray_operator.core.policy import Policy
 from ray_operator.engine.feeds import ResourceFeed
 from ray_operator.engine.manager import Manager
 from ray_operator.kube.events import EventRecorder

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import msgspec
 
-from ray_operator.controllers.application.policy import Policy
 from ray_operator.core.effects import Call, Verb
 from ray_operator.core.plan import Plan
+from ray_operator.core.policy import Policy
 from ray_operator.model import labels
 from ray_operator.model.application import Application
 from ray_operator.model.durations import NEVER

@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable
 
 from ray_operator.archive.archiver import Archiver, Store
 from ray_operator.controllers.application.controller import SOURCES, controller
-from ray_operator.controllers.application.policy import Policy
 from ray_operator.controllers.registry import declared
 from ray_operator.core.effects import Call
+from ray_operator.core.policy import Policy
 from ray_operator.engine.actor import Actor
 from ray_operator.engine.feeds import Feed, feeds_of
 from ray_operator.engine.manager import HostLostError, Manager

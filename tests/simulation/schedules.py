@@ -11,8 +11,8 @@ from contextlib import contextmanager
 
 from loguru import logger
 
-from ray_operator.controllers.application.policy import Policy
 from ray_operator.controllers.registry import declared
+from ray_operator.core.policy import Policy
 from ray_operator.engine.feeds import feeds_of
 from ray_operator.engine.manager import Manager
 from ray_operator.engine.router import Router

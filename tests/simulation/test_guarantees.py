@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from ray_operator.controllers.application.policy import Policy
+from ray_operator.core.policy import Policy
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.spark.manifests import BuildOptions
 from tests.simulation.process import KINDS

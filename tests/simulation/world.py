@@ -16,9 +16,9 @@ from loguru import logger
 
 from ray_operator.controllers.application import controller
 from ray_operator.controllers.application.decide import decide
-from ray_operator.controllers.application.policy import Policy
 from ray_operator.core.effects import Call, Verb
 from ray_operator.core.messages import Event
+from ray_operator.core.policy import Policy
 from ray_operator.engine import actor
 from ray_operator.model.errors import ApiError
 from ray_operator.model.keys import Key

@@ -4,9 +4,9 @@ from functools import partial
 
 from ray_operator.controllers.application.decide import decide
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.policy import Policy, check_options
 from ray_operator.core.controller import Controller, NamespaceSource, Permission, Source
 from ray_operator.core.ownership import claimed_by
+from ray_operator.core.policy import Policy, check_options
 from ray_operator.core.workload import compare_records
 from ray_operator.model import labels
 from ray_operator.model.application import application_from

@@ -15,12 +15,12 @@ from ray_operator.controllers.application.inputs import (
 )
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.predecessors import outwait_predecessors
-from ray_operator.controllers.application.refusals import RefusedError, Severity, name_taken, refused
 from ray_operator.controllers.application.resizing import can_resize
 from ray_operator.controllers.application.spark_submit import lift_gate, spark_submit
 from ray_operator.controllers.application.tickets import pass_queue
 from ray_operator.controllers.application.unwatched import recorded_names
 from ray_operator.core.effects import Call, Effect, Lane, Result, Verb, send, send_all
+from ray_operator.core.refusals import RefusedError, Severity, name_taken, refused
 from ray_operator.model import labels
 from ray_operator.model.application import Application
 from ray_operator.model.errors import ApiError, InvalidApplicationError

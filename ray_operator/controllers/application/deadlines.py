@@ -1,10 +1,10 @@
 """When an attempt has taken too long. Every clock starts at a stored time, so a restart moves none."""
 
-from ray_operator.controllers.application.diagnosis import describe_obstacle
 from ray_operator.controllers.application.mounts import obstacle_of
-from ray_operator.controllers.application.refusals import WAITS
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.unwatched import commit_point
+from ray_operator.core.diagnosis import describe_obstacle
+from ray_operator.core.refusals import WAITS
 from ray_operator.model import conditions
 from ray_operator.model.durations import format_duration
 from ray_operator.model.records import Record

@@ -9,10 +9,10 @@ from ray_operator.controllers.application.creation import dry_run, identity_of
 from ray_operator.controllers.application.executor_health import has_executor_pods
 from ray_operator.controllers.application.inputs import inputs_of, policies_of_run
 from ray_operator.controllers.application.observed import ExecutorCheck, ObservedApplication
-from ray_operator.controllers.application.refusals import RefusedError, Severity, refused
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Effect
 from ray_operator.core.messages import Retry
+from ray_operator.core.refusals import RefusedError, Severity, refused
 from ray_operator.model.application import Application
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.status import State

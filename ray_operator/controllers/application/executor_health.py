@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from ray_operator.controllers.application.diagnosis import describe_ending, describe_obstacle
 from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.core.diagnosis import describe_ending, describe_obstacle
 from ray_operator.model import conditions
 from ray_operator.model.records import Record
 from ray_operator.model.status import ExecutorCounts, ExecutorHealth, State

@@ -3,9 +3,9 @@
 from collections import Counter
 from itertools import chain
 
-from ray_operator.controllers.application.diagnosis import describe_ending
 from ray_operator.controllers.application.executor_health import note_executor_health
 from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.core.diagnosis import describe_ending
 from ray_operator.core.objects import Objects
 from ray_operator.model import causes
 from ray_operator.model.durations import moment

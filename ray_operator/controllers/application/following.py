@@ -4,7 +4,6 @@ from msgspec.structs import replace
 
 from ray_operator.controllers.application.cleanup import rules_of
 from ray_operator.controllers.application.deadlines import missed_deadline
-from ray_operator.controllers.application.diagnosis import describe_ending, describe_obstacle
 from ray_operator.controllers.application.executor_check import check_executors
 from ray_operator.controllers.application.finalizer import add_finalizer
 from ray_operator.controllers.application.mounts import look_at_mounts, obstacle_of
@@ -12,6 +11,7 @@ from ray_operator.controllers.application.resizing import raise_memory_limits
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.submission import provision, wait_for_start
 from ray_operator.controllers.application.tickets import count_as_admitted
+from ray_operator.core.diagnosis import describe_ending, describe_obstacle
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.teardown import remove, strays
 from ray_operator.model.causes import cause_of

@@ -6,9 +6,9 @@ The new run only ends the old one's retention. The old one's own actor archives 
 import msgspec
 
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.refusals import RefusedError, Severity
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, send, send_all
 from ray_operator.core.ownership import claimed_by
+from ray_operator.core.refusals import RefusedError, Severity
 from ray_operator.model import labels
 from ray_operator.model.application import Application, application_from
 from ray_operator.model.kinds import Kind

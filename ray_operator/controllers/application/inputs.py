@@ -8,8 +8,8 @@ import msgspec
 from msgspec import structs
 
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.refusals import RefusedError, Severity, refused
 from ray_operator.core.effects import Call, Effect, Lane, Verb, send
+from ray_operator.core.refusals import RefusedError, Severity, refused
 from ray_operator.model import memory
 from ray_operator.model.application import Application, Control, control_from
 from ray_operator.model.errors import InvalidApplicationError

@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from ray_operator.controllers.application.growth import Growth
-from ray_operator.controllers.application.policy import Policy
-from ray_operator.controllers.application.refusals import Refusal, RefusedError, Severity
 from ray_operator.controllers.application.unwatched import possibly_left, recorded_names
 from ray_operator.core.effects import Effect
 from ray_operator.core.messages import Event, Question, Reply, Retry, Signal
 from ray_operator.core.observed import Via
 from ray_operator.core.plan import Plan
+from ray_operator.core.policy import Policy
+from ray_operator.core.refusals import Refusal, RefusedError, Severity
 from ray_operator.core.workload import ObservedWorkload
 from ray_operator.model import conditions
 from ray_operator.model.application import Application

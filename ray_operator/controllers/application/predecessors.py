@@ -1,9 +1,9 @@
 """G1 across `kubectl replace --force`: a new application waits for the pods of the one it replaces."""
 
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.refusals import held_by_predecessor
 from ray_operator.core.effects import Effect
 from ray_operator.core.ownership import claimed_by
+from ray_operator.core.refusals import held_by_predecessor
 from ray_operator.model.kinds import Kind
 from ray_operator.model.records import Record, Role, record_from
 from ray_operator.model.wire import WireObject

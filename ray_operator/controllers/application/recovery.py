@@ -9,12 +9,12 @@ from ray_operator.controllers.application.evidence import read_log
 from ray_operator.controllers.application.growth import Growth, grow
 from ray_operator.controllers.application.inputs import bare_inputs_of, learnt_memory
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.policy import Policy
-from ray_operator.controllers.application.refusals import RefusedError
 from ray_operator.controllers.application.shortages import shortage_of
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.tickets import caps_on
 from ray_operator.core.effects import Effect
+from ray_operator.core.policy import Policy
+from ray_operator.core.refusals import RefusedError
 from ray_operator.model import causes
 from ray_operator.model.application import Application
 from ray_operator.model.errors import InvalidApplicationError

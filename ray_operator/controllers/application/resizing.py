@@ -5,10 +5,10 @@ from itertools import islice
 import msgspec
 
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.refusals import refused
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, send, send_all
 from ray_operator.core.messages import Event
+from ray_operator.core.refusals import refused
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.model.records import Record

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from ray_operator.controllers.application.inputs import control_under, options_of
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.refusals import Refusal
 from ray_operator.controllers.application.states import TRANSITIONS
 from ray_operator.core.messages import Event
 from ray_operator.core.plan import LONGEST_MESSAGE, Step
+from ray_operator.core.refusals import Refusal
 from ray_operator.model import conditions
 from ray_operator.model.application import Application
 from ray_operator.model.kinds import Kind

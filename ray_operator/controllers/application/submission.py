@@ -13,12 +13,12 @@ from ray_operator.controllers.application.creation import (
 from ray_operator.controllers.application.deadlines import missed_deadline_to_create
 from ray_operator.controllers.application.finalizer import add_finalizer
 from ray_operator.controllers.application.inputs import applied, learnt_memory
-from ray_operator.controllers.application.refusals import WAITS, Refusal, Severity, Wait
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.tickets import wait_in_queue
 from ray_operator.controllers.application.unwatched import recorded_names
 from ray_operator.core.observed import QUIET_FAILURES
 from ray_operator.core.plan import some
+from ray_operator.core.refusals import WAITS, Refusal, Severity, Wait
 from ray_operator.core.teardown import leftovers
 from ray_operator.model import labels
 from ray_operator.model.errors import InvalidApplicationError

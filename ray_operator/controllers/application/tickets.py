@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from ray_operator.controllers.application.inputs import inputs_of, invalid, options_of, policies_of_run
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.refusals import RefusedError, refused
 from ray_operator.controllers.application.states import FOLLOWING_DRIVER
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, send
 from ray_operator.core.messages import Event
+from ray_operator.core.refusals import RefusedError, refused
 from ray_operator.model import labels
 from ray_operator.model.application import Application, control_from
 from ray_operator.model.errors import InvalidApplicationError

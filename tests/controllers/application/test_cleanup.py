@@ -4,8 +4,8 @@ import itertools
 
 import pytest
 
-from ray_operator.controllers.application.policy import Policy
 from ray_operator.core.effects import Verb
+from ray_operator.core.policy import Policy
 from ray_operator.core.teardown import _describe
 from ray_operator.model.kinds import Kind
 from ray_operator.model.records import Record, Role

@@ -2,8 +2,8 @@
 
 import pytest
 
-from ray_operator.controllers.application.policy import Policy
 from ray_operator.core.effects import Verb
+from ray_operator.core.policy import Policy
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.model.redaction import redacted

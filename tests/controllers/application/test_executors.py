@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from ray_operator.controllers.application.decide import decide
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.policy import Policy
 from ray_operator.core.effects import Call, Verb
+from ray_operator.core.policy import Policy
 from ray_operator.model.application import application_from
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind

@@ -4,8 +4,8 @@ from datetime import datetime
 
 import pytest
 
-from ray_operator.controllers.application.policy import Policy
 from ray_operator.core.effects import Verb
+from ray_operator.core.policy import Policy
 from ray_operator.model.kinds import Kind
 from ray_operator.spark.manifests import BuildOptions
 from tests.simulation.world import simulated_world

@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from ray_operator.client.explanation import explain
-from ray_operator.controllers.application.policy import Policy
+from ray_operator.core.policy import Policy
 from ray_operator.model import labels
 from ray_operator.model.application import application_from
 from ray_operator.model.kinds import Kind

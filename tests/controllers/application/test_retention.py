@@ -2,7 +2,7 @@
 
 import pytest
 
-from ray_operator.controllers.application.policy import Policy
+from ray_operator.core.policy import Policy
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from tests.simulation.world import World, simulated_world

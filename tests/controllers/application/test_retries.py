@@ -4,8 +4,8 @@ import itertools
 
 import pytest
 
-from ray_operator.controllers.application.policy import Policy
 from ray_operator.core.effects import Verb
+from ray_operator.core.policy import Policy
 from ray_operator.model.kinds import Kind, Manifest
 from tests.simulation.world import World, simulated_world
 

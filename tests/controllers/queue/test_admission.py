@@ -5,8 +5,8 @@ from functools import partial
 
 import pytest
 
-from ray_operator.controllers.application.policy import Policy
 from ray_operator.core.effects import Verb
+from ray_operator.core.policy import Policy
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Internal, Kind
