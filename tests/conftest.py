@@ -36,6 +36,8 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 # A test that forgets the sandbox's kubeconfig must fail, not reach the developer's cluster.
 os.environ["KUBECONFIG"] = os.devnull
 os.environ.pop("KUBERNETES_SERVICE_HOST", None)
+# Tests start hundreds of Python processes, and each would compile everything anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # The control plane's small heaps would be collected many times a second.
 os.environ.setdefault("GOGC", "400")
 
