@@ -49,8 +49,7 @@ class SimulatedPod:
         self._missing: Reference | None = None
         self._missing_since = math.inf
         self._reported = ""
-        # A pod that was running before the simulator came counts as starting now.
-        self._started_at = pod_status.timestamp() if observed.phase == "Running" else ""
+        self._started_at = ""
         self._running_since = time.monotonic()
         self._signalled_at = math.inf
         self._crash: Exit | None = None
@@ -74,6 +73,9 @@ class SimulatedPod:
 
     def update(self, observed: ObservedPod) -> None:
         self.observed = observed
+        if observed.phase in ("Running", "Unknown") and not self._started_at:
+            # A pod that the simulator did not start counts as starting now.
+            self._started_at, self._running_since = pod_status.timestamp(), time.monotonic()
         if self.driver and (observed.deleting or observed.finished):
             self.driver.halt()
         self.wake()
