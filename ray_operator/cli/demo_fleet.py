@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ray_operator.client.documents import Document
+from ray_operator.model import labels
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.sandbox.simulator.behaviour import PREFIX
 
@@ -42,6 +43,9 @@ def _applications() -> Iterator[Manifest]:
     yield _application("ml", "embeddings", **_OUT_OF_MEMORY)
     yield _application("ml", "train-ranker", unschedulable="true")
     yield _application("ml", "feature-store")
+    mending = _application("search", "rebuild-graph", run_time="6s,8s,1h", exit_codes="52,52,0")
+    mending["metadata"]["annotations"] = {labels.OURS + "oom-retries": "3"}
+    yield mending
 
 
 def _queue() -> Iterator[Manifest]:

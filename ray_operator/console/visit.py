@@ -2,20 +2,24 @@
 
 import asyncio
 import shlex
+import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from msgspec import Struct
 
 from ray_operator.client.application import SparkApplication
 from ray_operator.client.errors import ClientError, ForbiddenError, NotFoundError, UnavailableError
 from ray_operator.client.names import checked_name, checked_namespace
+from ray_operator.client.queues import Rule, rules_in
 from ray_operator.console.cluster import Cluster
 from ray_operator.console.fleet import Entry
 from ray_operator.console.markup import Content, Node, h
 from ray_operator.console.parts import address, copyable, empty, refusal, whole_number
 from ray_operator.model.kinds import Kind
+
+Read = TypeVar("Read")
 
 # What no watch reports, such as a pod's events or a schedule, is read again this often.
 _REFRESH_SECONDS = 3.0
@@ -54,6 +58,7 @@ class Visit:
         self._stale = asyncio.Event()
         self._concerns: Callable[[SparkApplication], bool] = lambda _: False
         self._outage = ""
+        self._recent: dict[str, tuple[float, Any]] = {}
 
     @property
     def name(self) -> str:
@@ -80,6 +85,19 @@ class Visit:
     async def application(self) -> SparkApplication:
         path = Kind.APPLICATION.path(self.namespace, self.name)
         return SparkApplication(await self.session.request("GET", path))
+
+    async def lately(
+        self, what: str, read: Callable[[], Awaitable[Read]], seconds: float = _REFRESH_SECONDS
+    ) -> Read:
+        """For a list, which a busy fleet must not cause each time that it has the page drawn."""
+        key = f"{what} in {self.namespace}"
+        if key not in self._recent or time.monotonic() >= self._recent[key][0] + seconds:
+            result = await read()
+            self._recent[key] = time.monotonic(), result
+        return cast(Read, self._recent[key][1])
+
+    async def rules(self) -> dict[str, list[Rule]]:
+        return await self.lately("rules", lambda: rules_in(self.session, self.namespace or None))
 
     def applications(self) -> list[Entry]:
         fleet = self.cluster.fleet(self.namespace)

@@ -51,7 +51,18 @@ def test_a_running_application_shows_its_log_as_it_grows_and_its_executors(page,
     expect(region(page, "Log of executor 2")).to_contain_text("from an executor")
     set_behaviour(kube, "scratch", name, run_time=0, exit_codes=137, exit_reason="OOMKilled")
     expect(executors).to_contain_text("1 failed")
-    expect(executors).to_contain_text("OOMKilled")
+    expect(executors.get_by_role("row").filter(has_text=name)).to_contain_text(
+        "OutOfMemory exit code 137, OOMKilled"
+    )
+
+
+def test_recoveries_are_on_the_timeline_and_their_memory_in_the_spec(page, console):
+    page.goto(f"{console}/applications/search/rebuild-graph")
+
+    recovered = [re.compile(f"Failed.*Retried with more memory.*retry {number} of 3") for number in (1, 2)]
+    expect(region(page, "Attempts").locator("tbody tr")).to_have_text([*recovered, re.compile("Under way")])
+    expect(region(page, "Explanation")).to_contain_text("memory: 4608m")
+    expect(region(page, "Spec").locator("pre")).to_contain_text("memory: 4608m")
 
 
 def test_a_log_starts_when_the_driver_does(page, console, kube, submit):

@@ -44,7 +44,7 @@ async def page(visit: Visit) -> View:
         timeline(application),
         _log(visit, application, explanation),
         executors(application),
-        await effective_spec(visit.session, application, explanation),
+        await effective_spec(visit, application, explanation),
     ]
     return View(str(application), content)
 
@@ -77,6 +77,7 @@ def _about(application: SparkApplication) -> Node:
 
 def _explanation(visit: Visit, application: SparkApplication, explanation: Explanation) -> Node:
     problem = application.problem
+    memory = explanation.memory
     headline = problem.cause if problem else explanation.why
     return h(
         "section.explanation" + (".trouble" if problem else ""),
@@ -87,6 +88,7 @@ def _explanation(visit: Visit, application: SparkApplication, explanation: Expla
             ("Queue", lines(explanation.queue)),
             ("Driver", explanation.driver),
             ("Next", lines(explanation.next)),
+            ("Memory", [h("p", memory[0]), h("pre", "\n".join(memory[1:]))] if memory else None),
             ("Warnings", lines(explanation.warnings)),
         ),
         _commands(visit, application),

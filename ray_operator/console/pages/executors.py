@@ -1,9 +1,9 @@
 """The current run's executors, and how they ended. From status, since their pods are soon gone."""
 
 from ray_operator.client.application import SparkApplication
-from ray_operator.console.markup import Node, h
+from ray_operator.console.markup import Content, Node, h
 from ray_operator.console.parts import address, badge, empty, facts, row, section, table, when, whole_number
-from ray_operator.model.status import ExecutorHealth
+from ray_operator.model.status import ExecutorFailure, ExecutorHealth
 
 _MOST_SHOWN = 50
 # In the order in which they are listed.
@@ -18,17 +18,23 @@ def executors(application: SparkApplication) -> Node:
         return section("Executors", empty("This run has had no executor."))
     tally = {state: getattr(counts, state.lower(), 0) for state in _STAGES}
     totals = [badge(f"{count:,} {state.lower()}", _STAGES[state]) for state, count in tally.items() if count]
+    failures = {each.name: each for each in status.executor_failures}
+    # An earlier release kept only the latest failure, as a sentence.
+    latest = "" if failures else health.last_failure
+    ends = sorted(status.executor_ends.items(), key=lambda each: -each[1])
     trouble = facts(
+        ("Ended", ", ".join(f"{count:,} {cause}" for cause, count in ends)),
         ("Cannot start", health.obstacle),
-        ("Last failure", health.last_failure and [health.last_failure, ", ", when(health.last_failure_time)]),
+        ("Last failure", latest and [latest, ", ", when(health.last_failure_time)]),
     )
-    ordered = sorted(status.executor_state.items(), key=lambda each: (_ORDER.get(each[1], 0), -_id(each[0])))
-    rows = (_row(application, name, state) for name, state in ordered[:_MOST_SHOWN])
+    states = dict.fromkeys(failures, "FAILED") | status.executor_state
+    ordered = sorted(states.items(), key=lambda each: (_ORDER.get(each[1], 0), -_id(each[0])))
+    rows = (_row(application, name, state, failures.get(name)) for name, state in ordered[:_MOST_SHOWN])
     rest = len(ordered) - _MOST_SHOWN
     return section(
         "Executors",
         trouble,
-        table(("Executor", "State", "Log"), rows),
+        table(("Executor", "State", "Log", "How it ended"), rows),
         h("p.note", f"And {rest:,} more.") if rest > 0 else None,
         aside=h("span.badges", totals),
     )
@@ -39,10 +45,19 @@ def _id(name: str) -> int:
     return whole_number(name.rpartition("-")[2]) or 0
 
 
-def _row(application: SparkApplication, name: str, state: str) -> Node:
+def _row(application: SparkApplication, name: str, state: str, failure: ExecutorFailure | None) -> Node:
     href = address(
         "applications", application.namespace, application.name, query={"executor": str(_id(name))}
     )
     log = h("a", "Show", href=href, aria_label=f"Show the log of {name}", data_reveal="pod-log")
     has_log = _id(name) and state in ("RUNNING", "FAILED")
-    return row(name, h("td.name", name), badge(state, _STAGES.get(state, "waiting")), log if has_log else "")
+    ending = h("td.prose.quiet", _ending(failure) if failure else None)
+    return row(
+        name, h("td.name", name), badge(state, _STAGES.get(state, "waiting")), log if has_log else "", ending
+    )
+
+
+def _ending(failure: ExecutorFailure) -> Content:
+    exited = "" if failure.exit_code is None else f"exit code {failure.exit_code}"
+    details = filter(None, (exited, failure.reason, failure.node and f"on node {failure.node}"))
+    return [h("b", failure.cause), " ", (f"{each}, " for each in details), when(failure.time)]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from ray_operator.client.application import wire_of
-from ray_operator.client.queues import Place, Queue, Use, queues_of, rules_in
+from ray_operator.client.queues import Place, Queue, Use, queues_of
 from ray_operator.console.markup import Node, h
 from ray_operator.console.parts import (
     address,
@@ -39,7 +39,7 @@ async def queues_from_watch(visit: Visit) -> list[Queue]:
     for each in visit.applications():
         if each.application.status.queue:
             entrants[each.namespace].append(entrant_from(wire_of(each.application)))
-    return queues_of(await rules_in(visit.session, visit.namespace or None), entrants)
+    return queues_of(await visit.rules(), entrants)
 
 
 def _queue(visit: Visit, queue: Queue) -> Node:

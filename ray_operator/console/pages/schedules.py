@@ -38,7 +38,8 @@ _TONES = {SCHEDULED: "running", SUSPENDED: "suspended", FAILED_VALIDATION: "fail
 
 
 async def list_page(visit: Visit) -> View:
-    listed, _ = await list_objects(visit.session, Query(Kind.SCHEDULE.path(visit.namespace)), decode_object)
+    query = Query(Kind.SCHEDULE.path(visit.namespace))
+    listed, _ = await visit.lately("schedules", lambda: list_objects(visit.session, query, decode_object))
     runs = _runs(visit)
     shown, pager = paged(listed, "/schedules", visit.query)
     rows = (

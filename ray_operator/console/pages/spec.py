@@ -4,16 +4,18 @@ from typing import Any
 
 import yaml
 
-from ray_operator.client.application import SparkApplication
+from ray_operator.client.application import SparkApplication, stored
 from ray_operator.client.explanation import Explanation
-from ray_operator.client.queues import rules_in
-from ray_operator.client.session import Session
 from ray_operator.console.markup import Content, Node, h
 from ray_operator.console.parts import facts, lines, section
+from ray_operator.console.visit import Visit
+from ray_operator.controllers.application.inputs import learnt_memory
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.redaction import hidden_in, secrets_in, without_values
 from ray_operator.spark.inputs import digest_of
 from ray_operator.spark.layers import layered
+
+_DOUBT = "A policy has changed since the run started, or cannot be read from here, so its values may differ."
 
 
 class _Dumper(yaml.SafeDumper):
@@ -24,22 +26,25 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(str, _Dumper.represent_str)
 
 
-async def effective_spec(session: Session, application: SparkApplication, explanation: Explanation) -> Node:
+async def effective_spec(visit: Visit, application: SparkApplication, explanation: Explanation) -> Node:
     """Status says which fields policies set, but not to what, so the values come from the policies."""
-    spec, applied = application.manifest.get("spec") or {}, application.status.policies
-    if applied is None:
-        return spec_section(spec)
-    rules = (await rules_in(session, application.namespace)).get(application.namespace, ())
-    readable = {each.key.name: each for each in rules if isinstance(each, SparkPolicy)}
-    policies = [readable[name] for name in applied.names if name in readable]
-    caveat = (
-        "A policy has changed since the run started, or cannot be read from here, so its values may differ."
-    )
+    status, policies, doubt = application.status, [], ""
+    if applied := status.policies:
+        rules = (await visit.rules()).get(application.namespace, ())
+        readable = {each.key.name: each for each in rules if isinstance(each, SparkPolicy)}
+        policies = [readable[name] for name in applied.names if name in readable]
+        doubt = "" if digest_of(policies) == applied.digest else _DOUBT
+    spec = application.manifest.get("spec") or {}
+    spec = layered(spec, policies)[0] if policies else spec
+    learnt = learnt_memory(stored(application))
+    for name, size in learnt.items():
+        role, _, field = name.partition(".")
+        spec = spec | {role: (spec.get(role) or {}) | {field: size}}
     notes = facts(
-        ("Policies", lines(explanation.policies)),
-        ("Note", "" if digest_of(policies) == applied.digest else caveat),
+        ("Policies", lines([*explanation.policies, *filter(None, [doubt])])),
+        ("Learnt", ", ".join(f"spec.{name}" for name in learnt)),
     )
-    return spec_section(layered(spec, policies)[0], notes)
+    return spec_section(spec, notes)
 
 
 def spec_section(spec: Any, *notes: Content) -> Node:

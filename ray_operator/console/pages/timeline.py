@@ -9,10 +9,11 @@ from ray_operator.console.markup import Node, h
 from ray_operator.console.parts import badge, duration, empty, number, row, section, table, when
 from ray_operator.model import conditions
 from ray_operator.model.reasons import QUEUE_WAITS
-from ray_operator.model.status import Attempt, State, Status
+from ray_operator.model.status import MORE_MEMORY, REPEATED, Attempt, State, Status
 
 _TONES = {"queued": "suspended", "starting": "waiting", "running": "running"}
 _OUTCOME_TONES = {"Succeeded": "completed", "Failed": "failed", "SubmissionFailed": "failed", "": "running"}
+_RECOVERIES = {MORE_MEMORY: "Retried with more memory", REPEATED: "Retried after a disruption"}
 # In per cent, so that a phase of a second stays visible beside one of hours.
 _NARROWEST = 0.6
 
@@ -74,5 +75,17 @@ def _row(attempt: Attempt, phases: list[Phase], axis: Phase) -> Node:
         h("td.quiet", when(phases[0].start)),
         number(duration(phases[-1].end - phases[0].start)),
         h("td.wide", h("svg.span", h("title", words), bars, role="img")),
-        h("td.prose.quiet", attempt.message),
+        h("td.prose.quiet", h("p", attempt.message), _remedy(attempt)),
+    )
+
+
+def _remedy(attempt: Attempt) -> Node | None:
+    if not attempt.remedy:
+        return None
+    granted = _RECOVERIES.get(attempt.recovery)
+    return h(
+        "p.remedy",
+        badge(granted, "running") if granted else badge("No remedy", "suspended"),
+        " ",
+        attempt.remedy,
     )
