@@ -8,10 +8,11 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
+from ray_operator.model.spec.policy import SparkPolicySpec
 from ray_operator.settings import Settings
 
 
-def _form(expected: str, pattern: str, **more: str) -> dict[str, Any]:
+def _form(expected: str, pattern: str, **more: object) -> dict[str, Any]:
     return {"expected": expected, "pattern": f"^(?:{pattern})$", **more}
 
 
@@ -33,6 +34,7 @@ _BY_TYPE: dict[object, dict[str, Any]] = {
     list[dict[str, Any]]: _form("a list of objects", r"(?s)\s*\[.*", members="map"),
     dict[str, str]: _form("an object whose values are text", r"(?s)\s*\{.*", members="string"),
 }
+_POLICY_FIELDS = [field.alias or name for name, field in SparkPolicySpec.model_fields.items()]
 _BY_VALIDATOR = {
     "_duration": _form(
         "a duration such as 90s, 10m or 24h, or never",
@@ -54,6 +56,17 @@ _BY_VALIDATOR = {
     "_http_url": _form("an http or https URL, without credentials", r"https?://[-.\w\pL:\[\]]+(/\S*)?|"),
     "_pool_size": _form("a whole number from 0, or unlimited", r"(?i)\s*(?:\d+|unlimited)\s*"),
     "_host_and_port": _form("host:port", f"[^/]+:{_PORT}|"),
+    "_gateway": _form(
+        "name or namespace/name, with :listener after it if needed",
+        f"(?:{_NAME}/)?[a-z0-9][-.a-z0-9]*(?::[a-z0-9][-.a-z0-9]*)?|",
+    ),
+    "_memory": _form(
+        "a size such as 64g or 64Gi", r"\d{1,12}(?i:[kmgt]b?)|(?:\d{1,18}(?:\.\d{0,18})?|\.\d{1,18})[KMGTPE]i"
+    ),
+    # What is inside those fields is left to the operator.
+    "_policy_spec": _form(
+        f"an object with no fields but {', '.join(_POLICY_FIELDS)}", r"(?s)\s*\{.*", fields=_POLICY_FIELDS
+    ),
     "_directory": _form("an absolute path", "(?s)/.*|"),
 }
 # The operator leaves this one to the API server, which it asks as it starts.

@@ -40,6 +40,17 @@ recheck_interval:
 queueing:
   expected: on or off
   pattern: ^(?:(?i)on|off|true|false|yes|no|[01tfyn])$
+default_policy:
+  expected: an object with no fields but selector, defaults, overrides, limits, options,
+    queue
+  pattern: ^(?:(?s)\s*\{.*)$
+  fields:
+  - selector
+  - defaults
+  - overrides
+  - limits
+  - options
+  - queue
 driver_start_timeout:
   expected: a duration such as 90s, 10m or 24h, or never
   pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$
@@ -68,6 +79,9 @@ oom_retries:
   expected: a whole number
   pattern: ^(?:\s*[-+]?\d+(?:_\d+)*(?:\.0+)?\s*)$
   ge: 0
+oom_max_memory:
+  expected: a size such as 64g or 64Gi
+  pattern: ^(?:\d{1,12}(?i:[kmgt]b?)|(?:\d{1,18}(?:\.\d{0,18})?|\.\d{1,18})[KMGTPE]i)$
 disruption_retries:
   expected: a whole number
   pattern: ^(?:\s*[-+]?\d+(?:_\d+)*(?:\.0+)?\s*)$
@@ -100,6 +114,9 @@ ingress_annotations:
   expected: an object whose values are text
   pattern: ^(?:(?s)\s*\{.*)$
   members: string
+gateway:
+  expected: name or namespace/name, with :listener after it if needed
+  pattern: ^(?:(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?/)?[a-z0-9][-.a-z0-9]*(?::[a-z0-9][-.a-z0-9]*)?|)$
 history_server_url:
   expected: an http or https URL, without credentials
   pattern: ^(?:https?://[-.\w\pL:\[\]]+(/\S*)?|)$

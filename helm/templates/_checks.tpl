@@ -44,11 +44,14 @@
 {{- $text := .text }}
 {{- with $form := .form }}
   {{- $fits := and (regexMatch .pattern $text) (not (and .forbidden (regexMatch .forbidden $text))) }}
-  {{- if and $fits .members }}
+  {{- if and $fits (or .members .fields) }}
     {{- /* What is not JSON comes back as a list of one message. */}}
     {{- $parsed := printf "[%s]" $text | fromJsonArray }}
     {{- $fits = and (eq (len $parsed) 1) (not (kindIs "string" (first $parsed))) }}
-    {{- range $fits | ternary (first $parsed) list }}{{ $fits = and $fits (kindIs $form.members .) }}{{ end }}
+    {{- range $key, $member := $fits | ternary (first $parsed) list }}
+      {{- if $form.members }}{{ $fits = and $fits (kindIs $form.members $member) }}{{ end }}
+      {{- if $form.fields }}{{ $fits = and $fits (has $key $form.fields) }}{{ end }}
+    {{- end }}
   {{- end }}
   {{- if not $fits }}
     {{- .expected }}

@@ -20,7 +20,8 @@ TEXTS = [
     "team, le", "left", "s3://logs", "s3://logs/a/b", "s3://Logs", "s3://logs?a", "gs://logs", "/files",
     "files", "https://store:9000/a", "http://[::1]", "https://me:pw@store", "store:9000", "[::1]:1", "a:0",
     "a:65536", "[]", "{}", '[{"a": [1]}]', '{"a": "b"}', '{"a": 1}', '["a"]', "[{", '{"a": "b"}, {}',
-    "null",
+    "null", "64g", "64GB", "1.5g", "1.5Gi", "64gi", "64Mi", "a/b:c", "a/b/c",
+    '{"limits": {}}', '{"limit": {}}',
 ]  # fmt: skip
 SELECTORS = [
     *["", "a", "!a", "a=b", "a == b", "a!=", "a.io/b=c,d", "a in (b, c)", "a notin ()", "a>1", "a in(b),!c"],

@@ -46,4 +46,4 @@ def helm(*arguments: object, values: dict | None = None, kubeconfig: Path | str 
 def render(values: dict, namespace: str, release: str = RELEASE) -> list[Manifest]:
     """Hooks are included, and CRDs are not."""
     text = helm("template", release, CHART, "--namespace", namespace, values=values)
-    return [document for document in yaml.safe_load_all(text) if document]
+    return [document for document in yaml.load_all(text, yaml.CSafeLoader) if document]
