@@ -42,7 +42,7 @@ test-fast: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --no-servers $(ARGS)
 
 test-bench: $(VENV)/.installed-dev
-	$(BIN)/pytest -n 2 tests/benchmarks/test_scenarios.py $(ARGS)
+	AUDITED_JOBS=100 $(BIN)/pytest -n 2 tests/benchmarks/test_scenarios.py tests/audit/test_command.py $(ARGS)
 
 test-clients: $(VENV)/.installed-dev
 	$(BIN)/pytest -rs tests/clients_airflow tests/clients_kueue $(ARGS)

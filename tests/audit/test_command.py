@@ -1,6 +1,7 @@
 """`ray-operator audit` on a real API server, with no operator and no simulated nodes."""
 
 import json
+import os
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 
@@ -29,6 +30,9 @@ from tests.support.scene import RUN_KINDS
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.server
+
+# Each leaks 50 objects, and these need more than one page of a list. `make test-bench` plants 100.
+JOBS = int(os.environ.get("AUDITED_JOBS", 16))
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +104,7 @@ def before(proxy, action, **match):
 
 
 @pytest.mark.timeout(900)
-def test_g5_delete_clears_5000_leftovers_and_every_bystander_survives(site):
+def test_g5_delete_clears_a_heap_of_leftovers_and_every_bystander_survives(site):
     plant_bystanders(site.add)
     bystanders = site.names()
 
@@ -115,13 +119,15 @@ def test_g5_delete_clears_5000_leftovers_and_every_bystander_survives(site):
         site.add(thing(Kind.INGRESS, f"gone{number}-ui-ingress", run_labels(f"gone{number}")))
 
     with ThreadPoolExecutor(16) as pool:
-        list(pool.map(plant_fifty, range(100)))
+        list(pool.map(plant_fifty, range(JOBS)))
 
     code, out, err = site.run("--delete")
 
-    assert (code, len(out.splitlines())) == (0, 1 + 5000), err
-    assert "Leftovers: 5000 (configmaps 3300, ingresses 200, pods 1200, services 300)" in err
-    assert "Deleting: 0/5000\n" in err and err.endswith("Deleted 5000 of 5000\n")
+    total = 50 * JOBS
+    by_kind = f"configmaps {33 * JOBS}, ingresses {2 * JOBS}, pods {12 * JOBS}, services {3 * JOBS}"
+    assert (code, len(out.splitlines())) == (0, 1 + total), err
+    assert f"Leftovers: {total} ({by_kind})" in err
+    assert f"Deleting: 0/{total}\n" in err and err.endswith(f"Deleted {total} of {total}\n")
     assert site.names() == bystanders
     assert site.report()["leftovers"] == []
 

@@ -6,8 +6,6 @@ from ray_operator import Client
 from ray_operator.model.kinds import Kind
 from tests.support.scene import condition
 
-pytestmark = pytest.mark.xdist_group("packed")
-
 QUOTA = ("v1", "ResourceQuota")
 UNPRIVILEGED = {
     "runAsNonRoot": True,
