@@ -141,8 +141,12 @@ def nested(depth):
 MALFORMED = {
     "memory": ({"driver": {"memory": "lots"}}, "spec.driver.memory"),
     "template": (
-        {"executor": {"template": {"spec": {"containers": [{"name": "main", "requests": {"cpu": "1"}}]}}}},
-        "containers[0].requests",
+        {
+            "executor": {
+                "template": {"spec": {"containers": [{"name": "a", "terminationMessagePolicy": "?"}]}}
+            }
+        },
+        "containers[0].terminationMessagePolicy",
     ),
     "too-many": ({"executor": {"instances": 10**7}}, "spec.executor.instances"),
     "too-large": ({"arguments": ["x" * 400_000]}, "spec"),
