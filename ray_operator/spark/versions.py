@@ -4,7 +4,7 @@ import re
 
 Version = tuple[int, ...]
 
-# Before it, the driver's Kubernetes client turns one into an init container that never ends.
+# An older driver does not count an executor that has one as started.
 NATIVE_SIDECARS = (3, 3)
 SINGLE_POD_CLAIMS = (4, 0)
 CONNECT_PORT = (4, 1)
