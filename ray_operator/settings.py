@@ -233,6 +233,11 @@ class Settings(BaseSettings):
         "5m", "How long archiving may delay the deletion of a driver.", ge=1, le=86400
     )
 
+    default_service_account: str = Field(
+        "",
+        pattern=r"^([a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?)?$",
+        description="The service account of a driver or a Connect server that names none.",
+    )
     enable_ui_service: bool = Field(True, description="Create a service for each driver's web UI.")
     ingress_url_format: str = Field(
         "", description="Create an ingress for the UI, such as `{{$appName}}.spark.example.com`."
@@ -382,6 +387,7 @@ class Settings(BaseSettings):
             disabled=frozenset(() if self.queueing else (Internal.QUEUE,)),
             build=BuildOptions(
                 api_server=api_server,
+                default_service_account=self.default_service_account,
                 enable_ui_service=self.enable_ui_service,
                 ingress_url_format=self.ingress_url_format,
                 ingress_class_name=self.ingress_class_name,

@@ -25,6 +25,7 @@ settings:
 - archive_url
 - archive_endpoint_url
 - archive_timeout
+- default_service_account
 - enable_ui_service
 - ingress_url_format
 - ingress_class_name
@@ -105,6 +106,7 @@ rules:
     - watch
     - create
     - delete
+    - patch
   - apiGroups:
     - networking.k8s.io
     resources:
@@ -232,6 +234,14 @@ rules:
     verbs:
     - update
   - apiGroups:
+    - sparkoperator.k8s.io
+    resources:
+    - sparkconnects
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
     - ''
     resources:
     - limitranges
@@ -240,9 +250,28 @@ rules:
     - list
     - watch
   - apiGroups:
+    - sparkoperator.k8s.io
+    resources:
+    - sparkconnects/status
+    verbs:
+    - patch
+    - update
+  - apiGroups:
     - node.k8s.io
     resources:
     - runtimeclasses
+    verbs:
+    - get
+  - apiGroups:
+    - sparkoperator.k8s.io
+    resources:
+    - sparkconnects/finalizers
+    verbs:
+    - update
+  - apiGroups:
+    - ''
+    resources:
+    - pods/proxy
     verbs:
     - get
   - apiGroups:

@@ -13,10 +13,10 @@ from ray_operator.client.errors import InvalidError
 from ray_operator.client.names import checked_name, checked_namespace
 from ray_operator.client.sources import namespace_for, require_application, require_version
 from ray_operator.controllers.application.creation import identity_of
-from ray_operator.controllers.application.inputs import default_options
 from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.controllers.schedule.runs import run_manifest
 from ray_operator.controllers.schedule.timetable import Timetable, parse_timetable
+from ray_operator.core.creation import default_options
 from ray_operator.core.policy import Policy, check_options
 from ray_operator.model.application import application_from
 from ray_operator.model.errors import InvalidApplicationError

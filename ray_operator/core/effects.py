@@ -4,15 +4,17 @@ An effect is a generator. It yields a request and is resumed with the result, so
 in order without doing any I/O itself. Requests are plain data, and can cross a process boundary.
 """
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from enum import Enum, IntEnum, StrEnum, auto
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Resource
 from ray_operator.model.records import Record
+from ray_operator.model.wire import WireObject, decode_page
 
 T = TypeVar("T")
 
@@ -36,6 +38,8 @@ class Verb(StrEnum):
     DELETE = "delete"
     LOG = "log"
     RESIZE = "resize"
+    # A GET of a page that the pod itself serves.
+    PROXY = "proxy"
 
 
 class Call(Struct, frozen=True, gc=False):
@@ -49,6 +53,8 @@ class Call(Struct, frozen=True, gc=False):
     params: dict[str, str] = {}
     lane: Lane = Lane.STATUS
     metadata_only: bool = False
+    # For PROXY, already quoted.
+    page: str = ""
 
 
 class Delete(Struct, frozen=True):
@@ -112,3 +118,15 @@ def send_all(calls: tuple[Call, ...]) -> Effect[tuple[Result, ...]]:
 def require(request: Call | Task) -> Effect[bytes]:
     """The simplest effect: one request that has to work."""
     return (yield from send(request)).unwrap()
+
+
+def list_each(call: Call, take: Callable[[WireObject], None]) -> Effect[None]:
+    """Page by page, so that a huge list holds neither the shard's loop nor its memory."""
+    params = call.params | {"limit": "500"}
+    while True:
+        page = decode_page((yield from require(replace(call, params=params))))
+        for wire in page.items or ():
+            take(wire)
+        if not page.metadata.next_page:
+            return
+        params = params | {"continue": page.metadata.next_page}

@@ -7,6 +7,7 @@ from ray_operator.model import labels
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import GROUP, Kind, Resource
 from ray_operator.model.records import Origin
+from ray_operator.model.run import MARKS
 from ray_operator.model.wire import Metadata
 
 # Every pod event passes through here, and reaching an enum's member through its class is slow.
@@ -16,23 +17,24 @@ _SET_PREFIXES = {"StatefulSet": "spark-s-", "ReplicaSet": "spark-d-"}
 _key = lru_cache(maxsize=256)(Key)
 
 
-def claimed_by(kind: Resource, metadata: Metadata) -> Key | None:
+def claimed_by(kind: Resource, metadata: Metadata, owner_kind: Resource = _APPLICATION) -> Key | None:
     """The resource whose labels, together with a run's identity, the object carries."""
-    tags = metadata.labels
-    uid, name = tags.get(labels.APP_UID), tags.get(labels.APP_NAME)
-    if not uid or not name or labels.SUBMISSION_ID not in tags:
+    tags, marks = metadata.labels, MARKS[owner_kind]
+    if not (uid := tags.get(marks.uid)) or not (name := tags.get(marks.name)):
         return None
-    if kind is _POD and tags.get(labels.SPARK_ROLE) not in ("driver", "executor"):
+    if labels.SUBMISSION_ID not in tags and marks.always_of_a_run:
         return None
-    if is_foreign(metadata):
+    if kind is _POD and tags.get(labels.SPARK_ROLE) not in marks.roles:
+        return None
+    if is_foreign(metadata, owner_kind):
         return None
     return _key(metadata.namespace, metadata.annotations.get(labels.FULL_NAME_ANNOTATION, name), uid)
 
 
-def is_foreign(metadata: Metadata) -> bool:
+def is_foreign(metadata: Metadata, owner_kind: Resource = _APPLICATION) -> bool:
     """Other controllers copy labels to what they create. That does not make it ours."""
     for owner in metadata.owner_references:
-        if owner.kind == _APPLICATION:
+        if owner.kind == owner_kind:
             # Other Spark operators have a kind of this name too, in groups of their own.
             if not owner.api_version.startswith(f"{GROUP}/"):
                 return True
@@ -44,19 +46,24 @@ def is_foreign(metadata: Metadata) -> bool:
 
 
 def origin_of(
-    kind: Resource, metadata: Metadata, key: Key, submission_id: str, uids: Collection[str]
+    kind: Resource,
+    metadata: Metadata,
+    key: Key,
+    submission_id: str,
+    uids: Collection[str],
+    owner_kind: Resource,
 ) -> Origin | None:
     """How the object comes to be this resource's, or None if it is not.
 
     `submission_id` is the run that status records, and `uids` are the objects known to be the resource's.
     """
-    claim = claimed_by(kind, metadata)
+    claim = claimed_by(kind, metadata, owner_kind)
     if claim == key:
         return Origin.OURS
-    if claim and claim[:2] == key[:2] and metadata.labels[labels.SUBMISSION_ID] == submission_id:
+    if claim and claim[:2] == key[:2] and metadata.labels.get(labels.SUBMISSION_ID) == submission_id:
         return Origin.RESTORED
     # Kubeflow's executors have the application as a second owner, which is not their controller.
-    inherited = labels.LAUNCHED in metadata.labels and not is_foreign(metadata)
+    inherited = labels.LAUNCHED in metadata.labels and not is_foreign(metadata, owner_kind)
     owned = any(
         (owner.uid == key.uid or owner.uid in uids) and (owner.controller or inherited)
         for owner in metadata.owner_references

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ray_operator.model import labels, memory, triggers
+from ray_operator.model import connect, labels, memory, triggers
 from ray_operator.model.durations import NEVER, parse_duration
 from ray_operator.model.kinds import Resource
 from ray_operator.model.policy import SparkPolicy
@@ -19,6 +19,7 @@ DURATION_OPTIONS = (
     "executor-timeout",
     "run-timeout",
     "force-delete-after",
+    connect.IDLE_TIMEOUT,
 )
 # With what a value counts as if it cannot be read.
 _COUNT_OPTIONS = {"min-executors": None, "oom-retries": 0, "disruption-retries": 0}
@@ -40,6 +41,7 @@ class Policy:
     executor_timeout: float = NEVER
     run_timeout: float = NEVER
     force_delete_after: float = NEVER
+    idle_timeout: float = NEVER
     log_tail_lines: int = 40
     archive: bool = False
     archive_timeout: float = 300.0
@@ -67,7 +69,7 @@ class Policy:
             if name in (triggers.RECONCILE, triggers.RERUN):
                 continue
             where = f"metadata.annotations[{labels.OURS}{name}]"
-            if name in (labels.SUBMITTER_OPTION, memory.OPTION):
+            if name in (labels.SUBMITTER_OPTION, memory.OPTION, connect.TOKEN):
                 continue
             if name in _COUNT_OPTIONS:
                 if text.isascii() and text.isdigit() and len(text) < 10:

@@ -86,7 +86,7 @@ def name_taken(object_name: ObjectName, holder: WireObject | None) -> RefusedErr
         return RefusedError(Severity.PASSING, "NameTaken", f"{what} was just deleted")
     metadata = holder.metadata
     if metadata.deletion_timestamp or any(
-        each.kind == Kind.APPLICATION for each in metadata.owner_references
+        each.kind in (Kind.APPLICATION, Kind.CONNECT) for each in metadata.owner_references
     ):
         return held_by_predecessor(kind, holder)
     prefix = "driver pod already exists: " if kind is Kind.POD else ""

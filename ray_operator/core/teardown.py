@@ -94,6 +94,22 @@ def tear_down(step: Step, observed: ObservedWorkload[Any], records: list[Record]
     return not records and not gap
 
 
+def sweep(step: Step, observed: ObservedWorkload[Any], rules: Rules) -> bool:
+    """After a resource is deleted: whether nothing remains that we should delete."""
+    if observed.orphan_delete_seen:
+        return True
+    orphaned_runs = {driver.submission_id for driver in observed.objects.drivers() if not driver.owner}
+    if orphaned_runs:
+        # Inherited services name no run.
+        orphaned_runs.add("")
+    records = [
+        record
+        for record in observed.objects
+        if record.submission_id not in orphaned_runs and (record.owner or record.role is not Role.FRONT)
+    ]
+    return tear_down(step, observed, records, rules)
+
+
 def _unsearched_driver(observed: ObservedWorkload[Any]) -> Record | None:
     """One that has made objects which no watch shows, and can make no more."""
     objects = observed.objects

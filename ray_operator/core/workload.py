@@ -5,20 +5,22 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from ray_operator.core.effects import Call, Effect, Lane, Outcome, Result, Verb, require, send_all
+from ray_operator.core.effects import Call, Effect, Lane, Outcome, Result, Verb, list_each, send_all
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.messages import Deleted, Retry, Signal
 from ray_operator.core.objects import Objects
-from ray_operator.core.observed import Observed, R
+from ray_operator.core.observed import Observed, R, Via
 from ray_operator.core.ownership import origin_of
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import EXECUTOR_SETS, Kind, Manifest, Resource
 from ray_operator.model.records import ObjectName, Origin, Record, Role, name_of, record_from
-from ray_operator.model.run import app_name_label
-from ray_operator.model.wire import WireObject, decode_object, decode_page
+from ray_operator.model.run import MARKS, app_name_label
+from ray_operator.model.wire import WireObject, decode_object
 
+LONGEST_LOG_TAIL = 8192
+_MOST_LOG_BYTES = 256 * 1024
 _DRIVER = Role.DRIVER
 
 
@@ -54,6 +56,7 @@ class ObservedWorkload(Observed[R]):
         super().__init__(kind, parse, key, now)
         self.objects = Objects()
         self.teardown = Teardown()
+        self.orphan_delete_seen = False
 
     @property
     def pace(self) -> float:
@@ -71,10 +74,20 @@ class ObservedWorkload(Observed[R]):
 
     def restored_driver_found(self) -> None: ...
 
+    def resource_changed(self, before: R | None, via: Via) -> None:
+        resource = self.resource
+        if (resource is None or resource.deleting) and not (before and before.deleting):
+            # The cache may still show an owner reference that an orphan delete has removed.
+            self.objects.doubt(*(driver.object_name for driver in self.objects.drivers()))
+        self.orphan_delete_seen |= bool(resource and resource.deleting and "orphan" in resource.finalizers)
+
     def object_changed(self, item: Record, deleted: bool) -> None:
+        is_new = item.role is _DRIVER and not deleted and not self.objects.exists(item)
         if not deleted:
             self._note_arrival(item)
         self.objects.watch_reported(item, deleted, self.now)
+        if is_new and (self.resource is None or self.resource.deleting):
+            self.objects.doubt(item.object_name)
 
     def message_received(self, message: object) -> None:
         if isinstance(message, Deleted):
@@ -112,6 +125,14 @@ class ObservedWorkload(Observed[R]):
         body = msgspec.json.encode(changes)
         return Call(Verb.PATCH, name[0], self.key.namespace, name[1], body, lane=lane, metadata_only=True)
 
+    def read_log(self, driver: Record, lines: int) -> Call:
+        params = {
+            "container": labels.DRIVER_CONTAINER,
+            "tailLines": str(lines),
+            "limitBytes": str(_MOST_LOG_BYTES),
+        }
+        return Call(Verb.LOG, Kind.POD, self.key.namespace, driver.name, None, params, Lane.CLEANUP)
+
     def read_objects(
         self, names: Iterable[ObjectName], lane: Lane = Lane.STATUS
     ) -> Effect[list[WireObject | None]]:
@@ -134,8 +155,9 @@ class ObservedWorkload(Observed[R]):
             else:
                 not_ours(wire)
 
+        marks = MARKS[self.kind]
         selector = (
-            f"{labels.APP_NAME}={app_name_label(self.key.name)},{labels.SPARK_ROLE} in (driver,executor)"
+            f"{marks.name}={app_name_label(self.key.name)},{labels.SPARK_ROLE} in ({','.join(marks.roles)})"
         )
         yield from self._list(Kind.POD, selector, take)
         for name in sorted(unlisted):
@@ -189,22 +211,16 @@ class ObservedWorkload(Observed[R]):
             self.teardown.searched.add((driver.uid, kind))
 
     def _list(self, kind: Kind, selector: str, take: Callable[[WireObject], None]) -> Effect[None]:
-        """Page by page, so that a huge run holds neither the shard's loop nor its memory."""
-        params = {"labelSelector": selector, "limit": "500"}
-        while True:
-            call = Call(Verb.LIST, kind, self.key.namespace, params=params, lane=Lane.CLEANUP)
-            page = decode_page((yield from require(call)))
-            for wire in page.items or ():
-                take(wire)
-            if not page.metadata.next_page:
-                return
-            params = {**params, "continue": page.metadata.next_page}
+        call = Call(
+            Verb.LIST, kind, self.key.namespace, params={"labelSelector": selector}, lane=Lane.CLEANUP
+        )
+        return list_each(call, take)
 
     def _take_if_ours(self, kind: Kind, wire: WireObject) -> bool:
         submission_id, driver_uid = self.recorded_run
         known = (self.objects.get((kind, wire.metadata.name)), *self.objects.drivers())
         uids = {driver_uid, *(each.uid for each in known if each)}
-        if (origin := origin_of(kind, wire.metadata, self.key, submission_id, uids)) is None:
+        if (origin := origin_of(kind, wire.metadata, self.key, submission_id, uids, self.kind)) is None:
             return False
         record = self._record(kind, wire)
         if origin is Origin.RESTORED:

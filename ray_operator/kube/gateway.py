@@ -16,6 +16,7 @@ _METHODS = {
     Verb.GET: "GET",
     Verb.LIST: "GET",
     Verb.LOG: "GET",
+    Verb.PROXY: "GET",
     Verb.CREATE: "POST",
     Verb.UPDATE_STATUS: "PUT",
     Verb.PATCH: "PATCH",
@@ -37,6 +38,7 @@ _SUBRESOURCES = {
     Verb.UPDATE_STATUS: "/status",
     Verb.PATCH_STATUS: "/status",
     Verb.LOG: "/log",
+    Verb.PROXY: "/proxy",
     Verb.RESIZE: "/resize",
 }
 _CONTENT_TYPES = {
@@ -45,7 +47,8 @@ _CONTENT_TYPES = {
     Verb.RESIZE: "application/strategic-merge-patch+json",
 }
 # A log comes from a kubelet, which may be lost, and a final status waits for it.
-_TIMEOUT, _LOG_TIMEOUT = 30.0, 5.0
+_TIMEOUT, _POD_TIMEOUT = 30.0, 5.0
+_LARGEST_PAGE = 16 << 20
 _THROTTLED_TRIES = 5
 _LONGEST_RETRY_AFTER = 60.0
 _LOWER_LANES_TURN = 4
@@ -98,12 +101,13 @@ class Gateway:
         try:
             response = await self._transport.request(
                 method,
-                path + _SUBRESOURCES.get(call.verb, ""),
+                path + _SUBRESOURCES.get(call.verb, "") + call.page,
                 call.body,
                 params=call.params,
                 content_type=_CONTENT_TYPES.get(call.verb, JSON),
                 accept=METADATA_ONLY if call.metadata_only else JSON,
-                timeout=_LOG_TIMEOUT if call.verb is Verb.LOG else _TIMEOUT,
+                timeout=_POD_TIMEOUT if call.verb in (Verb.LOG, Verb.PROXY) else _TIMEOUT,
+                most_bytes=_LARGEST_PAGE if call.verb is Verb.PROXY else 0,
             )
         except ApiError as error:
             code = error.code

@@ -82,8 +82,8 @@ async def _why_unavailable(
 ) -> str:
     if fields := [name for name in controller.status_fields if name in unstored]:
         return f"it needs status.{fields[0]}"
-    if controller.definition and await _served_schema(transport, controller.kind) is None:
-        return "its CRD is not installed"
+    if controller.definition and (lacking := await _lacking(transport, controller)) != []:
+        return f"its CRD lacks {some(lacking)}" if lacking else "its CRD is not installed"
     missing = await missing_permissions(transport, needed)
     return describe_missing(missing) if missing else ""
 

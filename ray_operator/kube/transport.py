@@ -20,6 +20,7 @@ MERGE_PATCH = "application/merge-patch+json"
 METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 METADATA_ONLY_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 
+_LARGEST_REFUSAL = 4 << 20
 _CONNECT_TIMEOUT = 10.0
 _HANDSHAKE_TIMEOUT = 30.0
 _HANG_UP_TIMEOUT = 1.0
@@ -120,6 +121,7 @@ class Transport:
         content_type: str = JSON,
         accept: str = JSON,
         timeout: float = 30.0,
+        most_bytes: int = 0,
     ) -> bytes:
         """The body is sent as it is when it is bytes, and as JSON otherwise."""
         data = body if body is None or isinstance(body, bytes) else msgspec.json.encode(body)
@@ -127,7 +129,7 @@ class Transport:
         headers = {"Accept": accept, "Content-Type": content_type}
         try:
             async with await self._send(method, path, data, params, headers, limit) as response:
-                return await response.read()
+                return await (_read(response, most_bytes) if most_bytes else response.read())
         except (aiohttp.ClientError, OSError) as error:
             raise self._no_answer(error) from None
 
@@ -216,7 +218,7 @@ class Transport:
                 self._symptoms.note_answer(path, response.status, " ".join(warnings))
             return response
         async with response:
-            refusal = _refusal(response, await response.read())
+            refusal = _refusal(response, await _read(response, _LARGEST_REFUSAL))
         self._symptoms.note_answer(path, refusal.code, refusal.message)
         raise refusal
 
@@ -226,6 +228,14 @@ class Transport:
             # Its own text holds the proxy's password.
             cause = f"the proxy refused: {error.status} {error.message}"
         return ApiError(0, f"no answer from {self.connection.server}: {str(cause) or 'timed out'}")
+
+
+async def _read(response: aiohttp.ClientResponse, most_bytes: int) -> bytes:
+    """For what may come from a user's pod, and so be endless. The rest is cut off."""
+    try:
+        return await response.content.readexactly(most_bytes)
+    except asyncio.IncompleteReadError as whole:
+        return whole.partial
 
 
 def _tls_inputs(connection: Connection) -> tuple[object, ...]:

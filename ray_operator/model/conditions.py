@@ -1,5 +1,9 @@
 """The types of status conditions. Each appears when it first holds, and then stays, true or false."""
 
+from datetime import datetime
+
+from ray_operator.model.status import Condition
+
 SUBMITTED = "Submitted"
 RUNNING = "Running"
 COMPLETED = "Completed"
@@ -10,3 +14,27 @@ CLEANED_UP = "CleanedUp"
 WAITING = "Waiting"
 EXECUTOR_TROUBLE = "ExecutorTrouble"
 INVALID_OPTIONS = "InvalidOptions"
+SERVER_POD_READY = "ServerPodReady"
+IDLE = "Idle"
+
+
+def find_condition(conditions: tuple[Condition, ...], condition_type: str) -> Condition | None:
+    return next((each for each in conditions if each.type == condition_type), None)
+
+
+def with_condition(
+    conditions: tuple[Condition, ...],
+    condition_type: str,
+    value: str,
+    reason: str,
+    message: str,
+    at: datetime,
+) -> tuple[Condition, ...]:
+    old = find_condition(conditions, condition_type)
+    # A wait for something else is a new wait, and its deadline counts from now.
+    same = old and old.status == value and (condition_type != WAITING or old.reason == reason)
+    since = old.last_transition_time if old and same else at
+    new = Condition(
+        type=condition_type, status=value, reason=reason, message=message, last_transition_time=since
+    )
+    return tuple(new if each is old else each for each in conditions) if old else (*conditions, new)

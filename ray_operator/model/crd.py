@@ -5,11 +5,13 @@ from typing import Any
 from msgspec import inspect
 from pydantic import BaseModel
 
+from ray_operator.model.connect import ConnectStatus
 from ray_operator.model.kinds import GROUP, Kind, Manifest
 from ray_operator.model.policy import PolicyStatus
 from ray_operator.model.schedule import ScheduleStatus
 from ray_operator.model.spec import SparkApplicationSpec
 from ray_operator.model.spec.base import KEEP_UNKNOWN
+from ray_operator.model.spec.connect import SparkConnectSpec
 from ray_operator.model.spec.policy import SparkPolicySpec
 from ray_operator.model.spec.rules import add_rules
 from ray_operator.model.spec.schedule import ScheduledSparkApplicationSpec
@@ -49,6 +51,7 @@ _SCHEDULE_COLUMNS = (
 # For --field-selector. A cluster before 1.31 drops them.
 _SELECTABLE = {
     Kind.APPLICATION: (".status.applicationState.state", ".spec.suspend"),
+    Kind.CONNECT: (".status.state", ".spec.suspend"),
     Kind.SCHEDULE: (".status.scheduleState", ".spec.suspend"),
 }
 
@@ -72,6 +75,21 @@ def schedule_definition() -> Manifest:
         ScheduledSparkApplicationSpec,
         ScheduleStatus,
         _SCHEDULE_COLUMNS,
+    )
+
+
+def connect_definition() -> Manifest:
+    return _definition(
+        Kind.CONNECT,
+        "sparkconn",
+        "A Spark Connect server, which is kept running.",
+        SparkConnectSpec,
+        ConnectStatus,
+        (
+            ("Age", "date", ".metadata.creationTimestamp"),
+            ("Status", "string", ".status.state"),
+            ("PodName", "string", ".status.server.podName"),
+        ),
     )
 
 

@@ -44,6 +44,7 @@ class Resource(StrEnum):
 class Kind(Resource):
     APPLICATION = "SparkApplication", API_VERSION, "sparkapplications"
     SCHEDULE = "ScheduledSparkApplication", API_VERSION, "scheduledsparkapplications"
+    CONNECT = "SparkConnect", f"{GROUP}/v1alpha1", "sparkconnects"
     POLICY = "SparkPolicy", "ray-operator.dev/v1alpha1", "sparkpolicies"
     POD = "Pod", "v1", "pods"
     SERVICE = "Service", "v1", "services"

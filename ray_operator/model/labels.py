@@ -6,16 +6,19 @@ OURS = "ray-operator.dev/"
 KUBEFLOW = "sparkoperator.k8s.io/"
 
 APP_UID = OURS + "app-uid"
+CONNECT_UID = OURS + "connect-uid"
 BUCKET = OURS + "bucket"
 RUN_NUMBER = OURS + "run"
 
 APP_NAME = KUBEFLOW + "app-name"
+CONNECT_NAME = KUBEFLOW + "connect-name"
 SUBMISSION_ID = KUBEFLOW + "submission-id"
 LAUNCHED = KUBEFLOW + "launched-by-spark-operator"
 CREATED = KUBEFLOW + "created-by-spark-operator"
 SCHEDULE_NAME = KUBEFLOW + "scheduled-app-name"
 
 SPARK_ROLE = "spark-role"
+SERVER_ROLE = "connect-server"
 SPARK_APP_ID = "spark-app-selector"
 SPARK_EXECUTOR_ID = "spark-exec-id"
 

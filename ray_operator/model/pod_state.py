@@ -88,6 +88,7 @@ class _Condition(Wire, gc=False):
 
 class _PodStatus(Wire, gc=False):
     phase: str = "Pending"
+    pod_ip: str = field(default="", name="podIP")
     reason: str = ""
     message: str = ""
     conditions: tuple[_Condition, ...] = ()
@@ -115,6 +116,12 @@ def read_pod_state(raw: msgspec.Raw) -> tuple[str, Ending | None, Obstacle | Non
 def read_disruption(raw_status: msgspec.Raw) -> str:
     """Of a pod that is being deleted. It may go with no word of how its container ended."""
     return _disruption(_statuses.decode(raw_status), None) if b"DisruptionTarget" in bytes(raw_status) else ""
+
+
+def read_readiness(raw_status: msgspec.Raw) -> tuple[str, bool]:
+    """The pod's address, and whether it is ready."""
+    status = _statuses.decode(raw_status)
+    return status.pod_ip, any((each.type, each.status) == ("Ready", "True") for each in status.conditions)
 
 
 def read_node(raw_spec: msgspec.Raw) -> str:

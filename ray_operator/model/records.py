@@ -15,6 +15,7 @@ from ray_operator.model.pod_state import (
     read_disruption,
     read_node,
     read_pod_state,
+    read_readiness,
     read_start,
 )
 from ray_operator.model.quantities import is_quantity, quantity_value
@@ -78,6 +79,9 @@ class Record(Struct, gc=False, array_like=True, kw_only=True):
     spec_hash: str = ""
     defaults_hash: str = ""
     cluster_ip: str = ""
+    # Only of a Connect server.
+    pod_ip: str = ""
+    ready: bool = False
     # Only of a ConfigMap, which is what lets a driver start.
     created_at: float = 0.0
     # Only on a copy that is handed over for deletion: do not wait for the kubelet.
@@ -129,7 +133,8 @@ _executor_specs = msgspec.json.Decoder(_ExecutorSpec)
 _pod_specs = msgspec.json.Decoder(_PodSpec)
 _service_specs = msgspec.json.Decoder(_ServiceSpec)
 # Every pod event passes through here, and reaching an enum's member through its class is slow.
-_POD, _APPLICATION, _DRIVER, _EXECUTOR = Kind.POD, Kind.APPLICATION, Role.DRIVER, Role.EXECUTOR
+_POD, _DRIVER, _EXECUTOR = Kind.POD, Role.DRIVER, Role.EXECUTOR
+_WORKLOADS = (Kind.APPLICATION, Kind.CONNECT)
 _POD_ROLES = {"driver": _DRIVER, "executor": _EXECUTOR}
 _SETS_BY_OWNER = {"StatefulSet": (Kind.STATEFUL_SET,), "ReplicaSet": (Kind.DEPLOYMENT,)}
 _OWNED_BY_APPLICATION = frozenset((Role.DRIVER, Role.FRONT))
@@ -143,7 +148,7 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
     metadata = wire.metadata
     tags = metadata.labels
     role = _role(kind, metadata)
-    owner_kind = _APPLICATION if role in _OWNED_BY_APPLICATION else _POD
+    owner_kinds = _WORKLOADS if role in _OWNED_BY_APPLICATION else (_POD,)
     record = Record(
         kind=kind,
         name=metadata.name,
@@ -153,10 +158,12 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
         submission_id=intern(tags.get(labels.SUBMISSION_ID, "")),
         run_number=_number(tags.get(labels.RUN_NUMBER, "")),
         spark_application_id=intern(tags.get(labels.SPARK_APP_ID, "")),
-        watched=labels.BUCKET in tags and labels.APP_UID in tags and kind not in UNWATCHED_KINDS,
+        watched=labels.BUCKET in tags
+        and (labels.APP_UID in tags or labels.CONNECT_UID in tags)
+        and kind not in UNWATCHED_KINDS,
     )
     for owner in metadata.owner_references:
-        if owner.kind == owner_kind:
+        if owner.kind in owner_kinds:
             record.owner = intern(owner.uid)
         elif role is _EXECUTOR and owner.kind in _SETS_BY_OWNER:
             record.creates = _SETS_BY_OWNER[owner.kind]
@@ -189,8 +196,11 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
                 created = metadata.creation_timestamp
                 record.start = read_start(wire.spec, wire.status, created.timestamp() if created else 0.0)
                 _read_gates(record, wire)
+            if labels.CONNECT_NAME in tags:
+                record.pod_ip, record.ready = read_readiness(wire.status)
     elif kind is Kind.SERVICE and role is Role.FRONT:
         record.cluster_ip = _service_specs.decode(wire.spec).cluster_ip
+        record.spec_hash = metadata.annotations.get(labels.SPEC_HASH_ANNOTATION, "")
     elif kind is Kind.CONFIG_MAP and metadata.creation_timestamp:
         record.created_at = metadata.creation_timestamp.timestamp()
     return record
@@ -220,11 +230,7 @@ def _role(kind: Kind, metadata: Metadata) -> Role:
         kind is Kind.SERVICE and labels.CREATED in tags
     ):
         return Role.FRONT
-    return (
-        Role.FRONT
-        if any(each.kind == Kind.APPLICATION for each in metadata.owner_references)
-        else Role.SUPPORT
-    )
+    return Role.FRONT if any(each.kind in _WORKLOADS for each in metadata.owner_references) else Role.SUPPORT
 
 
 def _was_interrupted(ending: Ending | None, deletion: Deletion | None) -> bool:

@@ -2,11 +2,28 @@
 
 import hashlib
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ray_operator.model import labels
-from ray_operator.model.kinds import API_VERSION, Kind, Manifest
+from ray_operator.model.kinds import Kind, Manifest, Resource
 
 _LABEL_LIMIT = 63
+
+
+class Marks(NamedTuple):
+    """The labels by which a kind knows its objects, and the roles of its pods."""
+
+    name: str
+    uid: str
+    roles: tuple[str, str]
+    # A server's service outlives its pods, and a pod that Kubeflow started names no run.
+    always_of_a_run: bool = True
+
+
+MARKS: dict[Resource, Marks] = {
+    Kind.APPLICATION: Marks(labels.APP_NAME, labels.APP_UID, ("driver", "executor")),
+    Kind.CONNECT: Marks(labels.CONNECT_NAME, labels.CONNECT_UID, (labels.SERVER_ROLE, "executor"), False),
+}
 
 
 def app_name_label(name: str) -> str:
@@ -25,14 +42,19 @@ class RunIdentity:
     number: int
     submission_id: str
     spec_hash: str
+    kind: Kind = Kind.APPLICATION
+
+    def resource_labels(self) -> dict[str, str]:
+        return {
+            MARKS[self.kind].name: app_name_label(self.name),
+            MARKS[self.kind].uid: self.uid,
+            labels.BUCKET: str(labels.bucket_of(self.namespace, self.name)),
+        }
 
     def labels(self) -> dict[str, str]:
         """Goes on every object of the run, and wins over the user's labels."""
-        return {
-            labels.APP_NAME: app_name_label(self.name),
+        return self.resource_labels() | {
             labels.SUBMISSION_ID: self.submission_id,
-            labels.APP_UID: self.uid,
-            labels.BUCKET: str(labels.bucket_of(self.namespace, self.name)),
             labels.RUN_NUMBER: str(self.number),
         }
 
@@ -42,8 +64,8 @@ class RunIdentity:
 
     def owner_reference(self) -> Manifest:
         return {
-            "apiVersion": API_VERSION,
-            "kind": Kind.APPLICATION.value,
+            "apiVersion": self.kind.api_version,
+            "kind": self.kind.value,
             "name": self.name,
             "uid": self.uid,
             "controller": True,

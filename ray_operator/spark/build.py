@@ -11,6 +11,7 @@ from ray_operator.spark import conf_pod, gangs, overwritten, services, steps
 from ray_operator.spark.admission import admit, drop_submitter_options
 from ray_operator.spark.conf import K8S, Conf
 from ray_operator.spark.config_map import config_map
+from ray_operator.spark.connect import set_server_conf
 from ray_operator.spark.driver import driver_pod
 from ray_operator.spark.driver_objects import driver_objects
 from ray_operator.spark.executor import (
@@ -29,7 +30,7 @@ from ray_operator.spark.pod import CONTAINER_NAMES
 from ray_operator.spark.probes import executor_probe, probes
 from ray_operator.spark.sizing import Sizing
 from ray_operator.spark.spark_config_map import defaults_hash, set_defaults
-from ray_operator.spark.spec_conf import set_spec_conf
+from ray_operator.spark.spec_conf import set_default_account, set_spec_conf
 from ray_operator.spark.submission import ROLES, Submission
 from ray_operator.spark.submit_conf import set_submit_conf
 
@@ -69,7 +70,7 @@ def build_run(
         run.conf.set(f"{K8S}{role}.podTemplateContainerName", CONTAINER_NAMES[role])
 
     attachments = []
-    if steps.takes(run, "driver", "DriverService"):
+    if steps.takes(run, "driver", "DriverService") and not run.is_server:
         service = services.headless_service(run)
         attachments.append(
             Attachment(service, required=True, owned_by_driver=True, made_by_spark_submit=True)
@@ -137,6 +138,9 @@ def _submission(
         run.warn(texts.in_brief(unquoted), texts.ADVICE)
     set_defaults(run, defaults)
     set_spec_conf(run, metadata_labels)
+    set_default_account(run, options.default_service_account)
+    if run.is_server:
+        set_server_conf(run)
     drop_submitter_options(run)
     set_monitoring_conf(run)
     set_submit_conf(run, options.api_server)

@@ -5,6 +5,7 @@ from ray_operator.model.kinds import Manifest
 from ray_operator.spark import conf_pod, role_fields, spark_config_map, steps, versions
 from ray_operator.spark.conf import K8S, Conf
 from ray_operator.spark.config_map import PROPERTIES_KEY, TEMPLATE_KEY
+from ray_operator.spark.connect import make_server
 from ray_operator.spark.pod import Pod, extend, merge
 from ray_operator.spark.secret_references import QUIET_SHELL, QUIET_SHELL_FILE, redact, secret_properties
 from ray_operator.spark.spec_conf import ENV_PREFIXES
@@ -46,6 +47,8 @@ def driver_pod(run: Submission) -> Manifest:
     if limit := conf_pod.memory_limit(run, "driver"):
         pod.set_resources("limits", {"memory": limit})
     _pass_secret_properties(pod, run)
+    if run.is_server:
+        make_server(pod.manifest, run)
     return pod.manifest
 
 

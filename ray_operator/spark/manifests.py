@@ -13,6 +13,7 @@ class BuildOptions:
     """The operator's settings that shape a run."""
 
     api_server: str = "https://kubernetes.default.svc:443"
+    default_service_account: str = ""
     enable_ui_service: bool = True
     ingress_url_format: str = ""
     ingress_class_name: str = ""

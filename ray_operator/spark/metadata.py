@@ -17,6 +17,7 @@ SPARK_APP_NAME = "spark-app-name"
 _RESERVED = frozenset(
     {
         labels.APP_NAME,
+        labels.CONNECT_NAME,
         labels.SUBMISSION_ID,
         labels.LAUNCHED,
         labels.CREATED,

@@ -87,10 +87,10 @@ def merge(target: Manifest, key: str, values: Mapping[str, Any]) -> None:
         target.setdefault(key, {}).update(values)
 
 
-def template_image(run: Submission, role: Role) -> str:
+def template_container(run: Submission, role: Role) -> Mapping[str, Any]:
     template = run.role(role).template
     containers = template.get("spec", {}).get("containers") if template else None
-    return containers[_spark_index(containers, run, role)].get("image", "") if containers else ""
+    return containers[_spark_index(containers, run, role)] if containers else {}
 
 
 def _spark_index(containers: Iterable[Mapping[str, Any]], run: Submission, role: Role) -> int:

@@ -9,7 +9,7 @@ from ray_operator.spark import metadata
 from ray_operator.spark.conf import K8S, Conf
 from ray_operator.spark.conf_volumes import set_local_dir_volumes
 from ray_operator.spark.names import is_dns_label
-from ray_operator.spark.pod import template_image
+from ray_operator.spark.pod import template_container
 from ray_operator.spark.submission import ROLES, Role, Submission
 
 ENV_PREFIXES = {"driver": f"{K8S}driverEnv.", "executor": "spark.executorEnv."}
@@ -44,9 +44,15 @@ def set_spec_conf(run: Submission, application_labels: Mapping[str, str]) -> Non
     _set_dependencies(run)
 
 
+def set_default_account(run: Submission, account: str) -> None:
+    template = (run.spec.driver.template or {}).get("spec", {})
+    if account and not (template.get("serviceAccountName") or template.get("serviceAccount")):
+        run.conf.set_default(f"{K8S}authenticate.driver.serviceAccountName", account)
+
+
 def _set_container(run: Submission, role: Role) -> None:
     conf, fields = run.conf, run.role(role)
-    image = fields.image or run.spec.image or template_image(run, role)
+    image = fields.image or run.spec.image or template_container(run, role).get("image", "")
     if not image:
         raise InvalidApplicationError("spec.image", f"is required unless spec.{role}.image is set")
     if image != image.strip():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ray_operator.model.kinds import Manifest
+from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec import SparkApplicationSpec
 from ray_operator.model.spec.roles import RoleSpec
@@ -34,6 +34,10 @@ class Submission:
 
     def role(self, role: Role) -> RoleSpec:
         return self.spec.driver if role == "driver" else self.spec.executor
+
+    @property
+    def is_server(self) -> bool:
+        return self.identity.kind is Kind.CONNECT
 
     @property
     def version(self) -> Version:

@@ -72,7 +72,7 @@ class Stored:
 
     @property
     def state(self) -> str:
-        return self.status.get("applicationState", {}).get("state", "")
+        return self.status.get("applicationState", self.status).get("state", "")
 
     def condition(self, condition_type: str) -> Manifest | None:
         """The condition, if it holds."""
@@ -122,6 +122,8 @@ class ApiServer:
         # Each sees every request of the operator, and may refuse it by raising ApiError.
         self.admission: list[Callable[[Call], None]] = []
         self.log = b"the log of any pod\n"
+        # What the web UI of any pod lists as its jobs and its queries.
+        self.work: dict[str, list[Manifest]] = {"jobs": [], "sql": []}
         self._clock = clock
         self._uids = itertools.count(1)
 
@@ -178,6 +180,8 @@ class ApiServer:
             return msgspec.json.encode({"metadata": {}, "items": items})
         if call.verb is Verb.CREATE:
             return call.body if "dryRun" in call.params else self.create(body, OPERATOR).json
+        if call.verb is Verb.PROXY:
+            return self.web_ui(call.page)
         if (old := self.get(call.kind, call.name)) is None:
             raise ApiError(404, f'{call.kind.plural} "{call.name}" not found')
         expected = body.get("preconditions") or body.get("metadata", {})
@@ -203,6 +207,9 @@ class ApiServer:
                 deleted = self.delete(old, OPERATOR, grace=body.get("gracePeriodSeconds", GRACE_SECONDS))
                 return deleted.json if old.kind is Kind.POD or deleted.finalizers else b'{"kind":"Status"}'
         return old.json
+
+    def web_ui(self, page: str) -> bytes:
+        return msgspec.json.encode(self.work.get(page.rpartition("/")[2], [{"id": "spark-1"}]))
 
     def _update(self, old: Stored, body: Manifest, by: str) -> Stored:
         if body == old.body:

@@ -15,11 +15,15 @@ COLLECTOR, KUBELET, SPARK = "collector", "kubelet", "spark"
 
 
 def is_driver(pod: Stored) -> bool:
-    return pod.kind is Kind.POD and pod.labels.get(labels.SPARK_ROLE) == "driver"
+    return pod.kind is Kind.POD and pod.labels.get(labels.SPARK_ROLE) in ("driver", labels.SERVER_ROLE)
 
 
 def is_executor(pod: Stored) -> bool:
     return pod.kind is Kind.POD and pod.labels.get(labels.SPARK_ROLE) == "executor"
+
+
+def _opens_a_port(pod: Stored) -> bool:
+    return pod.labels.get(labels.SPARK_ROLE) == labels.SERVER_ROLE and not pod.condition("Ready")
 
 
 def pod_status(container: str, exit_code: int, at: float) -> Manifest:
@@ -96,6 +100,9 @@ class Cluster:
             self._server.delete(pod, CLUSTER, grace=0)
         elif pod.phase == "Pending" and all(self._mounted(pod)):
             self._server.patch(pod, {"status": {"phase": "Running"}}, CLUSTER)
+        elif pod.phase == "Running" and SPARK not in self.paused and _opens_a_port(pod):
+            ready = {"podIP": "10.1.0.1", "conditions": [{"type": "Ready", "status": "True"}]}
+            self._server.patch(pod, {"status": ready}, CLUSTER)
 
     def _mounted(self, pod: Stored) -> list[Stored | None]:
         volumes = (each["configMap"] for each in pod.spec.get("volumes", ()) if "configMap" in each)
@@ -104,7 +111,8 @@ class Cluster:
     def _run_spark(self, driver: Stored) -> None:
         """Like Spark, it replaces lost executors for as long as its process runs."""
         config_map = next(iter(self._mounted(driver)), None)
-        if config_map is None or not driver.owners:
+        states = (each.get("state", {}) for each in driver.status.get("containerStatuses", ()))
+        if config_map is None or not driver.owners or any("terminated" in each for each in states):
             return
         data = config_map.body["data"]
         properties = dict(line.partition("=")[::2] for line in data["spark.properties"].splitlines())

@@ -76,6 +76,9 @@ class Guarantees:
 
     def _changed(self, change: Change) -> None:
         old, new = change.old, change.new
+        if new.kind is Kind.CONNECT or labels.CONNECT_NAME in new.labels:
+            # See servers.py.
+            return
         if old is None:
             if change.by == USER and new.kind is not Kind.APPLICATION:
                 self.users_own.add(new.uid)

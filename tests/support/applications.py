@@ -66,6 +66,18 @@ def scheduled_application(name: str, schedule: str, **spec: Any) -> Manifest:
     }
 
 
+def spark_connect(name: str, *, annotations: Mapping[str, str] | None = None, **spec: Any) -> Manifest:
+    """Keywords are merged deeply into the spec."""
+    role = {"cores": 1, "memory": "512m"}
+    base = {"sparkVersion": "4.0.1", "image": "spark:4.0.1", "server": role, "executor": role}
+    return {
+        "apiVersion": Kind.CONNECT.api_version,
+        "kind": Kind.CONNECT.value,
+        "metadata": {"name": name, "annotations": dict(annotations or {})},
+        "spec": merged(base, spec),
+    }
+
+
 def merged(base: Manifest, changes: Manifest) -> Manifest:
     result = dict(base)
     for key, value in changes.items():

@@ -4,42 +4,19 @@ from functools import partial
 
 from ray_operator.controllers.application.decide import decide
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.core.controller import Controller, NamespaceSource, Permission, Source
-from ray_operator.core.ownership import claimed_by
-from ray_operator.core.policy import Policy, check_options
-from ray_operator.core.workload import compare_records
+from ray_operator.core.controller import Controller, Permission
+from ray_operator.core.policy import Policy
+from ray_operator.core.sources import record_source, rule_sources
 from ray_operator.model import labels
 from ray_operator.model.application import application_from
 from ray_operator.model.crd import application_definition
 from ray_operator.model.keys import Key, key_of
-from ray_operator.model.kinds import EXECUTOR_SETS, Internal, Kind
-from ray_operator.model.policy import policy_from
-from ray_operator.model.quota import quota_from
-from ray_operator.model.records import record_from
+from ray_operator.model.kinds import EXECUTOR_SETS, Kind
 from ray_operator.model.schedule import owning_schedule, run_from
 from ray_operator.model.wire import WireObject
 
-METADATA_IS_ENOUGH = (Kind.INGRESS, Kind.HTTP_ROUTE, Kind.CONFIG_MAP)
-
-
-def _source(kind: Kind) -> Source:
-    return Source(
-        kind,
-        partial(record_from, kind),
-        partial(claimed_by, kind),
-        compare_records,
-        bucketed=True,
-        metadata_only=kind in METADATA_IS_ENOUGH,
-    )
-
-
+_source = partial(record_source, Kind.APPLICATION)
 SOURCES = tuple(map(_source, (Kind.POD, Kind.SERVICE, Kind.INGRESS, Kind.CONFIG_MAP)))
-_SHARED = {
-    Internal.QUEUE: NamespaceSource(Kind.QUOTA, quota_from, lambda new, old: new.hard != old.hard),
-    Kind.POLICY: NamespaceSource(
-        Kind.POLICY, partial(policy_from, check_options), lambda new, old: new.digest != old.digest
-    ),
-}
 
 
 def controller(policy: Policy) -> Controller:
@@ -52,7 +29,7 @@ def controller(policy: Policy) -> Controller:
         partial(ObservedApplication, policy),
         _route,
         sources,
-        namespace_sources=tuple(each for kind, each in _SHARED.items() if kind not in policy.disabled),
+        namespace_sources=rule_sources(policy),
         writes=(
             Permission(Kind.APPLICATION, ("patch", "delete")),
             *(Permission(source.kind, ("create", "delete")) for source in sources),

@@ -3,13 +3,10 @@
 import uuid
 from dataclasses import replace
 
-import msgspec
-
 from ray_operator.controllers.application.giving_way import outwait_earlier_run
 from ray_operator.controllers.application.inputs import (
     applied,
     inputs_of,
-    invalid,
     plain_inputs,
     policies_of_run,
 )
@@ -19,7 +16,8 @@ from ray_operator.controllers.application.resizing import can_resize
 from ray_operator.controllers.application.spark_submit import lift_gate, spark_submit
 from ray_operator.controllers.application.tickets import pass_queue
 from ray_operator.controllers.application.unwatched import recorded_names
-from ray_operator.core.effects import Call, Effect, Lane, Result, Verb, send, send_all
+from ray_operator.core.creation import check_probe, invalid, owned_by
+from ray_operator.core.effects import Effect, Lane, Result, send, send_all
 from ray_operator.core.refusals import RefusedError, Severity, name_taken, refused
 from ray_operator.model import labels
 from ray_operator.model.application import Application
@@ -31,8 +29,7 @@ from ray_operator.model.tasks import NO_FREE_SLOT
 from ray_operator.model.wire import WireObject
 from ray_operator.spark import spark_config_map
 from ray_operator.spark.inputs import RunInputs
-from ray_operator.spark.manifests import Probe, RunManifests
-from ray_operator.spark.refusals import dropped_fields
+from ray_operator.spark.manifests import RunManifests
 
 
 def identity_of(application: Application, run_number: int, submission_id: str) -> RunIdentity:
@@ -58,7 +55,7 @@ def create_driver(observed: ObservedApplication, application: Application, run_n
         run = yield from _build(inputs)
         yield from _make_way(observed, run)
         for probe in run.probes:
-            dropped = yield from _probe(identity.namespace, probe)
+            dropped = yield from check_probe(identity.namespace, probe)
             run = replace(run, warnings=(*run.warnings, *dropped))
         if run.invocation:
             run = yield from _hand_over(observed, run, identity)
@@ -165,7 +162,9 @@ def _provision(
     if attempted and not observed.submission.built and not (yield from _owners_exist(observed, driver)):
         return
 
-    manifests = [_owned(each.manifest, driver) if each.owned_by_driver else each.manifest for each in wanted]
+    manifests = [
+        owned_by(driver, each.manifest) if each.owned_by_driver else each.manifest for each in wanted
+    ]
     results = yield from send_all(tuple(observed.create(each) for each in manifests))
     optional_failure = None
     for attachment, result in zip(wanted, results, strict=True):
@@ -177,7 +176,7 @@ def _provision(
             severity = Severity.PASSING if error.severity is Severity.PASSING else Severity.BLOCKED
             optional_failure = RefusedError(severity, "OptionalObjectMissing", error.message)
     if commit:
-        yield from _create(observed, _owned(run.config_map, driver))
+        yield from _create(observed, owned_by(driver, run.config_map))
     yield from _lift_gate(observed, driver)
     if optional_failure:
         raise optional_failure
@@ -223,26 +222,6 @@ def _build(inputs: RunInputs) -> Effect[RunManifests]:
         raise invalid(error) from None
 
 
-def dry_run(namespace: str, probe: Probe) -> Effect[ApiError | None]:
-    params = {"dryRun": "All", "fieldValidation": "Strict" if probe.strict else "Ignore"}
-    body = msgspec.json.encode(probe.pod)
-    result = yield from send(Call(Verb.CREATE, Kind.POD, namespace, "", body, params, Lane.SUBMIT, True))
-    return result.error
-
-
-def _probe(namespace: str, probe: Probe) -> Effect[list[str]]:
-    """Returns a warning for each field that the API server will drop."""
-    error = yield from dry_run(namespace, probe)
-    if dropped := dropped_fields(probe, error.message) if error else []:
-        # Strict decoding comes before validation, and has kept it from running.
-        error = yield from dry_run(namespace, replace(probe, strict=False))
-    if error and error.code in (400, 422):
-        raise RefusedError(Severity.REJECTED, "Invalid", f"{probe.field}: {error}")
-    if error and error.passing:
-        raise refused(error, f"cannot check {probe.field}")
-    return dropped
-
-
 def _create(observed: ObservedApplication, manifest: Manifest, lane: Lane = Lane.STATUS) -> Effect[None]:
     yield from _check_created(observed, manifest, (yield from send(observed.create(manifest, lane))))
 
@@ -271,8 +250,3 @@ def _taken(
         return name_taken(name, holder)
     # Now that it is known, the next decision deletes it.
     return RefusedError(Severity.PASSING, "NameTaken", f"an earlier run left {name[0].lower()} {name[1]}")
-
-
-def _owned(manifest: Manifest, driver: Record) -> Manifest:
-    owner = {"apiVersion": "v1", "kind": "Pod", "name": driver.name, "uid": driver.uid, "controller": True}
-    return {**manifest, "metadata": {**manifest["metadata"], "ownerReferences": [owner]}}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from ray_operator.controllers.application import endings
-from ray_operator.controllers.application.cleanup import rules_of, sweep, tear_down
+from ray_operator.controllers.application.cleanup import rules_of, tear_down
 from ray_operator.controllers.application.evidence import note_finished_archives
 from ray_operator.controllers.application.executor_health import report_executor_trouble
 from ray_operator.controllers.application.executors import count_executors, write_interval
@@ -25,7 +25,7 @@ from ray_operator.controllers.application.usage import note_usage
 from ray_operator.core.effects import Effect
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.plan import Plan, Step
-from ray_operator.core.teardown import Rules
+from ray_operator.core.teardown import Rules, sweep
 from ray_operator.model import conditions
 from ray_operator.model.application import Application
 from ray_operator.model.records import ObjectName

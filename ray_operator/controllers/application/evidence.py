@@ -4,12 +4,11 @@ import msgspec
 
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.step import ApplicationStep
-from ray_operator.core.effects import Call, Effect, Lane, Outcome, Task, Verb, require, send
+from ray_operator.core.effects import Effect, Outcome, Task, require, send
 from ray_operator.core.teardown import kept_executors
-from ray_operator.model import labels
+from ray_operator.core.workload import LONGEST_LOG_TAIL
 from ray_operator.model.application import Application
 from ray_operator.model.durations import format_duration
-from ray_operator.model.kinds import Kind
 from ray_operator.model.records import Record
 from ray_operator.model.redaction import redacted
 from ray_operator.model.status import Archived, Failure
@@ -18,8 +17,6 @@ from ray_operator.model.tasks import ARCHIVE, Archive, ArchiveNews
 _KEPT_ARCHIVES = 10
 # The archiver gives up by itself. This is only for the case that its answer is lost.
 _ANSWER_SLACK = 15.0
-_MOST_LOG_BYTES = 256 * 1024
-_LONGEST_TAIL = 8192
 # The final status waits for the log, and the node may be lost.
 _LOG_TRIES = 3
 
@@ -48,7 +45,7 @@ def _read_log_tail(
         run_number=application.status.run_number,
         termination_message=redacted(driver.ending.message, spec) if driver.ending else "",
         # Cut last, or half a secret could lose the name that gives it away.
-        log_tail=redacted(log, spec)[-_LONGEST_TAIL:],
+        log_tail=redacted(log, spec)[-LONGEST_LOG_TAIL:],
     )
 
 
@@ -56,14 +53,7 @@ def read_log(observed: ObservedApplication, driver: Record, lines: int) -> Effec
     """Its last lines, or nothing if they cannot be had."""
     if not observed.objects.get(driver.object_name):
         return ""
-    params = {
-        "container": labels.DRIVER_CONTAINER,
-        "tailLines": str(lines),
-        "limitBytes": str(_MOST_LOG_BYTES),
-    }
-    result = yield from send(
-        Call(Verb.LOG, Kind.POD, observed.key.namespace, driver.name, None, params, Lane.CLEANUP)
-    )
+    result = yield from send(observed.read_log(driver, lines))
     observed.evidence.log_tries += result.outcome is Outcome.UNKNOWN
     worth_repeating = result.outcome is Outcome.UNKNOWN and observed.evidence.log_tries < _LOG_TRIES
     return (result.unwrap() if worth_repeating else result.body).decode(errors="replace")

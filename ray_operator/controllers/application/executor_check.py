@@ -5,11 +5,12 @@ A dry run shows the API server's reason. It is made only once executors are over
 
 from msgspec.structs import replace
 
-from ray_operator.controllers.application.creation import dry_run, identity_of
+from ray_operator.controllers.application.creation import identity_of
 from ray_operator.controllers.application.executor_health import has_executor_pods
 from ray_operator.controllers.application.inputs import inputs_of, policies_of_run
 from ray_operator.controllers.application.observed import ExecutorCheck, ObservedApplication
 from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.core.creation import dry_run
 from ray_operator.core.effects import Effect
 from ray_operator.core.messages import Retry
 from ray_operator.core.refusals import RefusedError, Severity, refused

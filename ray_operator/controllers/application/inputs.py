@@ -8,21 +8,18 @@ import msgspec
 from msgspec import structs
 
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.core.effects import Call, Effect, Lane, Verb, send
-from ray_operator.core.refusals import RefusedError, Severity, refused
+from ray_operator.core.creation import default_options, invalid, read_defaults
+from ray_operator.core.effects import Effect
 from ray_operator.model import memory
 from ray_operator.model.application import Application, Control, control_from
 from ray_operator.model.errors import InvalidApplicationError
-from ray_operator.model.kinds import Kind
-from ray_operator.model.policy import SparkPolicy, lowest_first
+from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec.parse import field_path
 from ray_operator.model.status import AppliedPolicies
-from ray_operator.spark import spark_config_map
 from ray_operator.spark.inputs import RunInputs, digest_of
 from ray_operator.spark.invocation import with_submitter
 from ray_operator.spark.layers import Path, layered
-from ray_operator.spark.names import is_dns_subdomain
 
 _MOST_FIELDS = 50
 _TIME_TO_LIVE = "timeToLiveSeconds"
@@ -62,12 +59,8 @@ def bare_inputs_of(
     policies: Sequence[SparkPolicy],
 ) -> Effect[RunInputs]:
     """With the options and the sparkConfigMap that the policies give, and none of their layers yet."""
-    for policy in policies:
-        if policy.problem:
-            raise RefusedError(Severity.BLOCKED, "PolicyInvalid", f"{policy} is invalid: {policy.problem}")
     spec = msgspec.json.decode(application.spec)
-    control = control_from(layered(spec, policies)[0]) if policies else application.control
-    defaults = yield from _read_defaults(identity.namespace, control.spark_config_map)
+    defaults = yield from read_defaults(identity.namespace, spec, policies)
     try:
         options = with_submitter(observed.policy.build, default_options(policies) | application.options)
         return RunInputs(spec, application.labels, identity, options, defaults)
@@ -82,13 +75,6 @@ def plain_inputs(observed: ObservedApplication, application: Application, identi
     )
     inputs = replace(inputs, options=with_submitter(inputs.options, application.options))
     return inputs.under((), learnt_memory(application))
-
-
-def invalid(error: InvalidApplicationError) -> RefusedError:
-    if error.field.startswith(f"spec.{spark_config_map.FIELD}["):
-        # An edit of the ConfigMap mends this, and would not rerun a failed application.
-        return RefusedError(Severity.BLOCKED, "ConfigMapInvalid", str(error))
-    return RefusedError(Severity.INVALID, "Invalid", str(error))
 
 
 def policies_of_run(observed: ObservedApplication, application: Application) -> list[SparkPolicy] | None:
@@ -123,10 +109,6 @@ def applied(
     )
 
 
-def default_options(policies: Sequence[SparkPolicy]) -> dict[str, str]:
-    return {name: value for each in lowest_first(policies) for name, value in each.spec.options.items()}
-
-
 def options_of(observed: ObservedApplication, application: Application) -> dict[str, str]:
     status = application.status
     if status.submission_id and "policies" not in observed.policy.unstored_fields:
@@ -146,15 +128,3 @@ def control_under(application: Application) -> Control:
         restart_policy=given.restart_policy or control.restart_policy,
         time_to_live_seconds=next((each for each in times if each is not None), None),
     )
-
-
-def _read_defaults(namespace: str, name: str) -> Effect[str]:
-    if not is_dns_subdomain(name):
-        return ""
-    result = yield from send(Call(Verb.GET, Kind.CONFIG_MAP, namespace, name, lane=Lane.SUBMIT))
-    if result.error and result.error.code == 404:
-        message = f"spec.sparkConfigMap: waiting for configmap {name} to exist"
-        raise RefusedError(Severity.BLOCKED, "ConfigMapMissing", message)
-    if result.error:
-        raise refused(result.error, f"spec.sparkConfigMap: cannot read configmap {name}")
-    return str(msgspec.json.decode(result.body).get("data", {}).get(spark_config_map.DEFAULTS_FILE, ""))

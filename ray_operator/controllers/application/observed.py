@@ -23,7 +23,7 @@ from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quota import Quota
-from ray_operator.model.records import ObjectName, Origin, Record, Role
+from ray_operator.model.records import ObjectName, Origin, Record
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.snapshot import ObservedPod, Snapshot
 from ray_operator.model.status import AppliedPolicies, Failure, Reconciliation, State, Status, Ticket
@@ -131,7 +131,6 @@ class ObservedApplication(ObservedWorkload[Application]):
         self.fresh_pass: FreshPass | None = None
         self.status_written_at = 0.0
         self.rechecked_at = now
-        self.orphan_delete_seen = False
         self.finalizer_dropped = False
         self.sidecars_stopped_in = ""
         # The hash and JSON of the spec before an edit. Status keeps only the hash.
@@ -180,9 +179,7 @@ class ObservedApplication(ObservedWorkload[Application]):
 
     def resource_changed(self, before: Application | None, via: Via) -> None:
         application, objects = self.resource, self.objects
-        if (application is None or application.deleting) and not (before and before.deleting):
-            # The cache may still show an owner reference that an orphan delete has removed.
-            objects.doubt(*(driver.object_name for driver in objects.drivers()))
+        super().resource_changed(before, via)
         if application is None:
             if before:
                 self.log("The application was deleted")
@@ -190,7 +187,6 @@ class ObservedApplication(ObservedWorkload[Application]):
         status = application.status
         if before and before.spec_hash == status.spec_hash != application.spec_hash:
             self.edited_spec = before.spec_hash, before.spec
-        self.orphan_delete_seen |= application.deleting and "orphan" in application.finalizers
         for archived in status.archives:
             self.evidence.archives.pop(archived.run_number, None)
         if before is None or before.status.run_number != status.run_number:
@@ -239,13 +235,10 @@ class ObservedApplication(ObservedWorkload[Application]):
         return [each for each in self.objects if each.origin is Origin.RESTORED]
 
     def object_changed(self, item: Record | Quota | SparkPolicy, deleted: bool) -> None:
-        if not isinstance(item, Record):
+        if isinstance(item, Record):
+            super().object_changed(item, deleted)
+        else:
             self._rule_changed(item, deleted)
-            return
-        is_new = item.role is Role.DRIVER and not deleted and not self.objects.exists(item)
-        super().object_changed(item, deleted)
-        if is_new and (self.resource is None or self.resource.deleting):
-            self.objects.doubt(item.object_name)
 
     def _rule_changed(self, rule: Quota | SparkPolicy, deleted: bool) -> None:
         self.rules[rule.uid] = rule

@@ -11,8 +11,9 @@ from ray_operator.controllers.application.states import TRANSITIONS
 from ray_operator.core.messages import Event
 from ray_operator.core.plan import LONGEST_MESSAGE, Step
 from ray_operator.core.refusals import Refusal
-from ray_operator.model import conditions
+from ray_operator.model import conditions, connect, labels
 from ray_operator.model.application import Application
+from ray_operator.model.conditions import with_condition
 from ray_operator.model.kinds import Kind
 from ray_operator.model.records import ObjectName, Origin, Record
 from ray_operator.model.status import ApplicationState, Condition, DriverInfo, State
@@ -27,6 +28,11 @@ class ApplicationStep(Step):
         self.status = application.status
         self.control = control_under(application)
         self.policy, self.option_problems = observed.policy.overridden(options_of(observed, application))
+        self.option_problems += [
+            f"metadata.annotations[{labels.OURS}{name}]: applies only to a SparkConnect"
+            for name in (connect.TOKEN, connect.IDLE_TIMEOUT)
+            if name in application.options
+        ]
         self.events: list[Event] = []
         # Why the driver ended, if this step finds that the run has failed.
         self.cause = ""
@@ -90,17 +96,11 @@ class ApplicationStep(Step):
         old = self.status.condition(condition_type)
         if not holds and (old is None or old.status == "False"):
             return
-        value = str(holds)
-        # A wait for something else is a new wait, and its deadline counts from now.
-        same = old and old.status == value and (condition_type != conditions.WAITING or old.reason == reason)
-        since = old.last_transition_time if old and same else self.timestamp
-        new = Condition(
-            type=condition_type, status=value, reason=reason, message=message, last_transition_time=since
+        changed = with_condition(
+            self.status.conditions, condition_type, str(holds), reason, message, self.timestamp
         )
-        if old is None:
-            self.update(conditions=(*self.status.conditions, new))
-        elif new != old:
-            self.update(conditions=tuple(new if each is old else each for each in self.status.conditions))
+        if changed != self.status.conditions:
+            self.update(conditions=changed)
 
     def set_cleaned_up(self, done: bool) -> None:
         self.set_condition(conditions.CLEANED_UP, done, "NothingLeft" if done else "ObjectsExist")

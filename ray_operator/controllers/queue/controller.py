@@ -13,24 +13,29 @@ from ray_operator.controllers.queue.admission import Verdict, verdicts
 from ray_operator.controllers.queue.line import Member, entrant_from, may_have_ticket
 from ray_operator.controllers.queue.observed import ObservedQueue
 from ray_operator.core.controller import Controller, Permission, Source
-from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, require, send
+from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, list_each, send
 from ray_operator.core.messages import Retry
 from ray_operator.core.plan import Plan, Step
 from ray_operator.model.keys import Key
-from ray_operator.model.kinds import Internal, Kind
+from ray_operator.model.kinds import Internal, Kind, Resource
 from ray_operator.model.policy import CheckOptions, SparkPolicy, policy_from
 from ray_operator.model.quota import limit_range_from, quota_from
-from ray_operator.model.wire import Metadata, decode_object, decode_page
+from ray_operator.model.wire import Metadata, WireObject, decode_object
 
 # While the queue moves, a word on who is next would be out of date as soon as it was written.
 _NOTES_AFTER = 2.0
 _SET_ASIDE_FOR = 30.0
 
 
-def controller(default: SparkPolicy | None, check_options: CheckOptions | None, recheck: float) -> Controller:
-    """`check_options` is None where SparkPolicy is not served."""
+def controller(
+    default: SparkPolicy | None, check_options: CheckOptions | None, recheck: float, kinds: tuple[Kind, ...]
+) -> Controller:
+    """`check_options` is None where SparkPolicy is not served. `kinds` are those that draw tickets."""
     sources = [
-        Source(Kind.APPLICATION, entrant_from, _queue_of, may_move=True, keep=may_have_ticket),
+        *(
+            Source(kind, partial(entrant_from, kind=kind), _queue_of, may_move=True, keep=may_have_ticket)
+            for kind in kinds
+        ),
         Source(Kind.QUOTA, quota_from, _queue_of),
         Source(Kind.LIMIT_RANGE, limit_range_from, _queue_of),
     ]
@@ -39,10 +44,13 @@ def controller(default: SparkPolicy | None, check_options: CheckOptions | None, 
     return Controller(
         Internal.QUEUE,
         lambda wire: None,
-        partial(decide, recheck=recheck),
+        partial(decide, recheck=recheck, kinds=kinds),
         partial(ObservedQueue, default),
         sources=tuple(sources),
-        writes=(Permission(Kind.APPLICATION, ("patch",), "status"), Permission(Kind.RUNTIME_CLASS, ("get",))),
+        writes=(
+            *(Permission(kind, ("patch",), "status") for kind in kinds),
+            Permission(Kind.RUNTIME_CLASS, ("get",)),
+        ),
         optional="The queue",
         status_fields=("queue",),
     )
@@ -52,12 +60,12 @@ def _queue_of(metadata: Metadata) -> Key:
     return Key(metadata.namespace, "", "")
 
 
-def decide(observed: ObservedQueue, now: float, recheck: float) -> Plan:
+def decide(observed: ObservedQueue, now: float, recheck: float, kinds: tuple[Kind, ...]) -> Plan:
     line = observed.line
     if not line.lanes:
         return Plan(finished=not (line.members or observed.rules or observed.watched))
     if not observed.listed:
-        return Plan(effects=(_list(observed),))
+        return Plan(effects=(_list(observed, kinds),))
     if observed.unanswered:
         return Plan(effects=(_send(observed, observed.unanswered),))
     step = Step(now)
@@ -90,7 +98,7 @@ def _patch(observed: ObservedQueue, member: Member, changes: dict[str, Any]) -> 
         "status": {"queue": changes},
     }
     return Call(
-        Verb.PATCH_STATUS, Kind.APPLICATION, observed.key.namespace, entrant.name, msgspec.json.encode(body)
+        Verb.PATCH_STATUS, entrant.kind, observed.key.namespace, entrant.name, msgspec.json.encode(body)
     )
 
 
@@ -98,7 +106,7 @@ def _send(observed: ObservedQueue, call: Call) -> Effect[None]:
     sent = msgspec.json.decode(call.body or b"")["metadata"]
     result = yield from send(call)
     if result.outcome in (Outcome.GONE, Outcome.CONFLICT):
-        yield from _read(observed, call.name, sent["uid"])
+        yield from _read(observed, call.kind, call.name, sent["uid"])
     elif result.outcome is Outcome.UNKNOWN:
         result.unwrap()
     observed.unanswered = None
@@ -111,8 +119,8 @@ def _send(observed: ObservedQueue, call: Call) -> Effect[None]:
         )
 
 
-def _read(observed: ObservedQueue, name: str, uid: str) -> Effect[None]:
-    body = (yield from send(Call(Verb.GET, Kind.APPLICATION, observed.key.namespace, name))).unwrap_if_found()
+def _read(observed: ObservedQueue, kind: Resource, name: str, uid: str) -> Effect[None]:
+    body = (yield from send(Call(Verb.GET, kind, observed.key.namespace, name))).unwrap_if_found()
     if not body or decode_object(body).metadata.uid != uid:
         observed.line.remove(uid)
         observed.revision += 1
@@ -121,20 +129,17 @@ def _read(observed: ObservedQueue, name: str, uid: str) -> Effect[None]:
 def _recheck(observed: ObservedQueue) -> Effect[None]:
     """Makes up for a lost event, which would keep a reservation for ever (G3)."""
     for member in list(observed.line.admitted.values()):
-        yield from _read(observed, member.entrant.name, member.entrant.uid)
+        yield from _read(observed, member.entrant.kind, member.entrant.name, member.entrant.uid)
     observed.rechecked_at = observed.now
 
 
-def _list(observed: ObservedQueue) -> Effect[None]:
+def _list(observed: ObservedQueue, kinds: tuple[Kind, ...]) -> Effect[None]:
     """Once, since the watch may not show all that the last leader admitted."""
-    params = {"limit": "500"}
-    while True:
-        call = Call(Verb.LIST, Kind.APPLICATION, observed.key.namespace, params=params, lane=Lane.SUBMIT)
-        page = decode_page((yield from require(call)))
-        for wire in page.items or ():
+    for kind in kinds:
+
+        def take(wire: WireObject, kind: Kind = kind) -> None:
             if may_have_ticket(wire) or wire.metadata.uid in observed.line.members:
-                observed.learn_entrant(entrant_from(wire))
-        if not page.metadata.next_page:
-            observed.listed = True
-            return
-        params = {**params, "continue": page.metadata.next_page}
+                observed.learn_entrant(entrant_from(wire, kind))
+
+        yield from list_each(Call(Verb.LIST, kind, observed.key.namespace, lane=Lane.SUBMIT), take)
+    observed.listed = True

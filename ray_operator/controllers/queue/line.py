@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
+from ray_operator.model.kinds import Kind
 from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quota import ONE, RUNNING, Amounts, LimitRange, Quota, caps_of, charge
 from ray_operator.model.status import ExecutorCounts, Run, Ticket
@@ -15,7 +16,7 @@ from ray_operator.model.wire import Wire, WireObject
 
 
 class Entrant(Struct, frozen=True):
-    """What the queue keeps of an application."""
+    """What the queue keeps of an application or a server."""
 
     uid: str
     version: int
@@ -26,6 +27,7 @@ class Entrant(Struct, frozen=True):
     # The pods that it has, by its status.
     drivers: int = 0
     executors: int = 0
+    kind: Kind = Kind.APPLICATION
 
 
 class _Status(Wire, gc=False):
@@ -42,7 +44,7 @@ def may_have_ticket(wire: WireObject) -> bool:
     return b'"queue":' in bytes(wire.status)
 
 
-def entrant_from(wire: WireObject) -> Entrant:
+def entrant_from(wire: WireObject, kind: Kind = Kind.APPLICATION) -> Entrant:
     metadata = wire.metadata
     try:
         status = _statuses.decode(wire.status)
@@ -54,7 +56,9 @@ def entrant_from(wire: WireObject) -> Entrant:
     )
     executors = status.executor_counts.pending + status.executor_counts.running
     version = int(metadata.resource_version)
-    return Entrant(metadata.uid, version, metadata.name, metadata.labels, ticket, bool(status.run), executors)
+    return Entrant(
+        metadata.uid, version, metadata.name, metadata.labels, ticket, bool(status.run), executors, kind
+    )
 
 
 class Cap(NamedTuple):

@@ -10,7 +10,7 @@ from ray_operator.core.freshness import Freshness
 from ray_operator.core.messages import News, Signal
 from ray_operator.core.observed import Observed
 from ray_operator.model.keys import Key
-from ray_operator.model.kinds import Resource
+from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.quota import LimitRange, Quota
 from ray_operator.model.wire import WireObject, decode_object
@@ -89,7 +89,7 @@ class ObservedQueue(Observed[Any]):
         if call.verb is Verb.LIST:
             return
         if result.outcome is Outcome.DONE:
-            self.learn_entrant(entrant_from(decode_object(result.body)))
+            self.learn_entrant(entrant_from(decode_object(result.body), Kind(call.kind)))
 
     def learn_entrant(self, entrant: Entrant, deleted: bool = False) -> None:
         known = self.line.members.get(entrant.uid)

@@ -23,13 +23,17 @@ _CAUSES = {
 
 def parse_spec(raw: dict[str, Any]) -> SparkApplicationSpec:
     """Checks types and limits. The result shares nothing with `raw`."""
-    copy = _copy_without_nulls(raw, ())
-    _check_size(copy)
     try:
-        return SparkApplicationSpec.model_validate(copy, context=STORED)
+        return SparkApplicationSpec.model_validate(checked_copy(raw), context=STORED)
     except ValidationError as error:
         # The ValidationError quotes the input, so it must not reach a traceback.
         raise first_fault(error) from None
+
+
+def checked_copy(raw: dict[str, Any]) -> Any:
+    copy = _copy_without_nulls(raw, ())
+    _check_size(copy)
+    return copy
 
 
 def first_fault(error: ValidationError) -> InvalidApplicationError:

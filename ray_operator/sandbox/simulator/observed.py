@@ -48,7 +48,7 @@ class ObservedPod:
 
     @property
     def is_driver(self) -> bool:
-        return self.role == "driver"
+        return self.role in ("driver", labels.SERVER_ROLE)
 
     @property
     def finished(self) -> bool:
@@ -57,7 +57,8 @@ class ObservedPod:
     @property
     def main_container(self) -> str:
         names = [container.name for container in self.spec.containers]
-        return next((name for name in names if name == f"spark-kubernetes-{self.role}"), names[0])
+        wanted = labels.DRIVER_CONTAINER if self.is_driver else f"spark-kubernetes-{self.role}"
+        return wanted if wanted in names else names[0]
 
 
 _specs = msgspec.json.Decoder(Spec)

@@ -1,0 +1,1 @@
+"""SparkConnect: a server that is kept running. Pure: no I/O, no clock."""

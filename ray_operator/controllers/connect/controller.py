@@ -1,0 +1,33 @@
+"""The declaration of SparkConnect."""
+
+from functools import partial
+
+from ray_operator.controllers.connect.decide import decide
+from ray_operator.controllers.connect.observed import ObservedServer
+from ray_operator.core.controller import Controller, Permission
+from ray_operator.core.policy import Policy
+from ray_operator.core.sources import record_source, rule_sources
+from ray_operator.model.connect import connect_from
+from ray_operator.model.crd import connect_definition
+from ray_operator.model.kinds import Kind
+
+_OWNED = (Kind.POD, Kind.SERVICE, Kind.CONFIG_MAP)
+
+
+def controller(policy: Policy) -> Controller:
+    return Controller(
+        Kind.CONNECT,
+        connect_from,
+        decide,
+        partial(ObservedServer, policy),
+        sources=tuple(record_source(Kind.CONNECT, kind) for kind in _OWNED),
+        namespace_sources=rule_sources(policy),
+        writes=(
+            *(Permission(kind, ("create", "delete")) for kind in _OWNED),
+            *(Permission(kind, ("patch",)) for kind in (Kind.POD, Kind.SERVICE)),
+            Permission(Kind.POD, ("get",), "log"),
+            Permission(Kind.POD, ("get",), "proxy", optional=True),
+        ),
+        definition=connect_definition,
+        optional="SparkConnect",
+    )

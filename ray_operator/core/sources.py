@@ -1,0 +1,35 @@
+"""What every kind that runs Spark's pods watches."""
+
+from functools import partial
+
+from ray_operator.core.controller import NamespaceSource, Source
+from ray_operator.core.ownership import claimed_by
+from ray_operator.core.policy import Policy, check_options
+from ray_operator.core.workload import compare_records
+from ray_operator.model.kinds import Internal, Kind
+from ray_operator.model.policy import policy_from
+from ray_operator.model.quota import quota_from
+from ray_operator.model.records import record_from
+
+METADATA_IS_ENOUGH = (Kind.INGRESS, Kind.HTTP_ROUTE, Kind.CONFIG_MAP)
+_RULES = {
+    Internal.QUEUE: NamespaceSource(Kind.QUOTA, quota_from, lambda new, old: new.hard != old.hard),
+    Kind.POLICY: NamespaceSource(
+        Kind.POLICY, partial(policy_from, check_options), lambda new, old: new.digest != old.digest
+    ),
+}
+
+
+def record_source(owner_kind: Kind, kind: Kind) -> Source:
+    return Source(
+        kind,
+        partial(record_from, kind),
+        lambda metadata: claimed_by(kind, metadata, owner_kind),
+        compare_records,
+        bucketed=True,
+        metadata_only=kind in METADATA_IS_ENOUGH,
+    )
+
+
+def rule_sources(policy: Policy) -> tuple[NamespaceSource, ...]:
+    return tuple(each for kind, each in _RULES.items() if kind not in policy.disabled)

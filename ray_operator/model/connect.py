@@ -1,0 +1,132 @@
+"""A SparkConnect as the operator holds it."""
+
+from datetime import datetime
+
+import msgspec
+from msgspec import Struct, field
+
+from ray_operator.model import labels, triggers
+from ray_operator.model.application import hash_of_spec
+from ray_operator.model.conditions import find_condition
+from ray_operator.model.keys import Key, key_of
+from ray_operator.model.status import Condition, ExecutorCounts, Run, Ticket
+from ray_operator.model.wire import WireObject, shallow
+
+READY, NOT_READY, FAILED = "Ready", "NotReady", "Failed"
+# Of the service. The Kubeflow SDK knows no other.
+PORT = 15002
+IDLE_TIMEOUT, TOKEN = "idle-timeout", "connect-token"
+_TOKEN_KEY = "token"
+
+
+class _Stored(Struct, frozen=True, omit_defaults=True, rename="camel", kw_only=True):
+    pass
+
+
+class ServerInfo(_Stored, frozen=True, kw_only=True):
+    pod_name: str = ""
+    pod_ip: str = ""
+    service_name: str = ""
+
+
+class ServerFailure(_Stored, frozen=True, kw_only=True):
+    time: datetime
+    message: str
+    log_tail: str = ""
+
+
+class ConnectStatus(_Stored, frozen=True, kw_only=True):
+    state: str = ""
+    conditions: tuple[Condition, ...] = ()
+    server: ServerInfo = ServerInfo()
+    # By pod phase, in lower case.
+    executors: dict[str, int] = {}
+    start_time: datetime | None = None
+    last_update_time: datetime | None = None
+
+    observed_generation: int = 0
+    spec_hash: str = ""
+    # Of the last pod that was recorded. `run` is that record, for as long as the pod is wanted.
+    run_number: int = 0
+    run: Run | None = None
+    submission_id: str = field(default="", name="submissionID")
+    last_submission_attempt_time: datetime | None = None
+    # Where a client that forwards a port must connect, and the Secret's name and key if it needs a token.
+    grpc_port: int = 0
+    token_secret: str = ""
+    executor_counts: ExecutorCounts | None = None
+    consecutive_failures: int = 0
+    last_failure: ServerFailure | None = None
+    rerun_token: str = ""
+    queue: Ticket | None = None
+    policies: tuple[str, ...] = ()
+
+    def condition(self, condition_type: str) -> Condition | None:
+        return find_condition(self.conditions, condition_type)
+
+    def holds(self, condition_type: str) -> bool:
+        condition = self.condition(condition_type)
+        return condition is not None and condition.status == "True"
+
+
+class Connect(Struct, frozen=True, kw_only=True):
+    key: Key
+    version: int
+    generation: int
+    labels: dict[str, str]
+    # Our annotations, without their prefix.
+    options: dict[str, str]
+    finalizers: tuple[str, ...]
+    created_at: float
+    deleting: bool
+    suspended: bool
+    spec: bytes
+    # Of all that a new pod is needed for.
+    spec_hash: str
+    status: ConnectStatus
+
+    @property
+    def rerun_pending(self) -> str:
+        """The token, if status has not acknowledged it."""
+        token = triggers.token_in(self.options, triggers.RERUN)
+        return "" if token == self.status.rerun_token else token
+
+
+def connect_from(wire: WireObject) -> Connect:
+    metadata = wire.metadata
+    spec, options = shallow(bytes(wire.spec)), labels.options_in(metadata.annotations)
+    try:
+        status = msgspec.json.decode(shallow(bytes(wire.status)), type=ConnectStatus)
+    except msgspec.ValidationError:
+        # Nothing is lost by that: the pod itself says what it is.
+        status = ConnectStatus()
+    if not status.spec_hash:
+        status = msgspec.structs.replace(status, rerun_token=triggers.token_in(options, triggers.RERUN))
+    of_pod = msgspec.json.decode(spec) or {}
+    if isinstance(server := of_pod.get("server"), dict):
+        server.pop("service", None)
+    return Connect(
+        key=key_of(metadata),
+        version=int(metadata.resource_version),
+        generation=metadata.generation,
+        labels=metadata.labels,
+        options=options,
+        finalizers=metadata.finalizers,
+        created_at=metadata.creation_timestamp.timestamp() if metadata.creation_timestamp else 0.0,
+        deleting=metadata.deletion_timestamp is not None,
+        suspended=of_pod.get("suspend") is True,
+        spec=spec,
+        spec_hash=hash_of_spec(msgspec.json.encode(of_pod | {TOKEN: options.get(TOKEN)})),
+        status=status,
+    )
+
+
+def server_name(name: str) -> str:
+    """Of the pod, and by default of the service."""
+    return f"{name}-server"
+
+
+def token_secret(reference: str) -> tuple[str, str]:
+    """A Secret's name and key, from `name` or `name/key`."""
+    name, slash, key = reference.partition("/")
+    return name, key if slash else _TOKEN_KEY

@@ -1,0 +1,52 @@
+"""The spec of a v1alpha1 SparkConnect."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from ray_operator.model.spec import core
+from ray_operator.model.spec.application import Dependencies, DynamicAllocation
+from ray_operator.model.spec.base import (
+    Count,
+    ExecutorCount,
+    Flag,
+    FreeForm,
+    Quantity,
+    SpecModel,
+    Text,
+    TextMap,
+    flag,
+    mapping,
+    optional,
+    text,
+)
+from ray_operator.model.spec.roles import Gpu
+
+
+class _Role(SpecModel):
+    template: core.PodTemplate | None = optional("Pod to start from. The other fields are applied over it.")
+    cores: Annotated[Count, Field(ge=1)] | None = optional("Cores that Spark uses, and the CPU request.")
+    core_request: Quantity = text("CPU request, if it differs from cores.")
+    core_limit: Quantity = text("CPU limit.")
+    memory: Text = text("Heap size in Spark's units, such as 512m or 4g.")
+    gpu: Gpu | None = optional("Accelerators for each pod.")
+
+
+class Server(_Role):
+    service: FreeForm | None = optional("Service to start from, in place of a plain <name>-server.")
+
+
+class Executors(_Role):
+    instances: ExecutorCount | None = optional("Number of executors. By default 2.")
+
+
+class SparkConnectSpec(SpecModel):
+    spark_version: Text = Field(description="Version of Spark in the image.")
+    image: str = text("Image of both roles, unless a template names its own.")
+    spark_conf: TextMap = mapping("Spark properties.")
+    hadoop_conf: TextMap = mapping("Hadoop properties, with or without the spark.hadoop. prefix.")
+    server: Server = Field(default=Server(), description="The server pod, which is Spark's driver.")
+    executor: Executors = Field(default=Executors(), description="The executor pods.")
+    deps: Dependencies = Field(default=Dependencies(), description="What the server needs besides its image.")
+    dynamic_allocation: DynamicAllocation | None = optional("Scaling of the executors.")
+    suspend: Flag = flag("Stop the server. Its service stays.")

@@ -1,0 +1,115 @@
+"""A Spark Connect server is an application's driver. This is where it differs from one."""
+
+import re
+from copy import deepcopy
+
+from pydantic import ValidationError
+
+from ray_operator.model import connect, labels
+from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.model.kinds import Manifest
+from ray_operator.model.spec.base import STORED
+from ray_operator.model.spec.connect import SparkConnectSpec
+from ray_operator.model.spec.parse import checked_copy, first_fault
+from ray_operator.spark import names, versions
+from ray_operator.spark.conf import K8S, Conf
+from ray_operator.spark.pod import CONTAINER_NAMES, template_container
+from ray_operator.spark.spec_conf import is_dynamic
+from ray_operator.spark.submission import ROLES, Submission
+from ray_operator.spark.submit_conf import NO_MAIN_FILE
+
+_MAIN_CLASS = "org.apache.spark.sql.connect.service.SparkConnectServer"
+_TOKEN_VARIABLE, _TOKEN_PROPERTY = "SPARK_CONNECT_AUTHENTICATE_TOKEN", "spark.connect.authenticate.token"
+_TOKEN_FIELD = f"metadata.annotations[{labels.OURS}{connect.TOKEN}]"
+_SECRET_KEY = re.compile(r"[-._a-zA-Z0-9]{1,253}")
+# Kubeflow sets these whatever sparkConf says, so its manifests may hold anything there.
+_OVERRULED = ("spark.driver.host", "spark.driver.bindAddress", f"{K8S}executor.podNamePrefix")
+_STOCK_IMAGE = re.compile(r"((.*/)?apache/|(docker\.io/)?(library/)?)spark(-py)?([:@].*)?")
+_SHIPS_SERVER, _HAS_TOKENS = (4, 0), (4, 0)
+
+
+def application_spec(name: str, given: Manifest, token: str | None) -> Manifest:
+    """The same server as a SparkApplication's spec, with no default filled in: policies come first."""
+    if not names.is_service_name(connect.server_name(name)):
+        cause = "should be at most 56 lower-case letters, digits and dashes, and start with a letter"
+        raise InvalidApplicationError("metadata.name", cause)
+    try:
+        parsed = SparkConnectSpec.model_validate(checked_copy(given), context=STORED)
+    except ValidationError as error:
+        raise first_fault(error) from None
+    if not parsed.spark_version:
+        raise InvalidApplicationError("spec.sparkVersion", "is required")
+    spec = parsed.model_dump(
+        by_alias=True, exclude_unset=True, exclude={"suspend": True, "server": {"service"}}
+    )
+    spec |= {"mainClass": _MAIN_CLASS, "mainApplicationFile": NO_MAIN_FILE}
+    spec["driver"] = spec.pop("server", {}) | {"podName": connect.server_name(name)}
+    spec["sparkConf"] = {key: value for key, value in parsed.spark_conf.items() if key not in _OVERRULED}
+    spec["hadoopConf"] = {key.removeprefix("spark.hadoop."): each for key, each in parsed.hadoop_conf.items()}
+    for role in ROLES:
+        containers = spec.get(role, {}).get("template", {}).get("spec", {}).get("containers") or [{}]
+        named = (each for each in containers if each.get("name") == CONTAINER_NAMES[role])
+        if image := next(named, containers[0]).get("image"):
+            spec[role]["image"] = image
+    if token is not None:
+        spec["driver"]["envSecretKeyRefs"] = {_TOKEN_VARIABLE: _token_reference(parsed, token)}
+    return spec
+
+
+def in_server_words(text: str) -> str:
+    """The builder names the fields of an application."""
+    text = text.replace("spec.driver.memoryOverhead", "spec.sparkConf[spark.driver.memoryOverhead]")
+    text = text.replace("spec.driver.image", "the image of spec.server.template")
+    text = text.replace("spec.executor.image", "the image of spec.executor.template")
+    return text.replace("spec.driver", "spec.server")
+
+
+def grpc_port(conf: Conf) -> int:
+    return conf.port("spark.connect.grpc.binding.port", connect.PORT)
+
+
+def set_server_conf(run: Submission) -> None:
+    conf = run.conf
+    if not (is_dynamic(conf) or conf.was_given("spark.executor.instances")):
+        conf.set("spark.executor.instances", 2)
+    # Or lost executors add up for the server's whole life, and end it.
+    conf.set_default("spark.executor.failuresValidityInterval", "1h")
+    # Another image may hold the jar, and its cluster may reach no repository.
+    is_stock = _STOCK_IMAGE.fullmatch(conf.get(f"{K8S}driver.container.image"))
+    has_jar = "spark-connect" in conf.get("spark.jars") + conf.get("spark.jars.packages")
+    if run.version < _SHIPS_SERVER and is_stock and not has_jar:
+        scala = "2.13" if "scala2.13" in conf.get(f"{K8S}driver.container.image") else "2.12"
+        package = f"org.apache.spark:spark-connect_{scala}:{'.'.join(map(str, run.version))}"
+        conf.set("spark.jars.packages", ",".join([*conf.items("spark.jars.packages"), package]))
+
+
+def make_server(pod: Manifest, run: Submission) -> None:
+    """Changes a driver pod in place."""
+    container = pod["spec"]["containers"][-1]
+    pod["metadata"]["labels"][labels.SPARK_ROLE] = labels.SERVER_ROLE
+    # The port opens only once executors have registered, so they cannot wait for a ready pod's DNS name.
+    host = "$(SPARK_DRIVER_BIND_ADDRESS)"
+    if run.conf.get(f"{K8S}driver.service.ipFamilies").startswith("IPv6"):
+        host = f"[{host}]"
+    at = container["args"].index("--properties-file")
+    container["args"][at:at] = ["--conf", f"spark.driver.host={host}"]
+    probe = {"tcpSocket": {"port": grpc_port(run.conf)}, "periodSeconds": 2, "failureThreshold": 10}
+    container.setdefault("readinessProbe", probe)
+    # Under Kubeflow the template is the only way to size the pod, so what it says stands.
+    given = deepcopy(template_container(run, "driver").get("resources", {}))
+    for name in {*given.get("requests", ()), *given.get("limits", ())}:
+        for section in ("requests", "limits"):
+            container["resources"][section].pop(name, None)
+            if name in given.get(section, ()):
+                container["resources"][section][name] = given[section][name]
+
+
+def _token_reference(spec: SparkConnectSpec, reference: str) -> Manifest:
+    name, key = connect.token_secret(reference)
+    if not (names.is_dns_subdomain(name) and _SECRET_KEY.fullmatch(key)):
+        raise InvalidApplicationError(_TOKEN_FIELD, "should name a Secret, as name or name/key")
+    if versions.version_of(spec.spark_version) < _HAS_TOKENS:
+        raise InvalidApplicationError(_TOKEN_FIELD, "needs Spark 4.0 or later; an older server would be open")
+    if _TOKEN_PROPERTY in spec.spark_conf:
+        raise InvalidApplicationError(_TOKEN_FIELD, f"would lose to {_TOKEN_PROPERTY} in spec.sparkConf")
+    return {"name": name, "key": key}

@@ -1,0 +1,117 @@
+"""The service that clients reach a Spark Connect server by. It outlives each of the server's pods."""
+
+import hashlib
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from ray_operator.model import connect, labels
+from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.run import RunIdentity
+from ray_operator.model.wire import WireObject
+from ray_operator.spark import metadata
+from ray_operator.spark.conf import Conf
+from ray_operator.spark.connect import grpc_port
+from ray_operator.spark.driver import ui_port
+from ray_operator.spark.names import is_service_name
+
+_ORIGIN = ("server", "service")
+# A merge patch that takes back what we set, and leaves what other controllers have added.
+_UNDO_ANNOTATION = labels.OURS + "undo"
+
+
+class _Metadata(Struct):
+    name: str = ""
+    labels: dict[str, str] = {}
+    annotations: dict[str, str] = {}
+    finalizers: list[str] = []
+
+
+class _Spec(Struct):
+    type: str = ""
+    ports: list[dict[str, Any]] = []
+
+
+class _Service(Struct):
+    metadata: _Metadata = msgspec.field(default_factory=_Metadata)
+    spec: _Spec = msgspec.field(default_factory=_Spec)
+
+
+def server_service(identity: RunIdentity, given: Manifest, conf: Conf) -> Manifest:
+    """`given` is spec.server.service."""
+    try:
+        parsed = msgspec.convert(given, _Service)
+    except msgspec.ValidationError as error:
+        raise InvalidApplicationError("spec.server.service", str(error)) from None
+    name = parsed.metadata.name or connect.server_name(identity.name)
+    if not is_service_name(name):
+        raise InvalidApplicationError("spec.server.service.metadata.name", "should be a lower-case DNS label")
+    own_labels = metadata.user_labels(parsed.metadata.labels, *_ORIGIN, "metadata", "labels")
+    annotations = metadata.user_annotations(parsed.metadata.annotations, *_ORIGIN, "metadata", "annotations")
+    # Neither names a run, so this also finds a pod that Kubeflow started.
+    selector = {labels.CONNECT_NAME: identity.name, labels.SPARK_ROLE: labels.SERVER_ROLE}
+    spec = given.get("spec", {}) | {"selector": selector, "ports": _ports(parsed.spec, conf)}
+    undo = {
+        "metadata": {"labels": dict.fromkeys(own_labels), "annotations": dict.fromkeys(annotations)},
+        "spec": dict.fromkeys(spec),
+    }
+    of_service: Manifest = {
+        "name": name,
+        "namespace": identity.namespace,
+        "labels": own_labels | identity.resource_labels() | {labels.CREATED: "true"},
+        "annotations": annotations | {_UNDO_ANNOTATION: msgspec.json.encode(undo, order="sorted").decode()},
+        "ownerReferences": [identity.owner_reference()],
+        "finalizers": parsed.metadata.finalizers,
+    }
+    service = {"apiVersion": "v1", "kind": Kind.SERVICE.value, "metadata": of_service, "spec": spec}
+    digest = hashlib.sha256(msgspec.json.encode(service, order="sorted")).hexdigest()[:20]
+    of_service["annotations"][labels.SPEC_HASH_ANNOTATION] = digest
+    return service
+
+
+def service_patch(wanted: Manifest, stored: WireObject) -> Manifest:
+    """In place, so that the service keeps its address."""
+    try:
+        undo = msgspec.json.decode(
+            stored.metadata.annotations.get(_UNDO_ANNOTATION, "{}"),
+            type=dict[str, dict[str, dict[str, None] | None]],
+        )
+    except msgspec.MsgspecError:
+        undo = {}
+    of_service = {
+        name: (undo.get("metadata", {}).get(name) or {}) | wanted["metadata"][name]
+        for name in ("labels", "annotations")
+    }
+    selector = (
+        dict.fromkeys(msgspec.json.decode(stored.spec).get("selector") or ()) | wanted["spec"]["selector"]
+    )
+    return {
+        "metadata": of_service | {"uid": stored.metadata.uid},
+        "spec": undo.get("spec", {}) | wanted["spec"] | {"selector": selector},
+    }
+
+
+def _ports(spec: _Spec, conf: Conf) -> list[Manifest]:
+    grpc = _port("spark-connect-server", connect.PORT, grpc_port(conf)) | {"appProtocol": "grpc"}
+    if spec.ports:
+        # Several ports need a name each.
+        ports = [{"name": f"port-{each.get('port')}"} | each for each in spec.ports]
+        if any(each.get("port") == connect.PORT for each in ports):
+            return [grpc | each if each.get("port") == connect.PORT else each for each in ports]
+        taken = any(each["name"] == grpc["name"] for each in ports)
+        return [*ports, grpc | {"name": f"port-{connect.PORT}"} if taken else grpc]
+    if spec.type not in ("", "ClusterIP"):
+        # Spark's other ports must not be open outside the cluster unless the user lists them.
+        return [grpc]
+    return [
+        _port("driver-rpc", 7078, conf.port("spark.driver.port", 7078)),
+        _port("blockmanager", 7079, conf.port("spark.driver.blockManager.port", 7079)),
+        _port("web-ui", 4040, ui_port(conf)) | {"appProtocol": "http"},
+        grpc,
+    ]
+
+
+def _port(name: str, port: int, target: int) -> Manifest:
+    return {"name": name, "port": port, "targetPort": target}
