@@ -54,7 +54,7 @@ def test_what_was_stored_before_the_rules_can_still_be_run_down(kube, namespace)
     ours["spec"]["group"], ours["spec"]["names"]["shortNames"] = "example.com", []
     lax = copy.deepcopy(ours)
     anything = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
-    lax["spec"]["versions"][0]["schema"]["openAPIV3Schema"] = anything
+    lax["spec"]["versions"][0] |= {"schema": {"openAPIV3Schema": anything}, "selectableFields": []}
     definition = (ours["apiVersion"], ours["kind"]), None, ours["metadata"]["name"]
     path = f"/apis/example.com/v1beta2/namespaces/{namespace}/sparkapplications"
     spec = TWO_SELECTORS | {
