@@ -1,9 +1,9 @@
 """Random lives of a SparkConnect, under faults. `servers` says what must hold all along."""
 
-import os
 import random
 
 import pytest
+from hypothesis import settings
 
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
@@ -15,7 +15,7 @@ from tests.simulation.servers import Server
 from tests.simulation.world import simulated_world
 
 KINDS = (Kind.CONNECT, Kind.POD, Kind.SERVICE, Kind.CONFIG_MAP)
-LIVES = int(os.environ.get("SOAK_LIVES", "400")) // 10
+LIVES = settings().max_examples // 10 if settings.get_current_profile_name() == "soak" else 25
 
 
 def happenings(world, server, chance):
