@@ -37,6 +37,11 @@ _DISPLACES: dict[Path, tuple[Path, ...]] = {
     **{field: (("sparkConf", key),) for field, key in _spellings()},
     **{("sparkConf", key): (field,) for field, key in _spellings()},
     ("image",): tuple((role, "image") for role in ROLES),
+    **{
+        (role, "template", "spec", key): ((role, "serviceAccount"),)
+        for role in ROLES
+        for key in ("serviceAccountName", "serviceAccount")
+    },
 }
 
 

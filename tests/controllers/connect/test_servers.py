@@ -280,6 +280,17 @@ def test_policies_apply_to_a_server_when_it_starts(world, server):
     assert server.waiting[0] == "Idle"
 
 
+def test_a_templates_account_beats_a_policys_default_but_not_its_override(world, server):
+    teams = Teams(world)
+    teams.policy(defaults={"driver": {"serviceAccount": "usual"}})
+    server.start(server={"template": {"spec": {"serviceAccountName": "own"}}})
+    assert server.pod.spec["serviceAccountName"] == "own"
+    teams.policy(overrides={"driver": {"serviceAccount": "forced"}})
+    server.annotate("rerun", "1")
+    world.run(5)
+    assert server.pod.spec["serviceAccountName"] == "forced"
+
+
 def test_the_default_service_account_serves_both_kinds_and_yields_to_a_template():
     with simulated_world(Policy(build=BuildOptions(default_service_account="spark"))) as world:
         world.start()
