@@ -4,6 +4,7 @@ import http.client
 import json
 import secrets
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -15,7 +16,7 @@ from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.model.kinds import Manifest
 from ray_operator.sandbox import audit as audit_log
 from ray_operator.sandbox.assets import control_plane_binaries
-from ray_operator.sandbox.child import LOOPBACK, Child, free_port
+from ray_operator.sandbox.child import LOOPBACK, Child, environment_with, free_port
 from ray_operator.sandbox.client import KubeClient
 from ray_operator.sandbox.credentials import Access, create_certificates, write_private
 from ray_operator.sandbox.errors import SandboxError
@@ -174,6 +175,25 @@ class ControlPlane:
         """Kills it, as a crash would, and returns when it is ready again at the same address."""
         self.stop_api_server()
         self.start_api_server()
+
+    def save_snapshot(self, file: Path) -> None:
+        self._etcdctl(f"--endpoints={self._etcd_url}", "snapshot", "save", str(file))
+
+    def restore_snapshot(self, file: Path) -> None:
+        """Restarts all of the control plane on the older data, so resource versions go back."""
+        self._stop_children()
+        shutil.rmtree(self.directory / "etcd")
+        self._etcdctl("snapshot", "restore", str(file), f"--data-dir={self.directory / 'etcd'}")
+        self._start_etcd()
+        self.start_api_server()
+        self._start_controller_manager()
+
+    def _etcdctl(self, *arguments: str) -> None:
+        command = [str(self.binaries.etcd.with_name("etcdctl")), *arguments]
+        try:
+            subprocess.run(command, env=environment_with({}), capture_output=True, text=True, check=True)
+        except (OSError, subprocess.CalledProcessError) as error:
+            raise SandboxError(f"etcdctl failed: {getattr(error, 'stderr', error)}") from None
 
     def _write_credentials(self) -> None:
         self._host, self._port = self._address or (LOOPBACK, free_port())
