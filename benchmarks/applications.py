@@ -3,6 +3,7 @@
 from ray_operator.model.kinds import API_VERSION, Kind, Manifest
 from ray_operator.sandbox.simulator.behaviour import PREFIX
 
+APACHE_GROUP = "spark.apache.org"
 IMAGE = "spark:4.0.1"
 MAIN_CLASS = "org.apache.spark.examples.SparkPi"
 MAIN_FILE = "local:///opt/spark/examples/jars/spark-examples.jar"
@@ -10,9 +11,7 @@ MAIN_FILE = "local:///opt/spark/examples/jars/spark-examples.jar"
 
 def application(namespace: str, name: str, executors: int = 0, **behaviour: str) -> Manifest:
     """Keywords steer the simulated driver, which runs for ever unless told otherwise."""
-    annotations = {
-        PREFIX + key.replace("_", "-"): value for key, value in {"run_time": "forever", **behaviour}.items()
-    }
+    annotations = _annotations(behaviour)
     spec: Manifest = {
         "type": "Scala",
         "mode": "cluster",
@@ -32,6 +31,44 @@ def application(namespace: str, name: str, executors: int = 0, **behaviour: str)
         "kind": Kind.APPLICATION.value,
         "metadata": {"name": name, "namespace": namespace},
         "spec": spec,
+    }
+
+
+def apache_application(namespace: str, name: str, **behaviour: str) -> Manifest:
+    """The same application with no executors, as the Apache Spark project's operator wants it."""
+    conf = {
+        "kubernetes.container.image": IMAGE,
+        "kubernetes.authenticate.driver.serviceAccountName": "spark",
+        "driver.cores": "1",
+        "driver.memory": "1g",
+        "executor.cores": "1",
+        "executor.memory": "1g",
+        "dynamicAllocation.enabled": "true",
+        "dynamicAllocation.initialExecutors": "0",
+        "dynamicAllocation.minExecutors": "0",
+        **{f"kubernetes.driver.annotation.{key}": value for key, value in _annotations(behaviour).items()},
+    }
+    return {
+        "apiVersion": f"{APACHE_GROUP}/v1",
+        "kind": "SparkApplication",
+        "metadata": {"name": name, "namespace": namespace},
+        "spec": {
+            "mainClass": MAIN_CLASS,
+            "jars": MAIN_FILE,
+            "runtimeVersions": {"sparkVersion": "4.0.1"},
+            "sparkConf": {f"spark.{key}": value for key, value in conf.items()},
+        },
+    }
+
+
+def collection_path(application: Manifest) -> str:
+    namespace = application["metadata"]["namespace"]
+    return f"/apis/{application['apiVersion']}/namespaces/{namespace}/sparkapplications"
+
+
+def _annotations(behaviour: dict[str, str]) -> dict[str, str]:
+    return {
+        PREFIX + key.replace("_", "-"): value for key, value in {"run_time": "forever", **behaviour}.items()
     }
 
 

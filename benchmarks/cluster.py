@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
+from benchmarks.applications import collection_path
 from benchmarks.results import BenchmarkError
 from ray_operator.kube.transport import JSON, MERGE_PATCH, METADATA_ONLY, METADATA_ONLY_LIST, Transport
 from ray_operator.kube.watch import Query, event_lines, pages
@@ -89,7 +90,7 @@ class Cluster:
 
     async def submit(self, applications: Iterable[Manifest]) -> None:
         async def create(application: Manifest) -> None:
-            await self.write("POST", Kind.APPLICATION.path(application["metadata"]["namespace"]), application)
+            await self.write("POST", collection_path(application), application)
 
         await for_each(applications, create)
 

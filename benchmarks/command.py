@@ -5,7 +5,6 @@ import dataclasses
 import importlib.util
 import math
 import shlex
-import shutil
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -15,13 +14,13 @@ from rich.console import Console
 
 from benchmarks import runner
 from benchmarks.operators import Rival
+from benchmarks.peers import load_peers, load_rival
 from benchmarks.report import figures_table, phases_table
 from benchmarks.results import Results, save
 from benchmarks.sizes import FULL, OPTIONS, PRESETS
 from benchmarks.stage import Plan
-from ray_operator.client.documents import load_documents
 from ray_operator.model.errors import OperatorError
-from ray_operator.model.kinds import Kind
+from ray_operator.model.kinds import GROUP
 from ray_operator.settings import Settings, flag_of, load_settings
 
 _INTERRUPTED = 130
@@ -55,7 +54,7 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--only",
         metavar="SCENARIO,...",
-        help=f"of {', '.join(runner.SCENARIOS)}; not churn or console unless named",
+        help=f"of {', '.join(runner.SCENARIOS)}; not churn, console or peers unless named",
     )
     add(
         "--output",
@@ -67,6 +66,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--setting", action="append", default=[], metavar="NAME=VALUE", help="a setting of our operator")
     add("--operator-command", metavar="COMMAND", help="measure this operator instead of ours")
     add("--operator-crds", type=Path, metavar="PATH", help="a file or folder with its CRDs")
+    add("--peers", type=Path, metavar="FILE", help="compare the operators that this YAML file names")
     sizes = parser.add_argument_group("sizes, with their full values")
     for size in OPTIONS:
         meaning = f"{size.metadata['help']} ({size.default:g})"
@@ -90,7 +90,11 @@ def _plan(arguments: argparse.Namespace) -> Plan:
     sizes = dataclasses.replace(PRESETS[arguments.preset], **{name: n for name, n in given.items() if n})
     rival = _rival(arguments)
     possible = runner.FOR_ANY_OPERATOR if rival else tuple(runner.SCENARIOS)
-    wanted = arguments.only.split(",") if arguments.only else possible if rival else runner.DEFAULT
+    peers = load_peers(arguments.peers) if arguments.peers else ()
+    usual = ("peers",) if peers else possible if rival else runner.DEFAULT
+    wanted = arguments.only.split(",") if arguments.only else usual
+    if ("peers" in wanted) != bool(peers):
+        raise ValueError("--peers and the scenario peers go together")
     if unknown := [name for name in wanted if name not in possible]:
         raise ValueError(f"--only: {unknown[0]!r} is not one of {', '.join(possible)}")
     settings = {}
@@ -99,30 +103,30 @@ def _plan(arguments: argparse.Namespace) -> Plan:
             raise ValueError(f"--setting: {name!r} is not one of {', '.join(Settings.model_fields)}")
         settings[name] = value
     load_settings(settings)
-    return Plan(sizes, tuple(name for name in runner.SCENARIOS if name in wanted), settings, rival)
+    return Plan(sizes, tuple(name for name in runner.SCENARIOS if name in wanted), settings, rival, peers)
 
 
 def _rival(arguments: argparse.Namespace) -> Rival | None:
     if arguments.operator_command is None and arguments.operator_crds is None:
         return None
-    if not (arguments.operator_crds and (command := shlex.split(arguments.operator_command or ""))):
+    if not (arguments.operator_crds and (arguments.operator_command or "").strip()):
         raise ValueError("--operator-command and --operator-crds go together")
     if arguments.setting:
         raise ValueError("--setting is for our operator; put the other's flags in --operator-command")
-    if not shutil.which(command[0]):
-        raise ValueError(f"--operator-command: there is no program {command[0]}")
-    manifests = (document.manifest for document in load_documents([arguments.operator_crds]))
-    crds = [manifest for manifest in manifests if manifest["kind"] == "CustomResourceDefinition"]
-    if not any(crd.get("spec", {}).get("names", {}).get("kind") == Kind.APPLICATION for crd in crds):
-        raise ValueError(f"--operator-crds: {arguments.operator_crds} does not define {Kind.APPLICATION}")
-    return Rival(command, crds)
+    rival = load_rival(arguments.operator_command, arguments.operator_crds)
+    if rival.group != GROUP:
+        raise ValueError(f"--operator-crds: an operator of {rival.group} can be measured with --peers only")
+    return rival
 
 
 def _command_line(argv: Sequence[str]) -> str:
-    """As it is quoted in the docs, where the output's folder means nothing."""
+    """As it is quoted in the docs, where this machine's folders mean nothing."""
     folder = argparse.ArgumentParser(allow_abbrev=False)
     folder.add_argument("--output")
-    words = folder.parse_known_args(argv)[1]
+    folder.add_argument("--peers", type=Path)
+    paths, words = folder.parse_known_args(argv)
+    if paths.peers:
+        words += ["--peers", paths.peers.name]
     return f"make bench ARGS={shlex.quote(shlex.join(words))}" if words else "make bench"
 
 

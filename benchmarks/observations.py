@@ -10,6 +10,9 @@ from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.references import references
 
+# As Kubeflow's operator and Apache's end the label that names a driver's application.
+_NAME_LABELS = ("/app-name", "/spark-app-name")
+
 
 class Submission(NamedTuple):
     """In seconds since the epoch."""
@@ -29,7 +32,7 @@ async def submissions(stage: Stage, namespace: str) -> list[Submission]:
     drivers = Query(Kind.POD.path(namespace), f"{labels.SPARK_ROLE}=driver")
     async for page in pages(stage.cluster.transport, drivers):
         for pod in page.items or ():
-            name = next(value for key, value in pod.metadata.labels.items() if key.endswith("/app-name"))
+            name = next(value for key, value in pod.metadata.labels.items() if key.endswith(_NAME_LABELS))
             needed = [
                 (f"{each.kind.lower()}s", each.name) for each in references(msgspec.json.decode(pod.spec))
             ]

@@ -1,7 +1,7 @@
 """The operator that is measured: ours, or any other that is given as a command."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 from urllib.parse import urlsplit
@@ -21,6 +21,18 @@ from ray_operator.settings import Settings
 class Rival:
     command: Sequence[str]
     crds: Sequence[Manifest]
+    # Of its SparkApplication.
+    group: str
+
+
+@dataclass(frozen=True, slots=True)
+class Peer:
+    name: str
+    # None is our operator, with these settings.
+    rival: Rival | None
+    settings: Mapping[str, str]
+    # Caps every size, for an operator that would take hours.
+    most_applications: int | None
 
 
 class OurOperator(OperatorProcess):

@@ -7,13 +7,17 @@ from matplotlib.figure import Figure as Picture
 
 from benchmarks.report import number
 from benchmarks.results import Figure, Results
+from benchmarks.scenarios.peers import by_measure
+from benchmarks.scenarios.submissions import RATE
 
 _COLOURS = {"held": "tab:green", "missed": "tab:red", "": "tab:blue"}
 _PANELS_IN_A_ROW = 3
+_WIDEST_LINEAR_RANGE = 40
 
 
 def draw(results: Results, folder: Path) -> list[Path]:
     pictures = {"targets": _targets(results), "cpu": _cpu(results), "trends": _trends(results)}
+    pictures["peers"] = peers_picture(results)
     drawn = []
     for name, picture in pictures.items():
         path = folder / f"{name}.png"
@@ -47,6 +51,24 @@ def _targets(results: Results) -> Picture:
         axes.margins(x=0.15)
         axes.invert_yaxis()
     picture.suptitle("The dashed line is the target")
+    return picture
+
+
+def peers_picture(results: Results) -> Picture:
+    panels = by_measure(results["peers"].figures) if "peers" in results else {}
+    picture, places = _panels(len(panels), 2.6)
+    for (measure, figures), place in zip(panels.items(), places, strict=True):
+        axes = picture.add_subplot(*place)
+        values, unit = [each.value for each in figures.values()], next(iter(figures.values())).unit
+        drawn = axes.barh(list(figures), values, color="tab:blue")
+        axes.bar_label(drawn, [number(value) for value in values], padding=3)
+        if spread := max(values) > _WIDEST_LINEAR_RANGE * min(values) > 0:
+            axes.set_xscale("log")
+        better = "more" if unit == RATE else "less"
+        axes.set_title(f"{measure[0].upper()}{measure[1:]} ({better} is better)")
+        axes.set_xlabel(unit + ", logarithmic" * spread)
+        axes.margins(x=0.2)
+        axes.invert_yaxis()
     return picture
 
 

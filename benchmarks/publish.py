@@ -15,11 +15,13 @@ from msgspec.structs import replace
 from benchmarks.report import number, relative
 from benchmarks.results import BenchmarkError, Figure, Results, load_merged, save
 from benchmarks.runner import SCENARIOS
+from benchmarks.scenarios.peers import SEPARATOR, by_measure
 
 PAGES = tuple(Path(__file__).parents[1] / "docs" / name for name in ("performance.md", "benchmarks.md"))
 PUBLISHED = Path(__file__).with_name("published.json")
 # A block names its scenarios, or "others" for those that no block names, or "runs" for the commands.
 _BLOCK = re.compile(r"(<!-- benchmarks\.publish: ([\w -]+) -->\n).*?(<!-- end -->\n)", re.DOTALL)
+_PLOT = "peers.png"
 _COLUMNS = ("Scenario", "Figure", "Measured", "Compared with")
 
 
@@ -33,12 +35,18 @@ def publish(files: Sequence[Path], pages: Sequence[Path] = PAGES, published: Pat
 
     def filled(block: re.Match[str]) -> str:
         names = [name for name in results if name not in named] if block[2] == "others" else block[2].split()
-        lines = _runs(results) if block[2] == "runs" else _table(results, names)
+        special = {"runs": _runs, "peers": _peers_table}.get(block[2])
+        lines = special(results) if special else _table(results, names)
         return "\n".join([block[1], *lines, "", block[3]])
 
     save(results, published)
     for page, text in texts.items():
         page.write_text(_BLOCK.sub(filled, text))
+        if f"({_PLOT})" in text and "peers" in results:
+            # Imported late: only this needs matplotlib.
+            from benchmarks.plots import peers_picture
+
+            peers_picture(results).savefig(page.with_name(_PLOT), dpi=70)
 
 
 def _table(results: Results, names: Iterable[str]) -> list[str]:
@@ -48,6 +56,28 @@ def _table(results: Results, names: Iterable[str]) -> list[str]:
         if error := results[name].error:
             own.append((" ".join(error.split()), "failed", ""))
         rows += [("" if index else f"`{name}`", *cells) for index, cells in enumerate(own)]
+    return _markdown(rows)
+
+
+def _peers_table(results: Results) -> list[str]:
+    """A column for each operator. A size that is not the row's first is given in its cell."""
+    measures = by_measure(results["peers"].figures if "peers" in results else ())
+    operators = list(dict.fromkeys(name for figures in measures.values() for name in figures))
+    rows = [("", *operators), ("---",) * (len(operators) + 1)]
+    for measure, figures in measures.items():
+        sizes = {
+            name: each.name.rpartition(SEPARATOR)[2].removeprefix(measure) for name, each in figures.items()
+        }
+        usual, unit = next(iter(sizes.values())), next(iter(figures.values())).unit
+        cells = {
+            name: number(each.value) + sizes[name] * (sizes[name] != usual) for name, each in figures.items()
+        }
+        title = measure[0].upper() + measure[1:] + usual + f" ({unit})" * bool(unit)
+        rows.append((title, *(cells.get(name, "") for name in operators)))
+    return _markdown(rows)
+
+
+def _markdown(rows: Iterable[tuple[str, ...]]) -> list[str]:
     return ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
 
 

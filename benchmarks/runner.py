@@ -13,6 +13,7 @@ from benchmarks.scenarios import (
     console,
     fleet,
     listing,
+    peers,
     placement,
     queue,
     replay,
@@ -50,10 +51,11 @@ SCENARIOS = {
     "console": Scenario(console.console, "listing", starts_operators=True),
     "queue": Scenario(queue.queue, "queue"),
     "queue-scaling": Scenario(queue.queue_scaling, "queue-scaling"),
+    "peers": Scenario(peers.peers, "peers", starts_operators=True),
     "churn": Scenario(churn.churn, "churn"),
 }
-# One takes half an hour, and the other needs Chromium.
-DEFAULT = tuple(name for name in SCENARIOS if name not in ("churn", "console"))
+# The others take half an hour, or need Chromium or other operators.
+DEFAULT = tuple(name for name in SCENARIOS if name not in ("churn", "console", "peers"))
 FOR_ANY_OPERATOR = ("idle", "burst", "teardown")
 
 

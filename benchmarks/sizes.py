@@ -19,6 +19,7 @@ class Sizes:
     burst_applications: int = _size(2000, "applications submitted at once")
     spark_submits: int = _size(6, "the sample of real spark-submit runs")
     packed_applications: int = _size(10_000, "applications for application-memory")
+    peer_applications: int = _size(5000, "applications at which the peers' memory is compared")
 
     large_executors: int = _size(20_000, "executors of the application that is suspended")
     neighbour_seconds: float = _size(3.0, "the pause between small applications during a teardown")
@@ -65,6 +66,7 @@ SMALL = replace(
     burst_applications=200,
     spark_submits=2,
     packed_applications=1000,
+    peer_applications=500,
     large_executors=2000,
     neighbour_seconds=1.0,
     deleted_applications=100,
@@ -87,6 +89,7 @@ TINY = Sizes(
     burst_applications=10,
     spark_submits=1,
     packed_applications=48,
+    peer_applications=12,
     large_executors=40,
     deleted_applications=4,
     deleted_executors_each=2,

@@ -10,10 +10,10 @@ from typing import Any, Self, TypeVar, cast
 
 import psutil
 
-from benchmarks.applications import application
+from benchmarks.applications import APACHE_GROUP, apache_application, application, collection_path
 from benchmarks.bare import twin_crd
 from benchmarks.cluster import Cluster
-from benchmarks.operators import OurOperator, Rival, RivalOperator
+from benchmarks.operators import OurOperator, Peer, Rival, RivalOperator
 from benchmarks.progress import Progress
 from benchmarks.results import Baseline, BenchmarkError, Figure, Phase, Result, Target
 from benchmarks.sizes import Sizes
@@ -21,7 +21,7 @@ from benchmarks.usage import CpuMeter, cpu_seconds, memory_bytes
 from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.kube.connection import Connection
 from ray_operator.kube.transport import Transport
-from ray_operator.model.kinds import Kind
+from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.sandbox.audit import WRITE_VERBS, AuditedRequest
 from ray_operator.sandbox.control_plane import OPERATOR_USER, SIMULATOR_USER, ControlPlane
 from ray_operator.sandbox.credentials import Access
@@ -47,6 +47,7 @@ class Plan:
     # Of our operator. The targets are meant for none.
     settings: Mapping[str, str] = field(default_factory=dict)
     rival: Rival | None = None
+    peers: tuple[Peer, ...] = ()
 
 
 def is_write(request: AuditedRequest) -> bool:
@@ -88,13 +89,19 @@ class Stage:
         assert isinstance(self.operator, OurOperator)
         return self.operator
 
+    def application(self, namespace: str, name: str, **behaviour: str) -> Manifest:
+        """One with no executors, of the resource that this stage's operator serves."""
+        if self.plan.rival and self.plan.rival.group == APACHE_GROUP:
+            return apache_application(namespace, name, **behaviour)
+        return application(namespace, name, 0, **behaviour)
+
     async def start_operator(self, **settings: object) -> None:
         """Returns when it serves."""
         self.stop_operator()
         self.progress.say("starting the operator" + "".join(f", {k}={v}" for k, v in settings.items()))
         if self.plan.rival:
             self.operator = RivalOperator(self.plane, self.plan.rival.command).__enter__()
-            await self._try_one_application()
+            await self.try_one_application()
             return
         given: dict[str, Any] = {**self.plan.settings, **settings}
         self.operator = OurOperator(self.plane.operator_kubeconfig, autostart=False, **given).__enter__()
@@ -210,12 +217,13 @@ class Stage:
         if self.operator:
             self.operator.check()
 
-    async def _try_one_application(self) -> None:
+    async def try_one_application(self) -> None:
         """The only sign of readiness that all operators share."""
         namespace = await self.cluster.namespace("first")
-        await self.cluster.submit([application(namespace, "job")])
+        manifest = self.application(namespace, "job", run_time="0s")
+        await self.cluster.submit([manifest])
         await self.until_started(namespace, 1)
-        await self.cluster.delete(Kind.APPLICATION.path(namespace, "job"))
+        await self.cluster.delete(f"{collection_path(manifest)}/job")
         await self.until_pods(namespace, 0)
 
     def _operator_processes(self) -> list[psutil.Process]:

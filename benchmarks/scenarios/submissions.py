@@ -14,13 +14,13 @@ from benchmarks.usage import MIB
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.control_plane import OPERATOR_USER
 
-_RATE = "applications/s"
+RATE = "applications/s"
 # Enough to take the default pool, so that what follows is packed whatever its size.
 _WARM_UP = 16
 
 
 @dataclass(frozen=True, slots=True)
-class _Burst:
+class Burst:
     count: int
     rate: float
     cpu_ms_each: float
@@ -55,15 +55,15 @@ async def burst(stage: Stage) -> None:
         jvm_seconds = await run_spark_submits(stage.plane, namespace, sizes.spark_submits)
         await stage.until_started(namespace, sizes.spark_submits)
 
-    bare_rate = await _bare_burst(stage)
+    bare_rate = await bare_burst(stage)
     _, ours = await stage.once(_bursts)
     name = f"Burst of {ours.count:,} applications, until each driver can start"
     jvm = Baseline(
         f"spark-submit, {AT_ONCE} at a time, {sizes.spark_submits} runs", sizes.spark_submits / jvm_seconds
     )
-    stage.report(name, ours.rate, _RATE, jvm, Target("at least", 100))
+    stage.report(name, ours.rate, RATE, jvm, Target("at least", 100))
     stage.report(
-        name, ours.rate, _RATE, Baseline("a bare client's seven writes", bare_rate), Target("at least", 0.5)
+        name, ours.rate, RATE, Baseline("a bare client's seven writes", bare_rate), Target("at least", 0.5)
     )
     stage.report("The operator's writes for each, up to RUNNING", ours.writes_each, "")
 
@@ -86,7 +86,7 @@ async def application_memory(stage: Stage) -> None:
     for goal in (total // 2, total):
         # The applications of earlier scenarios count, which saves making them again.
         if (missing := goal - _packed(stage)) > 0:
-            await _submit_all(stage, f"grow to {goal:,} packed applications", missing)
+            await submit_all(stage, f"grow to {goal:,} packed applications", missing)
         points.append((_packed(stage), stage.memory()))
     (fewer, before), (more, after) = points
     if more == fewer:
@@ -101,7 +101,7 @@ async def application_memory(stage: Stage) -> None:
     )
 
 
-async def _bare_burst(main: Stage) -> float:
+async def bare_burst(main: Stage) -> float:
     """On a control plane of its own, since each service that exists makes the next one dearer."""
     async with Stage(main.plan, main.progress) as stage:
         stage.result = main.result
@@ -119,26 +119,26 @@ def _packed(stage: Stage) -> int:
 
 
 async def _take_the_pool(stage: Stage) -> None:
-    await _submit_all(stage, "warm up", min(_WARM_UP, stage.sizes.burst_applications))
+    await submit_all(stage, "warm up", min(_WARM_UP, stage.sizes.burst_applications))
 
 
-async def _bursts(stage: Stage) -> tuple[_Burst, _Burst]:
+async def _bursts(stage: Stage) -> tuple[Burst, Burst]:
     await stage.once(_take_the_pool)
     large = stage.sizes.burst_applications
     small = max(1, large // 10)
     return (
-        await _submit_all(stage, "a tenth of the burst", small),
-        await _submit_all(stage, "burst", large),
+        await submit_all(stage, "a tenth of the burst", small),
+        await submit_all(stage, "burst", large),
     )
 
 
-async def _submit_all(stage: Stage, name: str, count: int) -> _Burst:
+async def submit_all(stage: Stage, name: str, count: int) -> Burst:
     namespace = await stage.cluster.namespace("burst")
     async with stage.phase(name) as phase:
-        await stage.cluster.submit(applications(namespace, range(count)))
+        await stage.cluster.submit(stage.application(namespace, f"job-{number}") for number in range(count))
         await stage.until_started(namespace, count)
     if (pods := await stage.cluster.count(Kind.POD, namespace)) != count:
         raise BenchmarkError(f"{count} applications have {pods} pods")
     writes = sum(map(is_write, stage.plane.audit.requests(user=OPERATOR_USER, namespace=namespace)))
     rate = count / span_seconds(await submissions(stage, namespace))
-    return _Burst(count, rate, 1000 * phase.cpu_seconds["operator"] / count, writes / count)
+    return Burst(count, rate, 1000 * phase.cpu_seconds["operator"] / count, writes / count)

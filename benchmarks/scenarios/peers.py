@@ -1,0 +1,70 @@
+"""The same work for several operators, each on a control plane of its own."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from statistics import median
+
+from benchmarks.observations import milliseconds, submissions
+from benchmarks.operators import Peer
+from benchmarks.results import Figure
+from benchmarks.scenarios.submissions import RATE, bare_burst, submit_all
+from benchmarks.stage import Stage
+from benchmarks.usage import MIB
+
+# Between an operator's name and its figure's.
+SEPARATOR = ": "
+
+
+async def peers(main: Stage) -> None:
+    for peer in main.plan.peers:
+        plan = replace(main.plan, rival=peer.rival, settings=peer.settings)
+        async with Stage(plan, main.progress) as stage:
+            stage.result = main.result
+            await _measure(stage, peer)
+    count = main.sizes.burst_applications
+    main.report(f"Bare client{SEPARATOR}burst, of {count:,}", await bare_burst(main), RATE)
+
+
+def by_measure(figures: Iterable[Figure]) -> dict[str, dict[str, Figure]]:
+    """For each thing measured, each operator's figure. What follows a comma is a size, and may differ."""
+    found: dict[str, dict[str, Figure]] = {}
+    for figure in figures:
+        operator, _, name = figure.name.rpartition(SEPARATOR)
+        found.setdefault(name.partition(",")[0], {})[operator] = figure
+    return found
+
+
+async def _measure(stage: Stage, peer: Peer) -> None:
+    def report(name: str, value: float, unit: str) -> None:
+        stage.report(f"{peer.name}{SEPARATOR}{name}", value, unit)
+
+    def capped(count: int) -> int:
+        return min(count, peer.most_applications or count)
+
+    sizes = stage.sizes
+    await stage.start_operator()
+    if not peer.rival:
+        # The others have shown that they are ready by running one.
+        await stage.try_one_application()
+    await stage.settle()
+    report("memory at rest", stage.memory() / MIB, "MiB")
+
+    namespace, samples = await stage.cluster.namespace("single"), capped(sizes.latency_samples)
+    async with stage.phase(f"{peer.name}: one application at a time"):
+        for number in range(samples):
+            await stage.cluster.submit([stage.application(namespace, f"job-{number}", run_time="0s")])
+            await stage.until_started(namespace, number + 1)
+            await stage.pause(0.3)
+    report(
+        f"one application, p50 of {samples}", median(milliseconds(await submissions(stage, namespace))), "ms"
+    )
+
+    burst = await submit_all(stage, f"{peer.name}: burst", capped(sizes.burst_applications))
+    report(f"burst, of {burst.count:,}", burst.rate, RATE)
+    report("CPU for each application", burst.cpu_ms_each, "ms")
+    report("writes for each application", burst.writes_each, "")
+    report(f"memory after the burst, with {burst.count:,} running", stage.memory() / MIB, "MiB")
+
+    if (more := capped(sizes.peer_applications) - burst.count) > 0:
+        await submit_all(stage, f"{peer.name}: grow", more)
+        report(f"memory at full size, with {burst.count + more:,} running", stage.memory() / MIB, "MiB")
