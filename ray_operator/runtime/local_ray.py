@@ -11,6 +11,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stdout, suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,10 @@ import psutil
 from loguru import logger
 
 from ray_operator.model.errors import OperatorError
+from ray_operator.runtime.worker_template import start_template
 
 RAY_NAMESPACE = "ray-operator"
+ORDINARY_WORKERS = "Using ordinary Ray workers, which take more memory and start more slowly than forked ones"
 
 _QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -36,6 +39,8 @@ _LEAN = {
     "RAY_enable_metrics_collection": "0",
     "RAY_event_stats": "0",
     "RAY_enable_worker_prestart": "0",
+    "RAY_prestart_worker_first_driver": "0",
+    "RAY_enable_pipe_based_agent_to_parent_health_check": "1",
     # Kubernetes minds memory. Ray would kill shards because of what else runs on the node.
     "RAY_memory_monitor_refresh_ms": "0",
     # A lost node takes its shards with it, so notice within seconds. A worker without a head should end.
@@ -51,6 +56,7 @@ _OBJECT_STORE_BYTES = 128 << 20
 # Our actors reserve no CPUs. Ray also takes this number as how many processes it may start at once.
 _CONCURRENT_PROCESS_STARTS = 2
 _START_TRIES = 3
+_FORKABLE_RAY = "2.61"
 _LOOPBACK = "127.0.0.1"
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 # Ray's sockets live below its folder, and their paths may have 107 bytes at most.
@@ -93,16 +99,27 @@ def _node(host: str, **role: Any) -> Iterator[Any]:
 
 def _launch_patiently(folder: Path, host: str, role: dict[str, Any]) -> Any:
     """Ray gives a node a fixed 30 s to start, which a busy machine or a tight CPU limit can miss."""
+    if obstacle := obstacle_to_forking(sys.platform, version("ray")):
+        logger.info("{}: {}", ORDINARY_WORKERS, obstacle)
     tries_left = _START_TRIES
     while True:
         try:
-            return _launch(folder, host, role)
+            return _launch(folder, host, role, not obstacle)
         except Exception as error:
             _kill_children()
             tries_left -= 1
             if not tries_left or "timed out during startup" not in str(error):
                 raise OperatorError(f"Ray did not start on {host}: {error}") from None
             logger.warning("Ray took too long to start; trying again")
+
+
+def obstacle_to_forking(platform: str, ray_version: str) -> str:
+    """Forked workers rely on Ray's insides, which change between versions."""
+    if platform != "linux":
+        return "forking is safe on Linux only"
+    if not ray_version.startswith(f"{_FORKABLE_RAY}."):
+        return f"forking is tested with Ray {_FORKABLE_RAY}, and this is {ray_version}"
+    return ""
 
 
 def _kill_children() -> None:
@@ -114,16 +131,16 @@ def _kill_children() -> None:
     psutil.wait_procs(family, timeout=1)
 
 
-def _launch(folder: Path, host: str, role: dict[str, Any]) -> Any:
-    from ray._private.node import Node
+def _launch(folder: Path, host: str, role: dict[str, Any], forks: bool) -> Any:
+    # First, so that its imports overlap with ours and with the start of the head.
+    template_socket = folder / f"template-{secrets.token_hex(2)}"
+    template = start_template(template_socket) if forks else None
+
     from ray._private.parameter import RayParams
 
+    from ray_operator.runtime.lean_node import LeanNode, NodeWithoutDashboard
+
     logging.getLogger("ray").setLevel(logging.ERROR)
-
-    class NodeWithoutDashboard(Node):
-        def start_api_server(self, **_: Any) -> None:
-            """With the dashboard off, all that this process does is gather usage reports."""
-
     parameters = RayParams(
         node_ip_address=host,
         num_cpus=_CONCURRENT_PROCESS_STARTS,
@@ -140,7 +157,11 @@ def _launch(folder: Path, host: str, role: dict[str, Any]) -> Any:
         dashboard_agent_listen_port=0,
         **role,
     )
-    return NodeWithoutDashboard(parameters, head="gcs_address" not in role, shutdown_at_exit=False)
+    options = {"head": "gcs_address" not in role, "shutdown_at_exit": False}
+    if template is None:
+        return NodeWithoutDashboard(parameters, **options)
+    # Only a private head has neither an address to join nor a port of its own.
+    return LeanNode(template, template_socket, bool(role), parameters, **options)
 
 
 def require_token(purpose: str) -> None:

@@ -15,7 +15,7 @@ from ray_operator.kube.transport import Transport
 from ray_operator.migration.predecessor import check_kubeflow_is_stopped
 from ray_operator.runtime.cluster import Cluster
 from ray_operator.runtime.http import Endpoints
-from ray_operator.runtime.local_ray import ray_session
+from ray_operator.runtime.local_ray import ORDINARY_WORKERS, ray_session
 from ray_operator.runtime.logs import configure_logging
 from ray_operator.runtime.supervisor import Supervisor
 from ray_operator.settings import Settings
@@ -26,6 +26,8 @@ OpenCluster = Callable[[Settings], AbstractContextManager[Cluster]]
 @contextmanager
 def _ray_cluster(settings: Settings) -> Iterator[Cluster]:
     with ray_session(settings.ray_address, settings.ray_listen) as dead_processes:
+        if settings.ray_address:
+            logger.info("{}: only nodes that ray-operator starts can fork them", ORDINARY_WORKERS)
         # Imported late: it imports Ray, which must see the session's environment.
         from ray_operator.runtime.ray_cluster import RayCluster
 

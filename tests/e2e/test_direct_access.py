@@ -32,6 +32,9 @@ with pytest.raises(NotFoundError):
     actors.snapshot("absent")
 with pytest.raises(NoOperatorError):
     DirectClient("not-served").snapshot("pi", timeout=1)
+import os, ray
+probe = ray.remote(num_cpus=0, runtime_env={"env_vars": {"PROBE": "set"}})(lambda: os.environ["PROBE"])
+assert ray.get(probe.remote(), timeout=60) == "set"
 print("shard", actors.reconcile(name).shard, flush=True)
 input()
 print("shard", actors.reconcile(name, timeout=120).shard, flush=True)

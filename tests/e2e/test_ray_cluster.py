@@ -63,6 +63,7 @@ def test_g9_shards_spread_to_a_new_node_and_survive_its_loss(
 
         scene.wait(lambda: (shards_on(head), shards_on(worker)) == (2, 2), "two shards on each node", 150)
         assert operator.output().count("Moving shard") == 2
+        assert operator.output().count("Using ordinary Ray workers") == 1
         for name in names:
             scene.running(name)
 
