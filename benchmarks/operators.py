@@ -1,5 +1,6 @@
 """The operator that is measured: ours, or any other that is given as a command."""
 
+import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -37,12 +38,9 @@ class Peer:
 
 class OurOperator(OperatorProcess):
     @property
-    def pool_size(self) -> int:
+    def most_dedicated(self) -> int:
         size = self.settings.get("dedicated_actors", Settings.model_fields["dedicated_actors"].default)
-        return 0 if size == "unlimited" else int(str(size))
-
-    def dedicated_processes(self) -> list[psutil.Process]:
-        return self.processes_named("ray::Dedicated")
+        return sys.maxsize if size == "unlimited" else int(str(size))
 
     def metric(self, name: str, by: str = "shard") -> Counter[str]:
         """The samples of that name, summed for each value of a label."""

@@ -29,7 +29,7 @@ class Sizes:
     collector_applications: int = _size(20, "the sample of applications left to the garbage collector")
     replay_executors: int = _size(1000, "executors whose life is recorded and replayed")
 
-    placement_applications: int = _size(100, "applications for placement and shards")
+    placement_applications: int = _size(200, "applications for placement and shards")
     placement_executors_each: int = _size(10, "executors of each of those")
     most_shards: int = _size(4, "shards are doubled from 1 up to this")
 

@@ -34,8 +34,6 @@ _LONGEST_WAIT_FOR_QUIET = 180.0
 # Of the time waited so far: it bounds both the error of a timing and the load of polling.
 _POLL_SHARE = 0.03
 _SHORTEST_POLL, _LONGEST_POLL = 0.02, 5.0
-# In half a second. An actor that takes more is still importing.
-_CALM_CPU_SECONDS = 0.025
 # A review is a question, and is not stored.
 _NO_WRITES = ("leases", "selfsubjectaccessreviews")
 
@@ -111,15 +109,16 @@ class Stage:
         self.start_seconds = time.monotonic() - began
 
     async def wait_for_pool(self) -> None:
+        """Until every running application that can have a process has one, and no other has."""
         if isinstance(operator := self.operator, OurOperator):
 
-            async def started() -> int:
-                before = {each: cpu_seconds([each]) for each in operator.dedicated_processes()}
+            async def missing() -> int:
                 await asyncio.sleep(0.5)
-                calm = sum(cpu_seconds([each]) - used < _CALM_CPU_SECONDS for each, used in before.items())
-                return min(calm, operator.pool_size)
+                running = operator.metric("spark_application_running_count").total()
+                dedicated = operator.metric("ray_operator_actors", by="placement")["dedicated"]
+                return min(running, operator.most_dedicated) - dedicated if operator.most_dedicated else 0
 
-            await self.until("dedicated actors", started, operator.pool_size)
+            await self.until("dedicated actors to come", missing, 0)
         await self.settle()
 
     def stop_operator(self) -> None:

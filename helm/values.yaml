@@ -73,9 +73,9 @@ controller:
     create: true
     annotations: {}
 
-  # For the default 2 shards and 8 dedicated actors. docs/deploy.md says how to size others.
+  # For the default 2 shards and 32 dedicated actors. docs/deploy.md says how to size others.
   resources:
-    requests: {cpu: 500m, memory: 1280Mi}
+    requests: {cpu: 500m, memory: 1536Mi}
     limits: {memory: 2Gi}
   # Empty prefers a different node for each replica.
   affinity: {}

@@ -163,7 +163,8 @@ class Settings(BaseSettings):
         2, ge=1, le=labels.BUCKETS, description="Ray actors that share the watches and the work."
     )
     dedicated_actors: Annotated[int | Literal["unlimited"], BeforeValidator(_pool_size)] = Field(
-        8, description="Live applications that get a Ray process to themselves: a number, or `unlimited`."
+        32,
+        description="How many running applications get a Ray process each: a number, or `unlimited`.",
     )
     finalizer: bool = Field(
         False,
@@ -338,6 +339,10 @@ class Settings(BaseSettings):
     def watched_namespaces(self) -> tuple[str | None, ...]:
         """None is the whole cluster. A selector may match thousands, too many to watch one by one."""
         return self.namespaces if self.namespaces and not self.namespace_selector else (None,)
+
+    @property
+    def most_dedicated(self) -> int | None:
+        return None if self.dedicated_actors == "unlimited" else self.dedicated_actors
 
     @property
     def uses_finalizer(self) -> bool:

@@ -11,7 +11,7 @@ from benchmarks.applications import applications
 from benchmarks.observations import until_reported
 from benchmarks.results import Baseline, Phase, Target
 from benchmarks.stage import Stage, is_write
-from benchmarks.usage import MIB, memory_bytes
+from benchmarks.usage import MIB
 from ray_operator.core.sources import METADATA_IS_ENOUGH
 from ray_operator.kube.transport import JSON, METADATA_ONLY_LIST
 from ray_operator.model.wire import ListMetadata
@@ -28,7 +28,6 @@ class _Fleet:
     label: str
     empty_load: float
     empty_memory: int
-    pool_memory: int
     bytes_each: float
 
 
@@ -45,9 +44,9 @@ async def executor_memory(stage: Stage) -> None:
         None,
         Target("under", 1, "value"),
     )
-    stage.report("Memory with no application, pool started", fleet.empty_memory / MIB, "MiB")
-    if pool := stage.ours.pool_size:
-        stage.report(f"Of that, each of the {pool} dedicated actors", fleet.pool_memory / pool / MIB, "MiB")
+    stage.report(
+        "Memory with no application", fleet.empty_memory / MIB, "MiB", None, Target("at most", 330, "value")
+    )
 
 
 async def idle(stage: Stage) -> None:
@@ -56,6 +55,13 @@ async def idle(stage: Stage) -> None:
     async with stage.phase("idle", settle=False) as phase:
         await stage.pause(stage.sizes.idle_seconds)
     requests = stage.plane.audit.requests(user=OPERATOR_USER, since=mark)
+    stage.report(
+        "CPU while idle, with no application",
+        fleet.empty_load,
+        "% of a core",
+        None,
+        Target("at most", 5, "value"),
+    )
     stage.report(
         f"CPU while idle for {stage.sizes.idle_seconds:g} s with {fleet.label}",
         _load(phase),
@@ -100,7 +106,6 @@ async def _grow(stage: Stage) -> _Fleet:
             await stage.pause(sizes.idle_baseline_seconds)
         empty_load = _load(phase)
     empty_memory = stage.memory()
-    pool_memory = 0 if stage.plan.rival else memory_bytes(stage.ours.dedicated_processes())
 
     namespace = await stage.cluster.namespace("fleet")
     each, half = sizes.fleet_executors_each, sizes.fleet_applications // 2
@@ -111,6 +116,7 @@ async def _grow(stage: Stage) -> _Fleet:
             await stage.cluster.submit(applications(namespace, numbers, each, executor_ignore="true"))
             await stage.until_pods(namespace, numbers.stop * (each + 1))
             await until_reported(stage, namespace, numbers.stop * each, "PENDING")
+            await stage.wait_for_pool()
         memory.append(stage.memory())
     executors = sizes.fleet_applications * each
     stage.result.series["memory (MiB) by executors"] = [
@@ -119,7 +125,7 @@ async def _grow(stage: Stage) -> _Fleet:
     ]
     label = f"{executors:,} executors in {sizes.fleet_applications:,} applications"
     slope = (memory[1] - memory[0]) / (executors - half * each)
-    return _Fleet(executors, label, empty_load, empty_memory, pool_memory, slope)
+    return _Fleet(executors, label, empty_load, empty_memory, slope)
 
 
 def _load(phase: Phase) -> float:

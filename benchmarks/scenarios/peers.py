@@ -63,6 +63,7 @@ async def _measure(stage: Stage, peer: Peer) -> None:
     report(f"burst, of {burst.count:,}", burst.rate, RATE)
     report("CPU for each application", burst.cpu_ms_each, "ms")
     report("writes for each application", burst.writes_each, "")
+    await stage.wait_for_pool()
     report(f"memory after the burst, with {burst.count:,} running", stage.memory() / MIB, "MiB")
 
     if (more := capped(sizes.peer_applications) - burst.count) > 0:

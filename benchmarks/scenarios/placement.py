@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from benchmarks.applications import applications
 from benchmarks.cluster import for_each
 from benchmarks.observations import span_seconds, submissions, until_reported
-from benchmarks.results import Baseline, BenchmarkError
+from benchmarks.results import Baseline, BenchmarkError, Target
 from benchmarks.stage import Stage
 from benchmarks.usage import MIB
 from ray_operator.model.kinds import Kind
@@ -23,17 +23,22 @@ class _Run:
 
 async def placement(stage: Stage) -> None:
     count, shards = stage.sizes.placement_applications, Settings.model_fields["shards"].default
-    packed = (await stage.once(_packed_runs)).get(shards) or await _run(stage, "packed", shards)
+    earlier = await stage.once(_packed_runs) if "shards" in stage.plan.scenarios else {}
+    packed = earlier.get(shards) or await _run(stage, "packed", shards)
     dedicated = await _run(stage, "dedicated", shards)
     label = f"{count} applications, all dedicated"
-    for name, unit, value, base in (
-        ("until each driver can start", "s", dedicated.seconds, packed.seconds),
-        ("CPU until all executors run", "s", dedicated.cpu_seconds, packed.cpu_seconds),
-        ("CPU while idle", "% of a core", dedicated.idle_load, packed.idle_load),
-        ("memory", "MiB", dedicated.memory, packed.memory),
+    for name, unit, value, base, target in (
+        ("until each driver can start", "s", dedicated.seconds, packed.seconds, Target("at most", 1.2)),
+        ("CPU until all run in their place", "s", dedicated.cpu_seconds, packed.cpu_seconds, None),
+        ("CPU while idle", "% of a core", dedicated.idle_load, packed.idle_load, None),
+        ("memory", "MiB", dedicated.memory, packed.memory, Target("under", 5.5 * 1024, "value")),
     ):
-        stage.report(f"{label}: {name}", value, unit, Baseline("all packed", base))
-    stage.report("Memory that each dedicated actor adds", (dedicated.memory - packed.memory) / count, "MiB")
+        stage.report(f"{label}: {name}", value, unit, Baseline("all packed", base), target)
+    for name, unit, added, most in (
+        ("Memory that each dedicated actor adds", "MiB", dedicated.memory - packed.memory, 25),
+        ("CPU that each adds, its start included", "s", dedicated.cpu_seconds - packed.cpu_seconds, 0.3),
+    ):
+        stage.report(name, added / count, unit, None, Target("at most", most, "value"))
 
 
 async def shards(stage: Stage) -> None:
@@ -65,6 +70,7 @@ async def _run(stage: Stage, placed: str, shards: int) -> _Run:
         await cluster.submit(applications(namespace, range(count), each))
         await stage.until_pods(namespace, count * (each + 1))
         await until_reported(stage, namespace, count * each)
+        await stage.wait_for_pool()
     if (actors := +stage.ours.metric("ray_operator_actors", by="placement")) != {placed: count}:
         raise BenchmarkError(f"{count} actors should be {placed}, but there are {dict(actors)}")
     seconds, memory = span_seconds(await submissions(stage, namespace)), stage.memory() / MIB

@@ -67,7 +67,7 @@ async def replay(stage: Stage) -> None:
         events * len(ours) / sum(ours),
         "events/CPU-s",
         Baseline("the `kubernetes` client's watch", events * len(theirs) / sum(theirs)),
-        Target("at least", 30),
+        Target("at least", 60),
     )
 
 

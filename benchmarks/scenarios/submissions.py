@@ -16,7 +16,7 @@ from ray_operator.sandbox.control_plane import OPERATOR_USER
 
 RATE = "applications/s"
 # Enough to take the default pool, so that what follows is packed whatever its size.
-_WARM_UP = 16
+_WARM_UP = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ async def latency(stage: Stage) -> None:
     ours, bare = await cluster.namespace("single"), await cluster.namespace("bare-single")
     async with stage.phase("one application at a time, in turns with the bare client"):
         for number in range(count):
-            # Each ends at once, so the next finds the pool free.
+            # Each ends at once, so the operator is idle again for the next.
             await cluster.submit([application(ours, f"job-{number}", run_time="0s")])
             await stage.until_started(ours, number + 1)
             await stage.pause(0.3)
@@ -44,7 +44,7 @@ async def latency(stage: Stage) -> None:
         median(milliseconds(await submissions(stage, ours))),
         "ms",
         Baseline("a bare client's seven writes", median(milliseconds(await submissions(stage, bare)))),
-        Target("at most", 3),
+        Target("at most", 1.5),
     )
 
 
@@ -63,7 +63,7 @@ async def burst(stage: Stage) -> None:
     )
     stage.report(name, ours.rate, RATE, jvm, Target("at least", 100))
     stage.report(
-        name, ours.rate, RATE, Baseline("a bare client's seven writes", bare_rate), Target("at least", 0.5)
+        name, ours.rate, RATE, Baseline("a bare client's seven writes", bare_rate), Target("at least", 0.85)
     )
     stage.report("The operator's writes for each, up to RUNNING", ours.writes_each, "")
 
@@ -120,6 +120,7 @@ def _packed(stage: Stage) -> int:
 
 async def _take_the_pool(stage: Stage) -> None:
     await submit_all(stage, "warm up", min(_WARM_UP, stage.sizes.burst_applications))
+    await stage.wait_for_pool()
 
 
 async def _bursts(stage: Stage) -> tuple[Burst, Burst]:

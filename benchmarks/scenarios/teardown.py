@@ -89,7 +89,6 @@ async def deletion(stage: Stage) -> None:
         count / seconds,
         "applications/s",
         collector.applications,
-        Target("at least", 5),
     )
 
 
@@ -100,9 +99,9 @@ async def teardown(stage: Stage) -> None:
     executors = stage.sizes.large_executors
     name = f"Suspend one application of {executors:,} executors, until all are gone"
     rate = executors / ours.seconds
-    stage.report(name, rate, _RATE, collector.executors, Target("at least", 10))
+    stage.report(name, rate, _RATE, collector.executors)
     by_name = Baseline("a bare client deleting by name", executors / bare.seconds)
-    stage.report(name, rate, _RATE, by_name, Target("at least", 0.6))
+    stage.report(name, rate, _RATE, by_name, Target("at least", 0.9))
     for percent, target in ((50, None), (99, Target("at most", 2))):
         stage.report(
             f"Small applications meanwhile, until each can start, p{percent} of {len(ours.neighbour_ms)}",

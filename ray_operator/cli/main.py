@@ -31,6 +31,7 @@ _COMMANDS = {
     "render": "check manifests offline, and print what would be created",
     "audit": "list what Spark operators have leaked, and delete it if asked",
     "run": "run the operator against KUBECONFIG or the pod's service account",
+    "actors": "list a running operator's actors, with their processes and timers",
     "worker": "join the operator's Ray head as a node that takes shards",
     "release": "drop our finalizer from applications, once the operator is uninstalled",
     "completion": "print the script that makes a shell complete commands and names",

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Result, Verb, send
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.messages import Event, Log, News, Report, Retry, Signal
+from ray_operator.core.placement import Claim
 from ray_operator.core.plan import Plan
 from ray_operator.model.errors import ApiError, HistoryRewoundError, StatusPrunedError
 from ray_operator.model.keys import Key
@@ -23,6 +24,8 @@ from ray_operator.model.wire import WireObject, decode_object
 R = TypeVar("R", bound=Any)
 
 QUIET_FAILURES = 3
+# An actor that has lived so many seconds ends a streak of crashes.
+STABLE_AFTER = 600.0
 
 
 class Via(Enum):
@@ -66,6 +69,8 @@ class Observed(Generic[R]):
         self.revision = 0
         self.failures = Failures()
         self.place = Place()
+        # Of the actors before this one, each soon after the other.
+        self.crashes = Failures()
         # Whether `verify_schema` vouches for this version of the resource.
         self.schema_verified = False
         self._parse = parse
@@ -79,14 +84,9 @@ class Observed(Generic[R]):
         return 0.05
 
     @property
-    def live(self) -> bool:
-        """Whether the actor is worth a process of its own."""
-        return False
-
-    @property
-    def busy(self) -> bool:
-        """Whether background work is under way, during which it keeps that process."""
-        return False
+    def claim(self) -> Claim | None:
+        """None if the actor is not worth a process of its own."""
+        return None
 
     @property
     def attempt(self) -> int | None:
@@ -143,6 +143,14 @@ class Observed(Generic[R]):
     def absorb_success(self) -> None:
         self.failures = Failures()
 
+    def absorb_crashes(self, crashes: Failures) -> Effect[None]:
+        """For a resource that keeps killing its actor. It runs before `decide`, which may be the cause."""
+        self.crashes = crashes
+        if self.resource:
+            message = f"{crashes.times} actors in a row have failed. The last one {crashes.cause}"
+            self.report(Event("ActorKeepsFailing", message, warning=True))
+            yield from self.store_crashes(message)
+
     def absorb_place(self, place: Place) -> None:
         self.place = place
 
@@ -156,6 +164,9 @@ class Observed(Generic[R]):
     def message_received(self, message: object) -> None: ...
     def signalled(self, signal: Signal) -> None: ...
     def call_answered(self, call: Call, result: Result) -> None: ...
+
+    def store_crashes(self, message: str) -> Effect[None]:
+        yield from ()
 
     def learn(self, resource: R, via: Via) -> None:
         known = self.resource

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ray_operator.core.placement import DEDICATED, PACKED
 from ray_operator.model import connect, labels, memory, triggers
 from ray_operator.model.durations import NEVER, parse_duration
 from ray_operator.model.kinds import Resource
@@ -78,6 +79,10 @@ class Policy:
                     # A job that may not run twice must not be repeated over a typo.
                     changes[name.replace("-", "_")] = _COUNT_OPTIONS[name]
                     problems.append(f"{where}: must be a whole number; it has no effect")
+                continue
+            if name == labels.PLACEMENT_OPTION:
+                if text not in (DEDICATED, PACKED):
+                    problems.append(f"{where}: must be {DEDICATED} or {PACKED}; ignored")
                 continue
             if name == "log-tail-lines":
                 valid = (

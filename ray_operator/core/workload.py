@@ -64,10 +64,6 @@ class ObservedWorkload(Observed[R]):
         return 0.05 + len(self.objects) / 10_000
 
     @property
-    def busy(self) -> bool:
-        return self.teardown.unanswered > 0
-
-    @property
     def recorded_run(self) -> tuple[str, str]:
         """The submission id and the driver's UID that status records. Either may be empty."""
         return "", ""

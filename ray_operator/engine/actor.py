@@ -7,6 +7,7 @@ and the loop backs off and tries the whole decision again, since by then another
 import random
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from loguru import logger
@@ -16,7 +17,8 @@ from ray_operator.core.controller import Controller
 from ray_operator.core.effects import Call, Effect
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.messages import Log, Report, Retry
-from ray_operator.core.observed import ConflictError, Observed
+from ray_operator.core.observed import ConflictError, Failures, Observed
+from ray_operator.core.placement import Standing
 from ray_operator.core.plan import Plan
 from ray_operator.engine.ports import Link
 from ray_operator.model.errors import ApiError
@@ -47,15 +49,17 @@ class Actor:
         self._observed = observed
         self._link = link
         self._clock = clock
-        self._placed_live = observed.live
         self._logged: dict[str, tuple[str, float]] = {}
 
     async def run(self) -> Observed[Any] | None:
-        """Returns its state when it should be placed anew, or None when its work is over."""
+        """Returns its state when it is told to move, or None when its work is over."""
         observed, plan, paused_until = self._observed, Plan(wake_at=0.0), 0.0
         while True:
             timeout = min(plan.wake_at - self._clock(), _LONGEST_SLEEP)
-            observed.absorb(await self._link.receive(timeout, observed.pace), self._clock())
+            standing = Standing(observed.claim, plan.wake_at, plan.wake_reason)
+            if (news := await self._link.receive(timeout, observed.pace, standing)) is None:
+                return observed
+            observed.absorb(news, self._clock())
             if self._clock() >= paused_until:
                 try:
                     plan = await self._settle()
@@ -65,17 +69,17 @@ class Actor:
                     paused_until = self._clock() + pause
                     plan = Plan(wake_at=paused_until, wake_reason="repeat a failed request")
                 else:
-                    if plan.finished or self._has_come_alive() or self._has_come_to_rest():
+                    if plan.finished:
                         await self._report()
-                        return None if plan.finished else observed
+                        return None
             observed.before_sleep(plan)
             await self._report()
 
-    def _has_come_alive(self) -> bool:
-        return not self._placed_live and self._observed.live
-
-    def _has_come_to_rest(self) -> bool:
-        return self._placed_live and not (self._observed.live or self._observed.busy)
+    async def tell_of(self, crashes: Failures) -> None:
+        # If the write fails, the next crash tries again.
+        with suppress(ApiError):
+            await self._perform(self._observed.absorb_crashes(crashes))
+        await self._report()
 
     async def _settle(self) -> Plan:
         """Decides until a pass has nothing to do."""
@@ -84,8 +88,6 @@ class Actor:
         for _ in range(_PASSES_BETWEEN_NEWS):
             if observed.freshness is Freshness.STALE:
                 await self._perform(observed.read())
-            if self._has_come_alive():
-                return Plan(wake_at=0.0)
             plan = self._decide(observed, self._clock())
             await self._carry_out(plan)
             if plan.idle:

@@ -43,6 +43,9 @@ class Mailbox:
         if signal not in pending.signals:
             pending.signals += (signal,)
 
+    def wake(self) -> None:
+        self._open(urgent=True)
+
     def clear(self) -> None:
         self._pending, self._urgent = None, False
 

@@ -3,35 +3,26 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Protocol
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
 
 from ray_operator.core.backoff import Backoff
 from ray_operator.core.controller import Controller
-from ray_operator.core.effects import Call, Delete, Request, Result, Task
+from ray_operator.core.effects import Call, Delete, Lane, Request, Result, Task
 from ray_operator.core.messages import Event, News, Reply, Report, Retry, Signal
-from ray_operator.core.observed import Observed, Place
+from ray_operator.core.observed import STABLE_AFTER, Failures, Observed, Place
+from ray_operator.core.placement import Standing
 from ray_operator.engine.actor import Actor, log_of
 from ray_operator.engine.callers import Callers
 from ray_operator.engine.deleter import Deleter
-from ray_operator.engine.ports import Api, Link, Recorder, TaskHandler
+from ray_operator.engine.placer import Placer, Seat
+from ray_operator.engine.ports import Api, HostLostError, Link, Pool, Recorder, TaskHandler
 from ray_operator.engine.router import Entry, Router
 from ray_operator.model.errors import ApiError, HistoryRewoundError
 from ray_operator.model.kinds import Resource
 
-PACKED, DEDICATED = "packed", "dedicated"
 _RESTART = Backoff(0.1, 60.0)
-
-
-class HostLostError(Exception):
-    """The process of a dedicated actor died."""
-
-
-class Pool(Protocol):
-    def has_room(self) -> bool: ...
-
-    async def run(self, observed: Observed[Any], link: Link) -> Observed[Any] | None:
-        """Runs the actor in a process of its own. Call it right after `has_room`."""
+_CRASHES_WORTH_TELLING = 3
 
 
 class Manager:
@@ -44,6 +35,7 @@ class Manager:
         handlers: Mapping[str, TaskHandler] | None = None,
         clock: Callable[[], float] = time.time,
         shard: int = 0,
+        most_dedicated: int | None = None,
     ) -> None:
         self.routers = {each.kind: Router(each, self._start_actor) for each in controllers}
         self.api = api
@@ -54,11 +46,11 @@ class Manager:
         self.retries: Counter[tuple[Resource, str]] = Counter()
         self.running = False
         self._namespaces: frozenset[str] | None = None
-        self._pool = pool
+        self.placer = Placer(pool, most_dedicated, clock)
         self._clock = clock
         self._shard = shard
         self._tasks: dict[Entry, asyncio.Task[None]] = {}
-        self._placements: dict[Entry, tuple[Resource, str]] = {}
+        self._seats: dict[Entry, Seat] = {}
 
     @property
     def rewound(self) -> bool:
@@ -66,7 +58,12 @@ class Manager:
         return any(router.rewound for router in self.routers.values())
 
     def placements(self, kind: Resource) -> Counter[str]:
-        return Counter(placement for each, placement in self._placements.values() if each is kind)
+        return Counter(seat.placement for _, seat in self.seats(kind))
+
+    def seats(self, kind: Resource) -> Iterator[tuple[Entry, Seat]]:
+        return (
+            (each, self._seats[each]) for each in self.routers[kind].entries.values() if each in self._seats
+        )
 
     def serves(self, namespace: str) -> bool:
         return self.running and (self._namespaces is None or namespace in self._namespaces)
@@ -79,6 +76,7 @@ class Manager:
         if self.running and namespaces == self._namespaces:
             return
         self.running, self._namespaces = True, namespaces
+        self.placer.start()
         self._cancel_unserved()
         for router in self.routers.values():
             for entry in router.entries.values():
@@ -86,6 +84,7 @@ class Manager:
 
     def halt(self) -> None:
         self.running = False
+        self.placer.halt()
         self._cancel_unserved()
 
     async def stop(self) -> None:
@@ -117,61 +116,84 @@ class Manager:
             self._start_actor(router, entry)
 
     async def _supervise(self, router: Router, entry: Entry) -> None:
-        controller, crashes = router.controller, 0
+        seat = self._seats[entry] = Seat(entry.mailbox)
+        try:
+            await self._keep_alive(router, entry, seat)
+        finally:
+            del self._seats[entry]
+            self.placer.note(seat, Standing())
+            self.placer.vacate(seat)
+
+    async def _keep_alive(self, router: Router, entry: Entry, seat: Seat) -> None:
+        controller, crashes = router.controller, Failures()
+        link = _ShardLink(self, controller.kind, entry, seat)
         while True:
             began = self._clock()
             observed = controller.observed(controller.kind, controller.parse, entry.key, began)
             try:
                 router.replay(entry)
-                if crashes:
+                if crashes.times:
                     entry.mailbox.signal(Signal.RESTARTED)
                 observed.absorb(await entry.mailbox.take(0, 0), began)
-                await self._place(controller, entry, observed)
+                if crashes.times >= _CRASHES_WORTH_TELLING:
+                    await Actor(controller, observed, link, self._clock).tell_of(crashes)
+                await self._place(controller, seat, link, observed)
                 if not entry.mailbox.brings_objects:
                     router.remove(entry)
                     return
                 continue
             except HistoryRewoundError:
                 router.rewound = True
-            except HostLostError:
-                log_of(observed).warning("The actor died; starting another")
-            except Exception:
+                cause = "saw the API server's history go back"
+            except HostLostError as error:
+                cause = str(error)
+                log_of(observed).warning("The actor {}; starting another", cause)
+            except Exception as error:
+                # Its message might quote a secret.
+                cause = f"failed with {type(error).__name__}; the operator's log has the details"
                 log_of(observed).exception("The actor failed; starting another")
             finally:
                 self.deleter.forget(entry.key.namespace, entry.mailbox)
-                self._placements.pop(entry, None)
+            self.placer.note_crash(seat)
             self.retries[controller.kind, "ActorFailed"] += 1
-            crashes = crashes + 1 if self._clock() - began < _RESTART.longest else 1
-            await asyncio.sleep(_RESTART.doubled(crashes))
+            crashes = Failures(crashes.times + 1 if self._clock() - began < STABLE_AFTER else 1, cause)
+            await asyncio.sleep(_RESTART.doubled(crashes.times))
+            await self.placer.reseat(seat)
 
-    async def _place(self, controller: Controller, entry: Entry, observed: Observed[Any] | None) -> None:
-        link = _ShardLink(self, controller.kind, entry)
+    async def _place(
+        self, controller: Controller, seat: Seat, link: Link, observed: Observed[Any] | None
+    ) -> None:
         while observed:
-            pool = self._pool if observed.live and self._pool and self._pool.has_room() else None
-            self._placements[entry] = controller.kind, DEDICATED if pool else PACKED
-            observed.absorb_place(Place(self._shard, self._placements[entry][1]))
-            if pool:
-                observed = await pool.run(observed, link)
+            seat.host = seat.destination
+            observed.absorb_place(Place(self._shard, seat.placement))
+            if seat.host:
+                observed = await seat.host.run(observed, link)
+                self.placer.vacate(seat)
             else:
                 observed = await Actor(controller, observed, link, self._clock).run()
 
 
 class _ShardLink:
-    __slots__ = ("_entry", "_kind", "_manager")
+    __slots__ = ("_entry", "_kind", "_manager", "_seat")
 
-    def __init__(self, manager: Manager, kind: Resource, entry: Entry) -> None:
+    def __init__(self, manager: Manager, kind: Resource, entry: Entry, seat: Seat) -> None:
         self._manager = manager
         self._kind = kind
         self._entry = entry
+        self._seat = seat
 
-    async def receive(self, timeout: float, pace: float) -> News:
-        return await self._entry.mailbox.take(timeout, pace)
+    async def receive(self, timeout: float, pace: float, standing: Standing) -> News | None:
+        seat = self._seat
+        self._manager.placer.note(seat, standing)
+        return await seat.mailbox.take(timeout, pace) if seat.destination is seat.host else None
 
     async def perform(self, request: Request) -> Any:
         manager, entry = self._manager, self._entry
         try:
             match request:
                 case Call():
+                    if request.lane is Lane.SUBMIT:
+                        manager.placer.note_submission()
                     return Result(await manager.api.call(request, entry.key.uid))
                 case Delete(records):
                     manager.deleter.enqueue(entry.key.namespace, records, entry.mailbox)

@@ -5,6 +5,8 @@ from typing import Any, Protocol
 
 from ray_operator.core.effects import Call, Request
 from ray_operator.core.messages import Event, News, Report
+from ray_operator.core.observed import Observed
+from ray_operator.core.placement import Standing
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Resource
 
@@ -24,10 +26,30 @@ class Recorder(Protocol):
 class Link(Protocol):
     """An actor's whole view of its shard, whether or not they share a process."""
 
-    async def receive(self, timeout: float, pace: float) -> News:
-        """Returns at once for urgent news, and for other news after `pace`."""
+    async def receive(self, timeout: float, pace: float, standing: Standing) -> News | None:
+        """Returns at once for urgent news, and for other news after `pace`. None tells the actor to move."""
 
     async def perform(self, request: Request) -> Any:
         """A Result, or a tuple of them for a tuple of calls. A failure is a result too."""
 
     async def report(self, reports: list[Report]) -> None: ...
+
+
+class HostLostError(Exception):
+    """A dedicated actor's process is gone or given up. The message follows the words "The actor"."""
+
+
+class Host(Protocol):
+    """A process for one actor."""
+
+    pid: int
+
+    async def run(self, observed: Observed[Any], link: Link) -> Observed[Any] | None:
+        """As Actor.run. Raises HostLostError."""
+
+    def close(self) -> None: ...
+
+
+class Pool(Protocol):
+    async def start(self) -> Host:
+        """Raises HostLostError."""

@@ -36,6 +36,7 @@ FULL_NAME_ANNOTATION = OURS + "app-name"
 # On a schedule's new run, until the schedule has recorded it.
 HOLD_ANNOTATION = OURS + "hold"
 
+PLACEMENT_OPTION = "placement"
 SUBMITTER_OPTION = "submitter"
 # Holds a driver that spark-submit made until status records it.
 SUBMISSION_GATE = OURS + "submission"

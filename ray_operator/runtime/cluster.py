@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from ray_operator.model.snapshot import ActorInfo
 from ray_operator.runtime.shard import Orders, Pulse, ShardConfig
 from ray_operator.runtime.shard_meter import Reading
 
@@ -20,6 +21,8 @@ class ShardHandle(Protocol):
     async def beat(self, orders: Orders) -> Pulse: ...
 
     async def measure(self, with_gauges: bool) -> Reading | None: ...
+
+    async def actors(self) -> list[ActorInfo]: ...
 
     async def stop(self) -> list[str]: ...
 

@@ -7,21 +7,21 @@ from ray_operator.controllers.registry import declared
 from ray_operator.core.effects import Request
 from ray_operator.core.messages import News, Report
 from ray_operator.core.observed import Observed
+from ray_operator.core.placement import Standing
 from ray_operator.core.policy import Policy
 from ray_operator.engine.actor import Actor
 from ray_operator.model.errors import ApiError
-from ray_operator.runtime.heap import Heap
 from ray_operator.runtime.logs import LogBuffer, configure_logging
 
 
 class _RemoteLink:
-    def __init__(self, shard: Any, session: int, logs: LogBuffer) -> None:
+    def __init__(self, shard: Any, number: int, logs: LogBuffer) -> None:
         self._shard = shard
-        self._session = session
+        self._number = number
         self._logs = logs
 
-    async def receive(self, timeout: float, pace: float) -> News:
-        news: News = await self._relay("receive", timeout, pace)
+    async def receive(self, timeout: float, pace: float, standing: Standing) -> News | None:
+        news: News | None = await self._relay("receive", timeout, pace, standing)
         return news
 
     async def perform(self, request: Request) -> Any:
@@ -31,25 +31,22 @@ class _RemoteLink:
         await self._relay("report", reports)
 
     async def _relay(self, method: str, *arguments: object) -> Any:
-        result = await self._shard.relay.remote(self._session, method, arguments, self._logs.drain())
+        result = await self._shard.relay.remote(self._number, method, arguments, self._logs.drain())
         if isinstance(result, ApiError):
             raise result
         return result
 
 
 class DedicatedActor:
-    def __init__(self, shard: Any, policy: Policy, log_level: str, log_format: str) -> None:
-        self._shard = shard
+    def __init__(self, shard: Any, number: int, policy: Policy, log_level: str, log_format: str) -> None:
         self._controllers = {each.kind: each for each in declared(policy)}
         self._logs = LogBuffer()
         configure_logging(log_level, log_format, self._logs.write)
-        self._heap = Heap()
+        self._link = _RemoteLink(shard, number, self._logs)
 
     async def pid(self) -> int:
         return os.getpid()
 
-    async def run(self, session: int, observed: Observed[Any]) -> tuple[Observed[Any] | None, list[str]]:
-        link = _RemoteLink(self._shard, session, self._logs)
-        result = await Actor(self._controllers[observed.kind], observed, link).run()
-        self._heap.tidy_if_due()
+    async def run(self, observed: Observed[Any]) -> tuple[Observed[Any] | None, list[str]]:
+        result = await Actor(self._controllers[observed.kind], observed, self._link).run()
         return result, self._logs.drain()

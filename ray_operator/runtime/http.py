@@ -1,13 +1,21 @@
-"""/healthz, /readyz and /metrics."""
+"""/healthz, /readyz, /metrics and /actors."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Protocol
 
+import msgspec
 from aiohttp import web
 
 from ray_operator.model.errors import OperatorError
+from ray_operator.model.snapshot import ActorInfo
+from ray_operator.runtime.cluster import ShardUnavailableError
 from ray_operator.runtime.problems import Problem
+
+# Not all of 127.0.0.0/8: a service mesh passes other pods' requests on from 127.0.0.6.
+_LOCAL = ("127.0.0.1", "::1", "localhost")
+_ACTORS_PATIENCE = 10.0
 
 
 class Monitored(Protocol):
@@ -22,6 +30,8 @@ class Monitored(Protocol):
 
     async def metrics(self) -> str: ...
 
+    async def actors(self) -> list[ActorInfo]: ...
+
 
 class Endpoints:
     """They answer from the start, so that a taken port is reported before Ray is up."""
@@ -32,7 +42,12 @@ class Endpoints:
     @asynccontextmanager
     async def serving(self, host: str, port: int) -> AsyncIterator[None]:
         application = web.Application()
-        routes = {"/healthz": self._healthz, "/readyz": self._readyz, "/metrics": self._metrics}
+        routes = {
+            "/healthz": self._healthz,
+            "/readyz": self._readyz,
+            "/metrics": self._metrics,
+            "/actors": self._actors,
+        }
         application.add_routes(web.get(path, handler) for path, handler in routes.items())
         runner = web.AppRunner(application, access_log=None, shutdown_timeout=1.0)
         await runner.setup()
@@ -64,6 +79,18 @@ class Endpoints:
     async def _metrics(self, _: web.Request) -> web.Response:
         text = await self.operator.metrics() if self.operator else ""
         return web.Response(body=text, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"})
+
+    async def _actors(self, request: web.Request) -> web.Response:
+        """It names applications, so it is for those whom RBAC lets into the pod."""
+        # The host is checked because a web page can have its own name resolve to a forwarded port.
+        if request.remote not in _LOCAL or request.url.host not in _LOCAL:
+            return web.Response(status=403, text="actors are listed for localhost only\n")
+        try:
+            async with asyncio.timeout(_ACTORS_PATIENCE):
+                actors = await self.operator.actors() if self.operator else []
+        except (TimeoutError, ShardUnavailableError):
+            return _verdict(["a shard is restarting; try again"])
+        return web.Response(body=msgspec.json.encode(actors), content_type="application/json")
 
 
 def _verdict(causes: list[str], warnings: Sequence[str] = ()) -> web.Response:

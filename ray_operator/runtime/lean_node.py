@@ -43,15 +43,17 @@ class LeanNode(NodeWithoutDashboard):
         return super().dead_processes()  # type: ignore[no-untyped-call]
 
     def start_raylet(self, *arguments: Any, **options: Any) -> None:
+        # Its type stubs lack these names.
+        ports: Any = _raylet
         absent = [
-            _raylet.METRICS_AGENT_PORT_NAME,
-            _raylet.METRICS_EXPORT_PORT_NAME,
-            _raylet.DASHBOARD_AGENT_LISTEN_PORT_NAME,
+            ports.METRICS_AGENT_PORT_NAME,
+            ports.METRICS_EXPORT_PORT_NAME,
+            ports.DASHBOARD_AGENT_LISTEN_PORT_NAME,
         ]
         if not self._shared:
-            absent.append(_raylet.RUNTIME_ENV_AGENT_PORT_NAME)
+            absent.append(ports.RUNTIME_ENV_AGENT_PORT_NAME)
         for port in absent:
-            _raylet.persist_port(self._session_dir, self._node_id, port, _NO_PORT)
+            ports.persist_port(self._session_dir, self._node_id, port, _NO_PORT)
         start = services.start_ray_process
 
         def start_changed(command: list[str], *rest: Any, **named: Any) -> Any:

@@ -19,6 +19,7 @@ import psutil
 from loguru import logger
 
 from ray_operator.model.errors import OperatorError
+from ray_operator.runtime.worker_logs import sweeping_logs
 from ray_operator.runtime.worker_template import start_template
 
 RAY_NAMESPACE = "ray-operator"
@@ -49,6 +50,16 @@ _LEAN = {
     "RAY_gcs_rpc_server_reconnect_timeout_s": "20",
     # Ray runs its workers at niceness 15, where any other busy process would starve the shards.
     "RAY_worker_niceness": "0",
+    # At Ray's pace, these timers are half of an idle raylet's CPU. They look after objects and tasks.
+    "RAY_raylet_report_resources_period_milliseconds": "1000",
+    "RAY_raylet_check_gc_period_milliseconds": "5000",
+    "RAY_local_fs_monitor_interval_ms": "5000",
+    "RAY_object_manager_timer_freq_ms": "1000",
+    "RAY_kill_idle_workers_interval_ms": "2000",
+    "RAY_report_worker_backlog_interval_ms": "10000",
+    # Every run has a process, and Ray would remember a hundred thousand that have ended.
+    "RAY_maximum_gcs_destroyed_actor_cached_count": "200",
+    "RAY_maximum_gcs_dead_worker_cached_count": "200",
     "RAY_ROTATION_MAX_BYTES": str(8 << 20),
     "RAY_ROTATION_BACKUP_COUNT": "1",
 }
@@ -92,7 +103,8 @@ def _node(host: str, **role: Any) -> Iterator[Any]:
             else:
                 os.environ["HOME"] = real_home
         try:
-            yield node
+            with sweeping_logs(Path(node.get_logs_dir_path())):
+                yield node
         finally:
             _kill_children()
 

@@ -1,121 +1,104 @@
-"""A shard's dedicated actors. They are its children, so they die with it."""
+"""A shard's dedicated actors. They are its children and share its node, and they die with it."""
 
 import asyncio
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from contextlib import suppress
 from typing import Any
 
+import psutil
 import ray
-from loguru import logger
 from ray.exceptions import RayError, RayTaskError
 
 from ray_operator.core.observed import Observed
 from ray_operator.engine.actor import log_of
-from ray_operator.engine.manager import HostLostError
-from ray_operator.engine.ports import Link
+from ray_operator.engine.ports import HostLostError, Link
 from ray_operator.model.errors import ApiError
 from ray_operator.runtime.logs import LogBuffer
+from ray_operator.runtime.watchdog import CHECK_INTERVAL, Watchdog
 
-_START_FAILURE_PAUSE = 5.0
-# Starting a process takes a second of CPU, which the applications that are already running need too.
-_CONCURRENT_STARTS = 2
-_MOST_IDLE_WHEN_UNLIMITED = 2
-
-
-@dataclass(slots=True, eq=False)
-class _Host:
-    handle: Any
-    pid: int
-
-
-@dataclass(slots=True)
-class _Session:
-    link: Link
-    requests: set[asyncio.Task[Any]] = field(default_factory=set)
+_START_TIMEOUT = 60.0
 
 
 class DedicatedPool:
-    """`size` is None for unlimited."""
-
-    def __init__(self, size: int | None, spawn: Callable[[], Any], logs: LogBuffer) -> None:
-        self._size = size
+    def __init__(self, spawn: Callable[[int], Any], logs: LogBuffer) -> None:
         self._spawn = spawn
         self._logs = logs
-        self._idle: list[_Host] = []
-        self._sessions: dict[int, _Session] = {}
-        self._session_numbers = itertools.count()
-        self._starts = asyncio.Semaphore(_CONCURRENT_STARTS if size is None else 1)
-        self._background: set[asyncio.Task[None]] = set()
+        self._hosts: dict[int, _Host] = {}
+        self._numbers = itertools.count()
 
-    @property
-    def idle(self) -> int:
-        return len(self._idle)
-
-    def fill(self) -> None:
-        for _ in range(self._size or 0):
-            self._replenish()
-
-    def has_room(self) -> bool:
-        return self._size is None or bool(self._idle)
-
-    async def run(self, observed: Observed[Any], link: Link) -> Observed[Any] | None:
-        host = self._idle.pop() if self._idle else await self._start()
-        log_of(observed).info("Running in a dedicated actor, pid {}", host.pid)
-        number = next(self._session_numbers)
-        session = self._sessions[number] = _Session(link)
+    async def start(self) -> "_Host":
+        number = next(self._numbers)
+        handle = self._spawn(number)
         try:
-            result: tuple[Observed[Any] | None, list[str]] = await host.handle.run.remote(number, observed)
+            async with asyncio.timeout(_START_TIMEOUT):
+                process = psutil.Process(await handle.pid.remote())
         except BaseException as error:
-            ray.kill(host.handle)
-            if self._size:
-                self._replenish()
-            if isinstance(error, RayError) and not isinstance(error, RayTaskError):
-                raise HostLostError from None
+            ray.kill(handle)
+            if isinstance(error, RayError | TimeoutError | psutil.Error):
+                raise HostLostError(str(error) or f"Ray gave no process in {_START_TIMEOUT:g} s") from None
             raise
-        finally:
-            del self._sessions[number]
-            for request in session.requests:
-                request.cancel()
-            await asyncio.gather(*session.requests, return_exceptions=True)
-        self._logs.extend(result[1])
-        if self._size or len(self._idle) < _MOST_IDLE_WHEN_UNLIMITED:
-            self._idle.append(host)
-        else:
-            ray.kill(host.handle)
-        return result[0]
+        host = self._hosts[number] = _Host(handle, process, self._logs, lambda: self._hosts.pop(number))
+        return host
 
     async def relay(self, number: int, method: str, arguments: tuple[Any, ...]) -> Any:
-        """Runs a dedicated actor's request on its link. An error is returned, or Ray would wrap them."""
-        ended = ApiError(0, "the shard has given up on this actor")
-        if (session := self._sessions.get(number)) is None:
-            return ended
-        request = asyncio.create_task(getattr(session.link, method)(*arguments))
-        session.requests.add(request)
+        """Runs a dedicated actor's request on its link. An error is returned, or Ray would wrap it."""
+        if host := self._hosts.get(number):
+            with suppress(asyncio.CancelledError):
+                return await host.serve(method, arguments)
+        return ApiError(0, "the shard has given up on this actor")
+
+
+class _Host:
+    def __init__(
+        self, handle: Any, process: psutil.Process, logs: LogBuffer, forget: Callable[[], object]
+    ) -> None:
+        self.pid = process.pid
+        self._handle = handle
+        self._process = process
+        self._logs = logs
+        self._forget = forget
+        self._link: Link | None = None
+        self._requests: set[asyncio.Task[Any]] = set()
+        self._watchdog = Watchdog(process)
+
+    async def run(self, observed: Observed[Any], link: Link) -> Observed[Any] | None:
+        log_of(observed).info("Running in a dedicated actor, pid {}", self.pid)
+        self._link = link
+        call = asyncio.ensure_future(self._handle.run.remote(observed))
+        try:
+            while not (await asyncio.wait([call], timeout=CHECK_INTERVAL))[0]:
+                if complaint := self._watchdog.check(waiting=bool(self._requests)):
+                    raise HostLostError(complaint)
+            result: tuple[Observed[Any] | None, list[str]] = call.result()
+        except RayTaskError:
+            raise
+        except RayError:
+            raise HostLostError("died") from None
+        finally:
+            self._link = None
+            call.cancel()
+            for request in self._requests:
+                request.cancel()
+            await asyncio.gather(*self._requests, return_exceptions=True)
+        self._logs.extend(result[1])
+        return result[0]
+
+    async def serve(self, method: str, arguments: tuple[Any, ...]) -> Any:
+        if self._link is None:
+            raise asyncio.CancelledError
+        self._watchdog.heard()
+        request = asyncio.create_task(getattr(self._link, method)(*arguments))
+        self._requests.add(request)
         try:
             return await request
-        except asyncio.CancelledError:
-            return ended
         finally:
-            session.requests.discard(request)
+            self._requests.discard(request)
 
-    def _replenish(self) -> None:
-        async def add_one() -> None:
-            self._idle.append(await self._start())
-            logger.info("A dedicated actor joined the pool, pid {}", self._idle[-1].pid)
-
-        task = asyncio.create_task(add_one())
-        self._background.add(task)
-        task.add_done_callback(self._background.discard)
-
-    async def _start(self) -> _Host:
-        while True:
-            async with self._starts:
-                if self._size is None and self._idle:
-                    return self._idle.pop()
-                handle = self._spawn()
-                try:
-                    return _Host(handle, await handle.pid.remote())
-                except RayError as error:
-                    logger.warning("A dedicated actor did not start: {}", error)
-            await asyncio.sleep(_START_FAILURE_PAUSE)
+    def close(self) -> None:
+        self._forget()
+        ray.kill(self._handle)
+        if self._watchdog.suspicious:
+            # Ray asks a worker to end itself, which a stuck one cannot.
+            with suppress(psutil.Error):
+                self._process.kill()

@@ -7,6 +7,7 @@ import ray
 from ray.exceptions import ActorDiedError, RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from ray_operator.model.snapshot import ActorInfo
 from ray_operator.runtime.cluster import ShardHandle, ShardLostError, ShardUnavailableError
 from ray_operator.runtime.directory import shard_name
 from ray_operator.runtime.shard import Orders, Pulse, ShardConfig
@@ -56,6 +57,10 @@ class _ActorHandle:
     async def measure(self, with_gauges: bool) -> Reading | None:
         call: Awaitable[Reading | None] = self._actor.measure.remote(with_gauges)
         return await _answer(call)
+
+    async def actors(self) -> list[ActorInfo]:
+        actors: list[ActorInfo] = await _answer(self._actor.actors.remote())
+        return actors
 
     async def stop(self) -> list[str]:
         call: Awaitable[list[str]] = self._actor.stop.remote()

@@ -7,7 +7,7 @@ import time
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from loguru import logger
 
@@ -15,8 +15,10 @@ from ray_operator.archive.access import StoreAccess
 from ray_operator.archive.archiver import Archiver
 from ray_operator.archive.writer import ArchiveWriter
 from ray_operator.controllers.registry import declared
+from ray_operator.core.placement import Demand
 from ray_operator.core.policy import Policy
-from ray_operator.engine.manager import Manager, Pool
+from ray_operator.engine.manager import Manager
+from ray_operator.engine.ports import Pool
 from ray_operator.kube.connection import Connection
 from ray_operator.kube.events import EventRecorder
 from ray_operator.kube.feeds import Share, watches_of
@@ -27,7 +29,9 @@ from ray_operator.kube.watch import Watch
 from ray_operator.migration.inheritance import Inheritance
 from ray_operator.model.errors import HistoryRewoundError
 from ray_operator.model.kinds import Kind
+from ray_operator.model.snapshot import ActorInfo
 from ray_operator.model.tasks import ARCHIVE, SPARK_SUBMIT
+from ray_operator.runtime.actor_list import actors_of
 from ray_operator.runtime.logs import LogBuffer
 from ray_operator.runtime.problems import Problem, failing_watches
 from ray_operator.runtime.shard_meter import Reading, ShardMeter
@@ -47,7 +51,8 @@ class ShardConfig:
     policy: Policy
     archive_url: str
     spark_submit: Program
-    pool_size: int | None
+    # Over all shards. None is no limit.
+    most_dedicated: int | None
     requests_per_second: float
     watch_timeout: float
     log_level: str
@@ -65,6 +70,8 @@ class Orders:
     lead_until: float
     # Whose clock that is: a restarted shard may be on another machine.
     incarnation: str
+    # How many dedicated actors it may have, if their number is limited.
+    places: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,17 +83,13 @@ class Pulse:
     logs: list[str]
     problems: list[Problem]
     symptoms: Symptoms
-
-
-class WarmPool(Pool, Protocol):
-    def fill(self) -> None:
-        """Starts the dedicated actors ahead of need."""
+    demand: Demand
 
 
 class ShardServer:
     """Does nothing until its first beat, which brings the credentials. So a restart needs no other step."""
 
-    def __init__(self, config: ShardConfig, pool: WarmPool, logs: LogBuffer, node: str) -> None:
+    def __init__(self, config: ShardConfig, pool: Pool | None, logs: LogBuffer, node: str) -> None:
         self._config = config
         self._pool = pool
         self._logs = logs
@@ -111,17 +114,30 @@ class ShardServer:
         self._gateway.may_write_until = orders.lead_until if addressed else -math.inf
         self._archive.access = orders.store
         self._namespaces = orders.namespaces
+        self._manager.placer.allow(orders.places)
         self._steering.set()
         logs = await self._logs.collect(BEAT_SECONDS if addressed else 0)
         problems = [each for group in self._watch_groups().items() for each in failing_watches(*group)]
         symptoms = self._transport.take_symptoms()
-        return Pulse(self._ready, self._incarnation, time.monotonic(), self._node, logs, problems, symptoms)
+        return Pulse(
+            self._ready,
+            self._incarnation,
+            time.monotonic(),
+            self._node,
+            logs,
+            problems,
+            symptoms,
+            self._manager.placer.demand,
+        )
 
     async def ask(self, namespace: str, name: str, afresh: bool, timeout: float) -> object:
         """For DirectClient."""
         if self._main is None:
             return None
         return await self._manager.callers.ask(self._applications, namespace, name, afresh, timeout)
+
+    async def actors(self) -> list[ActorInfo]:
+        return await actors_of(self._manager, self._config.share.index, self._node) if self._main else []
 
     async def stop(self) -> list[str]:
         if self._main:
@@ -155,6 +171,7 @@ class ShardServer:
                 SPARK_SUBMIT: lambda invocation, _: submitter(invocation),
             },
             shard=config.share.index,
+            most_dedicated=config.most_dedicated,
         )
         self._applications = self._manager.routers[Kind.APPLICATION]
         routers = self._manager.routers.values()
@@ -198,7 +215,7 @@ class ShardServer:
             logger.exception("Shard {} failed and will restart", self._config.share.index)
 
     async def _steer(self) -> None:
-        """Runs the actors for as long as the orders allow. A standby keeps only its caches and pool warm."""
+        """Runs the actors for as long as the orders allow. A standby keeps only its caches warm."""
         index = self._config.share.index
         groups = self._watch_groups()
         tidied_at = time.monotonic()
@@ -215,7 +232,6 @@ class ShardServer:
             }
             if not self._ready and len(synced | closed) == len(self._watches):
                 self._ready = True
-                self._pool.fill()
                 count = len(self._applications.entries)
                 logger.info("Shard {} is ready with {} applications, pid {}", index, count, os.getpid())
             remaining = self._gateway.may_write_until - time.monotonic()

@@ -7,6 +7,7 @@ from typing import Any
 import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from ray_operator.model.snapshot import ActorInfo
 from ray_operator.runtime.heap import Heap
 from ray_operator.runtime.host import DedicatedActor
 from ray_operator.runtime.logs import LogBuffer, configure_logging
@@ -23,7 +24,7 @@ class Shard:
         self._node = ray.get_runtime_context().get_node_id()
         self._logs = LogBuffer()
         configure_logging(config.log_level, config.log_format, self._logs.write)
-        self._pool = DedicatedPool(config.pool_size, self._spawn_dedicated, self._logs)
+        self._pool = DedicatedPool(self._spawn_dedicated, self._logs)
         self._server = ShardServer(config, self._pool, self._logs, self._node)
         self._heap = Heap()
         # The caches are many small objects that live long; the default would walk them again and again.
@@ -37,12 +38,15 @@ class Shard:
         self._heap.tidy_if_due()
         return pulse
 
-    async def relay(self, session: int, method: str, arguments: tuple[Any, ...], logs: list[str]) -> Any:
+    async def relay(self, number: int, method: str, arguments: tuple[Any, ...], logs: list[str]) -> Any:
         self._logs.extend(logs)
-        return await self._pool.relay(session, method, arguments)
+        return await self._pool.relay(number, method, arguments)
 
     async def ask(self, namespace: str, name: str, afresh: bool, timeout: float) -> object:
         return await self._server.ask(namespace, name, afresh, timeout)
+
+    async def actors(self) -> list[ActorInfo]:
+        return await self._server.actors()
 
     async def stop(self) -> list[str]:
         return await self._server.stop()
@@ -50,12 +54,16 @@ class Shard:
     async def measure(self, with_gauges: bool) -> Reading | None:
         return await self._server.measure(with_gauges)
 
-    def _spawn_dedicated(self) -> Any:
+    def _spawn_dedicated(self, number: int) -> Any:
         options = _dedicated.options(
             scheduling_strategy=NodeAffinitySchedulingStrategy(self._node, soft=False),
             enable_task_events=False,
         )
         config = self._config
         return options.remote(
-            ray.get_runtime_context().current_actor, config.policy, config.log_level, config.log_format
+            ray.get_runtime_context().current_actor,
+            number,
+            config.policy,
+            config.log_level,
+            config.log_format,
         )

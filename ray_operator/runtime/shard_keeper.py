@@ -11,6 +11,7 @@ from ray_operator.archive.access import StoreAccess
 from ray_operator.kube.connection import Connection
 from ray_operator.kube.symptoms import Symptoms
 from ray_operator.runtime.cluster import Cluster, ShardLostError, ShardUnavailableError
+from ray_operator.runtime.places import Places
 from ray_operator.runtime.problems import Problem
 from ray_operator.runtime.shard import Orders, ShardConfig
 
@@ -20,6 +21,8 @@ _RETRY_PAUSE = 0.25
 
 class Mandate(Protocol):
     """What shards may do, as of now, and where their symptoms go."""
+
+    places: Places
 
     @property
     def connection(self) -> Connection: ...
@@ -67,6 +70,7 @@ class ShardKeeper:
             self._mandate.consider(pulse.symptoms)
             if handle is self.handle:
                 self.problems = pulse.problems
+                self._mandate.places.note(self.index, pulse.demand)
                 self._incarnation, self._shard_clock = pulse.incarnation, pulse.clock
                 self.ready, self.node, self.answered_at = pulse.ready, pulse.node, time.monotonic()
 
@@ -86,7 +90,14 @@ class ShardKeeper:
         mandate = self._mandate
         # The shard's clock has moved on since it was read, so the shard can only stop early, never late.
         lead_until = self._shard_clock + (mandate.write_until - time.monotonic())
-        return Orders(mandate.connection, mandate.store, mandate.namespaces, lead_until, self._incarnation)
+        return Orders(
+            mandate.connection,
+            mandate.store,
+            mandate.namespaces,
+            lead_until,
+            self._incarnation,
+            mandate.places.grant(self.index),
+        )
 
 
 def write_lines(lines: list[str]) -> None:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ray_operator.core.effects import Call, Verb
-from ray_operator.engine.manager import DEDICATED, PACKED, Manager
+from ray_operator.core.placement import DEDICATED, PACKED
+from ray_operator.engine.manager import Manager
 from ray_operator.engine.router import Entry
 from ray_operator.kube.events import EventRecorder
 from ray_operator.kube.gateway import Gateway

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import time
+from operator import attrgetter
 
 from loguru import logger
 
@@ -18,9 +19,11 @@ from ray_operator.kube.scope import Scope
 from ray_operator.kube.symptoms import Symptoms
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import OperatorError
+from ray_operator.model.snapshot import ActorInfo
 from ray_operator.runtime.checkup import Checkup
 from ray_operator.runtime.cluster import Cluster
 from ray_operator.runtime.metrics import Metrics
+from ray_operator.runtime.places import Places
 from ray_operator.runtime.problems import Problem, failing_watches, summarised
 from ray_operator.runtime.shard import ShardConfig
 from ray_operator.runtime.shard_keeper import ShardKeeper
@@ -59,6 +62,7 @@ class Supervisor:
         self._checkup = Checkup(
             transport, needs(settings, lease_namespace, policy.disabled), self._restart_shards
         )
+        self.places = Places(settings.most_dedicated, settings.shards)
         nodes = cluster.nodes()
         self.shards = [
             ShardKeeper(self._shard_config(index), self, cluster, nodes[index % len(nodes)])
@@ -137,9 +141,14 @@ class Supervisor:
     async def metrics(self) -> str:
         return await self._metrics.scrape(self._leading, self.problems)
 
+    async def actors(self) -> list[ActorInfo]:
+        lists = await asyncio.gather(*(shard.handle.actors() for shard in self.shards))
+        return sorted(
+            (actor for each in lists for actor in each), key=attrgetter("namespace", "name", "kind")
+        )
+
     def _shard_config(self, index: int) -> ShardConfig:
         settings = self._settings
-        pool = settings.dedicated_actors
         return ShardConfig(
             share=Share(index, settings.shards),
             watched_namespaces=settings.watched_namespaces,
@@ -148,7 +157,7 @@ class Supervisor:
             spark_submit=Program(
                 settings.spark_submit_path, settings.spark_submit_concurrency, settings.spark_submit_timeout
             ),
-            pool_size=None if pool == "unlimited" else len(range(index, pool, settings.shards)),
+            most_dedicated=settings.most_dedicated,
             requests_per_second=settings.kube_api_qps / settings.shards,
             watch_timeout=settings.watch_timeout,
             log_level=settings.log_level,

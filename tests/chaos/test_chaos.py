@@ -4,6 +4,7 @@ import contextlib
 import os
 import random
 import secrets
+import signal
 import time
 from collections import Counter
 from functools import partial
@@ -26,6 +27,8 @@ APPLICATIONS = int(os.environ.get("CHAOS_APPLICATIONS", "500"))
 SEED = os.environ.get("CHAOS_SEED") or secrets.token_hex(4)
 PER_ROUND = 10
 ROUND_SECONDS = 1.5
+PLACEMENT = labels.OURS + labels.PLACEMENT_OPTION
+PLACEMENTS = ("dedicated", "packed", "dedicated")
 
 
 class Users:
@@ -35,10 +38,10 @@ class Users:
 
     def submit(self, name):
         story = self._chance.choice(
-            ["succeeds", "succeeds", "retries", "fails", "suspends", "edits", "deletes"]
+            ["succeeds", "succeeds", "retries", "fails", "suspends", "edits", "deletes", "moves"]
         )
         exit_codes = {"retries": [1, 0], "fails": 1}.get(story, 0)
-        run_time = "2s" if story in ("succeeds", "retries", "fails") else "8s"
+        run_time = {"succeeds": "2s", "retries": "2s", "fails": "2s", "moves": "30s"}.get(story, "8s")
         manifest = spark_application(
             name, self._namespace, spec=on_failure(), exit_codes=exit_codes, run_time=run_time
         )
@@ -54,6 +57,10 @@ class Users:
                 [partial(edit, {"spec": {"suspend": value}}) for value in (True, False)],
             ),
             "edits": (Expectation("COMPLETED", 1, 2), [partial(edit, {"spec": {"arguments": ["again"]}})]),
+            "moves": (
+                Expectation("COMPLETED", 1, 1),
+                [partial(edit, {"metadata": {"annotations": {PLACEMENT: each}}}) for each in PLACEMENTS],
+            ),
             "deletes": (Expectation(None, 0, 1), [partial(self._kube.delete, *where)]),
         }[story]
         if steps:
@@ -84,8 +91,7 @@ class Gremlin:
         self._operator, self._chance = operator, chance
         writes = ("create", "update", "patch", "delete")
         self._faults = {
-            "kill an actor": partial(self._kill, "ray::Dedicated"),
-            "kill a shard": partial(self._kill, "ray::Shard"),
+            "kill a shard": partial(self._signal, "ray::Shard", signal.SIGKILL),
             "429": lambda: self._rules.append(proxy.refuse(429, retry_after=1, times=3)),
             "500": lambda: self._rules.append(proxy.refuse(500, times=20)),
             "lost answers": lambda: self._rules.append(proxy.lose_response(times=10, verb=writes)),
@@ -108,9 +114,14 @@ class Gremlin:
         for rule in self._rules:
             rule.remove()
 
-    def _kill(self, title):
+    def harass_an_actor(self):
+        """In every round, since a process lasts only as long as its run."""
+        self._signal("ray::Dedicated", self._chance.choice([signal.SIGKILL, signal.SIGSTOP]))
+
+    def _signal(self, title, number):
         with contextlib.suppress(psutil.Error, IndexError):
-            self._chance.choice(self._operator.processes_named(title)).kill()
+            self._chance.choice(self._operator.processes_named(title)).send_signal(number)
+            self.done[f"{number.name} reached {title}"] += 1
 
     def _kill_operator(self):
         self._operator.kill()
@@ -133,7 +144,7 @@ def test_no_duplicate_run_no_leak_nothing_stuck_and_nothing_foreign_deleted(
     settings["ingress_url_format"] = "{{$appName}}.example.com"
     with (
         FaultProxy(control_plane) as proxy,
-        OperatorProcess(proxy.kubeconfig, dedicated_actors=4, **settings) as operator,
+        OperatorProcess(proxy.kubeconfig, dedicated_actors=8, **settings) as operator,
     ):
         gremlin = Gremlin(control_plane, proxy, operator, chance)
         rounds = range(0, APPLICATIONS, PER_ROUND)
@@ -145,6 +156,7 @@ def test_no_duplicate_run_no_leak_nothing_stuck_and_nothing_foreign_deleted(
             users.act()
             # This is the pace of the load, not a wait for anything.
             time.sleep(chance.uniform(0, 2 * ROUND_SECONDS))
+            gremlin.harass_an_actor()
             print(f"{len(users.expected)} submitted; {gremlin.strike(disaster_at.get(first))}", flush=True)
         while users.later:
             users.act()
@@ -169,6 +181,13 @@ def test_no_duplicate_run_no_leak_nothing_stuck_and_nothing_foreign_deleted(
             each for each in requests if (each.verb, each.resource) == ("patch", "sparkapplications/status")
         ]
         assert len(admissions) >= runs
+        told = {
+            words: operator.output().count(words)
+            for words in ("in a dedicated actor", "actor died", "actor was frozen")
+        }
+        print(told)
+        assert all(told.values()), "the run was too short for actors to move, die and freeze"
+        wait_for(lambda: not operator.processes_named("ray::Dedicated"), "every actor's process to end", 60)
         assert checker.duplicate_runs(users.expected, requests) == []
         assert checker.lost_foreign_objects(kube, namespace, users.foreign, requests) == []
         assert operator.logs(level="error") == []

@@ -14,20 +14,18 @@ NAMES = [f"job{number}" for number in range(6)]
 
 
 def pool_processes(scene):
-    """The log also names those that earlier tests have killed."""
-    joined = {int(pid) for pid in re.findall(r"joined the pool, pid (\d+)", scene.operator.output())}
-    return [process for process in scene.operator.processes() if process.pid in joined]
+    return [psutil.Process(each["pid"]) for each in scene.actors() if each["placement"] == "dedicated"]
 
 
 @pytest.fixture
 def scene(scene_with):
     """Two applications are dedicated and the rest are packed, all in the first of two attempts."""
     scene = scene_with(dedicated_actors=2)
-    scene.wait(lambda: len(pool_processes(scene)) == 2, "the pool to be full")
     for name in NAMES:
         scene.submit(name, spec=on_failure(), run_time=["forever", "500ms"])
     for name in NAMES:
         scene.running(name)
+    scene.wait(lambda: len(pool_processes(scene)) == 2, "the pool to be full")
     return scene
 
 
@@ -46,15 +44,12 @@ def assert_one_driver_for_each_attempt(scene):
 
 
 def test_g9_killing_an_applications_actor(scene):
-    pids = [pid for name in NAMES for pid in scene.dedicated_pids(name)]
-    assert 1 <= len(pids) <= 2
-
+    for process in pool_processes(scene):
+        process.kill()
     fail_first_attempts(scene)
-    for pid in pids:
-        os.kill(pid, signal.SIGKILL)
 
     assert_one_driver_for_each_attempt(scene)
-    assert any("The application's actor died; starting another" in scene.logs(name) for name in NAMES)
+    assert any("The actor died; starting another" in scene.logs(name) for name in NAMES)
 
 
 def test_g9_killing_the_shards_takes_their_dedicated_actors_along(scene):

@@ -11,8 +11,8 @@ from ray_operator.core.effects import Call
 from ray_operator.core.policy import Policy
 from ray_operator.engine.actor import Actor
 from ray_operator.engine.feeds import Feed, feeds_of
-from ray_operator.engine.manager import HostLostError, Manager
-from ray_operator.engine.ports import Recorder
+from ray_operator.engine.manager import Manager
+from ray_operator.engine.ports import HostLostError, Recorder
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.model.tasks import ARCHIVE
@@ -84,31 +84,47 @@ class Watch:
 class Hosts:
     """Dedicated placement: state crosses a process boundary, and the actor can be killed by itself."""
 
-    def __init__(self, room: bool, policy: Policy, clock: Callable[[], float]) -> None:
-        self._room = room
+    def __init__(self, policy: Policy, clock: Callable[[], float]) -> None:
+        self.open: list[Host] = []
+        self.start_seconds = 0.01
+        self.refusal = ""
         self._policy = policy
         self._clock = clock
-        self._actors: list[asyncio.Task] = []
 
-    def has_room(self) -> bool:
-        return self._room
+    async def start(self):
+        await asyncio.sleep(self.start_seconds)
+        if self.refusal:
+            raise HostLostError(self.refusal)
+        self.open.append(Host(self.open.remove, self._policy, self._clock))
+        return self.open[-1]
+
+    def kill(self) -> None:
+        for host in self.open:
+            if host.actor:
+                host.actor.cancel()
+
+
+class Host:
+    pid = 0
+
+    def __init__(self, forget, policy: Policy, clock: Callable[[], float]) -> None:
+        self.actor: asyncio.Task | None = None
+        self._forget = forget
+        self._policy = policy
+        self._clock = clock
 
     async def run(self, observed, link):
         copy = pickle.loads(pickle.dumps(observed))
-        actor = asyncio.create_task(Actor(controller(self._policy), copy, link, self._clock).run())
-        self._actors.append(actor)
+        self.actor = asyncio.create_task(Actor(controller(self._policy), copy, link, self._clock).run())
         try:
-            return await actor
+            return pickle.loads(pickle.dumps(await self.actor))
         except asyncio.CancelledError:
             if asyncio.current_task().cancelling():
                 raise
-            raise HostLostError from None
-        finally:
-            self._actors.remove(actor)
+            raise HostLostError("died") from None
 
-    def kill(self) -> None:
-        for actor in self._actors:
-            actor.cancel()
+    def close(self) -> None:
+        self._forget(self)
 
 
 class Process:
@@ -125,9 +141,11 @@ class Process:
         dedicated: bool,
         lags: dict[Kind, float],
     ) -> None:
-        self.hosts = Hosts(dedicated, policy, loop.wall_time)
+        self.hosts = Hosts(policy, loop.wall_time)
         handlers = {ARCHIVE: Archiver(store).begin}
-        self.manager = Manager(declared(policy), self, recorder, self.hosts, handlers, loop.wall_time)
+        self.manager = Manager(
+            declared(policy), self, recorder, self.hosts if dedicated else None, handlers, loop.wall_time
+        )
         self.router = self.manager.routers[Kind.APPLICATION]
         self.watches = {
             kind: Watch(loop, server, kind, each.feed, lags.get(kind, _USUAL_LAG))

@@ -1,5 +1,6 @@
 """One namespace with a running operator, and the words that end-to-end tests are written in."""
 
+import json
 import re
 from dataclasses import dataclass
 
@@ -51,7 +52,25 @@ class Scene:
             assert list(status.get("executorState", {}).values()).count("RUNNING") == executors
             return status
 
-        return self.wait(with_executors, f"{name} to run with {executors} executors")
+        status = self.wait(with_executors, f"{name} to run with {executors} executors")
+        if self.operator.settings.get("dedicated_actors") == "unlimited":
+            self.dedicated(name)
+        return status
+
+    def actors(self) -> list[Manifest]:
+        return [
+            each
+            for each in json.loads(self.operator.get("/actors")[1])
+            if each["namespace"] == self.namespace
+        ]
+
+    def dedicated(self, name="job") -> Manifest:
+        def moved():
+            return [
+                each for each in self.actors() if (each["name"], each["placement"]) == (name, "dedicated")
+            ]
+
+        return self.wait(moved, f"{name} to have a process of its own")[0]
 
     def end(self, name="job", exit_code=0):
         set_behaviour(self.kube, self.namespace, f"{name}-driver", run_time=0, exit_codes=exit_code)

@@ -18,14 +18,6 @@ from ray_operator.runtime.shard import ShardServer
 from ray_operator.settings import load_settings
 
 
-class NoPool:
-    def fill(self):
-        pass
-
-    def has_room(self):
-        return False
-
-
 class LocalShard(ShardServer):
     async def beat(self, orders):
         if self.ended:
@@ -44,9 +36,9 @@ class ThisProcess:
         return ""
 
     def start_shard(self, config, node):
-        assert config.pool_size == 0, "dedicated actors need Ray"
+        assert config.most_dedicated == 0, "dedicated actors need Ray"
         # Its lines go straight to this process's log, so the buffer stays empty.
-        return LocalShard(config, NoPool(), LogBuffer(), node)
+        return LocalShard(config, None, LogBuffer(), node)
 
 
 def fork_again_after_each_kill():

@@ -24,6 +24,7 @@ from ray_operator.controllers.application.unwatched import recorded_unwatched
 from ray_operator.controllers.application.usage import note_usage
 from ray_operator.core.effects import Effect
 from ray_operator.core.freshness import Freshness
+from ray_operator.core.observed import STABLE_AFTER
 from ray_operator.core.plan import Plan, Step
 from ray_operator.core.teardown import Rules, sweep
 from ray_operator.model import conditions
@@ -253,6 +254,11 @@ def _derive_conditions(step: ApplicationStep) -> None:
     # A pass that only reads has learnt nothing yet, so what status says it waits for still stands.
     if step.waiting or step.changes or not step.effects:
         step.set_condition(conditions.WAITING, step.waiting is not None, *(step.waiting or (reason, "")))
+    observed = step.observed
+    if status.holds(conditions.ACTOR_UNSTABLE) and (
+        not observed.crashes.times or step.due(observed.started_at + STABLE_AFTER, "call the actor stable")
+    ):
+        step.set_condition(conditions.ACTOR_UNSTABLE, False, "ActorStable")
     problems = "; ".join(step.option_problems[:10])
     if problems and not status.holds(conditions.INVALID_OPTIONS):
         step.announce("InvalidOptions", problems, warning=True)

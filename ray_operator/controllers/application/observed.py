@@ -11,11 +11,12 @@ from ray_operator.controllers.application.unwatched import possibly_left, record
 from ray_operator.core.effects import Effect
 from ray_operator.core.messages import Event, Question, Reply, Retry, Signal
 from ray_operator.core.observed import Via
+from ray_operator.core.placement import DEDICATED, PACKED, Claim
 from ray_operator.core.plan import Plan
 from ray_operator.core.policy import Policy
 from ray_operator.core.refusals import Refusal, RefusedError, Severity
 from ray_operator.core.workload import ObservedWorkload
-from ray_operator.model import conditions
+from ray_operator.model import conditions, labels
 from ray_operator.model.application import Application
 from ray_operator.model.durations import moment
 from ray_operator.model.errors import ApiError
@@ -26,13 +27,24 @@ from ray_operator.model.quota import Quota
 from ray_operator.model.records import ObjectName, Origin, Record
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.snapshot import ObservedPod, Snapshot
-from ray_operator.model.status import AppliedPolicies, Failure, Reconciliation, State, Status, Ticket
+from ray_operator.model.status import (
+    ApplicationState,
+    AppliedPolicies,
+    Condition,
+    Failure,
+    Reconciliation,
+    State,
+    Status,
+    Ticket,
+)
 from ray_operator.model.tasks import ArchiveNews
 from ray_operator.model.wire import WireObject
 from ray_operator.spark.manifests import RunManifests
 
 _EXECUTOR_EVENT_INTERVAL = 60.0
 _MOST_ACTIONS = 20
+_DRIVER_RUNS = (State.RUNNING, State.UNKNOWN)
+_BEFORE_TEARDOWN = (State.SUCCEEDING, State.FAILING, State.INVALIDATING, State.SUSPENDING)
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,18 +150,17 @@ class ObservedApplication(ObservedWorkload[Application]):
         self._announced_at: dict[str, float] = {}
 
     @property
-    def live(self) -> bool:
-        """Whether a run is under way, or about to start, or still being cleaned up."""
+    def claim(self) -> Claim | None:
+        """From when the driver runs, and then for as long as there are executors to remove."""
         application = self.resource
-        if application is None or application.deleting or application.status_problem:
-            return False
-        status = application.status
-        if status.state.final:
-            return application.superseded or not status.holds(conditions.CLEANED_UP)
-        at_rest = status.state is State.NEW or (
-            status.state is State.SUSPENDED and status.holds(conditions.CLEANED_UP)
+        wish = application.options.get(labels.PLACEMENT_OPTION) if application else None
+        running = application and not application.deleting and application.status.state in _DRIVER_RUNS
+        removing = self.teardown.unanswered > 0 or (
+            application and self.objects.executors and application.status.state in _BEFORE_TEARDOWN
         )
-        return not (application.control.suspend and at_rest)
+        if wish == PACKED or not (running or (removing and self.place.placement == DEDICATED)):
+            return None
+        return Claim(wish == DEDICATED, len(self.objects.executors))
 
     @property
     def attempt(self) -> int | None:
@@ -297,6 +308,34 @@ class ObservedApplication(ObservedWorkload[Application]):
                 fresh.version = self.resource.version
             # The limit on the rate of writes must not keep part of the result from the caller.
             self.status_written_at = 0.0
+
+    def store_crashes(self, message: str) -> Effect[None]:
+        application = self.resource
+        assert application
+        status = application.status
+        if status.state is State.NEW:
+            # Clients misread an empty state.
+            status = replace(
+                status,
+                application_state=ApplicationState(state=State.SUBMITTED),
+                spec_hash=application.spec_hash,
+                observed_generation=application.generation,
+            )
+        # Writing a status that is unreadable or pruned would lose what it hides (G2).
+        if application.status_problem or not status.spec_hash:
+            return
+        old = status.condition(conditions.ACTOR_UNSTABLE)
+        now = datetime.fromtimestamp(int(self.now), UTC)
+        new = Condition(
+            type=conditions.ACTOR_UNSTABLE,
+            status="True",
+            reason="ActorKeepsFailing",
+            message=message,
+            last_transition_time=old.last_transition_time if old and old.status == "True" else now,
+        )
+        if new != old:
+            others = (each for each in status.conditions if each is not old)
+            yield from self.store(replace(status, conditions=(*others, new)))
 
     def absorb_plan(self, plan: Plan, now: float) -> None:
         self.now = now

@@ -1,0 +1,92 @@
+"""Dedicated actors on real Ray: who gets one, how they are listed, and what happens when they freeze."""
+
+import http.client
+import json
+import signal
+import time
+
+import psutil
+import pytest
+
+from ray_operator.cli.main import main
+from ray_operator.model import labels
+from ray_operator.model.kinds import Kind
+from ray_operator.runtime.worker_logs import sweep
+from ray_operator.sandbox.child import LOOPBACK, free_port
+
+# The same operator as the crashes use.
+pytestmark = pytest.mark.xdist_group("test_crashes")
+
+
+@pytest.fixture
+def scene(scene_with):
+    return scene_with(dedicated_actors=2)
+
+
+def wait_for_dedicated(scene, *names):
+    def placed():
+        dedicated = [each for each in scene.actors() if each["placement"] == "dedicated"]
+        assert [each["name"] for each in dedicated] == sorted(names)
+        assert len(scene.operator.processes_named("ray::Dedicated")) == len(names)
+        return True
+
+    scene.wait(placed, f"only {names} to have a process")
+
+
+def test_places_go_to_the_pinned_and_the_largest_and_end_with_their_runs(scene, capsys):
+    for name, executors in (("tiny", 1), ("small", 4)):
+        scene.start(name, executors=executors)
+    wait_for_dedicated(scene, "tiny", "small")
+    scene.start("large", executors=20)
+    wait_for_dedicated(scene, "large", "small")
+    scene.annotate("tiny", {labels.OURS + labels.PLACEMENT_OPTION: "dedicated"})
+    wait_for_dedicated(scene, "large", "tiny")
+
+    command = ["actors", f"--port={scene.operator.settings['http_port']}", "-n", scene.namespace]
+    assert main([*command, "-o", "json"]) == 0
+    large, small, _ = json.loads(capsys.readouterr().out)["items"]
+    assert psutil.Process(large["pid"]).name().startswith("ray::Dedicated")
+    assert psutil.Process(small["pid"]).name().startswith("ray::Shard")
+    assert large["memoryBytes"] > 0 and small["memoryBytes"] is None
+    assert large["shard"] == labels.bucket_of(scene.namespace, "large") % 2
+    assert main(command) == 0
+    row = capsys.readouterr().out.splitlines()[1].split()
+    assert (row[1:4], row[-2:]) == (["large", "SparkApplication", "dedicated"], ["read", "again"])
+
+    for name in ("tiny", "small", "large"):
+        assert scene.runs(name) == [1]
+        scene.delete(Kind.APPLICATION, name)
+    wait_for_dedicated(scene)
+    logs = next(scene.operator.log.parent.glob("ray-op-*/session_latest/logs"))
+    assert list(logs.rglob(f"*[-_]{large['pid']}.*"))
+    sweep(logs, time.time() + 3600)
+    assert not list(logs.rglob(f"*[-_]{large['pid']}.*")) and list(logs.rglob(f"*[-_]{small['pid']}.*"))
+
+
+def test_g8_a_frozen_actor_is_replaced_and_holds_up_no_other(scene):
+    scene.start("frozen")
+    process = psutil.Process(scene.dedicated("frozen")["pid"])
+
+    process.send_signal(signal.SIGSTOP)
+    scene.end("frozen")
+    scene.submit("neighbour", run_time="0s")
+
+    scene.cleaned(name="neighbour")
+    scene.cleaned(name="frozen")
+    assert "The actor was frozen for 15 s; starting another" in scene.logs("frozen")
+    assert scene.runs("frozen") == [1]
+    assert psutil.wait_procs([process], timeout=30)[1] == []
+
+
+@pytest.mark.parametrize(("source", "host"), [("127.0.0.6", "localhost"), (LOOPBACK, "rebound.example.com")])
+def test_actors_are_not_listed_for_other_hosts(scene, source, host):
+    connection = http.client.HTTPConnection(LOOPBACK, scene.operator.settings["http_port"], 10, (source, 0))
+    connection.request("GET", "/actors", headers={"Host": host})
+
+    assert connection.getresponse().status == 403
+    connection.close()
+
+
+def test_the_command_says_where_to_run_it(capsys):
+    assert main(["actors", f"--port={free_port()}"]) == 1
+    assert "run this in the operator's pod" in capsys.readouterr().err
