@@ -1,7 +1,6 @@
 """ray-operator actors"""
 
 import argparse
-import os
 import sys
 from typing import TYPE_CHECKING
 
@@ -25,35 +24,54 @@ _COLUMNS = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--port",
-        type=int,
-        default=os.environ.get("RAY_OPERATOR_HTTP_PORT") or "8080",
-        help="the operator's HTTP port on this machine (default: RAY_OPERATOR_HTTP_PORT, then 8080)",
+    options.add_connection(parser)
+    parser.add_argument("-A", "--all-namespaces", action="store_true", help="show those of every namespace")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "--operator-namespace", metavar="NAME", help="where its pods are (default: look in all)"
     )
-    parser.add_argument("-n", "--namespace", help="default: all")
+    where.add_argument("--port", type=int, help="the HTTP port of an operator on this machine")
     options.add_output(parser, "json", "yaml")
-    parser.epilog = "Run it in the leading operator's pod with kubectl exec, or through kubectl port-forward."
 
 
 def run(arguments: argparse.Namespace) -> int:
     import asyncio
 
-    from ray_operator.cli.output import Table, as_list, one_line, print_data
-    from ray_operator.client.actors import fetch_actors
+    from ray_operator.cli.output import Table, as_list, print_data
+    from ray_operator.model.printing import one_line
 
-    actors = [
-        each
-        for each in asyncio.run(fetch_actors(arguments.port))
-        if arguments.namespace in (None, each.namespace)
-    ]
+    actors, problems = asyncio.run(_ask(arguments))
     if arguments.output:
         print_data(as_list(actors), arguments.output)
     elif actors:
         Table(namespaces=True).print([_COLUMNS, *([*map(one_line, _row(each))] for each in actors)])
+    elif not problems:
+        print("No actors found.", file=sys.stderr)
+    for problem in problems:
+        print("error:", one_line(problem), file=sys.stderr)
+    return int(bool(problems))
+
+
+async def _ask(arguments: argparse.Namespace) -> tuple[list["ActorInfo"], list[str]]:
+
+    from ray_operator.client.actors import actors_at, actors_in, find_operators
+    from ray_operator.client.session import Session
+
+    namespace, problems = arguments.namespace, list[str]()
+    if arguments.port is not None:
+        actors = await actors_at(arguments.port, f"port {arguments.port}")
     else:
-        print("No actors found. A standby replica has none.", file=sys.stderr)
-    return 0
+        session = Session(arguments.kubeconfig, arguments.context)
+        try:
+            namespace = namespace or (await session.transport()).connection.default_namespace
+            actors, problems = await actors_in(
+                session, await find_operators(session, arguments.operator_namespace)
+            )
+        finally:
+            await session.close()
+    return [
+        each for each in actors if arguments.all_namespaces or namespace in (None, each.namespace)
+    ], problems
 
 
 def _row(actor: "ActorInfo") -> tuple[str, ...]:

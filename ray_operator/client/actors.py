@@ -1,25 +1,73 @@
-"""Asks an operator for its actors. It tells only callers on its own machine, or through a forwarded port."""
+"""Asks running operators for their actors. They tell only callers on localhost, so we forward a port."""
+
+import asyncio
+from typing import NamedTuple
 
 import aiohttp
 import msgspec
 
-from ray_operator.client.errors import ClientError
+from ray_operator.client.errors import ClientError, NoOperatorError
+from ray_operator.client.names import checked_namespace
+from ray_operator.client.port_forward import LOOPBACK, PodPort, port_forward
+from ray_operator.client.session import Session
+from ray_operator.model.kinds import Kind
 from ray_operator.model.snapshot import ActorInfo
 
+# The chart's labels.
+OPERATOR_PODS = {"app.kubernetes.io/name": "ray-operator", "app.kubernetes.io/component": "controller"}
 _TIMEOUT = aiohttp.ClientTimeout(total=30)
 
 
-async def fetch_actors(port: int) -> list[ActorInfo]:
+class Listing(NamedTuple):
+    actors: list[ActorInfo]
+    # One for each replica that gave no list.
+    problems: list[str]
+
+
+async def find_operators(session: Session, namespace: str | None) -> list[PodPort]:
+    params = {
+        "labelSelector": ",".join(f"{key}={value}" for key, value in OPERATOR_PODS.items()),
+        "fieldSelector": "status.phase=Running",
+        # From the API server's cache, since a selector makes it go through every pod.
+        "resourceVersion": "0",
+    }
+    path = Kind.POD.path(checked_namespace(namespace) if namespace else None)
+    pods = msgspec.json.decode(await session.request("GET", path, params=params))["items"] or ()
+    found = [
+        PodPort(pod["metadata"]["namespace"], pod["metadata"]["name"], port["containerPort"])
+        for pod in pods
+        for port in pod["spec"]["containers"][0].get("ports", ())[:1]
+    ]
+    if not found:
+        raise NoOperatorError(f"no pod of the operator's chart is running in {namespace or 'any namespace'}")
+    return found
+
+
+async def actors_in(session: Session, operators: list[PodPort]) -> Listing:
+    """A standby has none, so the lists of all replicas together hold each actor once."""
+    listing = Listing([], [])
+
+    async def ask(operator: PodPort) -> None:
+        try:
+            async with port_forward(session, operator) as port:
+                listing.actors.extend(await actors_at(port, str(operator)))
+        except ClientError as error:
+            listing.problems.append(str(error))
+
+    await asyncio.gather(*map(ask, operators))
+    listing.actors.sort(key=lambda each: (each.namespace, each.name, each.kind))
+    return listing
+
+
+async def actors_at(port: int, where: str) -> list[ActorInfo]:
     if not 0 < port < 65536:
         raise ClientError(f"the port must be from 1 to 65535, not {port}")
-    url = f"http://127.0.0.1:{port}/actors"
+    url = f"http://{LOOPBACK}:{port}/actors"
     try:
         async with aiohttp.request("GET", url, timeout=_TIMEOUT, allow_redirects=False) as response:
             if response.status != 200:
-                raise ClientError(f"{url} answered {response.status}: {(await response.read())[:200]!r}")
+                reason = (await response.content.read(200)).decode(errors="replace").strip()
+                raise ClientError(f"{where} answered {response.status}: {reason}")
             return msgspec.json.decode(await response.read(), type=list[ActorInfo])
     except (aiohttp.ClientError, OSError, msgspec.MsgspecError) as error:
-        raise ClientError(
-            f"no operator answers at {url} ({str(error) or 'timed out'}); "
-            "run this in the operator's pod, or forward its port"
-        ) from None
+        raise ClientError(f"{where} gave no list of actors: {str(error) or 'timed out'}") from None

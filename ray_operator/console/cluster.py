@@ -1,17 +1,21 @@
 """What all open pages share: the connection, whether it works, and the watches."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from ray_operator.client.actors import find_operators
 from ray_operator.client.application import SparkApplication
 from ray_operator.client.errors import ClientError, ForbiddenError, UnavailableError
+from ray_operator.client.port_forward import PodPort
 from ray_operator.client.session import Session
 from ray_operator.console.fleet import Fleet
 
 _PULSE_SECONDS = 3.0
 _PULSE_TIMEOUT = 10.0
 _MOST_FLEETS = 16
+_OPERATORS_FRESH_FOR = 30.0
 
 
 class Cluster:
@@ -31,6 +35,7 @@ class Cluster:
         self.listeners: set[Callable[[SparkApplication | None], None]] = set()
         self._everything = None if confined else Fleet(session, "", self._announce)
         self._fleets: dict[str, Fleet] = {}
+        self._operators: tuple[float, list[PodPort]] | None = None
         self._pulse = asyncio.create_task(self._feel_pulse())
 
     @property
@@ -52,6 +57,12 @@ class Cluster:
         if len(self._fleets) > _MOST_FLEETS:
             self._fleets.pop(next(iter(self._fleets))).task.cancel()
         return fleet
+
+    async def operators(self) -> list[PodPort]:
+        """Remembered for a while, because finding them makes the API server go through every pod."""
+        if not self._operators or time.monotonic() > self._operators[0] + _OPERATORS_FRESH_FOR:
+            self._operators = time.monotonic(), await find_operators(self.session, self.scope(""))
+        return self._operators[1]
 
     async def close(self) -> None:
         tasks = [self._pulse, *(each.task for each in (self._everything, *self._fleets.values()) if each)]

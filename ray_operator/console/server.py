@@ -20,13 +20,14 @@ from ray_operator.client.session import Session
 from ray_operator.console import guard
 from ray_operator.console.cluster import Cluster
 from ray_operator.console.log import log_updates
-from ray_operator.console.pages import application, fleet, queues, schedules
+from ray_operator.console.pages import actors, application, fleet, queues, schedules
 from ray_operator.console.spark_ui import SparkUis
 from ray_operator.console.visit import Page, Visit
 
 PAGES: dict[str, Page] = {
     "/": fleet.page,
     "/applications/{namespace}/{name}": application.page,
+    "/actors": actors.page,
     "/queues": queues.page,
     "/schedules": schedules.list_page,
     "/schedules/{namespace}/{name}": schedules.page,

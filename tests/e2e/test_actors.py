@@ -1,18 +1,24 @@
 """Dedicated actors on real Ray: who gets one, how they are listed, and what happens when they freeze."""
 
+import asyncio
 import http.client
 import json
 import signal
 import time
+from contextlib import nullcontext
 
+import aiohttp
 import psutil
 import pytest
 
 from ray_operator.cli.main import main
+from ray_operator.client import actors
+from ray_operator.console.server import serving
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.runtime.worker_logs import sweep
-from ray_operator.sandbox.child import LOOPBACK, free_port
+from ray_operator.sandbox.child import LOOPBACK
+from tests.support.pods import plain_pod, wait_for_phase
 
 # The same operator as the crashes use.
 pytestmark = pytest.mark.xdist_group("test_crashes")
@@ -44,13 +50,15 @@ def test_places_go_to_the_pinned_and_the_largest_and_end_with_their_runs(scene, 
 
     command = ["actors", f"--port={scene.operator.settings['http_port']}", "-n", scene.namespace]
     assert main([*command, "-o", "json"]) == 0
-    large, small, _ = json.loads(capsys.readouterr().out)["items"]
+    large, small, _ = (
+        each for each in json.loads(capsys.readouterr().out)["items"] if each["kind"] == Kind.APPLICATION
+    )
     assert psutil.Process(large["pid"]).name().startswith("ray::Dedicated")
     assert psutil.Process(small["pid"]).name().startswith("ray::Shard")
     assert large["memoryBytes"] > 0 and small["memoryBytes"] is None
     assert large["shard"] == labels.bucket_of(scene.namespace, "large") % 2
     assert main(command) == 0
-    row = capsys.readouterr().out.splitlines()[1].split()
+    row = next(line for line in capsys.readouterr().out.splitlines() if " large " in line).split()
     assert (row[1:4], row[-2:]) == (["large", "SparkApplication", "dedicated"], ["read", "again"])
 
     for name in ("tiny", "small", "large"):
@@ -87,6 +95,46 @@ def test_actors_are_not_listed_for_other_hosts(scene, source, host):
     connection.close()
 
 
-def test_the_command_says_where_to_run_it(capsys):
-    assert main(["actors", f"--port={free_port()}"]) == 1
-    assert "run this in the operator's pod" in capsys.readouterr().err
+@pytest.fixture
+def operator_pod(kube, namespace, simulator, control_plane):
+    """The arguments that find a pod with the chart's labels."""
+    pod = plain_pod("controller")
+    pod["metadata"]["labels"] = actors.OPERATOR_PODS
+    pod["spec"]["containers"][0]["ports"] = [{"containerPort": 8080}]
+    kube.create(pod, namespace)
+    wait_for_phase(kube, namespace, "controller", "Running")
+    return ["actors", f"--kubeconfig={control_plane.kubeconfig}", f"--operator-namespace={namespace}"]
+
+
+def test_the_command_and_the_console_find_the_operators_pod(
+    scene, operator_pod, control_plane, capsys, monkeypatch
+):
+    scene.start()
+    scene.dedicated()
+    # A simulated pod answers with a web page.
+    assert main(operator_pod) == 1
+    assert f"port 8080 of pod {scene.namespace}/controller gave no list of actors" in capsys.readouterr().err
+
+    monkeypatch.setattr(actors, "port_forward", lambda *_: nullcontext(scene.operator.settings["http_port"]))
+    assert main([*operator_pod, "-n", scene.namespace]) == 0
+    assert ["job", "SparkApplication", "dedicated"] in [
+        line.split()[1:4] for line in capsys.readouterr().out.splitlines()
+    ]
+
+    async def page():
+        async with (
+            serving(kubeconfig=control_plane.kubeconfig, namespace=scene.namespace) as url,
+            aiohttp.ClientSession() as browser,
+            browser.ws_connect(f"{url.rstrip('/')}/live/actors", origin=url.rstrip("/")) as live,
+        ):
+            return (await live.receive()).data
+
+    shown = str(asyncio.run(page()))
+    assert all(words in shown for words in ("job", "dedicated", "MiB", "read again")), shown
+
+
+def test_the_command_says_when_there_is_no_operator(control_plane, namespace, capsys):
+    assert (
+        main(["actors", f"--kubeconfig={control_plane.kubeconfig}", f"--operator-namespace={namespace}"]) == 1
+    )
+    assert f"no pod of the operator's chart is running in {namespace}" in capsys.readouterr().err
