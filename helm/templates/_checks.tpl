@@ -87,7 +87,7 @@
 {{/* Helm merges our requests into values that give only limits, and no request may be above its limit. */}}
 {{- define "ray-operator.resources" -}}
 {{- $resources := deepCopy (. | default dict) }}
-{{- $ours := dict "cpu" (list "500m") "memory" (list "1Gi" "1280Mi") }}
+{{- $ours := dict "cpu" (list "500m") "memory" (list "1Gi" "1536Mi") }}
 {{- range $name, $request := $resources.requests }}
   {{- $limit := get ($resources.limits | default dict) $name }}
   {{- if and $limit (has $request (get $ours $name | default list)) }}
