@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ray_operator.client.application import Change, SparkApplication
     from ray_operator.client.async_client import AsyncClient
+    from ray_operator.client.connecting import ServerConnection
     from ray_operator.client.errors import (
         AlreadyExistsError,
         ApplicationFailedError,
@@ -74,6 +75,7 @@ __all__ = [
     "Reconciliation",
     "RestartPolicy",
     "SecretKey",
+    "ServerConnection",
     "Snapshot",
     "SparkApplication",
     "SparkApplicationSpec",
@@ -90,6 +92,7 @@ _MODULES = {
     "Explanation": "client.explanation",
     "Problem": "client.problems",
     "Reconciliation": "model.status",
+    "ServerConnection": "client.connecting",
     "Snapshot": "model.snapshot",
     "SparkApplication": "client.application",
     "SparkApplicationSpec": "model.spec",

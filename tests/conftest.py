@@ -23,6 +23,7 @@ pytest_plugins = ["tests.support.scheduling", "tests.support.serverless"]
 # What a test may leave behind that an operator would notice.
 LEFTOVERS = (
     Kind.SCHEDULE,
+    Kind.CONNECT,
     Kind.POLICY,
     Kind.APPLICATION,
     Kind.POD,

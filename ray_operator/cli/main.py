@@ -20,6 +20,7 @@ _COMMANDS = {
     "wait": "wait until applications have finished",
     "logs": "print a driver's or an executor's log",
     "explain": "say why an application or schedule is in its state, and what comes next",
+    "connect": "forward a local port to a Spark Connect server, and print its URL",
     "queue": "show what a namespace's queue holds, and who waits",
     "ui": "show the fleet in a browser",
     "reconcile": "make applications' actors read afresh and decide now",

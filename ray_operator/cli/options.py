@@ -90,6 +90,18 @@ def add_timeout(parser: argparse.ArgumentParser, default: str = "never") -> None
     )
 
 
+def add_port(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--port", type=_port, default=0, metavar="N", help="on 127.0.0.1 (default: any free one)"
+    )
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and int(text) < 2**16):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
+
+
 def _completes(action: argparse.Action) -> None:
     vars(action)["completer"] = completion.names
 

@@ -7,9 +7,7 @@ from ray_operator.cli import options
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_connection(parser, namespaces="all that you may read")
-    parser.add_argument(
-        "--port", type=_port, default=0, metavar="N", help="on 127.0.0.1 (default: any free one)"
-    )
+    options.add_port(parser)
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
 
 
@@ -45,9 +43,3 @@ async def _serve(arguments: argparse.Namespace) -> None:
             # With some browsers, the call lasts as long as their window.
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         await stopped.wait()
-
-
-def _port(text: str) -> int:
-    if not (text.isdecimal() and int(text) < 2**16):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
-    return int(text)

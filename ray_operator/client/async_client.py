@@ -4,11 +4,12 @@ import asyncio
 import builtins
 import os
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import AbstractAsyncContextManager, aclosing
 from typing import Self, overload
 
 from ray_operator.client.application import Change, SparkApplication
 from ray_operator.client.changes import Follower, list_applications
+from ray_operator.client.connecting import ServerConnection, connected
 from ray_operator.client.errors import InvalidError, NotFoundError
 from ray_operator.client.evidence import explanation_of
 from ray_operator.client.explanation import Explanation
@@ -149,6 +150,12 @@ class AsyncClient:
     async def explain(self, name: Target) -> Explanation:
         """Only reads, and needs no operator."""
         return await explanation_of(self._session, await self.get(name))
+
+    def connect(
+        self, name: str, *, port: int = 0, timeout: float | None = None
+    ) -> AbstractAsyncContextManager[ServerConnection]:
+        """Waits for the SparkConnect of that name, waking it if idle, and forwards a local port to it."""
+        return connected(self._objects, name, port, timeout)
 
     async def _reconcile(
         self, name: Target | None, selector: str | None, timeout: float | None

@@ -39,7 +39,7 @@ async def list_applications(session: Session, query: Query) -> tuple[list[SparkA
 
 async def list_objects(session: Session, query: Query, read: Callable[[bytes], T]) -> tuple[list[T], str]:
     """With the version from which a watch goes on."""
-    async with session.using() as transport:
+    async with session.using(query.path) as transport:
         return await _list(transport, query, read)
 
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ray_operator.model.errors import ApiError, OperatorError
+from ray_operator.model.kinds import Kind
 from ray_operator.model.printing import printable
 
 if TYPE_CHECKING:
@@ -52,13 +53,14 @@ class ApplicationFailedError(ClientError):
         return f"{self.application} failed: {printable(self.application.message)}"
 
 
-def translated(error: ApiError) -> ClientError:
+def translated(error: ApiError, path: str = "") -> ClientError:
     if error.code == 401:
         return ForbiddenError("the API server did not accept the credentials")
     if error.code == 403:
         return ForbiddenError(error.message)
     if error.code == 404 and ("page not found" in error.message or "requested resource" in error.message):
-        return NotFoundError("the cluster has no SparkApplication resource; see ray-operator crds --help")
+        kind = next((each for each in Kind if each.plural in path.split("/")[-2:]), Kind.APPLICATION)
+        return NotFoundError(f"the cluster has no {kind} resource; see ray-operator crds --help")
     if error.code == 404:
         return NotFoundError(error.message)
     if error.code == 409 and "already exists" in error.message:

@@ -3,9 +3,9 @@
 import asyncio
 import os
 import threading
-from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Iterator
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager, suppress
 from typing import Any, TypeVar
 
 from ray_operator.client.errors import ClientError
@@ -58,6 +58,15 @@ class LoopThread:
             with self._lock:
                 if not self._closed and os.getpid() == process:
                     asyncio.run_coroutine_threadsafe(_close(items), self._loop())
+
+    @contextmanager
+    def within(self, manager: AbstractAsyncContextManager[T]) -> Iterator[T]:
+        stack, process = AsyncExitStack(), os.getpid()
+        try:
+            yield self.run(lambda: stack.enter_async_context(manager))
+        finally:
+            if not self._closed and os.getpid() == process:
+                self.run(stack.aclose)
 
     def close(self) -> None:
         with self._lock:

@@ -6,7 +6,7 @@ whichever pod has the name at that moment. A message's first byte says whether i
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
@@ -39,10 +39,12 @@ async def port_forward(
     target: PodPort,
     local: int | os.PathLike[str] = 0,
     on_error: Callable[[ClientError], object] = lambda _: None,
+    follow: Callable[[], Awaitable[PodPort]] | None = None,
 ) -> AsyncIterator[int]:
     """Listens on a loopback port, by default any free one, and yields it. Given a path: on a Unix socket.
 
     Raises at once if the API server refuses. A later failure ends its own connection, and goes to `on_error`.
+    `follow` gives the target anew for each connection.
     """
     async with _tunnel(session, target):
         pass
@@ -50,8 +52,9 @@ async def port_forward(
 
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
-            async with _tunnel(session, target) as tunnel:
-                await _relay(tunnel, reader, writer, target)
+            current = await follow() if follow else target
+            async with _tunnel(session, current) as tunnel:
+                await _relay(tunnel, reader, writer, current)
         except ClientError as error:
             on_error(error)
 

@@ -50,16 +50,16 @@ class Session:
             return self._transport
 
     @asynccontextmanager
-    async def using(self) -> AsyncIterator[Transport]:
+    async def using(self, path: str = "") -> AsyncIterator[Transport]:
         try:
             yield await self.transport()
         except ApiError as error:
-            raise self.explained(error) from None
+            raise self.explained(error, path) from None
 
-    def explained(self, error: ApiError) -> ClientError:
+    def explained(self, error: ApiError, path: str = "") -> ClientError:
         if error.code == 401:
             self._fresh_until = 0.0
-        return translated(error)
+        return translated(error, path)
 
     async def request(
         self, method: str, path: str, body: object = None, params: Mapping[str, str] | None = None
@@ -67,7 +67,7 @@ class Session:
         """Repeats only what the API server is known not to have carried out."""
         content_type = MERGE_PATCH if method == "PATCH" else JSON
         tries = 0
-        async with self.using() as transport:
+        async with self.using(path) as transport:
             while True:
                 tries += 1
                 try:

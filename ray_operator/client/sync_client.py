@@ -3,12 +3,13 @@
 import builtins
 import os
 import weakref
-from collections.abc import Awaitable, Callable, Generator
-from contextlib import closing
+from collections.abc import Awaitable, Callable, Generator, Iterator
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, closing, contextmanager
 from typing import Self, TypeVar, overload
 
 from ray_operator.client.application import Change, SparkApplication
 from ray_operator.client.async_client import AsyncClient, Target
+from ray_operator.client.connecting import ServerConnection
 from ray_operator.client.explanation import Explanation
 from ray_operator.client.loop_thread import LoopThread
 from ray_operator.client.objects import Objects
@@ -119,7 +120,22 @@ class Client:
         """Only reads, and needs no operator."""
         return self._thread.run(lambda: self._client.explain(name))
 
+    @contextmanager
+    def connect(
+        self, name: str, *, port: int = 0, timeout: float | None = None
+    ) -> Iterator[ServerConnection]:
+        """Waits for the SparkConnect of that name, waking it if idle, and forwards a local port to it."""
+        with self._thread.within(self._client.connect(name, port=port, timeout=timeout)) as server:
+            yield server
+
 
 def on_objects(client: Client, act: Callable[[Objects], Awaitable[T]]) -> T:
     """Lends the client's connection for other kinds than applications. It is not public."""
     return client._thread.run(lambda: act(client._client._objects))
+
+
+def within_objects(
+    client: Client, enter: Callable[[Objects], AbstractAsyncContextManager[T]]
+) -> AbstractContextManager[T]:
+    """As `on_objects`, for what lasts as long as a `with` block."""
+    return client._thread.within(enter(client._client._objects))

@@ -5,7 +5,7 @@ from datetime import datetime
 import msgspec
 from msgspec import Struct, field
 
-from ray_operator.model import labels, triggers
+from ray_operator.model import conditions, labels, triggers
 from ray_operator.model.application import hash_of_spec
 from ray_operator.model.conditions import find_condition
 from ray_operator.model.keys import Key, key_of
@@ -13,6 +13,9 @@ from ray_operator.model.status import Condition, ExecutorCounts, Run, Ticket
 from ray_operator.model.wire import WireObject, shallow
 
 READY, NOT_READY, FAILED = "Ready", "NotReady", "Failed"
+# Never in status, where the SDK expects only the above.
+NEW, IDLE, SUSPENDED = "New", "Idle", "Suspended"
+STATES = (NEW, NOT_READY, READY, IDLE, SUSPENDED, FAILED)
 # Of the service. The Kubeflow SDK knows no other.
 PORT = 15002
 IDLE_TIMEOUT, TOKEN = "idle-timeout", "connect-token"
@@ -84,6 +87,17 @@ class Connect(Struct, frozen=True, kw_only=True):
     # Of all that a new pod is needed for.
     spec_hash: str
     status: ConnectStatus
+
+    @property
+    def state(self) -> str:
+        """One of STATES. It tells a server that was stopped on purpose from one that should be ready."""
+        if self.suspended:
+            return SUSPENDED
+        if self.status.state in (READY, FAILED):
+            return self.status.state
+        if self.status.holds(conditions.IDLE):
+            return IDLE
+        return NOT_READY if self.status.state else NEW
 
     @property
     def rerun_pending(self) -> str:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ray_operator.cli.kinds.item import Item
 
-APPLICATION, SCHEDULE = "application", "schedule"
+# Not "server", since `server/x` may well mean a namespace.
+APPLICATION, SCHEDULE, SERVER = "application", "schedule", "sparkconnect"
 
 # The module, its class, and kubectl's names for the kind. The module's name and the plurals work too.
 KINDS = {

@@ -1,0 +1,41 @@
+"""How a SparkConnect stands, and whether it needs somebody's attention. Pure."""
+
+from ray_operator.model import conditions, labels, triggers
+from ray_operator.model.connect import FAILED, NEW, READY, SUSPENDED, Connect
+from ray_operator.model.kinds import Manifest
+
+
+def is_unanswered(server: Connect) -> bool:
+    """Whether status still describes the time before the user's last word."""
+    status = server.status
+    # An edit that cannot run holds a rerun back, and the old pod goes on serving.
+    held_back = status.state == READY and status.holds(conditions.WAITING)
+    # Kubeflow writes no generation.
+    behind = status.observed_generation not in (0, server.generation)
+    return not status.state or behind or (bool(server.rerun_pending) and not held_back)
+
+
+def server_message(server: Connect) -> str:
+    """What it waits for, or why it failed."""
+    waiting = server.status.condition(conditions.WAITING)
+    return waiting.message if waiting and waiting.status == "True" else ""
+
+
+def why_in_state(server: Connect) -> str:
+    if server.state == SUSPENDED:
+        return "spec.suspend is true"
+    if server.state == NEW:
+        return "no operator has written a status"
+    if is_unanswered(server):
+        return "no operator has answered the last change yet"
+    usual = {READY: "it accepts connections", FAILED: "it cannot start"}
+    return server_message(server) or usual.get(server.state, "its pod is not ready")
+
+
+def wake_patch(server: Connect) -> Manifest:
+    """Empty unless it was stopped for idleness. All who see one stop set one token, so it starts once."""
+    idle = server.status.condition(conditions.IDLE)
+    if not (idle and idle.status == "True") or server.rerun_pending:
+        return {}
+    token = f"wake-{server.status.run_number}-{idle.last_transition_time.timestamp():.0f}"
+    return {"metadata": {"annotations": {labels.OURS + triggers.RERUN: token}}}

@@ -1,0 +1,150 @@
+"""SparkConnect for its users. The API server and the operator are real, and the pods simulated."""
+
+import asyncio
+import socket
+import subprocess
+import sys
+from urllib.parse import unquote, urlparse
+
+import pytest
+
+from ray_operator import AsyncClient, Client, ForbiddenError, InvalidError, NoOperatorError, NotFoundError
+from ray_operator.client.port_forward import LOOPBACK
+from ray_operator.model import labels
+from ray_operator.model.kinds import GROUP, Kind
+from tests.support.applications import spark_connect
+from tests.support.command_line import call
+from tests.support.operators import OperatorWithoutRay
+from tests.support.waiting import wait_for
+
+SERVED = "server-clients"
+TOKEN = "a=b;c/d %41+"
+
+
+@pytest.fixture(scope="module")
+def operator(control_plane, kube, simulator):
+    kube.create_namespace(SERVED)
+    with OperatorWithoutRay(control_plane.operator_kubeconfig, shards=1, namespaces=[SERVED]) as started:
+        yield started
+
+
+@pytest.fixture
+def spark(control_plane, kube, operator):
+    with Client(SERVED, kubeconfig=control_plane.kubeconfig) as client:
+        yield client
+    kube.request("DELETE", Kind.CONNECT.path(SERVED))
+
+
+@pytest.fixture
+def cli(control_plane, spark, capsys):
+    return lambda line: call(capsys, "-n", SERVED, f"--kubeconfig={control_plane.kubeconfig}", *line.split())
+
+
+def answer_on(port):
+    """The simulated kubelet says which port of which pod was reached."""
+    with socket.create_connection((LOOPBACK, port), timeout=30) as connection:
+        connection.sendall(b"GET / HTTP/1.1\r\n\r\n")
+        return connection.makefile().read()
+
+
+def stored(kube, name):
+    return kube.get(Kind.CONNECT, SERVED, name)
+
+
+def stop_for_idleness(kube, name):
+    """No simulated pod has a web UI, so the test writes what the operator would."""
+    idle = {"type": "Idle", "status": "True", "reason": "IdleTimeout", "message": "stopped without work"}
+    conditions = [idle | {"lastTransitionTime": "2026-01-01T00:00:00Z"}]
+    kube.patch_status(
+        Kind.CONNECT, SERVED, name, {"state": "NotReady", "run": None, "conditions": conditions}
+    )
+    wait_for(lambda: not kube.find(Kind.POD, SERVED, f"{name}-server"), "the idle server to go")
+
+
+def test_a_forward_waits_for_the_server_and_follows_it_through_an_edit_and_idleness(kube, spark):
+    kube.create(spark_connect("moving"), SERVED)
+    with spark.connect("moving", timeout=60) as server:
+        assert server.url == f"sc://localhost:{server.port}"
+        assert "Port 15002 of the simulated pod moving-server" in answer_on(server.port)
+
+        conf = {"spark.connect.grpc.binding.port": "16000"}
+        kube.patch(Kind.CONNECT, SERVED, "moving", {"spec": {"sparkConf": conf}})
+        assert "Port 16000 " in answer_on(server.port)
+
+        stop_for_idleness(kube, "moving")
+        assert "Port 16000 " in answer_on(server.port)
+        assert stored(kube, "moving")["status"]["runNumber"] == 3
+    with pytest.raises(ConnectionRefusedError):
+        answer_on(server.port)
+
+
+def test_callers_who_wake_a_server_together_start_it_once(control_plane, kube, spark):
+    async def connect():
+        async with (
+            AsyncClient(SERVED, kubeconfig=control_plane.kubeconfig) as client,
+            client.connect("shared", timeout=60),
+        ):
+            return stored(kube, "shared")
+
+    async def together():
+        return await asyncio.gather(*(connect() for _ in range(4)))
+
+    kube.create(spark_connect("shared"), SERVED)
+    asyncio.run(connect())
+    stop_for_idleness(kube, "shared")
+    for seen in asyncio.run(together()):
+        assert seen["metadata"]["annotations"][labels.OURS + "rerun"] == "wake-1-1767225600"
+        assert (seen["status"]["state"], seen["status"]["runNumber"]) == ("Ready", 2)
+
+
+def test_the_token_is_read_as_the_user_and_stands_only_in_the_url(control_plane, kube, spark):
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "team"}, "stringData": {"k": TOKEN}}
+    kube.create(secret, SERVED)
+    kube.create(spark_connect("closed", annotations={labels.OURS + "connect-token": "team/k"}), SERVED)
+    with spark.connect("closed", timeout=60) as server:
+        # As PySpark takes it apart.
+        url = urlparse("http" + server.url.removeprefix("sc"))
+        key, value = url.params.split("=")
+        assert (url.hostname, url.path, key, unquote(value)) == ("localhost", "/", "token", TOKEN)
+        assert value not in f"{server!r} {server}"
+
+    rules = [{"apiGroups": [GROUP], "resources": ["sparkconnects"], "verbs": ["get"]}]
+    with (
+        Client(SERVED, kubeconfig=control_plane.service_account_kubeconfig(SERVED, "guest", rules)) as guest,
+        pytest.raises(ForbiddenError, match="cannot read the token of server"),
+        guest.connect("closed"),
+    ):
+        pass
+    kube.patch(Kind.SECRET, SERVED, "team", {"stringData": {"k": "from-echo\n"}})
+    with pytest.raises(InvalidError, match="holds a line break"), spark.connect("closed"):
+        pass
+
+
+def test_connect_says_at_once_what_it_would_wait_for_in_vain(kube, namespace, spark, cli):
+    kube.create(spark_connect("wrong", server={"memory": "plenty"}), SERVED)
+    kube.create(spark_connect("paused", suspend=True), SERVED)
+    kube.create(spark_connect("unserved"), namespace)
+    for name, error, words in (
+        ("wrong", InvalidError, "failed: spec.server.memory: "),
+        ("paused", InvalidError, "is suspended"),
+        ("absent", NotFoundError, '"absent" not found'),
+    ):
+        with pytest.raises(error, match=words), spark.connect(name, timeout=60):
+            pass
+    with pytest.raises(NoOperatorError), spark.connect(f"{namespace}/unserved", timeout=0):
+        pass
+    late = cli(f"connect {namespace}/unserved --timeout 0.1s")
+    assert (late.code, late.out) == (4, "")
+    assert late.err.startswith(f"Waiting for {namespace}/unserved: no operator has written a status\n")
+
+
+def test_the_command_prints_only_the_url_and_stays_until_it_is_stopped(control_plane, kube, spark):
+    kube.create(spark_connect("typed"), SERVED)
+    words = ["connect", f"{SERVED}/typed", f"--kubeconfig={control_plane.kubeconfig}", "--timeout=60s"]
+    with subprocess.Popen([sys.executable, "-m", "ray_operator", *words], stdout=subprocess.PIPE) as command:
+        try:
+            port = int(command.stdout.readline().removeprefix(b"sc://localhost:"))
+            assert "pod typed-server" in answer_on(port)
+        finally:
+            command.terminate()
+        assert (command.wait(30), command.stdout.read()) == (0, b"")
