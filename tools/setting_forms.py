@@ -89,6 +89,8 @@ def setting_forms() -> dict[str, dict[str, Any]]:
 def _forms_of(field: FieldInfo) -> Iterator[dict[str, Any]]:
     validators = [each.func.__name__ for each in field.metadata if hasattr(each, "func")]
     yield from (_BY_VALIDATOR[name] for name in validators if name in _BY_VALIDATOR)
+    patterns = (each.pattern for each in field.metadata if hasattr(each, "pattern"))
+    yield from (_form(f"text that matches {pattern}", pattern) for pattern in patterns)
     if get_origin(field.annotation) is Literal:
         choices = get_args(field.annotation)
         yield _form(" or ".join(choices), ("(?i)" if "_lower" in validators else "") + "|".join(choices))

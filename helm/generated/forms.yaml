@@ -103,6 +103,9 @@ archive_timeout:
   unit: s
   ge: 1
   le: 86400
+default_service_account:
+  expected: text that matches ^([a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?)?$
+  pattern: ^(?:^([a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?)?$)$
 enable_ui_service:
   expected: on or off
   pattern: ^(?:(?i)on|off|true|false|yes|no|[01tfyn])$

@@ -1,14 +1,14 @@
 import asyncio
 
 import pytest
+from msgspec.structs import replace
 
 from ray_operator.core.workload import compare_records
 from ray_operator.engine.mailbox import Mailbox
-from ray_operator.model.keys import Key
+from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
-from ray_operator.model.records import Role, record_from
-from tests.simulation.api_server import NAMESPACE
-from tests.simulation.world import NAME, World
+from ray_operator.model.records import Role
+from tests.simulation.world import World
 from tests.support.records import record
 from tests.support.virtual_time import run_virtually
 
@@ -42,13 +42,12 @@ def test_news_of_the_driver_wakes_at_once_and_other_news_is_paced(
 
 def test_g8_ten_thousand_events_cause_a_few_decisions_and_writes(world: World) -> None:
     world.start(executors=1)
-    key = Key(NAMESPACE, NAME, world.application.uid)
     feed, model = world.watch(Kind.POD).feed, world.executors[0].wire
 
     def report(number: int) -> None:
-        executor = record_from(Kind.POD, model)
-        executor.name, executor.uid, executor.executor_id = f"exec-{number}", f"exec-{number}", number
-        feed.apply((key, executor), False)
+        tags = model.metadata.labels | {labels.SPARK_EXECUTOR_ID: str(number)}
+        metadata = replace(model.metadata, name=f"exec-{number}", uid=f"exec-{number}", labels=tags)
+        feed.apply(feed.slim(replace(model, metadata=metadata)), False)
 
     for number in range(2, 10_002):
         world.loop.call_later(number / 10_000, report, number)
