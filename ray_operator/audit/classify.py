@@ -65,6 +65,8 @@ class _Judge:
         self._by_uid = {each.key.uid: each for each in applications}
         self._by_name = {(each.key.namespace, each.key.name): each for each in applications}
         self._by_spark_id = {(each.key.namespace, each.spark_id): each for each in applications}
+        self._servers = inventory.servers
+        self._server_names = {(key.namespace, key.name) for key in (inventory.servers or {}).values()}
         pods = [item for item in inventory.items if item.kind is Kind.POD]
         self._pods = inventory.read_owners | {pod.uid: pod for pod in pods}
         # A run lives while a pod other than an executor does, or the owner of one of its objects.
@@ -75,6 +77,20 @@ class _Judge:
         self._finished = {key: pod for pod in pods if pod.is_driver and pod.finish for key in _run_keys(pod)}
 
     def finding(self, item: Item) -> Finding | None:
+        # An executor belongs to one pod, which the SparkConnect may have outlived.
+        if item.server_name and item.role != "executor":
+            return self._of_server(item)
+        return self._of_run(item)
+
+    def _of_server(self, item: Item) -> Finding | None:
+        """A server never ends by itself, so here a running pod is no sign of life. Its SparkConnect is."""
+        if self._servers is None:
+            return Finding(item, Spared.ServerUnknown) if item.server_uid else None
+        if item.server_uid:
+            return None if item.server_uid in self._servers else Finding(item, Leak.ServerGone)
+        return None if (item.namespace, item.server_name) in self._server_names else self._of_run(item)
+
+    def _of_run(self, item: Item) -> Finding | None:
         if not self._live_runs.isdisjoint(_run_keys(item)) or self._has_live_owner(item):
             return None
         if item.is_driver:

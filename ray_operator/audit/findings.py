@@ -14,6 +14,7 @@ class Leak(Enum):
     DriverFinished = "its driver has finished"
     ApplicationGone = "its application is gone"
     ApplicationFinished = "its application has finished"
+    ServerGone = "its SparkConnect is gone"
     RetentionOver = "a finished driver, past its retention"
 
 
@@ -27,6 +28,7 @@ class Spared(Enum):
     OperatorRetains = "ray-operator decides how long its driver stays"
     ForeignOwner = "its driver belongs to another controller"
     ApplicationUnknown = "its application could not be read"
+    ServerUnknown = "its SparkConnect could not be read"
     Terminating = "it is being deleted already"
 
 

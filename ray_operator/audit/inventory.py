@@ -1,5 +1,6 @@
 """What the audit keeps of a cluster: a few hundred bytes of each object that may be Spark's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
@@ -58,6 +59,9 @@ class Item(Struct, frozen=True, gc=False, kw_only=True):
     finish: Finish | None
     # Of a driver whose failed executors the user wants to look at.
     keeps_executors: bool = False
+    # The SparkConnect that its label names, and the UID of one that is its only owner.
+    server_name: str = ""
+    server_uid: str = ""
 
     @property
     def is_driver(self) -> bool:
@@ -92,6 +96,8 @@ class Inventory:
     applications: list[Summary] | None = None
     # Owners that are not among the items, by UID, as direct reads found them: None is gone.
     read_owners: dict[str, Item | None] = field(default_factory=dict)
+    # The SparkConnects by UID, or None if they could not be listed.
+    servers: dict[str, Key] | None = None
 
 
 class _PodSpec(Wire, gc=False):
@@ -118,6 +124,8 @@ def item_from(kind: Kind, wire: WireObject) -> Item:
         application_uid=intern(tags.get(labels.APP_UID, "")),
         submission_id=intern(tags.get(labels.SUBMISSION_ID, "")),
         keeps_executors=labels.KEEP_EXECUTORS_ANNOTATION in metadata.annotations,
+        server_name=intern(tags.get(labels.CONNECT_NAME, "")),
+        server_uid=_owning_server(metadata.owner_references),
         created_by_operator=labels.CREATED in tags,
         finish=_finish(wire) if kind is Kind.POD else None,
     )
@@ -126,7 +134,7 @@ def item_from(kind: Kind, wire: WireObject) -> Item:
 def may_be_sparks(item: Item) -> bool:
     """An owner is enough here, because Spark does not label its driver's config maps."""
     owned = any(owner.kind is not OwnerKind.FOREIGN for owner in item.owners)
-    return owned or bool(item.spark_id) or item.has_run_labels
+    return owned or bool(item.spark_id or item.server_name) or item.has_run_labels
 
 
 def summary_from(wire: WireObject) -> Summary:
@@ -152,6 +160,11 @@ def _reference(owner: Owner) -> Reference:
     elif (owner.api_version.partition("/")[0], owner.kind) == (GROUP, Kind.APPLICATION):
         kind = OwnerKind.APPLICATION
     return Reference(kind, intern(owner.name), intern(owner.uid), owner.controller)
+
+
+def _owning_server(owners: Sequence[Owner]) -> str:
+    kinds = [(owner.api_version.partition("/")[0], owner.kind) for owner in owners]
+    return owners[0].uid if kinds == [(GROUP, Kind.CONNECT)] else ""
 
 
 def _finish(wire: WireObject) -> Finish | None:

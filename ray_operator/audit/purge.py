@@ -62,7 +62,7 @@ class _Wave:
     async def _delete(self, item: Item) -> Outcome:
         preconditions = {"uid": item.uid}
         # An executor's status may move on, but it cannot get another driver.
-        if item.is_driver or item.kind is not Kind.POD:
+        if item.kind is not Kind.POD or item.role != "executor":
             preconditions["resourceVersion"] = item.version
         # No grace period is sent, so a pod keeps its own.
         options = {"preconditions": preconditions, "propagationPolicy": "Background"}

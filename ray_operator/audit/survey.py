@@ -17,6 +17,7 @@ from ray_operator.kube.transport import Transport
 from ray_operator.kube.watch import Query, pages
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError, OperatorError
+from ray_operator.model.keys import Key, key_of
 from ray_operator.model.kinds import GROUP, Kind
 from ray_operator.model.wire import WireObject, decode_object
 
@@ -53,8 +54,9 @@ async def survey(transport: Transport, namespace: str | None, selector: str) -> 
             found.gaps.append(f"{kind.plural} were not audited: {error}")
     await _read_owners(transport, found)
     await _list_applications(transport, namespace, selector, found)
-    # Only the list of all applications is at hand already.
-    for kind in (Kind.APPLICATION, Kind.SCHEDULE) if selector else (Kind.SCHEDULE,):
+    await _list_servers(transport, namespace, selector, found)
+    # Only the lists of all applications and servers are at hand already.
+    for kind in (Kind.APPLICATION, Kind.SCHEDULE, Kind.CONNECT) if selector else (Kind.SCHEDULE,):
         await _find_unquoted(transport, kind, Query(kind.path(namespace), selector), found)
     return found
 
@@ -123,6 +125,22 @@ async def _list_applications(
             found.inventory.applications = []
         else:
             found.gaps.append(f"what depends on an application was not audited: {error}")
+
+
+async def _list_servers(transport: Transport, namespace: str | None, selector: str, found: Survey) -> None:
+    """The kind is optional, so being without it is no gap. Its objects are then left alone."""
+
+    def slim(wire: WireObject) -> Key:
+        if not selector:
+            _note_unquoted(Kind.CONNECT, found, wire)
+        return key_of(wire.metadata)
+
+    try:
+        keys = await _list(transport, Query(Kind.CONNECT.path(namespace)), slim)
+        found.inventory.servers = {key.uid: key for key in keys}
+    except ApiError as error:
+        if error.code not in (403, 404):
+            raise OperatorError(f"cannot list {Kind.CONNECT.plural}: {error}") from None
 
 
 async def _find_unquoted(transport: Transport, kind: Kind, query: Query, found: Survey) -> None:
