@@ -160,6 +160,14 @@ MISSED_TICKS = _of_applications(
 SCHEDULE_OVERDUE = _of_applications(
     "schedule_overdue_seconds", "gauge", "The age of the oldest tick that is still due.", _NAMESPACE
 )
+SERVERS = _of_applications("servers", "gauge", "Spark Connect servers in each state.", _NAMESPACE, "state")
+SERVER_RESTARTS = _of_applications(
+    "server_restarts_total",
+    "counter",
+    "Pods of a Spark Connect server after its first.",
+    _NAMESPACE,
+    "reason",
+)
 
 RECOVERIES = _listed(
     Measure(

@@ -19,6 +19,7 @@ from ray_operator.metrics import measures
 from ray_operator.metrics.applications import ApplicationMetrics
 from ray_operator.metrics.measures import Samples
 from ray_operator.metrics.schedules import ScheduleMetrics
+from ray_operator.metrics.servers import ServerMetrics
 from ray_operator.model.kinds import Kind, Resource
 
 
@@ -58,6 +59,10 @@ class ShardMeter:
         self._router.before_change = self._applications.application_changed
         self._schedules = ScheduleMetrics(local_zone, manager.serves)
         manager.routers[Kind.SCHEDULE].before_change = self._schedules.schedule_changed
+        self._servers = ServerMetrics(manager.serves)
+        self._server_router = manager.routers.get(Kind.CONNECT)
+        if self._server_router is not None:
+            self._server_router.before_change = self._servers.server_changed
         gateway.on_answer = self._answered
 
     def read(self, ready: bool, with_gauges: bool) -> Reading:
@@ -68,6 +73,8 @@ class ShardMeter:
         of_applications = self._applications.gauges(served) if manager.running else None
         if of_applications:
             self._schedules.add_gauges(manager.routers[Kind.SCHEDULE].entries.values(), of_applications)
+            if self._server_router is not None:
+                self._servers.add_gauges(self._server_router.entries.values(), of_applications)
         return Reading(self._process, ready, self._totals(), self._gauges(served), of_applications)
 
     def _answered(self, call: Call, response: bytes) -> None:
@@ -81,6 +88,7 @@ class ShardMeter:
         totals = Samples()
         totals.values.update(self._applications.totals.values)
         totals.values.update(self._schedules.totals.values)
+        totals.values.update(self._servers.totals.values)
         totals.add(measures.EVENTS_DROPPED, (), self._events.dropped)
         for (verb, resource, code), count in self._gateway.requests.items():
             totals.add(measures.API_REQUESTS, (str(verb), resource, str(code)), count)

@@ -1,0 +1,53 @@
+"""Spark Connect servers by state, and their restarts, from versions of a status."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from ray_operator.metrics import measures
+from ray_operator.metrics.measures import Samples
+from ray_operator.metrics.servers import ServerMetrics
+from ray_operator.model.connect import connect_from
+from tests.metrics.test_namespaces import at, series, wire
+
+IDLE = {"type": "Idle", "status": "True", "reason": "IdleTimeout", "message": "", "lastTransitionTime": at(0)}
+
+
+def entry(server):
+    return SimpleNamespace(resource=server, deleted=False)
+
+
+def with_pod(number, **status):
+    return connect_from(wire({"runNumber": number, "run": {"driverUID": "pod"}, **status}))
+
+
+def test_a_server_that_was_stopped_on_purpose_is_not_counted_as_unready():
+    wires = [
+        wire({}),
+        wire({"state": "Ready"}),
+        wire({"state": "Ready"}, "elsewhere"),
+        wire({"state": "NotReady"}),
+        wire({"state": "NotReady", "conditions": [IDLE]}),
+        wire({"state": "NotReady"}, suspend=True),
+        wire({"state": "Failed"}),
+    ]
+    gauges = Samples()
+    ServerMetrics("etl".__eq__).add_gauges([entry(connect_from(each)) for each in wires], gauges)
+    states = ("New", "Ready", "NotReady", "Idle", "Suspended", "Failed")
+    assert series(gauges, measures.SERVERS) == {("etl", state): 1 for state in states}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "counted"),
+    [
+        (None, with_pod(7), {}),
+        (connect_from(wire({})), with_pod(1), {}),
+        (with_pod(2), with_pod(2, state="Ready"), {}),
+        (with_pod(1), with_pod(2), {("etl", "Request"): 1}),
+        (with_pod(1), with_pod(2, consecutiveFailures=1), {("etl", "Failure"): 1}),
+    ],
+)
+def test_each_pod_after_the_first_is_one_restart(before, after, counted):
+    metrics = ServerMetrics(lambda _: True)
+    metrics.server_changed(entry(before), after)
+    assert series(metrics.totals, measures.SERVER_RESTARTS) == counted
