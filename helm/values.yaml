@@ -50,6 +50,8 @@ controller:
   kubeAPIQPS: 0
   # 0 means never.
   defaultTimeToLiveSeconds: 0
+  # For drivers and Spark Connect servers that name none, such as spark-operator-spark. The Kubeflow SDK needs it.
+  defaultServiceAccount: ""
   uiService:
     enable: true
   uiIngress:

@@ -9,6 +9,7 @@
   "namespace_selector" "spark.jobNamespaceSelector"
   "ray_address" "ray.address"
   "default_time_to_live" "controller.defaultTimeToLiveSeconds"
+  "default_service_account" "controller.defaultServiceAccount"
   "default_batch_scheduler" "controller.batchScheduler.default"
 }}
 {{- range $name, $_ := .Values.settings }}{{ $_ := unset $sources $name }}{{ end }}

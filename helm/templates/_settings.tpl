@@ -16,6 +16,7 @@
   "metrics_prefix" .Values.prometheus.metrics.prefix
   "lease_duration" $controller.leaderElection.leaseDuration
   "ray_address" .Values.ray.address
+  "default_service_account" $controller.defaultServiceAccount
   "enable_driver_pdb" $controller.driverPodDisruptionBudget.enable
 }}
 {{- if hasKey .Values.prometheus.metrics "labels" }}

@@ -43,6 +43,7 @@ def test_kubeflows_values_become_settings():
         "logEncoder": "json",
         "kubeAPIQPS": 2.5,
         "defaultTimeToLiveSeconds": 10**7,
+        "defaultServiceAccount": "spark",
     }
 
     settings = settings_of(render({"controller": controller}, HOME))
@@ -50,6 +51,7 @@ def test_kubeflows_values_become_settings():
     assert (settings.ingress_url_format, settings.ingress_class_name) == ("{{$appName}}.example.com", "nginx")
     assert (settings.ingress_tls, settings.ingress_annotations) == (ingress["tls"], ingress["annotations"])
     assert (settings.log_format, settings.kube_api_qps, settings.default_time_to_live) == ("json", 2.5, 10**7)
+    assert settings.default_service_account == "spark"
 
 
 def test_any_setting_can_be_given_and_wins():
