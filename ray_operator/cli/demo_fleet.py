@@ -1,4 +1,4 @@
-"""What `demo --keep` runs: seven teams' jobs, some in trouble, with a queue and schedules."""
+"""What `demo --keep` runs: seven teams' jobs, some in trouble, with a queue, schedules and a server."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -22,7 +22,8 @@ _OUT_OF_MEMORY: dict[str, Any] = {"run_time": "9s,14s,7s", "exit_codes": "137", 
 
 
 def lively_fleet() -> list[Document]:
-    return [Document("the demo", manifest) for manifest in (*_queue(), *_applications(), *_schedules())]
+    manifests = (*_queue(), *_applications(), *_schedules(), _server())
+    return [Document("the demo", manifest) for manifest in manifests]
 
 
 def _applications() -> Iterator[Manifest]:
@@ -65,6 +66,12 @@ def _schedules() -> Iterator[Manifest]:
     yield _schedule("search", "refresh-suggestions", "* * * * *", run_time="20s")
     yield _schedule("marketing", "campaign-costs", "@every 90s", **_BUG)
     yield _schedule("analytics", "nightly-rollup", "30 2 * * *", run_time="1m")
+
+
+def _server() -> Manifest:
+    roles = {"server": {"cores": 1, "memory": "2g"}, "executor": {"cores": 1, "memory": "4g", "instances": 2}}
+    spec = {"sparkVersion": "4.0.1", "image": "apache/spark:4.0.1", **roles}
+    return _resource(Kind.CONNECT, "analytics", "notebooks", spec)
 
 
 def _application(team: str, name: str, spec: Manifest | None = None, **behaviour: str) -> Manifest:

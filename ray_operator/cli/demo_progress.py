@@ -104,13 +104,13 @@ def refresh(client: KubeClient, everyone: list[Progress]) -> None:
 
 
 def leftovers(client: KubeClient, kinds: list[Kind]) -> list[str]:
-    """Everything that an application or a driver caused, as Kind namespace/name."""
+    """Everything that an application, a server or a driver caused, as Kind namespace/name."""
     return [
         f"{kind} {metadata['namespace']}/{metadata['name']}"
         for kind in kinds
         for metadata in (each["metadata"] for each in client.list(kind))
         if kind is Kind.APPLICATION
-        or metadata.get("labels", {}).keys() & {labels.APP_UID, labels.SPARK_APP_ID}
+        or metadata.get("labels", {}).keys() & {labels.APP_UID, labels.CONNECT_UID, labels.SPARK_APP_ID}
         or any(owner["kind"] in (Kind.POD, Kind.APPLICATION) for owner in metadata.get("ownerReferences", ()))
     ]
 

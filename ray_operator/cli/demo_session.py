@@ -11,8 +11,10 @@ from ray_operator.cli.demo_fleet import lively_fleet
 from ray_operator.cli.demo_keep import keep_up
 from ray_operator.cli.demo_progress import Progress, leftovers, refresh
 from ray_operator.cli.demo_schedules import with_schedules_as_runs
+from ray_operator.cli.demo_servers import described, is_settled, servers_in
 from ray_operator.cli.output import print_warnings
 from ray_operator.client.documents import Document, load_documents
+from ray_operator.model.connect import READY, SUSPENDED
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.kinds import API_VERSION, Kind
 from ray_operator.model.status import State
@@ -105,6 +107,10 @@ def _check(documents: list[Document]) -> None:
                 raise OperatorError(f"{document}: spec.{role}.annotations: {error}") from None
 
 
+def _is_workload(document: Document) -> bool:
+    return document.is_application or document.is_schedule or document.is_server
+
+
 def _apply(
     client: KubeClient, documents: list[Document], display: Display
 ) -> tuple[list[Progress], list[str]]:
@@ -112,12 +118,12 @@ def _apply(
     # Applications last, so that no placeholder takes the name of something that the files bring.
     for document in sorted(
         documents,
-        key=lambda each: (each.is_application or each.is_schedule, each.manifest["kind"] != "Namespace"),
+        key=lambda each: (_is_workload(each), each.manifest["kind"] != "Namespace"),
     ):
         try:
             if client.is_namespaced(kind_of(document.manifest)):
                 client.create_namespace(document.namespace)
-            if not (document.is_application or document.is_schedule):
+            if not _is_workload(document):
                 client.ensure(document.manifest, document.namespace, fieldValidation="Strict")
                 continue
             created = client.create(document.manifest, document.namespace, fieldValidation="Strict")
@@ -167,11 +173,23 @@ class _Session:
             f"{each.document} is still {each.state or 'NEW'} after {self._timeout:g} s. {each.error}".rstrip()
             for each in unsettled
         ]
+        problems += self._await_servers()
         if left := self._delete_all():
             return [*problems, f"Left behind: {', '.join(left)}"]
         self._display.close_table()
         self._display.say("Nothing is left: no driver, executor, service or ingress", "green")
         return problems
+
+    def _await_servers(self) -> list[str]:
+        servers = servers_in(self._client)
+        for _ in self._looks():
+            if all(map(is_settled, servers)):
+                break
+            servers = servers_in(self._client)
+        for server in servers:
+            if server.state in (READY, SUSPENDED):
+                self._display.say(described(server))
+        return [described(server) for server in servers if server.state not in (READY, SUSPENDED)]
 
     def _suspend_and_resume(self, example: Progress) -> None:
         steps: list[tuple[Callable[[], bool], bool, str]] = [
@@ -195,6 +213,8 @@ class _Session:
         self._display.say("Deleting the applications")
         for each in self._everyone:
             self._client.delete(Kind.APPLICATION, each.namespace, each.name)
+        for server in servers_in(self._client):
+            self._client.delete(Kind.CONNECT, server.key.namespace, server.key.name)
         kinds = [Kind.APPLICATION, Kind.POD, Kind.SERVICE, Kind.INGRESS]
         if self._collects_garbage:
             kinds += [Kind.CONFIG_MAP, Kind.VOLUME_CLAIM]

@@ -2,13 +2,15 @@
 
 import argparse
 import sys
+from collections.abc import Iterable
+from itertools import chain
 
 from ray_operator.cli import options
 from ray_operator.model.printing import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_name(parser)
+    options.add_name(parser, what="an application, sparkconnect/NAME")
     parser.add_argument(
         "-f", "--follow", action="store_true", help="wait for the run to start, and stay until it ends"
     )
@@ -17,15 +19,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.targets import connect, only_name
+    from ray_operator.cli.kinds import SERVER
+    from ray_operator.cli.targets import connect, only_name, split_kind
+    from ray_operator.client.logs import in_lines
+    from ray_operator.client.server_logs import server_log
+    from ray_operator.client.sync_client import from_objects
 
     tail = None if arguments.tail == -1 else arguments.tail
     # A file or a pipe gets the log as it is.
     shown = printable if sys.stdout.isatty() else str
     with connect(arguments) as spark:
-        for line in spark.logs(
-            only_name(arguments), follow=arguments.follow, tail=tail, executor=arguments.executor
-        ):
+        (kind, name), follow, executor = split_kind(arguments.name), arguments.follow, arguments.executor
+        lines: Iterable[str]
+        if kind == SERVER:
+            lines = chain.from_iterable(
+                from_objects(
+                    spark, lambda objects: in_lines(server_log(objects, name, executor, follow, tail))
+                )
+            )
+        else:
+            lines = spark.logs(only_name(arguments), follow=follow, tail=tail, executor=executor)
+        for line in lines:
             # As bytes, so that the terminal's encoding cannot refuse any of it.
             sys.stdout.buffer.write(shown(line).encode())
             if arguments.follow:

@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
         )
         uses = [(e.cap, e.resource, e.limit, e.held, e.others, e.free) for e in queue.uses]
         waiting = [
-            (str(place), e.name, str(e.priority), str(e.executors), stamp(e.since), one_line(e.note))
+            (str(place), e.title, str(e.priority), str(e.executors), stamp(e.since), one_line(e.note))
             for place, e in enumerate(queue.waiting[:_SHOWN], 1)
         ]
         for titles, rows in (

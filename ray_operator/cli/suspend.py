@@ -11,8 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.kinds import APPLICATION, SCHEDULE
     from ray_operator.cli.targets import patch_each
 
     patch = {"spec": {"suspend": True}}
-    return patch_each(arguments, "suspend", "suspended", lambda: patch, (APPLICATION, SCHEDULE))
+    return patch_each(arguments, "suspend", "suspended", lambda *_: patch)

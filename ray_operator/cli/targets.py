@@ -133,9 +133,10 @@ def patch_each(
     arguments: argparse.Namespace,
     verb: str,
     done: str,
-    patch: Callable[[], Manifest],
-    kinds: Collection[str] = (APPLICATION,),
+    patch: Callable[[str, Callable[[], Item]], Manifest],
+    kinds: Collection[str] = KINDS,
 ) -> int:
+    """`patch` gets the kind, and a way to read the object if it depends on that."""
     with connect(arguments) as spark:
         kind = read_kind(spark, arguments, kinds)
         targets, item = confirmed(spark, arguments, verb, kind), item_class(kind)
@@ -143,7 +144,8 @@ def patch_each(
             return rehearse(spark, arguments, targets, done, kind)
 
         def change(target: str) -> None:
-            changed = item(on_objects(spark, lambda objects: objects.patch(item.KIND, target, patch())))
+            body = patch(kind, lambda: fetch(spark, kind, target))
+            changed = item(on_objects(spark, lambda objects: objects.patch(item.KIND, target, body)))
             if arguments.output:
                 print_item(changed, arguments.output)
             else:

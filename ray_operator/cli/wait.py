@@ -13,9 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--until",
         type=str.upper,
-        default="COMPLETED",
         metavar="STATE",
-        help="such as RUNNING (default: COMPLETED)",
+        help="such as RUNNING (default: COMPLETED, or Ready for a SparkConnect)",
     )
     options.add_timeout(parser)
     options.add_output(parser)
@@ -23,14 +22,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.kinds import APPLICATION
-    from ray_operator.cli.output import print_done
-    from ray_operator.cli.targets import chosen, connect, countdown, for_each, read_kind
+    from ray_operator.cli.kinds import APPLICATION, SERVER
+    from ray_operator.cli.output import print_done, print_item
+    from ray_operator.cli.targets import chosen, connect, countdown, fetch, for_each, read_kind
+    from ray_operator.client.connecting import ServerWaiter
     from ray_operator.client.errors import InvalidError
+    from ray_operator.client.sync_client import on_objects
 
     with connect(arguments) as spark:
-        read_kind(spark, arguments, [APPLICATION])
-        targets = chosen(spark, arguments, must_match=True)
+        kind = read_kind(spark, arguments, [APPLICATION, SERVER])
+        if arguments.until is None:
+            arguments.until = "READY" if kind == SERVER else "COMPLETED"
+        if kind == SERVER and arguments.until != "READY":
+            arguments.usage_error("--until: a SparkConnect can only be waited for until it is Ready")
+        targets = chosen(spark, arguments, kind, must_match=True)
         remaining = countdown(arguments.timeout)
 
         def wait(target: str) -> None:
@@ -39,4 +44,13 @@ def run(arguments: argparse.Namespace) -> int:
                 raise InvalidError(f"{application} is {application.state}, and will not be {arguments.until}")
             print_done(application, f"is {application.state}", arguments.output)
 
-        return for_each(targets, wait)
+        def wait_for_server(target: str) -> None:
+            server = on_objects(
+                spark, lambda objects: ServerWaiter(objects, target).until_ready(remaining(), wake=False)
+            )
+            if arguments.output:
+                print_item(fetch(spark, kind, target), arguments.output)
+            else:
+                print(server.key, "is Ready", flush=True)
+
+        return for_each(targets, wait_for_server if kind == SERVER else wait)

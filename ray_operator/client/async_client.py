@@ -13,7 +13,7 @@ from ray_operator.client.connecting import ServerConnection, connected
 from ray_operator.client.errors import InvalidError, NotFoundError
 from ray_operator.client.evidence import explanation_of
 from ray_operator.client.explanation import Explanation
-from ray_operator.client.logs import in_lines, log_chunks
+from ray_operator.client.logs import check_numbers, in_lines, log_chunks
 from ray_operator.client.names import checked_name, checked_namespace
 from ray_operator.client.objects import Objects
 from ray_operator.client.run_now import run_now
@@ -61,9 +61,8 @@ class AsyncClient:
         document = await asyncio.to_thread(
             document_from, source, None if name is None else checked_name(name)
         )
-        path = Kind.APPLICATION.path(namespace_for(document, self._namespace) or await self._objects.home())
-        created = await self._session.request("POST", path, document.manifest, {"fieldValidation": "Strict"})
-        return SparkApplication(created)
+        namespace = namespace_for(document, self._namespace)
+        return SparkApplication(await self._objects.create(Kind.APPLICATION, namespace, document.manifest))
 
     async def get(self, name: Target) -> SparkApplication:
         return SparkApplication(await self._session.request("GET", await self._path(name)))
@@ -185,9 +184,7 @@ class AsyncClient:
     async def _log_batches(
         self, name: Target, follow: bool, tail: int | None, executor: int | None
     ) -> AsyncGenerator[builtins.list[str]]:
-        for what, number in (("tail", tail), ("executor", executor)):
-            if number is not None and not (isinstance(number, int) and number >= 0):
-                raise InvalidError(f"{what}: {number!r} is not a whole number from 0")
+        check_numbers(tail, executor)
         if follow:
             application = await (await self._waiter(name)).until_state(_DRIVER_HAS_STARTED, None)
         else:

@@ -22,7 +22,7 @@ from ray_operator.client.objects import Objects
 from ray_operator.client.port_forward import PodPort, port_forward
 from ray_operator.client.servers import is_unanswered, wake_patch, why_in_state
 from ray_operator.client.session import Session
-from ray_operator.model.connect import FAILED, PORT, READY, Connect, connect_from, token_secret
+from ray_operator.model.connect import FAILED, IDLE, PORT, READY, Connect, connect_from, token_secret
 from ray_operator.model.kinds import Kind
 from ray_operator.model.printing import one_line
 from ray_operator.model.wire import decode_object
@@ -59,7 +59,7 @@ class ServerWaiter:
     async def until_ready(self, timeout: float | None, wake: bool = True) -> Connect:
         """A timeout of 0 looks once."""
         clock, pause, outage = asyncio.get_running_loop().time, 0.05, ""
-        began, server = clock(), await self.read()
+        server, began = await self.read(), clock()
         while not await self._is_ready(server, wake):
             why = outage or one_line(why_in_state(server))
             if timeout is not None and clock() >= began + timeout:
@@ -78,14 +78,14 @@ class ServerWaiter:
         return server
 
     async def _is_ready(self, server: Connect, wake: bool) -> bool:
-        if server.suspended:
+        if server.suspended or (server.state == IDLE and not (wake or is_unanswered(server))):
             resume = f"ray-operator resume sparkconnect/{server.key}"
-            raise InvalidError(f"server {server.key} is suspended; `{resume}` starts it")
+            raise InvalidError(f"server {server.key} is {server.state.lower()}; `{resume}` starts it")
         if is_unanswered(server):
             return False
         if server.state == FAILED:
             raise InvalidError(f"server {server.key} failed: {one_line(why_in_state(server))}")
-        if wake and (patch := wake_patch(server)):
+        if patch := wake_patch(server):
             try:
                 await self._objects.patch(Kind.CONNECT, self._name, patch)
             except ClientError as error:

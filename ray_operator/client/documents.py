@@ -39,6 +39,10 @@ class Document:
     def is_schedule(self) -> bool:
         return bool(self.manifest["kind"] == Kind.SCHEDULE and self.manifest["apiVersion"].startswith(GROUP))
 
+    @property
+    def is_server(self) -> bool:
+        return bool(self.manifest["kind"] == Kind.CONNECT and self.manifest["apiVersion"].startswith(GROUP))
+
     def __str__(self) -> str:
         metadata = self.manifest["metadata"]
         return f"{self.source}: {self.manifest['kind']} {metadata.get('name') or metadata['generateName']}"

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 
 import msgspec
@@ -11,8 +12,10 @@ from ray_operator.client.errors import ForbiddenError, NotFoundError
 from ray_operator.client.explanation import Explanation, explain
 from ray_operator.client.queues import Queue, queues_in
 from ray_operator.client.session import Session
+from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.records import record_from
+from ray_operator.model.status import Ticket
 from ray_operator.model.wire import WireObject, decode_object
 
 # For a namespace. A caller that watches it need not list it.
@@ -38,26 +41,26 @@ async def explanation_of(
     # The pod's events are the only place that tells of a volume that cannot be mounted.
     warnings = await _warnings(session, pod) if pod else []
     explained = explain(stored(application), driver, note, warnings, time.time())
-    return replace(explained, queue=await _place_in_queue(session, application, read_queues))
+    key, ticket = stored(application).key, application.status.queue
+    queue = await place_in_queue(session, key, ticket, Kind.APPLICATION, read_queues)
+    return replace(explained, queue=queue)
 
 
-async def _place_in_queue(
-    session: Session, application: SparkApplication, read_queues: ReadQueues
+async def place_in_queue(
+    session: Session, key: Key, ticket: Ticket | None, kind: Kind, read_queues: ReadQueues = queues_in
 ) -> tuple[str, ...]:
-    ticket = application.status.queue
     if not (ticket and ticket.driver):
         return ()
     if ticket.admitted:
         return (f"admitted, with {ticket.executors} executors reserved", *filter(None, [ticket.note]))
     try:
-        names = [
-            each.name for queue in await read_queues(session, application.namespace) for each in queue.waiting
-        ]
+        places = [each for queue in await read_queues(session, key.namespace) for each in queue.waiting]
     except ForbiddenError:
         return ("its place is not known, since you may not list the namespace's applications",)
-    if application.name not in names:
+    names = [(each.kind, each.name) for each in places]
+    if (kind, key.name) not in names:
         return ()
-    ahead = names[: names.index(application.name)]
+    ahead = [each.title for each in places[: names.index((kind, key.name))]]
     behind = f", behind {', '.join(ahead[:_SHOWN_AHEAD])}" if ahead else ""
     more = f" and {len(ahead) - _SHOWN_AHEAD} more" if ahead[_SHOWN_AHEAD:] else ""
     return (f"place {len(ahead) + 1} of {len(names)}{behind}{more}",)
@@ -76,6 +79,14 @@ async def _driver(session: Session, application: SparkApplication) -> tuple[Wire
     if status.run and pod.metadata.uid != status.run.driver_uid:
         return None, f"pod {name} is gone, and another has its name"
     return pod, ""
+
+
+async def pod_warnings(session: Session, namespace: str, name: str) -> list[str]:
+    with suppress(ForbiddenError, NotFoundError):
+        return await _warnings(
+            session, decode_object(await session.request("GET", Kind.POD.path(namespace, name)))
+        )
+    return []
 
 
 async def _warnings(session: Session, pod: WireObject) -> list[str]:

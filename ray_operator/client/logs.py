@@ -8,7 +8,7 @@ import msgspec
 
 from ray_operator.archive.reader import archived_log
 from ray_operator.client.application import SparkApplication
-from ray_operator.client.errors import NotFoundError, UnavailableError
+from ray_operator.client.errors import InvalidError, NotFoundError, UnavailableError
 from ray_operator.client.session import Session
 from ray_operator.model import labels
 from ray_operator.model.errors import OperatorError
@@ -23,11 +23,19 @@ async def log_chunks(
     session: Session, application: SparkApplication, executor: int | None, follow: bool, tail: int | None
 ) -> AsyncGenerator[bytes]:
     pod = await _find_pod(session, application, executor)
-    if pod is None:
-        async with aclosing(_archived(application, executor, tail)) as chunks:
-            async for chunk in chunks:
-                yield chunk
-        return
+    source = pod_log(session, pod, follow, tail) if pod else _archived(application, executor, tail)
+    async with aclosing(source) as chunks:
+        async for chunk in chunks:
+            yield chunk
+
+
+def check_numbers(tail: int | None, executor: int | None) -> None:
+    for what, number in (("tail", tail), ("executor", executor)):
+        if number is not None and not (isinstance(number, int) and number >= 0):
+            raise InvalidError(f"{what}: {number!r} is not a whole number from 0")
+
+
+async def pod_log(session: Session, pod: Manifest, follow: bool, tail: int | None) -> AsyncGenerator[bytes]:
     containers = [each["name"] for each in pod["spec"]["containers"]]
     params = {
         "container": next((name for name in containers if name in _SPARK_CONTAINERS), containers[0]),
@@ -35,7 +43,7 @@ async def log_chunks(
     }
     if tail is not None:
         params["tailLines"] = str(tail)
-    path = Kind.POD.path(application.namespace, pod["metadata"]["name"]) + "/log"
+    path = Kind.POD.path(pod["metadata"]["namespace"], pod["metadata"]["name"]) + "/log"
     async with session.using() as transport:
         stream = transport.stream(path, params, accept="*/*", idle_timeout=None if follow else _PATIENCE)
         async with aclosing(stream):

@@ -32,6 +32,14 @@ class Objects:
     async def get(self, kind: Resource, name: str) -> bytes:
         return await self.session.request("GET", kind.path(*await self.locate(name)))
 
+    async def create(self, kind: Resource, namespace: str | None, manifest: Manifest) -> bytes:
+        path = kind.path(namespace or await self.home())
+        return await self.session.request("POST", path, manifest, {"fieldValidation": "Strict"})
+
+    async def delete(self, kind: Resource, name: str) -> bytes:
+        path = kind.path(*await self.locate(name))
+        return await self.session.request("DELETE", path, {"propagationPolicy": "Background"})
+
     async def patch(self, kind: Resource, name: str, patch: Manifest) -> bytes:
         return await self.session.request("PATCH", kind.path(*await self.locate(name)), patch)
 

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 from ray_operator.model import conditions
 from ray_operator.model.reasons import CAUSES, failure_reason, wait_reason
-from ray_operator.model.status import State, Status
+from ray_operator.model.status import Condition, State, Status
 
 # Seconds after which an ordinary wait is a problem. So the answer can change while status does not.
 PATIENCE = 300.0
-_FIRST_ANSWER_PATIENCE = 30.0
+FIRST_ANSWER_PATIENCE = 30.0
 
 _FAILED = (State.FAILED, State.FAILING, State.SUBMISSION_FAILED)
 _ORDINARY_WAITS = (
     *("Queued", "SchedulingGated", "SparkSubmitBusy", "DriverPending"),
-    *("DriverTerminating", "DriverGone", "Deletion", "Archive", "RetryBackOff"),
+    *("DriverTerminating", "DriverGone", "Deletion", "Archive", "RetryBackOff", "ServerStarting"),
 )
 
 
@@ -38,18 +38,28 @@ def problem_of(status: Status, created_at: float, now: float) -> Problem | None:
         ended = status.termination_time or status.last_submission_attempt_time
         return Problem(failure_reason(error), error, ended.timestamp() if ended else created_at)
     if state is State.NEW:
-        late = now - created_at >= _FIRST_ANSWER_PATIENCE
+        late = now - created_at >= FIRST_ANSWER_PATIENCE
         return Problem("NoOperator", CAUSES["NoOperator"], created_at) if late else None
-    waiting = status.condition(conditions.WAITING)
-    if waiting and waiting.status == "True" and waiting.reason != "Suspended":
-        since = waiting.last_transition_time.timestamp()
-        if waiting.reason not in _ORDINARY_WAITS or now - since >= PATIENCE:
-            return Problem(wait_reason(waiting.reason), waiting.message, since)
+    if problem := wait_problem(status.conditions, now):
+        return problem
     if state is State.UNKNOWN:
         running = status.condition(conditions.RUNNING)
         since = running.last_transition_time.timestamp() if running else created_at
         return Problem("NodeLost", error or "the driver's node has stopped reporting", since)
-    trouble = status.condition(conditions.EXECUTOR_TROUBLE)
+    return executor_problem(status.conditions)
+
+
+def wait_problem(stored: tuple[Condition, ...], now: float) -> Problem | None:
+    waiting = conditions.find_condition(stored, conditions.WAITING)
+    if waiting and waiting.status == "True" and waiting.reason != "Suspended":
+        since = waiting.last_transition_time.timestamp()
+        if waiting.reason not in _ORDINARY_WAITS or now - since >= PATIENCE:
+            return Problem(wait_reason(waiting.reason), waiting.message, since)
+    return None
+
+
+def executor_problem(stored: tuple[Condition, ...]) -> Problem | None:
+    trouble = conditions.find_condition(stored, conditions.EXECUTOR_TROUBLE)
     if trouble and trouble.status == "True":
         return Problem(wait_reason(trouble.reason), trouble.message, trouble.last_transition_time.timestamp())
     return None

@@ -51,6 +51,12 @@ class Place:
     # The label of `shareBy`, with its value.
     group: str
     note: str
+    kind: Kind = Kind.APPLICATION
+
+    @property
+    def title(self) -> str:
+        """As the command line takes it."""
+        return self.name if self.kind is Kind.APPLICATION else f"{self.kind.lower()}/{self.name}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +72,9 @@ async def queues_in(session: Session, namespace: str | None) -> list[Queue]:
     """None is every namespace."""
     rules = await rules_in(session, namespace)
     entrants: defaultdict[str, list[Entrant | None]] = defaultdict(list)
-    await _gather(session, Kind.APPLICATION, namespace, _entrant, entrants)
+    await _gather(session, Kind.APPLICATION, namespace, partial(_entrant, Kind.APPLICATION), entrants)
+    with suppress(ForbiddenError, NotFoundError):
+        await _gather(session, Kind.CONNECT, namespace, partial(_entrant, Kind.CONNECT), entrants)
     return queues_of(rules, entrants)
 
 
@@ -105,14 +113,14 @@ def _use(cap: str, resource: str, account: Account) -> Use:
 
 
 def _place(member: Member) -> Place:
-    ticket = member.ticket
+    entrant, ticket = member.entrant, member.ticket
     return Place(
-        member.entrant.name, ticket.priority, ticket.since, ticket.executors, member.group, ticket.note
+        entrant.name, ticket.priority, ticket.since, ticket.executors, member.group, ticket.note, entrant.kind
     )
 
 
-def _entrant(wire: WireObject) -> Entrant | None:
-    return entrant_from(wire) if may_have_ticket(wire) else None
+def _entrant(kind: Kind, wire: WireObject) -> Entrant | None:
+    return entrant_from(wire, kind) if may_have_ticket(wire) else None
 
 
 async def _gather(

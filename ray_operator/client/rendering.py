@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -13,12 +14,14 @@ from ray_operator.client.errors import InvalidError
 from ray_operator.client.names import checked_name, checked_namespace
 from ray_operator.client.sources import namespace_for, require_application, require_version
 from ray_operator.controllers.application.creation import identity_of
+from ray_operator.controllers.connect import creation as servers
 from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.controllers.schedule.runs import run_manifest
 from ray_operator.controllers.schedule.timetable import Timetable, parse_timetable
 from ray_operator.core.creation import default_options
 from ray_operator.core.policy import Policy, check_options
-from ray_operator.model.application import application_from
+from ray_operator.model.application import Application, application_from
+from ray_operator.model.connect import TOKEN, Connect, connect_from
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Manifest
@@ -27,6 +30,7 @@ from ray_operator.model.schedule import schedule_from
 from ray_operator.model.spec.base import KEEP_UNKNOWN
 from ray_operator.model.spec.parse import field_path
 from ray_operator.model.wire import WireObject, decode_object
+from ray_operator.spark.connect import in_server_words
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.invocation import with_submitter
 
@@ -61,6 +65,8 @@ def render(
     document: Document, namespace: str | None, policy: Policy, policies: Sequence[SparkPolicy] = ()
 ) -> Rendered:
     namespace = namespace_for(document, namespace) or "default"
+    if document.is_server:
+        return _render_server(document, namespace, policy, policies)
     if document.is_schedule:
         run, _ = first_run(document, namespace, policy.local_zone, now=0)
     else:
@@ -106,15 +112,39 @@ def first_run(document: Document, namespace: str, local_zone: str, now: float) -
 
 def _render(manifest: Manifest, namespace: str, policy: Policy, given: Sequence[SparkPolicy]) -> Rendered:
     application = application_from(_as_stored(manifest, namespace))
-    if problems := policy.overridden(application.options)[1]:
-        raise InvalidError("; ".join(problems))
-    known = (
-        each for each in (*given, policy.default_policy) if each and each.key.namespace in ("", namespace)
-    )
-    policies = applying_to(application.labels, known)
+    policies = _policies_for(application, policy, given)
     options = with_submitter(policy.build, default_options(policies) | application.options)
     identity = identity_of(application, 1, _NO_ID)
     inputs = RunInputs(manifest["spec"], application.labels, identity, options).under(policies)
+    return _built(inputs)
+
+
+def _render_server(
+    document: Document, namespace: str, policy: Policy, given: Sequence[SparkPolicy]
+) -> Rendered:
+    require_version(document)
+    try:
+        server = connect_from(_as_stored(document.manifest, namespace))
+        policies = _policies_for(server, policy, given)
+        token = (default_options(policies) | server.options).get(TOKEN)
+        inputs, service = servers.inputs_of(server, token, policies, policy.build, "")
+        objects, origins = _built(replace(inputs, identity=servers.identity_of(server, 1, _NO_ID)))
+    except (InvalidApplicationError, InvalidError) as error:
+        raise InvalidError(f"{document}: {in_server_words(str(error))}") from None
+    return Rendered([service, *objects], {in_server_words(field): each for field, each in origins.items()})
+
+
+def _policies_for(
+    resource: Application | Connect, policy: Policy, given: Sequence[SparkPolicy]
+) -> list[SparkPolicy]:
+    if problems := policy.overridden(resource.options)[1]:
+        raise InvalidError("; ".join(problems))
+    scopes = ("", resource.key.namespace)
+    known = (each for each in (*given, policy.default_policy) if each and each.key.namespace in scopes)
+    return applying_to(resource.labels, known)
+
+
+def _built(inputs: RunInputs) -> Rendered:
     run = inputs.build()
     objects = [run.driver, *(each.manifest for each in run.attachments), run.config_map]
     return Rendered(objects, {field_path(*path): origin for path, origin in inputs.origins.items()})

@@ -1,8 +1,10 @@
 """How a SparkConnect stands, and whether it needs somebody's attention. Pure."""
 
+from ray_operator.client.problems import FIRST_ANSWER_PATIENCE, Problem, executor_problem, wait_problem
 from ray_operator.model import conditions, labels, triggers
-from ray_operator.model.connect import FAILED, NEW, READY, SUSPENDED, Connect
+from ray_operator.model.connect import FAILED, IDLE, NEW, READY, SUSPENDED, Connect
 from ray_operator.model.kinds import Manifest
+from ray_operator.model.reasons import CAUSES
 
 
 def is_unanswered(server: Connect) -> bool:
@@ -30,6 +32,30 @@ def why_in_state(server: Connect) -> str:
         return "no operator has answered the last change yet"
     usual = {READY: "it accepts connections", FAILED: "it cannot start"}
     return server_message(server) or usual.get(server.state, "its pod is not ready")
+
+
+def server_problem(server: Connect, now: float) -> Problem | None:
+    status, failure = server.status, server.status.last_failure
+    if server.state in (IDLE, SUSPENDED):
+        return None
+    if server.state == NEW:
+        late = now - server.created_at >= FIRST_ANSWER_PATIENCE
+        return Problem("NoOperator", CAUSES["NoOperator"], server.created_at) if late else None
+    if server.state != READY and failure and status.consecutive_failures > 1:
+        # Each wait of a crash loop is short, so none of them would count.
+        return Problem("ServerLost", failure.message, failure.time.timestamp())
+    return wait_problem(status.conditions, now) or executor_problem(status.conditions)
+
+
+def what_comes_next(server: Connect) -> str:
+    settled = {
+        READY: "it serves until it is edited, suspended, deleted or past an idle timeout",
+        IDLE: "`ray-operator connect` or `resume` starts it again",
+        SUSPENDED: "`ray-operator resume` starts it again",
+        FAILED: "nothing, until the spec or the policy is corrected",
+        NEW: "an operator that serves this namespace and this kind starts it",
+    }
+    return settled.get(server.state, "the operator keeps trying until it is ready")
 
 
 def wake_patch(server: Connect) -> Manifest:

@@ -45,8 +45,9 @@ def require_application(document: Document) -> None:
 
 
 def require_version(document: Document) -> None:
-    if (version := document.manifest["apiVersion"]) != API_VERSION:
-        raise InvalidError(f"{document}: apiVersion must be {API_VERSION}, not {version}")
+    wanted = Kind.of(document.manifest).api_version
+    if (version := document.manifest["apiVersion"]) != wanted:
+        raise InvalidError(f"{document}: apiVersion must be {wanted}, not {version}")
 
 
 def namespace_for(document: Document, chosen: str | None) -> str | None:

@@ -3,7 +3,7 @@
 import builtins
 import os
 import weakref
-from collections.abc import Awaitable, Callable, Generator, Iterator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Iterator
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, closing, contextmanager
 from typing import Self, TypeVar, overload
 
@@ -132,6 +132,11 @@ class Client:
 def on_objects(client: Client, act: Callable[[Objects], Awaitable[T]]) -> T:
     """Lends the client's connection for other kinds than applications. It is not public."""
     return client._thread.run(lambda: act(client._client._objects))
+
+
+def from_objects(client: Client, begin: Callable[[Objects], AsyncGenerator[T]]) -> Generator[T]:
+    """As `on_objects`, for a stream."""
+    return client._thread.iterate(begin(client._client._objects))
 
 
 def within_objects(

@@ -75,6 +75,7 @@ CAUSES = {
     "Archive": "the log is still being archived",
     "RetryBackOff": "it waits for its next attempt",
     "ServerStarting": "the server does not accept connections yet",
+    "ServerLost": "the server keeps failing",
     "Idle": "the server was stopped for lack of work",
     "Invalid": "the spec is invalid",
     "Rejected": "the API server refuses one of its objects",

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.applications import merged, scheduled_application, spark_application
+from tests.support.applications import merged, scheduled_application, spark_application, spark_connect
 from tests.support.command_line import call
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -66,7 +66,7 @@ def test_a_schedules_fault_is_named(capsys, tmp_path, spec, words):
 def test_the_examples_render_and_other_kinds_are_skipped(capsys):
     outcome = call(capsys, "render", EXAMPLES, "-o", "json")
 
-    assert sum(each["kind"] == "Pod" for each in outcome.json["items"]) == 7
+    assert sum(each["kind"] == "Pod" for each in outcome.json["items"]) == 8
     assert "skipped:" in outcome.err and "ServiceAccount" in outcome.err
 
 
@@ -91,3 +91,17 @@ def test_a_fault_is_one_line_that_names_the_file_and_the_field(render, changes, 
 
     (line,) = outcome.err.splitlines()
     assert (outcome.code, outcome.out) == (1, "") and "app.json" in line and words in line
+
+
+def test_a_server_renders_with_its_service_and_is_refused_in_its_own_words(capsys, tmp_path):
+    def run(**spec):
+        (tmp_path / "s.yaml").write_text(yaml.safe_dump(spark_connect("sql", **spec)))
+        return call(capsys, "render", tmp_path / "s.yaml", "-o", "json")
+
+    service, pod, *_, config_map = run(sparkConf={"spark.sql.shuffle.partitions": 8}).json["items"]
+
+    assert (service["kind"], pod["metadata"]["name"]) == ("Service", "sql-server")
+    assert service["spec"]["selector"].items() <= pod["metadata"]["labels"].items()
+    assert "spark.sql.shuffle.partitions=8" in "".join(config_map["data"].values())
+    assert "SparkConnect sql: spec.server.memory: " in run(server={"memory": "much"}).err
+    assert "spec.server.memroy: no such field" in run(server={"memroy": "1g"}).err

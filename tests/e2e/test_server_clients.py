@@ -1,6 +1,7 @@
 """SparkConnect for its users. The API server and the operator are real, and the pods simulated."""
 
 import asyncio
+import json
 import socket
 import subprocess
 import sys
@@ -12,20 +13,20 @@ from ray_operator import AsyncClient, Client, ForbiddenError, InvalidError, NoOp
 from ray_operator.client.port_forward import LOOPBACK
 from ray_operator.model import labels
 from ray_operator.model.kinds import GROUP, Kind
+from tests.e2e.test_queue import quota
 from tests.support.applications import spark_connect
 from tests.support.command_line import call
-from tests.support.operators import OperatorWithoutRay
+from tests.support.metrics import Scrape
 from tests.support.waiting import wait_for
 
 SERVED = "server-clients"
 TOKEN = "a=b;c/d %41+"
 
 
-@pytest.fixture(scope="module")
-def operator(control_plane, kube, simulator):
+@pytest.fixture
+def operator(kube, simulator, operators):
     kube.create_namespace(SERVED)
-    with OperatorWithoutRay(control_plane.operator_kubeconfig, shards=1, namespaces=[SERVED]) as started:
-        yield started
+    return operators.use(shards=1, namespaces=[SERVED])
 
 
 @pytest.fixture
@@ -97,7 +98,7 @@ def test_callers_who_wake_a_server_together_start_it_once(control_plane, kube, s
         assert (seen["status"]["state"], seen["status"]["runNumber"]) == ("Ready", 2)
 
 
-def test_the_token_is_read_as_the_user_and_stands_only_in_the_url(control_plane, kube, spark):
+def test_the_token_is_read_as_the_user_and_stands_only_in_the_url(control_plane, kube, spark, cli):
     secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "team"}, "stringData": {"k": TOKEN}}
     kube.create(secret, SERVED)
     kube.create(spark_connect("closed", annotations={labels.OURS + "connect-token": "team/k"}), SERVED)
@@ -109,8 +110,12 @@ def test_the_token_is_read_as_the_user_and_stands_only_in_the_url(control_plane,
         assert value not in f"{server!r} {server}"
 
     rules = [{"apiGroups": [GROUP], "resources": ["sparkconnects"], "verbs": ["get"]}]
+    kubeconfig = control_plane.service_account_kubeconfig(SERVED, "guest", rules)
+    wait_for(
+        lambda: cli(f"get sparkconnect/closed --kubeconfig={kubeconfig}").code == 0, "RBAC to take effect"
+    )
     with (
-        Client(SERVED, kubeconfig=control_plane.service_account_kubeconfig(SERVED, "guest", rules)) as guest,
+        Client(SERVED, kubeconfig=kubeconfig) as guest,
         pytest.raises(ForbiddenError, match="cannot read the token of server"),
         guest.connect("closed"),
     ):
@@ -148,3 +153,59 @@ def test_the_command_prints_only_the_url_and_stays_until_it_is_stopped(control_p
         finally:
             command.terminate()
         assert (command.wait(30), command.stdout.read()) == (0, b"")
+
+
+def test_the_verbs_follow_a_server_from_its_manifest_to_its_deletion(kube, operator, cli, tmp_path):
+    def ready_as_pod():
+        assert cli("wait sparkconnect/sql --timeout 60s").out == f"{SERVED}/sql is Ready\n"
+        return stored(kube, "sql")["status"]["runNumber"]
+
+    def shown():
+        return cli("get sparkconnect/sql").rows[1][:2]
+
+    (tmp_path / "sql.json").write_text(json.dumps(spark_connect("sql", executor={"instances": 1})))
+    assert cli(f"submit {tmp_path}").out == f"{SERVED}/sql submitted\n"
+    assert ready_as_pod() == 1
+    assert ["sql", "Ready"] in [row[:2] for row in cli("list sparkconnects").rows]
+    assert f"sc://sql-server.{SERVED}.svc:15002" in cli("get sparkconn sql").out
+    assert "Ready: it accepts connections" in cli("explain sparkconnect/sql").out
+    assert "pod sql-server started" in cli("logs sparkconnect/sql").out
+    wait_for(lambda: "-exec-1 started" in cli("logs sparkconnect/sql --executor 1").out, "an executor's log")
+    assert not [each for each in cli("audit -o json").json["leftovers"] if "sql" in each["name"]]
+
+    for verb, number in (("resume", 1), ("rerun", 2)):
+        assert cli(f"{verb} sparkconnect/sql").code == 0
+        assert ready_as_pod() == number
+    stop_for_idleness(kube, "sql")
+    assert shown() == ["sql", "Idle"]
+    assert "is idle" in cli("wait sparkconnect/sql").err
+    wait_for(lambda: Scrape(operator.get("/metrics")[1])("ray_operator_servers", state="Idle"), "the gauge")
+    assert cli("resume sparkconnect/sql").code == 0
+    assert ready_as_pod() == 3
+    assert cli("suspend sparkconnect/sql").code == 0
+    assert shown() == ["sql", "Suspended"]
+    wait_for(lambda: "has no pod: spec.suspend" in cli("logs sparkconnect/sql").err, "the pod to go")
+    assert cli("delete sparkconnect/sql").out == "sql deleted\n"
+    assert kube.find(Kind.CONNECT, SERVED, "sql") is None
+
+
+def test_the_queue_counts_servers_and_does_without_them_for_who_may_not_list_them(control_plane, kube, cli):
+    def queue(flag=""):
+        (found,) = cli(f"queue -o json {flag}").json
+        return [[(each["kind"], each["name"]) for each in found[part]] for part in ("admitted", "waiting")]
+
+    wait_for(lambda: not kube.list(Kind.POD, SERVED), "the earlier servers to go")
+    quota(kube, SERVED, {"cpu": "4"})
+    wait_for(lambda: cli("queue -o json").json, "the quota to count")
+    kube.create(spark_connect("first"), SERVED)
+    assert cli("wait sparkconnect/first --timeout 60s").code == 0
+    kube.create(spark_connect("second"), SERVED)
+    wait_for(lambda: queue() == [[("SparkConnect", "first")], [("SparkConnect", "second")]], "the line")
+    assert "sparkconnect/second" in cli("queue").out
+    assert "place 1 of 1" in cli("explain sparkconnect/second").out
+
+    rules = [{"apiGroups": ["*"], "resources": ["sparkapplications", "resourcequotas"], "verbs": ["list"]}]
+    flag = f"--kubeconfig={control_plane.service_account_kubeconfig(SERVED, 'viewer', rules)}"
+    wait_for(lambda: cli(f"queue {flag}").code == 0, "RBAC to take effect")
+    assert queue(flag) == [[], []]
+    kube.request("DELETE", Kind.QUOTA.path(SERVED))

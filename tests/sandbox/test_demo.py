@@ -34,6 +34,7 @@ def test_the_examples_succeed_retry_suspend_and_leave_nothing(tmp_path):
         "team/second +SUBMITTED .*queued",
         "team/second +COMPLETED",
         "out-of-memory +COMPLETED +run 2",
+        "server default/notebook is Ready",
         "suspend +SUSPENDED",
         "suspend +COMPLETED +run 2",
     ):

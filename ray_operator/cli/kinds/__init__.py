@@ -17,6 +17,7 @@ APPLICATION, SCHEDULE, SERVER = "application", "schedule", "sparkconnect"
 KINDS = {
     APPLICATION: ("ApplicationItem", "sparkapp", "sparkapplication"),
     SCHEDULE: ("ScheduleItem", "scheduledsparkapp", "scheduledsparkapplication"),
+    SERVER: ("ServerItem", "sparkconn"),
 }
 # What kubectl takes after a dot: the group, with or without a version.
 _GROUPS = re.compile(r"((v\d\w*\.)?(sparkoperator|ray-operator)[.\w]*)?")

@@ -12,6 +12,7 @@ from typing_extensions import is_typeddict
 from ray_operator.model.kinds import Kind
 from ray_operator.model.spec.application import SparkApplicationSpec
 from ray_operator.model.spec.base import QUANTITY, Text
+from ray_operator.model.spec.connect import SparkConnectSpec
 from ray_operator.model.spec.parse import field_path
 from ray_operator.model.spec.schedule import ScheduledSparkApplicationSpec
 
@@ -20,6 +21,11 @@ ADVICE = (
     "YAML turns 07, NO and 3.10 into 7, false and 3.1, and Go clients such as Kueue cannot read the resource"
 )
 _FIELDS_SHOWN = 5
+_SPECS: dict[str, type[BaseModel]] = {
+    Kind.APPLICATION: SparkApplicationSpec,
+    Kind.SCHEDULE: ScheduledSparkApplicationSpec,
+    Kind.CONNECT: SparkConnectSpec,
+}
 # Wherever a pod has a field of one of these names, all that it holds is text.
 _TEXT_IN_PODS = {
     *("name", "key", "value", "values", "path", "subPath", "command", "options"),
@@ -58,12 +64,12 @@ _METADATA = Shape(fields=dict.fromkeys(("name", "generateName", "namespace", "la
 
 @cache
 def spec_shape(kind: str) -> Shape:
-    return _shape(ScheduledSparkApplicationSpec if kind == Kind.SCHEDULE else SparkApplicationSpec)
+    return _shape(_SPECS[kind])
 
 
 def manifest_shape(kind: object) -> Shape:
     """Of kinds other than ours, only the metadata is known."""
-    spec = spec_shape(str(kind)) if kind in (Kind.APPLICATION, Kind.SCHEDULE) else NO_TEXT
+    spec = spec_shape(str(kind)) if str(kind) in _SPECS else NO_TEXT
     return Shape(fields={"metadata": _METADATA, "spec": spec})
 
 
