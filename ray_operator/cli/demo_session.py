@@ -80,7 +80,7 @@ def run_demo(files: Sequence[Path], timeout: float, keep: bool = False) -> int:
             if keep:
                 for problem in problems:
                     display.say(problem, "red")
-                keep_up(control_plane, [operator.check, simulator.check], display)
+                keep_up(control_plane, operator, simulator, display)
                 return 1 if problems else 0
             session = _Session(control_plane, [operator.check, simulator.check], display, everyone, timeout)
             problems += session.run(scripted=not files)

@@ -9,6 +9,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_connection(parser, namespaces="all that you may read")
     options.add_port(parser)
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument(
+        "--operator-port",
+        type=int,
+        metavar="N",
+        help="the HTTP port of an operator on this machine, for its actors",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -37,6 +43,7 @@ async def _serve(arguments: argparse.Namespace) -> None:
         context=arguments.context,
         namespace=arguments.namespace,
         port=arguments.port,
+        operator_port=arguments.operator_port,
     ) as address:
         print(f"The console is at {address} (Ctrl-C stops it)", flush=True)
         if not arguments.no_browser:

@@ -21,16 +21,23 @@ _OPERATORS_FRESH_FOR = 30.0
 class Cluster:
     """With `confined`, nothing outside `home` is read unless a page names its namespace.
 
-    `flags` make a copied command reach this same cluster.
+    `flags` make a copied command reach this same cluster. `operator_port` is that of one on this machine.
     """
 
     def __init__(
-        self, session: Session, server: str, home: str, confined: bool, flags: Sequence[str]
+        self,
+        session: Session,
+        server: str,
+        home: str,
+        confined: bool,
+        flags: Sequence[str],
+        operator_port: int | None = None,
     ) -> None:
         self.session = session
         self.server = server
         self.home = home
         self.flags = flags
+        self.operator_port = operator_port
         self.outage = ""
         self.listeners: set[Callable[[SparkApplication | None], None]] = set()
         self._everything = None if confined else Fleet(session, "", self._announce)

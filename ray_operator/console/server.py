@@ -43,6 +43,7 @@ async def serving(
     context: str | None = None,
     namespace: str | None = None,
     port: int = 0,
+    operator_port: int | None = None,
 ) -> AsyncIterator[str]:
     """Yields the console's address. A cluster that does not answer is no error: the pages say so."""
     async with AsyncExitStack() as stack:
@@ -51,7 +52,12 @@ async def serving(
         connection = (await session.transport()).connection
         home = connection.default_namespace if namespace is None else checked_namespace(namespace)
         cluster = Cluster(
-            session, connection.server, home, namespace is not None, _flags(kubeconfig, context)
+            session,
+            connection.server,
+            home,
+            namespace is not None,
+            _flags(kubeconfig, context),
+            operator_port,
         )
         stack.push_async_callback(cluster.close)
         spark_uis = SparkUis(session)

@@ -31,6 +31,9 @@ def test_a_kept_demo_prints_a_kubeconfig_and_a_console_that_work_until_ctrl_c(pa
             expect(page.get_by_role("link", name="ImagePullBackOff", exact=True)).to_be_visible()
             with Client("analytics", kubeconfig=printed[1]) as spark:
                 spark.wait("revenue-emea", timeout=120)
+            page.get_by_role("link", name="Actors").click()
+            expect(page.get_by_role("row").filter(has_text="dedicated").first).to_contain_text("MiB")
+            expect(page.get_by_role("row").filter(has_text="nightly-rollup")).to_contain_text("packed")
             started = psutil.Process(process.pid).children(recursive=True)
         finally:
             os.killpg(process.pid, signal.SIGINT)

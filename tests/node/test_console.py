@@ -1,9 +1,11 @@
 """The console's port forwards, through a real kubelet and containerd."""
 
+import asyncio
 import json
 import re
 import urllib.request
 
+import aiohttp
 import pytest
 
 from benchmarks.browser import running_console
@@ -21,7 +23,7 @@ def fetch(url):
         return response.url, response.read().decode()
 
 
-def test_the_real_spark_ui_is_served_from_a_port_of_its_own(cluster, console):
+def test_the_console_reaches_the_real_spark_ui_and_the_operators_actors(cluster, console):
     conf = {"spark.ui.enabled": "true", "spark.ui.port": "4050"}
     cluster.submit("shown", with_spark("print('started', flush=True); time.sleep(3600)"), {"sparkConf": conf})
     cluster.wait(lambda: "\nstarted\n" in cluster.driver_log("shown"), "Spark to start")
@@ -33,6 +35,12 @@ def test_the_real_spark_ui_is_served_from_a_port_of_its_own(cluster, console):
     scripts = [fetch(origin + path)[1] for path in re.findall(r'<script src="(/static/[^"]+)"', page)]
     assert max(map(len, scripts)) > 1 << 16
     assert len(json.loads(fetch(f"{origin}/api/v1/applications")[1])) == 1
+
+    async def actors_page():
+        async with aiohttp.ClientSession() as client, client.ws_connect(f"{console}/live/actors") as live:
+            return await live.receive_str()
+
+    assert f"/applications/{JOBS}/shown" in asyncio.run(actors_page())
 
     cluster.edit("shown", suspend=True)
     cluster.cleaned("shown", "SUSPENDED")

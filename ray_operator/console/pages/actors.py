@@ -1,8 +1,21 @@
 """The operator's actors: where each runs, what it costs, and when it wakes next."""
 
-from ray_operator.client.actors import actors_in
+from collections import Counter
+
+from ray_operator.client.actors import actors_at, actors_in
 from ray_operator.console.markup import Node, h
-from ray_operator.console.parts import application_link, empty, number, paged, row, table, when
+from ray_operator.console.parts import (
+    application_link,
+    badge,
+    counted,
+    empty,
+    number,
+    paged,
+    row,
+    section,
+    table,
+    when,
+)
 from ray_operator.console.visit import View, Visit
 from ray_operator.model.kinds import Kind
 from ray_operator.model.snapshot import ActorInfo
@@ -11,11 +24,23 @@ _COLUMNS = ("Name", "Namespace", "Kind", "Placement", "Shard#", "Node", "Memory#
 
 
 async def page(visit: Visit) -> View:
-    actors, problems = await actors_in(visit.session, await visit.cluster.operators())
+    if port := visit.cluster.operator_port:
+        actors, problems = await actors_at(port, f"port {port}"), list[str]()
+    else:
+        actors, problems = await actors_in(visit.session, await visit.cluster.operators())
     actors = [each for each in actors if visit.namespace in ("", each.namespace)]
-    shown, pager = paged(sorted(actors, key=lambda each: each.placement), "/actors", visit.query)
-    body = table(_COLUMNS, map(_row, shown)) if actors else empty(f"No actors were found {visit.where}.")
-    return View("Actors", [visit.heading("Actors"), (h("p.refusal", each) for each in problems), body, pager])
+    actors.sort(key=lambda each: (each.placement, each.namespace, each.name))
+    shown, pager = paged(actors, "/actors", visit.query)
+    tally = ", ".join(
+        f"{count:,} {name}" for name, count in Counter(each.placement for each in actors).items()
+    )
+    listing = section(
+        counted(len(actors), "actor"), table(_COLUMNS, map(_row, shown)), pager, aside=h("span.quiet", tally)
+    )
+    # A replica that gave no list may be the leader.
+    nothing = None if problems else empty(f"There is no actor {visit.where}.")
+    refusals = (h("p.refusal", each) for each in problems)
+    return View("Actors", [visit.heading("Actors"), refusals, listing if actors else nothing])
 
 
 def _row(actor: ActorInfo) -> Node:
@@ -23,9 +48,9 @@ def _row(actor: ActorInfo) -> Node:
     return row(
         f"{actor.kind}/{actor.namespace}/{actor.name}",
         h("td.name", application_link(actor.namespace, actor.name) if is_application else actor.name),
-        actor.namespace,
+        h("td.name.quiet", actor.namespace),
         h("td.quiet", actor.kind),
-        actor.placement,
+        badge(actor.placement, "running" if actor.placement == "dedicated" else "suspended"),
         number(actor.shard),
         h("td.quiet", actor.node[:8]),
         number("" if actor.memory_bytes is None else f"{actor.memory_bytes / 2**20:.0f} MiB"),
