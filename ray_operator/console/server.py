@@ -20,7 +20,7 @@ from ray_operator.client.session import Session
 from ray_operator.console import guard
 from ray_operator.console.cluster import Cluster
 from ray_operator.console.log import log_updates
-from ray_operator.console.pages import actors, application, fleet, queues, schedules
+from ray_operator.console.pages import actors, application, fleet, queues, schedules, servers
 from ray_operator.console.spark_ui import SparkUis
 from ray_operator.console.visit import Page, Visit
 
@@ -31,6 +31,8 @@ PAGES: dict[str, Page] = {
     "/queues": queues.page,
     "/schedules": schedules.list_page,
     "/schedules/{namespace}/{name}": schedules.page,
+    "/servers": servers.list_page,
+    "/servers/{namespace}/{name}": servers.page,
 }
 _STATIC = Path(__file__).with_name("static")
 _STATUS_OF = {ForbiddenError: 403, NotFoundError: 404, UnavailableError: 502}

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from msgspec import Struct
 
 from ray_operator.client.application import SparkApplication
+from ray_operator.client.changes import list_objects
 from ray_operator.client.errors import ClientError, ForbiddenError, NotFoundError, UnavailableError
 from ray_operator.client.names import checked_name, checked_namespace
 from ray_operator.client.queues import Rule, rules_in
@@ -17,7 +18,9 @@ from ray_operator.console.cluster import Cluster
 from ray_operator.console.fleet import Entry
 from ray_operator.console.markup import Content, Node, h
 from ray_operator.console.parts import address, copyable, empty, refusal, whole_number
+from ray_operator.kube.watch import Query
 from ray_operator.model.kinds import Kind
+from ray_operator.model.wire import WireObject, decode_object
 
 Read = TypeVar("Read")
 
@@ -95,6 +98,10 @@ class Visit:
             result = await read()
             self._recent[key] = time.monotonic(), result
         return cast(Read, self._recent[key][1])
+
+    async def listed(self, kind: Kind) -> list[WireObject]:
+        query = Query(kind.path(self.namespace))
+        return (await self.lately(kind, lambda: list_objects(self.session, query, decode_object)))[0]
 
     async def rules(self) -> dict[str, list[Rule]]:
         return await self.lately("rules", lambda: rules_in(self.session, self.namespace or None))

@@ -109,7 +109,13 @@ def test_a_long_table_comes_in_pages(page, console, kube, namespace):
 
 def test_a_phone_needs_no_sideways_scrolling(page, console):
     page.set_viewport_size({"width": 390, "height": 800})
-    for path in ("/schedules", "/applications/payments/settlement-emea", "/?state=failed"):
+    for path in (
+        "/schedules",
+        "/servers",
+        "/queues",
+        "/applications/payments/settlement-emea",
+        "/?state=failed",
+    ):
         page.goto(console + path)
         expect(page.get_by_role("table").first).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") == 390

@@ -1,18 +1,15 @@
 """One application: why it is as it is, and then the evidence."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from ray_operator.client.application import SparkApplication, stored
 from ray_operator.client.evidence import explanation_of
 from ray_operator.client.explanation import Explanation
-from ray_operator.client.queues import Queue, queues_in
-from ray_operator.client.session import Session
 from ray_operator.console.fleet import entry_of
 from ray_operator.console.log import TAIL_LINES
 from ray_operator.console.markup import Content, Node, h
 from ray_operator.console.pages.executors import executors
-from ray_operator.console.pages.queues import queues_from_watch
+from ray_operator.console.pages.queues import queue_reader
 from ray_operator.console.pages.spec import effective_spec
 from ray_operator.console.pages.timeline import timeline
 from ray_operator.console.parts import (
@@ -26,7 +23,7 @@ from ray_operator.console.parts import (
     title,
     when,
 )
-from ray_operator.console.visit import StillListingError, View, Visit
+from ray_operator.console.visit import View, Visit
 from ray_operator.model.status import State
 
 _NO_LOG_YET = (State.NEW, State.SUBMITTED)
@@ -36,7 +33,7 @@ async def page(visit: Visit) -> View:
     key = visit.namespace, visit.name
     visit.follow(lambda each: (each.namespace, each.name) == key)
     application = await visit.application()
-    explanation = await explanation_of(visit.session, application, partial(_queues, visit))
+    explanation = await explanation_of(visit.session, application, queue_reader(visit))
     content = [
         title("Applications", "", *key, state_badge(application.state), _links(application)),
         _about(application),
@@ -47,13 +44,6 @@ async def page(visit: Visit) -> View:
         await effective_spec(visit, application, explanation),
     ]
     return View(str(application), content)
-
-
-async def _queues(visit: Visit, session: Session, namespace: str) -> list[Queue]:
-    try:
-        return await queues_from_watch(visit)
-    except StillListingError:
-        return await queues_in(session, namespace)
 
 
 def _links(application: SparkApplication) -> Iterator[Node]:

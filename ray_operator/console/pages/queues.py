@@ -1,13 +1,16 @@
 """Each namespace's queue: its use against its caps, and who waits."""
 
 from collections import defaultdict
+from contextlib import suppress
 
 from ray_operator.client.application import wire_of
-from ray_operator.client.queues import Place, Queue, Use, queues_of
+from ray_operator.client.errors import ForbiddenError, NotFoundError
+from ray_operator.client.evidence import ReadQueues
+from ray_operator.client.queues import Place, Queue, Use, queues_in, queues_of
+from ray_operator.client.session import Session
 from ray_operator.console.markup import Node, h
 from ray_operator.console.parts import (
     address,
-    application_link,
     empty,
     number,
     paged,
@@ -16,8 +19,9 @@ from ray_operator.console.parts import (
     table,
     when,
 )
-from ray_operator.console.visit import View, Visit
-from ray_operator.controllers.queue.line import entrant_from
+from ray_operator.console.visit import StillListingError, View, Visit
+from ray_operator.controllers.queue.line import entrant_from, may_have_ticket
+from ray_operator.model.kinds import Kind
 
 # Of each queue, while the page shows all of them.
 _FEW = 5
@@ -26,7 +30,7 @@ _FEW = 5
 async def page(visit: Visit) -> View:
     namespace = visit.namespace
     visit.follow(lambda each: namespace in ("", each.namespace) and each.status.queue is not None)
-    queues = sorted(await queues_from_watch(visit), key=lambda each: -len(each.waiting))
+    queues = sorted(await _queues(visit), key=lambda each: -len(each.waiting))
     if not queues:
         words = f"There is no queue {visit.where}: you can see no quota on pods, and no policy with caps."
         return View("Queues", [visit.heading("Queues"), empty(words)])
@@ -34,11 +38,24 @@ async def page(visit: Visit) -> View:
     return View("Queues", [visit.heading("Queues"), (_queue(visit, each) for each in shown), pager])
 
 
-async def queues_from_watch(visit: Visit) -> list[Queue]:
+def queue_reader(visit: Visit) -> ReadQueues:
+    async def read(session: Session, namespace: str) -> list[Queue]:
+        try:
+            return await _queues(visit)
+        except StillListingError:
+            return await queues_in(session, namespace)
+
+    return read
+
+
+async def _queues(visit: Visit) -> list[Queue]:
     entrants = defaultdict(list)
     for each in visit.applications():
         if each.application.status.queue:
             entrants[each.namespace].append(entrant_from(wire_of(each.application)))
+    with suppress(ForbiddenError, NotFoundError):
+        for wire in filter(may_have_ticket, await visit.listed(Kind.CONNECT)):
+            entrants[wire.metadata.namespace].append(entrant_from(wire, Kind.CONNECT))
     return queues_of(await visit.rules(), entrants)
 
 
@@ -83,9 +100,10 @@ def _use(use: Use) -> Node:
 
 
 def _place(namespace: str, position: int, place: Place) -> Node:
+    href = address("servers" if place.kind is Kind.CONNECT else "applications", namespace, place.name)
     return row(
-        place.name,
-        h("td.name", application_link(namespace, place.name)),
+        place.title,
+        h("td.name", h("a", place.title, href=href)),
         *map(number, (position, place.priority, place.executors)),
         h("td.quiet", when(place.since)),
         h("td.prose.quiet", "; ".join(filter(None, (place.note, place.group)))),

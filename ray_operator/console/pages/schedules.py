@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import msgspec
 
 from ray_operator.client.application import stored
-from ray_operator.client.changes import list_objects
 from ray_operator.client.schedules import SUSPENDED, schedule_problem, schedule_state
 from ray_operator.console.fleet import Entry
 from ray_operator.console.markup import Content, Node, h
@@ -27,7 +26,6 @@ from ray_operator.console.parts import (
     when,
 )
 from ray_operator.console.visit import View, Visit
-from ray_operator.kube.watch import Query
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.model.schedule import FAILED_VALIDATION, SCHEDULED, Schedule, schedule_from
@@ -38,8 +36,7 @@ _TONES = {SCHEDULED: "running", SUSPENDED: "suspended", FAILED_VALIDATION: "fail
 
 
 async def list_page(visit: Visit) -> View:
-    query = Query(Kind.SCHEDULE.path(visit.namespace))
-    listed, _ = await visit.lately("schedules", lambda: list_objects(visit.session, query, decode_object))
+    listed = await visit.listed(Kind.SCHEDULE)
     runs = _runs(visit)
     shown, pager = paged(listed, "/schedules", visit.query)
     rows = (
