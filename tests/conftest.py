@@ -1,6 +1,7 @@
 """Shared fixtures. Under xdist each worker has its own control plane."""
 
 import contextlib
+import gc
 import os
 import re
 import secrets
@@ -41,6 +42,12 @@ os.environ.pop("KUBERNETES_SERVICE_HOST", None)
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # The control plane's small heaps would be collected many times a second.
 os.environ.setdefault("GOGC", "400")
+
+
+def pytest_collection_finish() -> None:
+    # The collected tests and all that they import stay to the end, so the collector need not walk them.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -4,7 +4,6 @@ It starts in a fraction of the time. All is the product's own code, except for w
 """
 
 import asyncio
-import importlib
 import os
 import signal
 import sys
@@ -43,7 +42,6 @@ class ThisProcess:
 
 def fork_again_after_each_kill():
     """Returns only in the children."""
-    importlib.import_module("kubernetes.config")
     while child := os.fork():
         if (code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])) != -signal.SIGKILL:
             sys.exit(code)
