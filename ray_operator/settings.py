@@ -258,6 +258,9 @@ class Settings(BaseSettings):
         "", description="The address of Spark's history server, for the link in each run's status."
     )
 
+    resize_executors: bool = Field(
+        True, description="Reach `executor.memoryLimit` by a resize in place, not by a larger request."
+    )
     enable_driver_pdb: bool = Field(False, description="Honour `driverPodDisruptionBudget`.")
     enable_batch_scheduler: bool = Field(False, description="Schedule gangs as `batchScheduler` asks.")
     kube_scheduler_names: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_words)] = Field(
@@ -400,6 +403,7 @@ class Settings(BaseSettings):
                 ingress_annotations=self.ingress_annotations,
                 gateway=self.gateway,
                 history_server_url=self.history_server_url,
+                can_resize=self.resize_executors,
                 enable_driver_pdb=self.enable_driver_pdb,
                 enable_batch_scheduler=self.enable_batch_scheduler,
                 default_batch_scheduler=self.default_batch_scheduler,

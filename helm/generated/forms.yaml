@@ -123,6 +123,9 @@ gateway:
 history_server_url:
   expected: an http or https URL, without credentials
   pattern: ^(?:https?://[-.\w\pL:\[\]]+(/\S*)?|)$
+resize_executors:
+  expected: on or off
+  pattern: ^(?:(?i)on|off|true|false|yes|no|[01tfyn])$
 enable_driver_pdb:
   expected: on or off
   pattern: ^(?:(?i)on|off|true|false|yes|no|[01tfyn])$

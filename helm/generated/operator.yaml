@@ -33,6 +33,7 @@ settings:
 - ingress_annotations
 - gateway
 - history_server_url
+- resize_executors
 - enable_driver_pdb
 - enable_batch_scheduler
 - kube_scheduler_names
@@ -62,6 +63,7 @@ switches:
 - finalizer
 - queueing
 - enable_ui_service
+- resize_executors
 - enable_driver_pdb
 - enable_batch_scheduler
 - allow_spark_submit

@@ -23,7 +23,8 @@ _TINY = {"requests": {"cpu": "10m", "memory": "100Mi"}}
 VALUES = {
     "image": {"registry": images.REGISTRY, "tag": images.OPERATOR_TAG, "pullPolicy": "Never"},
     "spark": {"jobNamespaces": [JOBS]},
-    "settings": {"finalizer": True, "dedicated_actors": 2},
+    # A resize crashes a kubelet that runs without cgroups, as this one does.
+    "settings": {"finalizer": True, "dedicated_actors": 2, "resize_executors": False},
     "controller": {"resources": _TINY},
     "ray": {"workers": {"replicas": 1, "resources": _TINY}},
 }

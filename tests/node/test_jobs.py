@@ -39,17 +39,7 @@ def jobs(cluster):
     cluster.kube.create({**notes, "data": {"note": "a volume"}}, JOBS)
     cluster.submit("pi", with_spark(PI), FOR_THE_EXECUTOR | SIDECAR)
     cluster.submit("failing", "raise SystemExit(3)", on_failure(retries=1))
-    cluster.submit("endless", with_spark("time.sleep(3600)"), {"executor": {"memoryLimit": "3g"}})
-
-
-def test_an_executor_gets_a_limit_above_its_request(cluster):
-    def resized():
-        (container,) = cluster.kube.get(Kind.POD, JOBS, name)["spec"]["containers"]
-        return container["resources"]["limits"]["memory"] == "3Gi" and container["resources"]
-
-    name = cluster.running_executor("endless")
-
-    assert cluster.wait(resized, "the limit to rise")["requests"]["memory"].endswith("Mi")
+    cluster.submit("endless", with_spark("time.sleep(3600)"))
 
 
 def test_a_suspended_job_leaves_no_pod(cluster):

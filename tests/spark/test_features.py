@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.settings import Settings
 from ray_operator.spark.manifests import BuildOptions
 from tests.spark.building import attached, build, environment, pod_of, properties, spark_container
 
@@ -220,7 +221,10 @@ def test_what_cannot_act_is_dropped_with_a_warning(fields, field):
 
 
 def test_without_resizing_an_executors_memory_limit_is_reached_through_its_overhead():
-    run = build(options=BuildOptions(can_resize=False), executor={"memory": "1g", "memoryLimit": "3g"})
+    run = build(
+        options=Settings(resize_executors=False).policy("").build,
+        executor={"memory": "1g", "memoryLimit": "3g"},
+    )
 
     assert properties(run)["spark.executor.memoryOverhead"] == "2048m" and len(run.warnings) == 1
 
