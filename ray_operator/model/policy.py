@@ -83,8 +83,8 @@ def policy_of(key: Key, given: Any, check_options: CheckOptions) -> SparkPolicy:
         return SparkPolicy(key=key, spec=_checked(_without_nulls(given or {}), check_options), digest=digest)
     except InvalidApplicationError as error:
         selector = Selector()
-        with suppress(ValidationError, KeyError, TypeError):
-            selector = Selector.model_validate(given["selector"])
+        with suppress(InvalidApplicationError, KeyError, TypeError):
+            selector = _checked({"selector": _without_nulls(given["selector"])}, check_options).selector
         return SparkPolicy(
             key=key, spec=SparkPolicySpec(selector=selector), problem=str(error), digest=digest
         )
@@ -106,6 +106,10 @@ def _checked(given: Any, check_options: CheckOptions) -> SparkPolicySpec:
         spec = SparkPolicySpec.model_validate(given)
     except ValidationError as error:
         raise first_fault(error) from None
+    for index, each in enumerate(spec.selector.match_expressions):
+        if bool(each.values) != (each.operator in ("In", "NotIn")):
+            field = field_path("selector", "matchExpressions", index, "values")
+            raise InvalidApplicationError(field, "is required for In and NotIn, and allowed only for those")
     _check_partial("defaults", spec.defaults)
     _check_partial("overrides", spec.overrides)
     try:

@@ -105,6 +105,8 @@ def charge(pod: PodShape, ranges: Iterable[LimitRange] = ()) -> Amounts:
         if not container.ends_first:
             running += needs
     total = Counter({**peak, **_amounts(pod.requests, pod.limits)})
+    # A cluster either refuses a pod that requests less than its containers, or drops the pod's own figures.
+    total |= Counter({name: each for name, each in peak.items() if name.startswith("requests.")})
     for name, amount in _amounts(pod.overhead, pod.overhead).items():
         if name.startswith("requests.") or total[name]:
             total[name] += amount

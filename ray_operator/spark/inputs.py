@@ -13,12 +13,14 @@ from ray_operator.model.policy import SparkPolicy, memory_bytes
 from ray_operator.model.quantities import quantity_value
 from ray_operator.model.quota import ONE, amount_text, charge
 from ray_operator.model.run import RunIdentity
+from ray_operator.model.spec.limits import EXECUTORS
 from ray_operator.model.spec.parse import field_path
 from ray_operator.spark.build import build_run, size_run
 from ray_operator.spark.conf import K8S
-from ray_operator.spark.layers import Path, layered
+from ray_operator.spark.layers import layered
 from ray_operator.spark.manifests import BuildOptions, RunManifests
 from ray_operator.spark.sizing import Sizing, shape_of
+from ray_operator.spark.spellings import Path
 
 
 @dataclass(frozen=True)
@@ -40,23 +42,18 @@ class RunInputs:
         return size_run(self.spec, self.labels, self.identity, options, self.defaults)
 
     def under(self, policies: Sequence[SparkPolicy], memory: dict[str, str] | None = None) -> "RunInputs":
-        """Raises InvalidApplicationError for a run that exceeds a limit. Learnt memory is the top layer."""
+        """Raises InvalidApplicationError for a run that exceeds a limit."""
         if not (policies or memory):
             return self
-        spec, origins = layered(self.spec, policies)
-        for name, size in (memory or {}).items():
-            role, _, kind = name.partition(".")
-            spec.setdefault(role, {})[kind] = size
-            origins.pop((role, kind), None)
+        spec, origins = layered(self.spec, policies, memory)
         inputs = replace(self, spec=spec, policies=policies, origins=origins)
         limiting = [each for each in policies if each.spec.limits.model_fields_set]
         try:
-            inputs = inputs._capped(limiting)
             for policy in limiting:
                 _check_limits(inputs.sizing, policy)
+            return inputs._capped(limiting)
         except InvalidApplicationError as error:
             raise inputs.blamed(error) from None
-        return inputs
 
     def build(self) -> RunManifests:
         try:
@@ -76,7 +73,7 @@ class RunInputs:
         if not caps or not (key := self.sizing.maximum_key) or key in self.sizing.conf:
             return self
         most, policy = min(caps)
-        spec = {**self.spec, "sparkConf": {**self.spec.get("sparkConf", {}), key: str(most)}}
+        spec = {**self.spec, "sparkConf": {**self.spec.get("sparkConf", {}), key: str(min(most, EXECUTORS))}}
         return replace(self, spec=spec, origins=self.origins | {("sparkConf", key): f"limit of {policy}"})
 
 

@@ -1,72 +1,86 @@
 """Lays policies' defaults beneath a spec, and their overrides above it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.policy import SparkPolicy, lowest_first
-from ray_operator.spark.conf import K8S
+from ray_operator.spark.pod import CONTAINER_NAMES
 from ray_operator.spark.spec_conf import DYNAMIC
+from ray_operator.spark.spellings import DYNAMIC_FIELDS, NODE_SELECTOR, Path, displaced_by
 from ray_operator.spark.submission import ROLES
-
-Path = tuple[str, ...]
 
 # In these an empty string is a value. Elsewhere it is how Go clients say "unset".
 _TEXT_MAPS = ("sparkConf", "hadoopConf", "labels", "annotations", "nodeSelector", "envVars")
-_DYNAMIC_FIELDS = ("enabled", "initialExecutors", "minExecutors", "maxExecutors")
 
 
-def _spellings() -> Iterator[tuple[Path, str]]:
-    yield ("imagePullPolicy",), f"{K8S}container.image.pullPolicy"
-    yield ("imagePullSecrets",), f"{K8S}container.image.pullSecrets"
-    yield ("memoryOverheadFactor",), f"{K8S}memoryOverheadFactor"
-    yield ("executor", "instances"), "spark.executor.instances"
-    for field in _DYNAMIC_FIELDS:
-        yield ("dynamicAllocation", field), DYNAMIC + field
-    for role in ROLES:
-        for field in ("cores", "memory", "memoryOverhead"):
-            yield (role, field), f"spark.{role}.{field}"
-        yield (role, "coreRequest"), f"{K8S}{role}.request.cores"
-        yield (role, "coreLimit"), f"{K8S}{role}.limit.cores"
-        yield (role, "javaOptions"), f"spark.{role}.extraJavaOptions"
+def layered(
+    spec: Manifest, policies: Sequence[SparkPolicy], memory: Mapping[str, str] | None = None
+) -> tuple[Manifest, dict[Path, str]]:
+    """The effective spec, and for each value that a policy gave, which one and how. Changes no argument.
 
-
-# What a value displaces in the layers beneath it, besides its own path. The builder would otherwise
-# choose between two spellings by its own order, whichever layer each came from.
-_DISPLACES: dict[Path, tuple[Path, ...]] = {
-    **{field: (("sparkConf", key),) for field, key in _spellings()},
-    **{("sparkConf", key): (field,) for field, key in _spellings()},
-    ("image",): tuple((role, "image") for role in ROLES),
-    **{
-        (role, "template", "spec", key): ((role, "serviceAccount"),)
-        for role in ROLES
-        for key in ("serviceAccountName", "serviceAccount")
-    },
-}
-
-
-def layered(spec: Manifest, policies: Sequence[SparkPolicy]) -> tuple[Manifest, dict[Path, str]]:
-    """The effective spec, and for each value that a policy gave, which one and how. Changes no argument."""
+    Learnt memory stands in for an edit of the spec, so it lies beneath the overrides too.
+    """
     layers = [(_mirrored(each.spec.defaults), f"default of {each}") for each in lowest_first(policies)]
     layers.append((spec, ""))
+    if any(path[-1] == "image" for layer, _ in layers[:-1] for path, _ in _leaves(layer, ())):
+        layers.append((_template_images(spec), ""))
+    for name, size in (memory or {}).items():
+        role, _, field = name.partition(".")
+        layers.append(({role: {field: size}}, ""))
     layers += [(_mirrored(each.spec.overrides), f"override of {each}") for each in policies]
     result: Manifest = {}
     origins: dict[Path, str] = {}
     for layer, origin in layers:
         values = list(_leaves(layer, ()))
-        for path, value in values:
-            for other in _DISPLACES.get(path, ()) if value != "" else ():
-                _remove(result, other)
+        _displace(result, origins, values)
         for path, value in values:
             if _put(result, path, value):
                 origins[path] = origin
+    _join_node_selectors(result, origins)
     return result, {path: origin for path, origin in origins.items() if origin and _has(result, path)}
+
+
+def _displace(result: Manifest, origins: dict[Path, str], values: list[tuple[Path, Any]]) -> None:
+    """The builder would choose between two spellings by its own order, whichever layer each came from."""
+    rivals = [each for path, value in values if not _is_blank(path, value) for each in displaced_by(path)]
+    for path, heir in rivals:
+        if heir and _has(result, path) and not _has(result, heir):
+            _move(result, origins, path, heir)
+        _parent(result, path).pop(path[-1], None)
+    for role in ROLES:
+        names = {path[2] for path, _ in rivals if path[:2] == (role, "env")}
+        if names and isinstance(env := _parent(result, (role, "env")).get("env"), list):
+            result[role]["env"] = [
+                e for e in env if not (isinstance(e, dict) and str(e.get("name")) in names)
+            ]
+
+
+def _join_node_selectors(result: Manifest, origins: dict[Path, str]) -> None:
+    """One spec may not have both kinds, but it cannot know which kind a policy has."""
+    shared = _parent(result, ("nodeSelector", ""))
+    of_roles = any(_parent(result, (role, "nodeSelector", "")) for role in ROLES)
+    if of_roles and any(origin and "nodeSelector" in path[:2] for path, origin in origins.items()):
+        for key in list(shared):
+            _move(result, origins, ("nodeSelector", key), ("sparkConf", NODE_SELECTOR + key))
+
+
+def _template_images(spec: Manifest) -> Manifest:
+    """A template's image counts only where no field names one, and a default must not become that field."""
+    images: Manifest = {}
+    for role in ROLES:
+        given = _parent(spec, (role, "template", "spec", "")).get("containers")
+        containers = [each for each in given if isinstance(each, dict)] if isinstance(given, list) else []
+        if containers and not (spec.get("image") or spec[role].get("image")):
+            named = (e for name in (CONTAINER_NAMES[role], role) for e in containers if e.get("name") == name)
+            images[role] = {"image": next(named, containers[0]).get("image")}
+    return images
 
 
 def _mirrored(layer: Manifest) -> Manifest:
     """These fields count only beside `enabled`, which the application may have given as a property."""
     dynamic = layer.get("dynamicAllocation", {})
-    keys = {DYNAMIC + field: dynamic[field] for field in _DYNAMIC_FIELDS if field in dynamic}
+    keys = {DYNAMIC + field: dynamic[field] for field in DYNAMIC_FIELDS if field in dynamic}
     texts = {key: str(value).lower() for key, value in keys.items()}
     return {**layer, "sparkConf": texts | layer.get("sparkConf", {})} if keys else layer
 
@@ -84,11 +98,14 @@ def _put(result: Manifest, path: Path, value: Any) -> bool:
         if not isinstance(result.get(name), dict):
             result[name] = {}
         result = result[name]
-    blank = value == {} or (value == "" and not (path[1:] and path[-2] in _TEXT_MAPS))
-    if blank and path[-1] in result:
+    if _is_blank(path, value) and path[-1] in result:
         return False
     result[path[-1]] = {} if value == {} else value
     return True
+
+
+def _is_blank(path: Path, value: Any) -> bool:
+    return bool(value == {} or (value == "" and not (path[1:] and path[-2] in _TEXT_MAPS)))
 
 
 def _parent(result: Any, path: Path) -> Manifest:
@@ -101,5 +118,6 @@ def _has(result: Manifest, path: Path) -> bool:
     return path[-1] in _parent(result, path)
 
 
-def _remove(result: Manifest, path: Path) -> None:
-    _parent(result, path).pop(path[-1], None)
+def _move(result: Manifest, origins: dict[Path, str], old: Path, new: Path) -> None:
+    _put(result, new, _parent(result, old).pop(old[-1]))
+    origins[new] = origins.get(old, "")

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from pydantic.alias_generators import to_snake
+
 from ray_operator.model import labels
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.spec.parse import field_path
@@ -14,8 +16,19 @@ from ray_operator.spark.submission import ROLES, Role, Submission
 
 ENV_PREFIXES = {"driver": f"{K8S}driverEnv.", "executor": "spark.executorEnv."}
 DYNAMIC = "spark.dynamicAllocation."
+# The property of each field of spec.deps.
+DEPENDENCIES = {
+    "jars": "spark.jars",
+    "files": "spark.files",
+    "pyFiles": "spark.submit.pyFiles",
+    "archives": "spark.archives",
+    "packages": "spark.jars.packages",
+    "excludePackages": "spark.jars.excludes",
+    "repositories": "spark.jars.repositories",
+}
 
 _VERSION_PLACEHOLDER = "{{SPARK_VERSION}}"
+_ATTRIBUTES = {field: to_snake(field) for field in DEPENDENCIES}
 _SECRET_VARIABLES = {
     "GCPServiceAccount": ("GOOGLE_APPLICATION_CREDENTIALS", "key.json"),
     "HadoopDelegationToken": ("HADOOP_TOKEN_FILE_LOCATION", "hadoop.token"),
@@ -157,13 +170,5 @@ def is_dynamic(conf: Conf) -> bool:
 
 def _set_dependencies(run: Submission) -> None:
     deps = run.spec.deps
-    for key, field, values in (
-        ("spark.jars", "jars", deps.jars),
-        ("spark.files", "files", deps.files),
-        ("spark.submit.pyFiles", "pyFiles", deps.py_files),
-        ("spark.archives", "archives", deps.archives),
-        ("spark.jars.packages", "packages", deps.packages),
-        ("spark.jars.excludes", "excludePackages", deps.exclude_packages),
-        ("spark.jars.repositories", "repositories", deps.repositories),
-    ):
-        run.conf.set_if_given(key, ",".join(values), "deps", field)
+    for field, key in DEPENDENCIES.items():
+        run.conf.set_if_given(key, ",".join(getattr(deps, _ATTRIBUTES[field])), "deps", field)

@@ -35,11 +35,8 @@ async def effective_spec(visit: Visit, application: SparkApplication, explanatio
         policies = [readable[name] for name in applied.names if name in readable]
         doubt = "" if digest_of(policies) == applied.digest else _DOUBT
     spec = application.manifest.get("spec") or {}
-    spec = layered(spec, policies)[0] if policies else spec
     learnt = learnt_memory(stored(application))
-    for name, size in learnt.items():
-        role, _, field = name.partition(".")
-        spec = spec | {role: (spec.get(role) or {}) | {field: size}}
+    spec = layered(spec, policies, learnt)[0] if policies or learnt else spec
     notes = facts(
         ("Policies", lines([*explanation.policies, *filter(None, [doubt])])),
         ("Learnt", ", ".join(f"spec.{name}" for name in learnt)),

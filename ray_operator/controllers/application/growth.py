@@ -1,15 +1,15 @@
 """How much more memory the next attempt gets: half as much again, or what the caps leave."""
 
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ray_operator.controllers.application.shortages import Shortage
 from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.model.kinds import Manifest
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.quantities import quantity_value
-from ray_operator.model.quota import ONE, charge
+from ray_operator.model.quota import ONE, Quota, charge
 from ray_operator.spark import conf_pod
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.pod import CONTAINER_NAMES
@@ -32,6 +32,7 @@ def grow(
     shortage: Shortage,
     most_bytes: float,
     caps: Mapping[str, Mapping[str, int]],
+    quotas: Sequence[Quota],
     executors: int | None,
 ) -> Growth:
     """`caps` are the queue's, and `executors` is a lower minimum than the spec's, if there is one."""
@@ -46,6 +47,27 @@ def grow(
     elif not shortage.heap:
         sizes[f"{role}.memoryOverhead"] = conf_pod.overhead_mebibytes(conf, role)
     field, size = next(iter(sizes.items()))
+    origins = plain.under(policies, learnt | {name: f"{old}m" for name, old in sizes.items()}).origins
+    for name in sizes:
+        path = tuple(name.split("."))
+        if origin := origins.get(path) or origins.get(("sparkConf", f"spark.{name}")):
+            return Growth(None, f"spec.{name} cannot be raised: it is an {origin}")
+    scoped = {f"quota {each.name}": each for each in quotas}
+
+    def full(pods: Mapping[str, Manifest], count: int) -> str:
+        """The first cap that cannot hold the driver with so many executors."""
+        shapes = (shape_of(pods["driver"]), 1), (shape_of(pods["executor"]), count)
+        for cap, hard in caps.items():
+            covered = [(charge(pod), n) for pod, n in shapes if cap not in scoped or scoped[cap].covers(pod)]
+            if any(sum(each[e] * n for each, n in covered) > hard[e] for e in _MEMORY if e in hard):
+                return cap
+        return ""
+
+    count = current.sizing.least_executors
+    count = count if executors is None else min(executors, count)
+    if full(current.sizing.pods, count):
+        # The queue already runs it on as many as fit.
+        count = min(count, 1)
 
     def raised(more: int) -> dict[str, str]:
         return learnt | {
@@ -58,19 +80,9 @@ def grow(
             pods = plain.under(policies, raised(more)).sizing.pods
         except InvalidApplicationError as error:
             return error.cause
-        charges = {name: charge(shape_of(pod)) for name, pod in pods.items()}
-        if max(charges[role][name] for name in _MEMORY) > most_bytes * ONE:
+        if max(charge(shape_of(pods[role]))[name] for name in _MEMORY) > most_bytes * ONE:
             return "the setting oom_max_memory allows no more"
-        count = (
-            current.sizing.least_executors
-            if executors is None
-            else min(executors, current.sizing.least_executors)
-        )
-        total = charges["driver"] + Counter(
-            {name: each * count for name, each in charges["executor"].items()}
-        )
-        full = (cap for cap, hard in caps.items() if any(total[e] > hard[e] for e in _MEMORY if e in hard))
-        return next((f"{cap} can hold no more" for cap in full), "")
+        return (cap := full(pods, count)) and f"{cap} can hold no more"
 
     wanted = max(size // 2, 1)
     more = (

@@ -19,7 +19,8 @@ from ray_operator.model.spec.parse import field_path
 from ray_operator.model.status import AppliedPolicies
 from ray_operator.spark.inputs import RunInputs, digest_of
 from ray_operator.spark.invocation import with_submitter
-from ray_operator.spark.layers import Path, layered
+from ray_operator.spark.layers import layered
+from ray_operator.spark.spellings import Path
 
 _MOST_FIELDS = 50
 _TIME_TO_LIVE = "timeToLiveSeconds"

@@ -14,10 +14,11 @@ from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.tickets import caps_on
 from ray_operator.core.effects import Effect
 from ray_operator.core.policy import Policy
-from ray_operator.core.refusals import RefusedError
+from ray_operator.core.refusals import RefusedError, Severity
 from ray_operator.model import causes
 from ray_operator.model.application import Application
-from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.model.errors import ApiError, InvalidApplicationError
+from ray_operator.model.quota import Quota
 from ray_operator.model.records import Record
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.status import MORE_MEMORY, REPEATED, Attempt, Recovery, State, Status
@@ -49,6 +50,10 @@ def consider_recovery(step: ApplicationStep) -> bool:
         return True
     number, growth = step.observed.evidence.growth
     if number != attempt.number:
+        if broken := next((each for each in step.observed.spark_policies if each.problem), None):
+            # Its limits cannot be read, and a typo there must not cost the retry.
+            step.wait_for("PolicyInvalid", f"{broken} is invalid: {broken.problem}")
+            return False
         step.do(_examine(step.observed, step.application, step.driver(), policy))
         return False
     if growth and growth.memory:
@@ -93,11 +98,14 @@ def _examine(
             *application.key, status.run_number, status.submission_id, application.spec_hash
         )
         policies, caps = observed.spark_policies, caps_on(observed, application)
+        quotas = [each for each in observed.rules.values() if isinstance(each, Quota)]
         try:
             plain = yield from bare_inputs_of(observed, application, identity, policies)
             learnt, most = learnt_memory(application), policy.oom_max_memory
-            growth = grow(plain, policies, learnt, shortage, most, caps, policy.min_executors)
+            growth = grow(plain, policies, learnt, shortage, most, caps, quotas, policy.min_executors)
         except RefusedError as error:
+            if error.severity is Severity.PASSING:
+                raise ApiError(503, error.message) from None
             growth = Growth(None, f"its memory cannot be raised: {error.message}")
         except InvalidApplicationError as error:
             growth = Growth(None, f"its memory cannot be raised: {error}")

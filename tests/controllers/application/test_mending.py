@@ -5,6 +5,7 @@ import itertools
 import pytest
 
 from ray_operator.client.explanation import explain
+from ray_operator.core.effects import Verb
 from ray_operator.core.policy import Policy
 from ray_operator.model import labels
 from ray_operator.model.application import application_from
@@ -256,3 +257,49 @@ def test_g4_failed_executors_stay_with_their_driver_if_asked_for_and_are_archive
         assert sorted(each.name for each in world.store.stored[0].executors) == kept
         world.run(100)
         assert world.kinds_left() == []
+
+
+def test_learnt_memory_does_not_get_round_an_override(world):
+    Teams(world).policy(overrides={"driver": {"memory": "600m"}})
+    world.start(annotations=OOM | {labels.OURS + "learnt-memory": "driver.memory=9000m"})
+    assert driver_memory(world) == "984Mi"
+    world.finish(52)
+    world.run(15)
+    assert world.application.state == "FAILED" and "override of SparkPolicy rules" in world.error
+
+
+def test_a_quota_for_other_pods_does_not_stop_growth(world):
+    spec = {"hard": {"memory": "1Gi"}, "scopes": ["Terminating"]}
+    world.server.create({"kind": "ResourceQuota", "metadata": {"name": "short"}, "spec": spec}, USER)
+    world.run()
+    world.start(annotations=OOM)
+    world.finish(52)
+    world.run(15)
+    assert (world.application.state, learnt(world)) == ("RUNNING", {"driver.memory": "768m"})
+
+
+def test_a_run_that_never_had_room_for_all_its_executors_still_grows(world):
+    spec = {"hard": {"memory": "3Gi"}}
+    world.server.create({"kind": "ResourceQuota", "metadata": {"name": "compute"}, "spec": spec}, USER)
+    world.run()
+    world.start(annotations=OOM, executors=5)
+    world.finish(52)
+    world.run(15)
+    assert (world.application.state, learnt(world)) == ("RUNNING", {"driver.memory": "768m"})
+
+
+@pytest.mark.parametrize("mishap", ["outage", "typo"])
+def test_a_passing_fault_does_not_cost_the_retry(world, mishap):
+    teams = Teams(world)
+    world.server.create({"kind": "ConfigMap", "metadata": {"name": "conf"}, "data": {}}, USER)
+    world.start({"sparkConfigMap": "conf"}, annotations=OOM)
+    if mishap == "outage":
+        world.refuse(Verb.GET, Kind.CONFIG_MAP, 503, "busy", seconds=20)
+    else:
+        teams.policy(limits={"maxMemmory": "8g"})
+    world.finish(52)
+    world.run(15)
+    assert world.application.state == "FAILING" and world.application.condition("Waiting")
+    teams.policy()
+    world.run(60)
+    assert (world.application.state, learnt(world)) == ("RUNNING", {"driver.memory": "768m"})

@@ -1,0 +1,109 @@
+"""The ways in which a spec can say the same thing: as a field, as a property, or in a pod template."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ray_operator.spark.conf import K8S
+from ray_operator.spark.spec_conf import DEPENDENCIES, DYNAMIC, ENV_PREFIXES
+from ray_operator.spark.submission import ROLES
+
+Path = tuple[str, ...]
+
+DYNAMIC_FIELDS = ("enabled", "initialExecutors", "minExecutors", "maxExecutors")
+NODE_SELECTOR = f"{K8S}node.selector."
+
+# At the end of a path, it stands for any key of a map.
+_ANY = "*"
+_POD_FIELDS = (
+    "priorityClassName",
+    "hostNetwork",
+    "shareProcessNamespace",
+    "terminationGracePeriodSeconds",
+    "affinity",
+    "tolerations",
+    "dnsConfig",
+)
+
+
+def _conf(key: str) -> Path:
+    return "sparkConf", key
+
+
+def _node_selector(role: str) -> tuple[Path, ...]:
+    template = (role, "template", "spec", "nodeSelector", _ANY)
+    return _conf(f"{K8S}{role}.node.selector.{_ANY}"), (role, "nodeSelector", _ANY), template
+
+
+def _scheduler(role: str) -> tuple[Path, ...]:
+    template = (role, "template", "spec", "schedulerName")
+    return _conf(f"{K8S}{role}.scheduler.name"), (role, "schedulerName"), template
+
+
+# Spellings for both roles at once, with those for one.
+_SHARED = (
+    ((("nodeSelector", _ANY), _conf(NODE_SELECTOR + _ANY)), _node_selector),
+    ((_conf(f"{K8S}scheduler.name"),), _scheduler),
+)
+
+
+def _groups() -> Iterator[tuple[Path, ...]]:
+    yield ("imagePullPolicy",), _conf(f"{K8S}container.image.pullPolicy")
+    yield ("imagePullSecrets",), _conf(f"{K8S}container.image.pullSecrets")
+    yield ("memoryOverheadFactor",), _conf(f"{K8S}memoryOverheadFactor")
+    yield ("hadoopConf", _ANY), _conf(f"spark.hadoop.{_ANY}")
+    yield ("executor", "instances"), _conf("spark.executor.instances")
+    yield ("executor", "deleteOnTermination"), _conf(f"{K8S}executor.deleteOnTermination")
+    for field in DYNAMIC_FIELDS:
+        yield ("dynamicAllocation", field), _conf(DYNAMIC + field)
+    for field, key in DEPENDENCIES.items():
+        yield ("deps", field), _conf(key)
+    for role in ROLES:
+        pod = (role, "template", "spec")
+        for field in ("cores", "memory", "memoryOverhead"):
+            yield (role, field), _conf(f"spark.{role}.{field}")
+        yield (role, "coreRequest"), _conf(f"{K8S}{role}.request.cores")
+        yield (role, "coreLimit"), _conf(f"{K8S}{role}.limit.cores")
+        yield (role, "javaOptions"), _conf(f"spark.{role}.extraJavaOptions")
+        yield (role, "serviceAccount"), (*pod, "serviceAccountName"), (*pod, "serviceAccount")
+        yield (role, "podSecurityContext"), (*pod, "securityContext")
+        for field in _POD_FIELDS:
+            yield (role, field), (*pod, field)
+        for word in ("label", "annotation"):
+            template = (role, "template", "metadata", f"{word}s", _ANY)
+            yield (role, f"{word}s", _ANY), _conf(f"{K8S}{role}.{word}.{_ANY}"), template
+        yield (
+            *((role, field, _ANY) for field in ("env", "envVars", "envSecretKeyRefs")),
+            *(_conf(prefix + _ANY) for prefix in (ENV_PREFIXES[role], f"{K8S}{role}.secretKeyRef.")),
+        )
+        yield from (of_role(role) for _, of_role in _SHARED)
+
+
+def _rivals() -> Iterator[tuple[Path, Path, Path | None]]:
+    yield from ((one, other, None) for group in _groups() for one in group for other in group if one != other)
+    yield from ((("image",), (role, "image"), None) for role in ROLES)
+    for shared, of_role in _SHARED:
+        for one in shared:
+            others = (*shared, *of_role("driver"), *of_role("executor"))
+            yield from ((one, other, None) for other in others if other != one)
+            # Only a template loses to a setting for both roles.
+            yield of_role("driver")[-1], one, of_role("executor")[0]
+            yield of_role("executor")[-1], one, of_role("driver")[0]
+
+
+# By the parent of a spelling, and then by its last step.
+_RIVALS: dict[Path, dict[str, list[tuple[Path, Path | None]]]] = defaultdict(lambda: defaultdict(list))
+for _one, _other, _heir in _rivals():
+    _RIVALS[_one[:-1]][_one[-1]].append((_other, _heir))
+
+
+def displaced_by(path: Path) -> Iterator[tuple[Path, Path | None]]:
+    """The other spellings of the value at this path, each with where its value must go if it still counts."""
+    for depth, step in enumerate(path):
+        for last, rivals in _RIVALS.get(path[:depth], {}).items():
+            if step.startswith(last[:-1]) if last.endswith(_ANY) else step == last:
+                key = step[len(last) - 1 :]
+                yield from ((_with(other, key), heir and _with(heir, key)) for other, heir in rivals)
+
+
+def _with(path: Path, key: str) -> Path:
+    return *path[:-1], path[-1].replace(_ANY, key)
