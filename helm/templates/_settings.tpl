@@ -99,3 +99,20 @@
 {{- end }}
 {{- toYaml $flags }}
 {{- end }}
+
+{{/*
+warn, deny or ignore. The policy is cluster-wide, and whoever upgrades a release that has none may lack the right to add
+one. Asking for the policy would take that right too, so a label on the operator's workload says whether there is one.
+*/}}
+{{- define "ray-operator.unquotedValues" -}}
+{{- $mode := .Values.unquotedValues }}
+{{- if and (not $mode) .Release.IsUpgrade }}
+  {{- $name := include "ray-operator.controller" . }}
+  {{- $stored := dict }}
+  {{- range empty .Values.ray.workers.replicas | ternary (list "Deployment" "StatefulSet") (list "StatefulSet" "Deployment") }}
+    {{- if not $stored }}{{ $stored = lookup "apps/v1" . $.Release.Namespace $name }}{{ end }}
+  {{- end }}
+  {{- if eq (dig "metadata" "labels" "ray-operator.dev/unquoted-values" "ignore" $stored) "ignore" }}{{ $mode = "ignore" }}{{ end }}
+{{- end }}
+{{- $mode | default "warn" }}
+{{- end }}

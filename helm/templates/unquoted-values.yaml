@@ -1,6 +1,7 @@
 {{- /* kubectl has turned 07 into 7 before the API server sees it, so all that is left is to tell the user. */}}
-{{- if ne .Values.unquotedValues "ignore" }}
-{{- $deny := eq .Values.unquotedValues "deny" }}
+{{- $mode := include "ray-operator.unquotedValues" . }}
+{{- if ne $mode "ignore" }}
+{{- $deny := eq $mode "deny" }}
 {{- $name := printf "%s.%s.unquoted-values" .Release.Namespace (include "ray-operator.fullname" .) }}
 {{- $metadata := include "ray-operator.metadata" (dict "root" . "name" $name "clusterWide" true) }}
 apiVersion: admissionregistration.k8s.io/v1

@@ -93,7 +93,7 @@ def test_the_scope_reaches_the_operator(scope, served):
     assert (settings.namespaces, settings.namespace_selector) == served
 
 
-def test_by_default_nothing_is_cluster_wide():
+def test_by_default_no_role_is_cluster_wide():
     assert of_kind(render({}, HOME), "ClusterRole", "ClusterRoleBinding") == []
 
 

@@ -82,3 +82,16 @@ def test_deny_refuses_new_ones_and_spares_what_is_stored(policy, kube, namespace
 
 def test_ignore_installs_no_policy():
     assert of_kind(render({"unquotedValues": "ignore"}, "home"), *POLICY_KINDS) == []
+
+
+@pytest.mark.parametrize(
+    ("given", "upgrade", "mode"),
+    [("", False, "warn"), ("", True, "ignore"), (None, True, "ignore"), ("warn", True, "warn")],
+)
+def test_an_upgrade_adds_nothing_cluster_wide_unless_asked(given, upgrade, mode):
+    manifests = render({"unquotedValues": given}, "home", upgrade=upgrade)
+
+    cluster_wide = tuple(each["kind"] for each in manifests if "namespace" not in each["metadata"])
+    assert cluster_wide == (POLICY_KINDS if mode == "warn" else ())
+    (workload,) = of_kind(manifests, "Deployment")
+    assert workload["metadata"]["labels"]["ray-operator.dev/unquoted-values"] == mode

@@ -43,7 +43,9 @@ def helm(*arguments: object, values: dict | None = None, kubeconfig: Path | str 
     return result.stdout
 
 
-def render(values: dict, namespace: str, release: str = RELEASE) -> list[Manifest]:
+def render(values: dict, namespace: str, release: str = RELEASE, upgrade: bool = False) -> list[Manifest]:
     """Hooks are included, and CRDs are not."""
-    text = helm("template", release, CHART, "--namespace", namespace, values=values)
+    text = helm(
+        "template", release, CHART, "--namespace", namespace, f"--is-upgrade={upgrade}", values=values
+    )
     return [document for document in yaml.load_all(text, yaml.CSafeLoader) if document]
