@@ -13,10 +13,18 @@ from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.policy import SparkPolicy, lowest_first
 from ray_operator.model.records import Record
 from ray_operator.spark import spark_config_map
+from ray_operator.spark.build import build_executor_probe
+from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.layers import layered
 from ray_operator.spark.manifests import Probe
 from ray_operator.spark.names import is_dns_subdomain
-from ray_operator.spark.refusals import dropped_fields
+from ray_operator.spark.refusals import dropped_fields, executor_refusal
+
+# Long enough for a JVM to start and ask for executors.
+EXECUTORS_DUE_AFTER = 20.0
+REFUSAL_HOLDS_FOR = 60.0
+# These answers say nothing about the pod.
+_NO_VERDICT = ("ApiServerError", "OperatorForbidden")
 
 
 def default_options(policies: Sequence[SparkPolicy]) -> dict[str, str]:
@@ -65,6 +73,20 @@ def check_probe(namespace: str, probe: Probe) -> Effect[list[str]]:
     if error and error.passing:
         raise refused(error, f"cannot check {probe.field}")
     return dropped
+
+
+def refusal_of_executors(inputs: RunInputs) -> Effect[str]:
+    """What the API server would say against one, if anything. Raises RefusedError if it gives no verdict."""
+    identity = inputs.identity
+    try:
+        probe = build_executor_probe(inputs.spec, inputs.labels, identity, inputs.options, inputs.defaults)
+    except InvalidApplicationError:
+        return ""
+    if (error := (yield from dry_run(identity.namespace, probe))) is None:
+        return ""
+    if (failure := refused(error, "cannot check the executors")).reason in _NO_VERDICT:
+        raise failure
+    return executor_refusal(probe, error.message)
 
 
 def owned_by(driver: Record, manifest: Manifest) -> Manifest:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import zlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,11 +14,12 @@ from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, send
 from ray_operator.core.messages import Event
 from ray_operator.core.observed import Observed
 from ray_operator.core.refusals import refused
+from ray_operator.model.conditions import WAITING, find_condition
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.quota import ONE, RUNNING, Quota, caps_of, charge, in_words
-from ray_operator.model.status import PodShape, Ticket
+from ray_operator.model.status import Condition, PodShape, Ticket
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.sizing import shape_of
 
@@ -43,6 +45,18 @@ def sized(ticket: Ticket, inputs: RunInputs, fewer: int | None) -> Ticket:
     driver, executor = shape_of(sizing.pods["driver"]), shape_of(sizing.pods["executor"])
     size = digest((driver, executor, executors))
     return replace(ticket, size=size, driver=driver, executor=executor, executors=executors)
+
+
+def reminders(conditions: tuple[Condition, ...], uid: str, now: float, interval: float) -> int:
+    """How often a waiter should have rewritten its ticket by now, in case the queue missed it (G3).
+
+    The pauses double, so a long queue costs few writes. Jitter from the UID spreads those of a burst.
+    """
+    wait = find_condition(conditions, WAITING)
+    if not (wait and wait.status == "True" and wait.reason == "Queued"):
+        return 0
+    waited = max(0.0, now - wait.last_transition_time.timestamp())
+    return int(waited / interval / (1 + zlib.crc32(uid.encode()) / 2**32)).bit_length()
 
 
 def why_queued(ticket: Ticket, caps: Caps) -> str:

@@ -64,6 +64,10 @@ def lowest_first(policies: Iterable[SparkPolicy]) -> list[SparkPolicy]:
     return sorted(policies, key=lambda each: each.key.name != DEFAULT_POLICY)
 
 
+def layers_of(policies: Iterable[SparkPolicy]) -> list[dict[str, Any]]:
+    return [layer for each in policies for layer in (each.spec.defaults, each.spec.overrides)]
+
+
 def policy_from(check_options: CheckOptions, wire: WireObject) -> SparkPolicy:
     try:
         status = msgspec.json.decode(shallow(bytes(wire.status)), type=PolicyStatus)

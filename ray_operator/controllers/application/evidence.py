@@ -9,6 +9,7 @@ from ray_operator.core.teardown import kept_executors
 from ray_operator.core.workload import LONGEST_LOG_TAIL
 from ray_operator.model.application import Application
 from ray_operator.model.durations import format_duration
+from ray_operator.model.policy import layers_of
 from ray_operator.model.records import Record
 from ray_operator.model.redaction import redacted
 from ray_operator.model.status import Archived, Failure
@@ -40,7 +41,7 @@ def _read_log_tail(
     observed: ObservedApplication, application: Application, driver: Record, lines: int
 ) -> Effect[None]:
     log = yield from read_log(observed, driver, lines)
-    spec = msgspec.json.decode(application.spec)
+    spec = [msgspec.json.decode(application.spec), *layers_of(observed.spark_policies)]
     observed.evidence.last_failure = Failure(
         run_number=application.status.run_number,
         termination_message=redacted(driver.ending.message, spec) if driver.ending else "",

@@ -10,21 +10,12 @@ from ray_operator.controllers.application.executor_health import has_executor_po
 from ray_operator.controllers.application.inputs import inputs_of, policies_of_run
 from ray_operator.controllers.application.observed import ExecutorCheck, ObservedApplication
 from ray_operator.controllers.application.step import ApplicationStep
-from ray_operator.core.creation import dry_run
+from ray_operator.core.creation import EXECUTORS_DUE_AFTER, REFUSAL_HOLDS_FOR, refusal_of_executors
 from ray_operator.core.effects import Effect
 from ray_operator.core.messages import Retry
-from ray_operator.core.refusals import RefusedError, Severity, refused
+from ray_operator.core.refusals import RefusedError, Severity
 from ray_operator.model.application import Application
-from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.status import State
-from ray_operator.spark.build import build_executor_probe
-from ray_operator.spark.refusals import executor_refusal
-
-# Long enough for a JVM to start and ask for executors.
-_PATIENCE = 20.0
-_REPEAT_AFTER = 60.0
-# These answers say nothing about the pod.
-_NO_VERDICT = ("ApiServerError", "OperatorForbidden")
 
 
 def check_executors(step: ApplicationStep) -> None:
@@ -33,10 +24,10 @@ def check_executors(step: ApplicationStep) -> None:
         return
     if has_executor_pods(step):
         return
-    due_at = health.none_running_since.timestamp() + _PATIENCE
+    due_at = health.none_running_since.timestamp() + EXECUTORS_DUE_AFTER
     # An earlier one was for another run, or executors have run since.
     if last and last.at >= due_at:
-        due_at = last.at + (step.policy.recheck_interval if last.refusal == "" else _REPEAT_AFTER)
+        due_at = last.at + (step.policy.recheck_interval if last.refusal == "" else REFUSAL_HOLDS_FOR)
         if last.refusal is not None:
             step.update(executor_health=replace(health, obstacle=last.refusal))
     if step.due(due_at, "ask whether executors would be admitted"):
@@ -59,15 +50,8 @@ def _ask(observed: ObservedApplication, application: Application) -> Effect[str]
         return ""
     try:
         inputs = yield from inputs_of(observed, application, identity, policies)
-        probe = build_executor_probe(inputs.spec, inputs.labels, identity, inputs.options, inputs.defaults)
-    except InvalidApplicationError:
-        return ""
     except RefusedError as refusal:
         if refusal.severity is Severity.INVALID:
             return ""
         raise
-    if (error := (yield from dry_run(identity.namespace, probe))) is None:
-        return ""
-    if (failure := refused(error, "cannot check the executors")).reason in _NO_VERDICT:
-        raise failure
-    return executor_refusal(probe, error.message)
+    return (yield from refusal_of_executors(inputs))

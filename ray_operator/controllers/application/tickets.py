@@ -10,7 +10,16 @@ from ray_operator.controllers.application.states import FOLLOWING_DRIVER
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Effect
 from ray_operator.core.refusals import RefusedError
-from ray_operator.core.tickets import Caps, caps_among, digest, priority_of, sized, why_queued, with_overhead
+from ray_operator.core.tickets import (
+    Caps,
+    caps_among,
+    digest,
+    priority_of,
+    reminders,
+    sized,
+    why_queued,
+    with_overhead,
+)
 from ray_operator.model import labels
 from ray_operator.model.application import Application, control_from
 from ray_operator.model.kinds import Internal
@@ -93,7 +102,11 @@ def _has_batch_scheduler(inputs: RunInputs) -> bool:
 
 
 def _basis(observed: ObservedApplication, application: Application) -> str:
-    return digest((application.spec_hash, options_of(observed, application).get("min-executors")))
+    """A waiter draws its ticket anew when this changes, and keeps its age."""
+    fewer, policies = options_of(observed, application).get("min-executors"), observed.spark_policies
+    interval = observed.policy.recheck_interval
+    calls = reminders(application.status.conditions, application.key.uid, observed.now, interval)
+    return digest((application.spec_hash, fewer, [each.digest for each in policies], calls))
 
 
 def _ticket_for(observed: ObservedApplication, application: Application, inputs: RunInputs) -> Ticket:

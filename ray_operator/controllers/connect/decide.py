@@ -18,7 +18,7 @@ from ray_operator.core.effects import Effect
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.plan import Plan, Step
 from ray_operator.core.teardown import Rules, leftovers, remove, sweep, tear_down
-from ray_operator.core.tickets import why_queued
+from ray_operator.core.tickets import reminders, why_queued
 from ray_operator.model import conditions, labels
 from ray_operator.model.connect import PORT, TOKEN
 from ray_operator.model.kinds import Kind
@@ -178,6 +178,10 @@ def _is_admitted(step: ServerStep, prepared: Prepared) -> bool:
         )
         step.update(queue=ticket)
     if not ticket.admitted:
+        calls = reminders(
+            step.status.conditions, step.resource.key.uid, step.now, step.policy.recheck_interval
+        )
+        step.update(queue=replace(ticket, basis=str(calls)))
         step.wait_for("Queued", why_queued(ticket, step.caps))
     return ticket.admitted
 

@@ -3,6 +3,7 @@
 import msgspec
 
 from ray_operator.controllers.connect import creation
+from ray_operator.controllers.connect.executor_check import check_executors
 from ray_operator.controllers.connect.idleness import is_idle
 from ray_operator.controllers.connect.observed import ObservedServer
 from ray_operator.controllers.connect.step import ServerStep
@@ -13,6 +14,7 @@ from ray_operator.core.workload import LONGEST_LOG_TAIL
 from ray_operator.model import conditions
 from ray_operator.model.connect import Connect, ServerFailure
 from ray_operator.model.durations import format_duration
+from ray_operator.model.policy import layers_of
 from ray_operator.model.reasons import wait_reason
 from ray_operator.model.records import Record
 from ray_operator.model.redaction import redacted
@@ -36,6 +38,7 @@ def follow(step: ServerStep) -> None:
         config_map = creation.config_map_of(step.resource, pod)
         if pod.phase == "Pending" and pod.submission_id and not step.objects.get(config_map):
             step.attempt("start", creation.release(observed, pod, config_map))
+        check_executors(step, pod)
         if not pod.ready:
             _wait_until_ready(step, pod)
         elif is_idle(step, pod):
@@ -97,4 +100,5 @@ def _fail(step: ServerStep, message: str, log_tail: str = "", steady: bool = Tru
 
 def _read_log_tail(observed: ObservedServer, resource: Connect, pod: Record, lines: int) -> Effect[None]:
     log = (yield from send(observed.read_log(pod, lines))).body.decode(errors="replace")
-    observed.log_tail = pod.uid, redacted(log, msgspec.json.decode(resource.spec))[-LONGEST_LOG_TAIL:]
+    given = [msgspec.json.decode(resource.spec), *layers_of(observed.spark_policies)]
+    observed.log_tail = pod.uid, redacted(log, given)[-LONGEST_LOG_TAIL:]

@@ -56,6 +56,13 @@ class Activity(NamedTuple):
     problem: str = ""
 
 
+class ExecutorCheck(NamedTuple):
+    pod_uid: str
+    at: float
+    # None if the API server gave no verdict.
+    refusal: str | None
+
+
 class ObservedServer(ObservedWorkload[Connect]):
     def __init__(
         self, policy: Policy, kind: Resource, parse: Callable[[WireObject], Connect], key: Key, now: float
@@ -71,6 +78,7 @@ class ObservedServer(ObservedWorkload[Connect]):
         self.built: tuple[str, RunManifests] | None = None
         self.log_tail = ("", "")
         self.activity: Activity | None = None
+        self.executor_check: ExecutorCheck | None = None
         self.cannot_start = ""
         # The run whose pods were last listed, and whether it was still wanted then.
         self.listed = (0, False)

@@ -14,6 +14,7 @@ from ray_operator.model.kinds import Kind
 from ray_operator.model.status import ExecutorCounts
 
 _COUNTS_INTERVAL = 2.0
+_REFUSED = "ExecutorsRefused"
 
 
 def plan_of(step: ServerStep) -> Plan:
@@ -74,8 +75,18 @@ def _count_executors(step: ServerStep) -> None:
     if obstacle and step.status.run and not counts.running:
         words = f"no executor runs: {describe_obstacle(obstacle)}"
         step.set_condition(conditions.EXECUTOR_TROUBLE, "True", "ExecutorsPending", words)
+    elif step.server and not executors and (refusal := _refusal_of_executors(step, step.server.uid)):
+        step.set_condition(conditions.EXECUTOR_TROUBLE, "True", _REFUSED, refusal)
     else:
         step.clear_condition(conditions.EXECUTOR_TROUBLE, "NoTrouble")
+
+
+def _refusal_of_executors(step: ServerStep, pod_uid: str) -> str:
+    """What status says stands until a dry run says otherwise."""
+    check, stored = step.observed.executor_check, step.status.condition(conditions.EXECUTOR_TROUBLE)
+    if check and check.pod_uid == pod_uid and check.refusal is not None:
+        return check.refusal
+    return stored.message if stored and stored.reason == _REFUSED else ""
 
 
 def _milestones(status: ConnectStatus) -> ConnectStatus:

@@ -71,14 +71,14 @@ def decide(observed: ObservedQueue, now: float, recheck: float, kinds: tuple[Kin
     step = Step(now)
     lasting, rises_at = observed.lasting(now)
     step.due(min(rises_at, *observed.set_aside.values(), now + recheck), "look again at who could ever fit")
-    outdated = None
+    notes = dict.fromkeys(sorted(line.noted - observed.set_aside.keys()), "")
     for verdict in verdicts(line, lasting, observed.set_aside):
         if verdict.admit:
             return Plan(effects=(_admit(observed, verdict),))
-        if verdict.note != verdict.member.ticket.note:
-            outdated = outdated or verdict
+        notes[verdict.member.entrant.uid] = verdict.note
+    outdated = next((uid for uid, note in notes.items() if note != line.members[uid].ticket.note), None)
     if outdated and step.due(observed.moved_at + _NOTES_AFTER, "say what is short"):
-        step.do(_send(observed, _patch(observed, outdated.member, {"note": outdated.note})))
+        step.do(_send(observed, _patch(observed, line.members[outdated], {"note": notes[outdated] or None})))
     elif step.due(max(observed.moved_at, observed.rechecked_at) + recheck, "read the reservations again"):
         step.do(_recheck(observed))
     return Plan(None, (), tuple(step.effects), step.wake_at, step.wake_reason)

@@ -99,6 +99,8 @@ class Line:
         self.members: dict[str, Member] = {}
         self.admitted: dict[str, Member] = {}
         self.lanes: dict[tuple[str, ...], list[Member]] = {}
+        # The waiters whose tickets carry a note.
+        self.noted: set[str] = set()
         self.caps: dict[str, Cap] = {}
         self._quotas: list[Quota] = []
         self._ranges: list[LimitRange] = []
@@ -139,8 +141,11 @@ class Line:
             self.admitted[entrant.uid] = member
         else:
             insort(self.lanes.setdefault(member.lane, []), member, key=lambda each: each.rank)
+            if ticket.note:
+                self.noted.add(entrant.uid)
 
     def remove(self, uid: str) -> Member | None:
+        self.noted.discard(uid)
         member = self.members.pop(uid, None)
         if member and not self.admitted.pop(uid, None):
             lane = self.lanes[member.lane]

@@ -8,6 +8,8 @@ from ray_operator.model import labels
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.kinds import Kind
 from ray_operator.settings import load_settings, spark_policy
+from tests.simulation.api_server import USER
+from tests.simulation.servers import Server
 from tests.simulation.teams import Teams
 from tests.simulation.world import simulated_world
 
@@ -195,3 +197,19 @@ def test_an_annotation_wins_over_a_policys_option(world):
 def test_a_malformed_default_policy_stops_the_operator_from_starting():
     with pytest.raises(OperatorError, match=r"--default-policy.*limits\.maxCore: no such field"):
         load_settings({"default_policy": '{"limits": {"maxCore": 4}}'})
+
+
+def test_a_secret_that_a_policy_gave_stays_out_of_status(world):
+    Teams(world).policy(defaults={"hadoopConf": {"fs.s3a.secret.key": "hunter2"}})
+    server = Server(world)
+    server.start()
+    world.server.log = b"cannot sign in with hunter2"
+    world.cluster.exit(server.pod, 1)
+    world.run(1)
+    assert server.resource.status["lastFailure"]["logTail"] == "cannot sign in with [redacted]"
+    world.server.delete(server.resource, USER)
+    world.run()
+    world.start()
+    world.finish(1)
+    world.run()
+    assert world.application.status["lastFailure"]["logTail"] == "cannot sign in with [redacted]"

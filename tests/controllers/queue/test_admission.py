@@ -201,3 +201,49 @@ def test_g11_holds_under_faults_and_everyone_is_admitted_in_the_end(seed):
         world.run(240)
         assert len(teams.in_state("COMPLETED")) == 14 and world.runs == 14, world.history()
         assert sorted(teams.admissions) == teams.in_state("COMPLETED")
+
+
+def test_a_waiter_is_sized_anew_when_its_policy_is_mended(world):
+    teams = Teams(world, cores=3)
+    teams.policy(overrides={"driver": {"cores": 80}})
+    teams.submit("job")
+    world.run(10)
+    assert "can never start" in teams.message("job")
+    teams.policy()
+    world.run(5)
+    assert teams["job"].state == "RUNNING"
+
+
+def test_g3_a_waiter_whose_event_was_lost_is_admitted_in_the_end(world):
+    teams = Teams(world, cores=3)
+    world.watch(Kind.APPLICATION).loses = lambda change: "queue" in change.new.status
+    teams.submit("job")
+    world.run(60)
+    world.watch(Kind.APPLICATION).loses = lambda _: False
+    assert teams["job"].condition("Waiting")["reason"] == "Queued"
+    world.run(1800)
+    assert teams["job"].state == "RUNNING"
+
+
+def test_a_long_wait_costs_few_writes_and_keeps_its_place_and_its_deadline():
+    with simulated_world(Policy(capacity_timeout=86_400)) as world:
+        teams = Teams(world, cores=3)
+        teams.submit("running", "next", "last")
+        world.run(10)
+        before, since = teams["last"].status["queue"], world.now
+        world.run(86_000)
+        writes = [
+            each for each in world.requests(Verb.UPDATE_STATUS, since=since) if each.call.name == "last"
+        ]
+        assert len(writes) <= 8 and teams["last"].status["queue"] | {"basis": before["basis"]} == before
+        world.run(500)
+        assert teams.in_state("FAILED") == ["last", "next"]
+
+
+def test_only_the_run_that_is_next_says_so(world):
+    teams = Teams(world, cores=3)
+    teams.submit("running", "old")
+    world.run(10)
+    teams.submit("urgent", priority="high")
+    world.run(10)
+    assert ["it is next" in teams.message(name) for name in ("old", "urgent")] == [False, True]
