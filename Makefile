@@ -17,7 +17,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 help:
 	@echo "make demo         run the examples on a local control plane (FILES=app.yaml runs yours, ARGS=--keep leaves it up)"
-	@echo "make test         run the tests (ARGS='-k name' passes options to pytest)"
+	@echo "make test         run the main suite (ARGS='-k name' passes options to pytest)"
 	@echo "make test-fast    run only the tests that start no server"
 	@echo "make test-faults  try real webhooks that misbehave, restores, and two installations at once"
 	@echo "make test-bench   run every benchmark at a tiny size, and check the requests that it causes"

@@ -19,3 +19,13 @@ def test_every_link_within_the_repository_leads_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), link
         assert not anchor or anchor in anchors(target), link
+
+
+def test_the_table_of_make_targets_says_what_ci_runs():
+    rows = re.findall(
+        r"^\| `make (\S+)` \|.*\| Yes \|$", (ROOT / "docs/reliability.md").read_text(), re.MULTILINE
+    )
+
+    assert set(rows) == set(
+        re.findall(r"^(?:\S+ )?make (\S+)$", (ROOT / ".ci/run").read_text(), re.MULTILINE)
+    )
