@@ -9,7 +9,7 @@ from ray_operator.model import connect, labels, memory, triggers
 from ray_operator.model.durations import NEVER, parse_duration
 from ray_operator.model.kinds import Resource
 from ray_operator.model.policy import SparkPolicy
-from ray_operator.spark.manifests import BuildOptions
+from ray_operator.spark.manifests import BUILT_IN, SPARK_SUBMIT, BuildOptions
 
 DURATION_OPTIONS = (
     "keep-succeeded-driver",
@@ -111,4 +111,8 @@ def check_options(options: Mapping[str, str]) -> list[str]:
     """For a SparkPolicy's defaults."""
     if triggering := options.keys() & {triggers.RECONCILE, triggers.RERUN}:
         return [f"{name}: is a trigger, and can have no default" for name in triggering]
+    if memory.OPTION in options:
+        return [f"{memory.OPTION}: belongs to one run, and can have no default"]
+    if options.get(labels.SUBMITTER_OPTION, BUILT_IN) not in (BUILT_IN, SPARK_SUBMIT):
+        return [f"{labels.SUBMITTER_OPTION}: must be {BUILT_IN} or {SPARK_SUBMIT}"]
     return Policy().overridden(options)[1]

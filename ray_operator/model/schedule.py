@@ -100,6 +100,7 @@ class _ApplicationState(Struct):
 class _RunStatus(Struct, rename="camel"):
     application_state: _ApplicationState | None = None
     spec_hash: str = ""
+    run_number: int = 0
     recovery: Recovery | None = None
 
 
@@ -150,6 +151,9 @@ def run_from(wire: WireObject) -> ScheduledRun:
     version, _, replaces = metadata.annotations.get(labels.HOLD_ANNOTATION, "").partition("/")
     # What has begun cannot be held, whatever is written on it.
     held = not state and version.isdecimal() and len(version) <= 20
+    # Status has nothing of what a run was given until it begins, and it may be queued for long.
+    given = "" if status.run_number else metadata.annotations.get(labels.OURS + memory.OPTION, "")
+    learnt = memory.as_text(status.recovery.memory if status.recovery else memory.from_text(given))
     return ScheduledRun(
         name=metadata.name,
         uid=metadata.uid,
@@ -158,6 +162,6 @@ def run_from(wire: WireObject) -> ScheduledRun:
         state=state,
         deleting=metadata.deletion_timestamp is not None,
         hold=Hold(int(version), replaces) if held else None,
-        memory=memory.as_text(status.recovery.memory) if status.recovery else "",
-        spec_hash=status.spec_hash if status.recovery else "",
+        memory=learnt,
+        spec_hash=status.spec_hash if learnt else "",
     )

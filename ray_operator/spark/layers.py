@@ -7,7 +7,13 @@ from ray_operator.model.kinds import Manifest
 from ray_operator.model.policy import SparkPolicy, lowest_first
 from ray_operator.spark.pod import CONTAINER_NAMES
 from ray_operator.spark.spec_conf import DYNAMIC
-from ray_operator.spark.spellings import DYNAMIC_FIELDS, NODE_SELECTOR, Path, displaced_by
+from ray_operator.spark.spellings import (
+    DYNAMIC_FIELDS,
+    NODE_SELECTOR,
+    Path,
+    displaced_by,
+    properties_of_roles,
+)
 from ray_operator.spark.submission import ROLES
 
 # In these an empty string is a value. Elsewhere it is how Go clients say "unset".
@@ -28,7 +34,7 @@ def layered(
     for name, size in (memory or {}).items():
         role, _, field = name.partition(".")
         layers.append(({role: {field: size}}, ""))
-    layers += [(_mirrored(each.spec.overrides), f"override of {each}") for each in policies]
+    layers += [(_forced(_mirrored(each.spec.overrides)), f"override of {each}") for each in policies]
     result: Manifest = {}
     origins: dict[Path, str] = {}
     for layer, origin in layers:
@@ -83,6 +89,13 @@ def _mirrored(layer: Manifest) -> Manifest:
     keys = {DYNAMIC + field: dynamic[field] for field in DYNAMIC_FIELDS if field in dynamic}
     texts = {key: str(value).lower() for key, value in keys.items()}
     return {**layer, "sparkConf": texts | layer.get("sparkConf", {})} if keys else layer
+
+
+def _forced(layer: Manifest) -> Manifest:
+    """A sparkConfigMap is no layer that can be displaced, and its property for one role would win."""
+    given = ((path, value) for path, value in _leaves(layer, ()) if not _is_blank(path, value))
+    keys = {key: value for path, value in given for key in properties_of_roles(path)}
+    return {**layer, "sparkConf": keys | layer.get("sparkConf", {})} if keys else layer
 
 
 def _leaves(value: Manifest, path: Path) -> Iterator[tuple[Path, Any]]:

@@ -39,17 +39,21 @@ def _scheduler(role: str) -> tuple[Path, ...]:
     return _conf(f"{K8S}{role}.scheduler.name"), (role, "schedulerName"), template
 
 
-# Spellings for both roles at once, with those for one.
+def _overhead_factor(role: str) -> tuple[Path, ...]:
+    return (_conf(f"spark.{role}.memoryOverheadFactor"),)
+
+
+# Spellings for both roles at once, with those for one, whose property comes first.
 _SHARED = (
     ((("nodeSelector", _ANY), _conf(NODE_SELECTOR + _ANY)), _node_selector),
     ((_conf(f"{K8S}scheduler.name"),), _scheduler),
+    ((("memoryOverheadFactor",), _conf(f"{K8S}memoryOverheadFactor")), _overhead_factor),
 )
 
 
 def _groups() -> Iterator[tuple[Path, ...]]:
     yield ("imagePullPolicy",), _conf(f"{K8S}container.image.pullPolicy")
     yield ("imagePullSecrets",), _conf(f"{K8S}container.image.pullSecrets")
-    yield ("memoryOverheadFactor",), _conf(f"{K8S}memoryOverheadFactor")
     yield ("hadoopConf", _ANY), _conf(f"spark.hadoop.{_ANY}")
     yield ("executor", "instances"), _conf("spark.executor.instances")
     yield ("executor", "deleteOnTermination"), _conf(f"{K8S}executor.deleteOnTermination")
@@ -85,7 +89,7 @@ def _rivals() -> Iterator[tuple[Path, Path, Path | None]]:
         for one in shared:
             others = (*shared, *of_role("driver"), *of_role("executor"))
             yield from ((one, other, None) for other in others if other != one)
-            # Only a template loses to a setting for both roles.
+            # A template loses to a setting for both roles, so that one is left to the other role.
             yield of_role("driver")[-1], one, of_role("executor")[0]
             yield of_role("executor")[-1], one, of_role("driver")[0]
 
@@ -100,9 +104,22 @@ def displaced_by(path: Path) -> Iterator[tuple[Path, Path | None]]:
     """The other spellings of the value at this path, each with where its value must go if it still counts."""
     for depth, step in enumerate(path):
         for last, rivals in _RIVALS.get(path[:depth], {}).items():
-            if step.startswith(last[:-1]) if last.endswith(_ANY) else step == last:
-                key = step[len(last) - 1 :]
+            if (key := _key(step, last)) is not None:
                 yield from ((_with(other, key), heir and _with(heir, key)) for other, heir in rivals)
+
+
+def properties_of_roles(path: Path) -> Iterator[str]:
+    """For a value that is meant for both roles, the property that says it for each."""
+    for shared, of_role in _SHARED:
+        for one in shared:
+            if path[:-1] == one[:-1] and (key := _key(path[-1], one[-1])) is not None:
+                yield from (_with(of_role(role)[0], key)[-1] for role in ROLES)
+
+
+def _key(step: str, pattern: str) -> str | None:
+    """What _ANY stands for, or None if the step is another."""
+    matches = step.startswith(pattern[:-1]) if pattern.endswith(_ANY) else step == pattern
+    return step[len(pattern) - 1 :] if matches else None
 
 
 def _with(path: Path, key: str) -> Path:

@@ -117,6 +117,20 @@ def test_an_applications_own_jars_and_template_image_beat_defaults():
     assert properties(inputs.build())["spark.files"] == "local:///own"
 
 
+def test_an_overhead_factor_for_both_roles_beats_a_lower_one_for_either():
+    own = {"sparkConf": {"spark.driver.memoryOverheadFactor": "9"}}
+    inputs = under(own, overrides={"memoryOverheadFactor": "0.5"})
+    assert spark_container(inputs.build().driver)["resources"]["limits"]["memory"] == "1536Mi"
+
+
+def test_a_spark_config_map_does_not_get_round_an_override():
+    rules = {"overrides": {"nodeSelector": {"pool": "forced"}}}
+    policy = policy_of(Key("jobs", "etl", "uid"), rules, check_options)
+    defaults = f"{K}executor.node.selector.pool own"
+    bare = RunInputs(PLAIN | {"sparkConfigMap": "conf"}, {}, IDENTITY, BuildOptions(), defaults)
+    assert bare.under([policy]).sizing.pods["executor"]["spec"]["nodeSelector"] == {"pool": "forced"}
+
+
 def test_a_minimum_over_the_limit_names_the_policy():
     with pytest.raises(InvalidApplicationError, match=r"minExecutors.*SparkPolicy etl \(limits.maxExecutors"):
         under({"dynamicAllocation": {"enabled": True, "minExecutors": 9}}, limits={"maxExecutors": 5})

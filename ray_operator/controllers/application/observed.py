@@ -153,7 +153,9 @@ class ObservedApplication(ObservedWorkload[Application]):
     def claim(self) -> Claim | None:
         """From when the driver runs, and then for as long as there are executors to remove."""
         application = self.resource
-        wish = application.options.get(labels.PLACEMENT_OPTION) if application else None
+        applied = application.status.policies if application else None
+        usual = applied.options.get(labels.PLACEMENT_OPTION) if applied else None
+        wish = application.options.get(labels.PLACEMENT_OPTION, usual) if application else None
         running = application and not application.deleting and application.status.state in _DRIVER_RUNS
         removing = self.teardown.unanswered > 0 or (
             application and self.objects.executors and application.status.state in _BEFORE_TEARDOWN

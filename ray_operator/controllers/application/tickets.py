@@ -70,9 +70,11 @@ def pass_queue(observed: ObservedApplication, application: Application, inputs: 
 def count_as_admitted(step: ApplicationStep) -> None:
     """For a run that began before its namespace had a queue."""
     ticket, status = step.status.queue, step.status
-    if (ticket and ticket.admitted) or step.observed.submission.unqueued == status.submission_id:
+    if ticket and ticket.admitted:
         return
-    if drawn := _drawn(step):
+    if step.observed.submission.unqueued == status.submission_id:
+        step.update(queue=None)
+    elif drawn := _drawn(step):
         step.update(queue=replace(drawn, admitted=True))
     elif caps_on(step.observed, step.application):
         step.do(_size_running(step.observed, step.application))

@@ -303,3 +303,18 @@ def test_a_passing_fault_does_not_cost_the_retry(world, mishap):
     teams.policy()
     world.run(60)
     assert (world.application.state, learnt(world)) == ("RUNNING", {"driver.memory": "768m"})
+
+
+def test_a_schedules_run_that_is_still_queued_passes_it_on_too():
+    key = labels.OURS + "learnt-memory"
+    with schedule_world() as world:
+        world.create()
+        world.run(61)
+        (queued,) = world.server.all(Kind.APPLICATION)
+        status = {"specHash": application_from(queued.wire).spec_hash}
+        changes = {"metadata": {"annotations": {key: "driver.memory=768m"}}, "status": status}
+        world.server.patch(queued, changes, CLUSTER)
+        world.finish(queued.name, "SUBMITTED")
+        world.run(60)
+        runs = world.server.all(Kind.APPLICATION)
+        assert [each.metadata["annotations"].get(key) for each in runs] == ["driver.memory=768m"] * 2

@@ -5,6 +5,7 @@ import pytest
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from tests.simulation.api_server import USER
+from tests.simulation.teams import Teams
 from tests.simulation.world import World
 from tests.support.scene import condition
 
@@ -111,3 +112,11 @@ def test_a_successor_never_runs_in_the_shard(world: World) -> None:
     assert world.decisions == decisions
     world.run(20)
     assert world.decisions > decisions
+
+
+def test_a_policy_can_give_the_placement(world: World) -> None:
+    Teams(world).policy(options={labels.PLACEMENT_OPTION: "packed"})
+    world.start()
+    world.run(30)
+
+    assert processes(world) == 0

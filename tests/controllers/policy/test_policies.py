@@ -165,6 +165,8 @@ def test_g9_a_driver_that_has_not_started_is_replaced_if_its_policy_changed_duri
         ({"defaults": {"executor": {"instances": "many"}}}, "spec.defaults.executor.instances"),
         ({"defaults": {"suspend": True}}, "spec.defaults.suspend"),
         ({"options": {"run-timeout": "soon"}}, "spec.options[run-timeout]: must be a duration"),
+        ({"options": {"submitter": "sparksubmit"}}, "spec.options.submitter: must be"),
+        ({"options": {"learnt-memory": "driver.memory=1m"}}, "spec.options[learnt-memory]"),
         ({"queue": {"maxResources": {"cpus": "4"}}}, "spec.queue.maxResources.cpus"),
         ({"selector": {"matchLabels": "etl"}}, "spec.selector.matchLabels"),
     ],

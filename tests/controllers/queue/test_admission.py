@@ -247,3 +247,12 @@ def test_only_the_run_that_is_next_says_so(world):
     teams.submit("urgent", priority="high")
     world.run(10)
     assert ["it is next" in teams.message(name) for name in ("old", "urgent")] == [False, True]
+
+
+def test_a_waiter_that_goes_to_a_batch_scheduler_leaves_the_queue(world):
+    teams = Teams(world, cores=7)
+    teams.submit("running", "leaving", executors=3)
+    world.run(5)
+    world.server.patch(teams["leaving"], {"spec": {"batchScheduler": "yunikorn"}}, USER)
+    world.run(10)
+    assert teams["leaving"].state == "RUNNING" and "queue" not in teams["leaving"].status
