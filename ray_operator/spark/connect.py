@@ -25,7 +25,7 @@ _SECRET_KEY = re.compile(r"[-._a-zA-Z0-9]{1,253}")
 # Kubeflow sets these whatever sparkConf says, so its manifests may hold anything there.
 _OVERRULED = ("spark.driver.host", "spark.driver.bindAddress", f"{K8S}executor.podNamePrefix")
 _STOCK_IMAGE = re.compile(r"((.*/)?apache/|(docker\.io/)?(library/)?)spark(-py)?([:@].*)?")
-_SHIPS_SERVER, _HAS_TOKENS = (4, 0), (4, 0)
+_SHIPS_SERVER = _HAS_TOKENS = _READS_TWO_FILES = (4, 0)
 
 
 def application_spec(name: str, given: Manifest, token: str | None) -> Manifest:
@@ -91,12 +91,23 @@ def make_server(pod: Manifest, run: Submission) -> None:
     host = "$(SPARK_DRIVER_BIND_ADDRESS)"
     if run.conf.get(f"{K8S}driver.service.ipFamilies").startswith("IPv6"):
         host = f"[{host}]"
-    at = container["args"].index("--properties-file")
-    container["args"][at:at] = ["--conf", f"spark.driver.host={host}"]
+    options = ["--conf", f"spark.driver.host={host}"]
+    # What a sparkConfigMap's defaults may say is in the properties already.
+    if run.version >= _READS_TWO_FILES and not run.spec.spark_config_map:
+        options.append("--load-spark-defaults")
+    template = template_container(run, "driver")
+    # Kubeflow replaces both, so its manifests may hold anything there.
+    if template.get("command") or template.get("args"):
+        run.warn("spec.driver.template", "has a command or args for Spark's container, which are ignored")
+    container.pop("command", None)
+    arguments = container["args"][len(template.get("args", ())) :]
+    container["args"] = [arguments[0], *options, *arguments[1:]]
+    if "imagePullPolicy" in template and not run.spec.image_pull_policy:
+        container["imagePullPolicy"] = template["imagePullPolicy"]
     probe = {"tcpSocket": {"port": grpc_port(run.conf)}, "periodSeconds": 2, "failureThreshold": 10}
     container.setdefault("readinessProbe", probe)
     # Under Kubeflow the template is the only way to size the pod, so what it says stands.
-    given = deepcopy(template_container(run, "driver").get("resources", {}))
+    given = deepcopy(template.get("resources", {}))
     for name in {*given.get("requests", ()), *given.get("limits", ())}:
         for section in ("requests", "limits"):
             container["resources"][section].pop(name, None)

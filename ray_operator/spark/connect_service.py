@@ -96,8 +96,9 @@ def service_patch(wanted: Manifest, stored: WireObject) -> Manifest:
 def _ports(spec: _Spec, conf: Conf) -> list[Manifest]:
     grpc = _port("spark-connect-server", connect.PORT, grpc_port(conf)) | {"appProtocol": "grpc"}
     if spec.ports:
-        # Several ports need a name each.
-        ports = [{"name": f"port-{each.get('port')}"} | each for each in spec.ports]
+        # Go programs write a target of 0 for none. Several ports need a name each.
+        given = ({k: v for k, v in each.items() if (k, v) != ("targetPort", 0)} for each in spec.ports)
+        ports = [{"name": f"port-{each.get('port')}"} | each for each in given]
         if any(each.get("port") == connect.PORT for each in ports):
             return [grpc | each if each.get("port") == connect.PORT else each for each in ports]
         taken = any(each["name"] == grpc["name"] for each in ports)

@@ -15,6 +15,7 @@ from ray_operator.spark.submit_conf import TEMPLATE_DIRECTORY, TEMPLATE_FILE
 CONNECT_PORT_NAME = "spark-connect"
 
 _CONF_DIRECTORY = "/opt/spark/conf"
+_SERVER_CONF_DIRECTORY = "/opt/spark/server-conf"
 _HADOOP_DIRECTORY = "/opt/hadoop/conf"
 _TOKEN_DIRECTORY = "/mnt/secrets/hadoop-credentials"
 # spark-submit passes on its own user's name, which is this in Kubeflow's image.
@@ -97,7 +98,7 @@ def _add_command(pod: Pod, run: Submission) -> None:
     arguments = ["driver"]
     if spec.proxy_user:
         arguments += ["--proxy-user", spec.proxy_user]
-    arguments += ["--properties-file", f"{_CONF_DIRECTORY}/{PROPERTIES_KEY}"]
+    arguments += ["--properties-file", f"{_properties_directory(run)}/{PROPERTIES_KEY}"]
     if main_class := _RUNNERS.get(run.language, spec.main_class):
         arguments += ["--class", main_class]
     # Left as they are, like spark-submit does: the kubelet expands $(NAME), and users rely on that.
@@ -130,12 +131,17 @@ def _mount_config_map(pod: Pod, run: Submission) -> None:
     template = {"key": TEMPLATE_KEY, "path": TEMPLATE_FILE}
     properties = {"key": PROPERTIES_KEY, "path": PROPERTIES_KEY, "mode": 0o644}
     pod.mount("pod-template-volume", {"configMap": {"name": name, "items": [template]}}, TEMPLATE_DIRECTORY)
-    pod.mount(
-        "spark-conf-volume-driver", {"configMap": {"name": name, "items": [properties]}}, _CONF_DIRECTORY
-    )
-    pod.add_env(
-        "SPARK_CONF_DIR", spark_config_map.DIRECTORY if run.spec.spark_config_map else _CONF_DIRECTORY
-    )
+    source = {"configMap": {"name": name, "items": [properties]}}
+    pod.mount("spark-conf-volume-driver", source, _properties_directory(run))
+    if run.spec.spark_config_map:
+        pod.add_env("SPARK_CONF_DIR", spark_config_map.DIRECTORY)
+    elif not run.is_server:
+        pod.add_env("SPARK_CONF_DIR", _CONF_DIRECTORY)
+
+
+def _properties_directory(run: Submission) -> str:
+    """As under Kubeflow, a server reads the files that its image or its template puts in Spark's own."""
+    return _SERVER_CONF_DIRECTORY if run.is_server else _CONF_DIRECTORY
 
 
 def _give_ivy_a_directory(pod: Pod, conf: Conf) -> None:
