@@ -51,10 +51,12 @@ spec:
             type: object
             required:
             - sparkVersion
+            - server
+            - executor
             properties:
               sparkVersion:
                 description: Version of Spark in the image.
-                x-kubernetes-preserve-unknown-fields: true
+                type: string
               image:
                 type: string
                 description: Image of both roles, unless a template names its own.
@@ -62,13 +64,13 @@ spec:
                 type: object
                 description: Spark properties.
                 additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
+                  type: string
               hadoopConf:
                 type: object
                 description: Hadoop properties, with or without the spark.hadoop.
                   prefix.
                 additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
+                  type: string
               server:
                 type: object
                 properties:
@@ -89,7 +91,7 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                   memory:
                     description: Heap size in Spark's units, such as 512m or 4g.
-                    x-kubernetes-preserve-unknown-fields: true
+                    type: string
                   gpu:
                     type: object
                     required:
@@ -128,7 +130,7 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                   memory:
                     description: Heap size in Spark's units, such as 512m or 4g.
-                    x-kubernetes-preserve-unknown-fields: true
+                    type: string
                   gpu:
                     type: object
                     required:

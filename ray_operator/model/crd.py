@@ -116,6 +116,8 @@ def _definition(
     spec = _structural(generated, generated["$defs"])
     if kind in (Kind.APPLICATION, Kind.SCHEDULE):
         add_rules(spec if kind is Kind.APPLICATION else spec["properties"]["template"])
+    if kind is Kind.CONNECT:
+        _keep_readable_for_sdk(spec)
     status = _status_schema(inspect.type_info(status_model))
     # The operator always writes a state, but a client of Kubeflow's CRD need not.
     status.pop("required", None)
@@ -164,6 +166,19 @@ def _definition(
             ],
         },
     }
+
+
+def _keep_readable_for_sdk(spec: Manifest) -> None:
+    """As strict as Kubeflow's: its SDK lists no session of a namespace if it cannot parse one of them."""
+    fields, roles = spec["properties"], ["server", "executor"]
+    spec["required"] += roles
+    for text in (
+        fields["sparkVersion"],
+        *(fields[name]["additionalProperties"] for name in ("sparkConf", "hadoopConf")),
+        *(fields[role]["properties"]["memory"] for role in roles),
+    ):
+        del text[KEEP_UNKNOWN]
+        text["type"] = "string"
 
 
 def _structural(schema: Manifest, definitions: Manifest) -> Manifest:
