@@ -9,6 +9,8 @@ pytestmark = pytest.mark.last
 
 SUM = with_spark("print('The sum is', spark.parallelize(range(10), 1).sum())")
 BURST = {role: {"priorityClassName": "burst"} for role in ("driver", "executor")}
+# Newer drivers count each refused executor as a failure, and soon give up.
+PATIENT = {"sparkConf": {"spark.executor.maxNumFailures": "100000"}}
 
 
 def test_g11_a_burst_that_deadlocks_without_the_queue_finishes_with_it(cluster):
@@ -22,7 +24,7 @@ def test_g11_a_burst_that_deadlocks_without_the_queue_finishes_with_it(cluster):
     kube.create({"apiVersion": "v1", "kind": Kind.QUOTA, "metadata": {"name": "burst"}, "spec": spec}, JOBS)
     cluster.upgrade({"settings": {"queueing": False}})
     for name in names:
-        cluster.submit(name, SUM, BURST)
+        cluster.submit(name, SUM, BURST | PATIENT)
 
     for name in names:
         cluster.wait(lambda name=name: "exceeded quota" in cluster.driver_log(name), f"{name} to be refused")
