@@ -1,0 +1,132 @@
+"""SparkConnect on a real API server, with the chart's roles. Nodes and Spark are simulated."""
+
+import pytest
+
+from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kube.permissions import needs
+from ray_operator.model import labels
+from ray_operator.model.crd import connect_definition
+from ray_operator.model.kinds import Kind
+from ray_operator.sandbox.client import CRD, RequestError
+from ray_operator.sandbox.control_plane import ControlPlane
+from ray_operator.settings import Settings
+from tests.support.applications import spark_application, spark_connect
+from tests.support.operators import OperatorWithoutRay
+from tests.support.pods import config_map, plain_pod, wait_for_phase
+from tests.support.scene import condition
+from tests.support.waiting import wait_for
+
+NAME, SERVER = "notebook", "notebook-server"
+
+
+def ready(scene, executors):
+    def is_ready():
+        status = scene.find(Kind.CONNECT, NAME)["status"]
+        assert (status["state"], status["executors"]) == ("Ready", {"running": executors}), status
+        return status
+
+    return scene.wait(is_ready, "the server to be ready")
+
+
+def test_a_server_starts_from_a_lax_manifest_keeps_its_address_and_leaves_nothing(scene):
+    def service_after(given, has_changed):
+        scene.kube.patch(Kind.CONNECT, scene.namespace, NAME, {"spec": {"server": {"service": given}}})
+        scene.wait(lambda: has_changed(scene.find(Kind.SERVICE, SERVER)), "the service to change")
+        return scene.find(Kind.SERVICE, SERVER)["spec"]
+
+    scene.kube.create(
+        {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "own"}}, scene.namespace
+    )
+    # Only containers have the last two keys.
+    security = {"runAsUser": 185, "allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
+    role = {"template": {"spec": {"serviceAccount": "own", "containers": [], "securityContext": security}}}
+    scene.kube.create(spark_connect(NAME, server=role, executor=role), scene.namespace)
+
+    status, pod = ready(scene, executors=2), scene.find(Kind.POD, SERVER)
+    assert status["server"] == {"podName": SERVER, "podIp": pod["status"]["podIP"], "serviceName": SERVER}
+    assert condition(status, "ServerPodReady")["status"] == "True"
+    assert status["startTime"] <= status["lastUpdateTime"]
+    assert (pod["spec"]["serviceAccountName"], pod["spec"]["securityContext"]) == ("own", {"runAsUser": 185})
+
+    first = scene.find(Kind.SERVICE, SERVER)["spec"]
+    opened = service_after({"spec": {"type": "NodePort"}}, lambda each: each["spec"]["type"] == "NodePort")
+    noted = service_after(
+        {"metadata": {"annotations": {"a": "1"}}}, lambda each: "a" in each["metadata"]["annotations"]
+    )
+    closed = service_after(None, lambda each: "a" not in each["metadata"]["annotations"])
+    assert (opened["clusterIP"], [each["port"] for each in opened["ports"]]) == (first["clusterIP"], [15002])
+    assert (noted, closed) == (opened, first)
+    assert ready(scene, executors=2)["run"] == status["run"]
+
+    scene.delete(Kind.CONNECT, NAME)
+    scene.emptied()
+
+
+def test_a_server_of_kubeflows_is_adopted_and_keeps_running(scene):
+    def create(manifest, owner, tags):
+        reference = {key: owner[key] for key in ("apiVersion", "kind")}
+        reference |= {"name": owner["metadata"]["name"], "uid": owner["metadata"]["uid"], "controller": True}
+        manifest["metadata"] |= {"labels": {labels.CONNECT_NAME: NAME} | tags, "ownerReferences": [reference]}
+        return scene.kube.create(manifest, scene.namespace)
+
+    scene.operator.stop()
+    resource = scene.kube.create(spark_connect(NAME), scene.namespace)
+    tags = {labels.LAUNCHED: "true", labels.SPARK_ROLE: "connect-server", "spark-version": "4.0.1"}
+    pod = create(plain_pod(SERVER, {"restartPolicy": "Always"}), resource, tags)
+    create(plain_pod(f"{NAME}-exec-1"), pod, {labels.LAUNCHED: "true", labels.SPARK_ROLE: "executor"})
+    create(config_map(f"{NAME}-conf"), resource, {labels.CREATED: "true"})
+    service = {"apiVersion": "v1", "kind": "Service", "metadata": {"name": SERVER}}
+    service["spec"] = {"selector": tags, "ports": [{"name": "spark-connect-server", "port": 15002}]}
+    address = create(service, resource, {labels.CREATED: "true"})["spec"]["clusterIP"]
+    theirs = {"state": "Ready", "server": {"podName": SERVER, "serviceName": SERVER}}
+    scene.kube.patch_status(Kind.CONNECT, scene.namespace, NAME, theirs)
+    for name in (SERVER, f"{NAME}-exec-1"):
+        wait_for_phase(scene.kube, scene.namespace, name, "Running")
+    before = scene.objects()
+
+    scene.operator.start()
+
+    assert ready(scene, executors=1)["run"]["driverUID"] == pod["metadata"]["uid"]
+    scene.wait(
+        lambda: "spark-version" not in scene.find(Kind.SERVICE, SERVER)["spec"]["selector"], "our selector"
+    )
+    assert (scene.objects(), scene.find(Kind.SERVICE, SERVER)["spec"]["clusterIP"]) == (before, address)
+    scene.delete(Kind.CONNECT, NAME)
+    scene.emptied()
+
+
+@pytest.mark.parametrize(
+    ("spec", "field"), [({"server": None}, "spec.server"), ({"sparkConf": {"a": 1}}, "spec.sparkConf.a")]
+)
+def test_what_would_break_the_sdks_list_for_everyone_is_refused(kube, spec, field):
+    with pytest.raises(RequestError, match=f"{field}: "):
+        kube.create(spark_connect(NAME, **spec), "default", dryRun="All")
+
+
+@pytest.mark.server
+def test_applications_run_with_one_warning_where_servers_cannot():
+    def runs_a_job(name, cause):
+        with OperatorWithoutRay(plane.operator_kubeconfig, shards=1) as operator:
+            kube.create(spark_application(name, "default"))
+            wait_for(lambda: kube.list(Kind.CONFIG_MAP, "default", {labels.APP_NAME: name}), "the run")
+            (warning,) = (each["message"] for each in operator.logs(level="warning"))
+            assert warning.startswith(f"SparkConnect is off ({cause}")
+            assert operator.logs(level="error") == []
+
+    ours, older = connect_definition(), connect_definition()
+    schema = older["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
+    del schema["properties"]["status"]["properties"]["run"]
+    rules = [
+        {"apiGroups": [kind.group], "resources": [f"{kind.plural}/{part}".rstrip("/")], "verbs": verbs}
+        for (kind, verbs, part, *_), _ in needs(Settings(), "default", frozenset((Kind.CONNECT,)))
+    ]
+    rules.append({"apiGroups": ["apiextensions.k8s.io"], "resources": ["*"], "verbs": ["get"]})
+    others = [each for each in custom_resource_definitions() if each != ours]
+
+    with ControlPlane(crds=others, operator_rules=rules) as plane:
+        kube = plane.client
+        runs_a_job("first", "its CRD is not installed")
+        plane.install_crds([older])
+        runs_a_job("second", "its CRD lacks status.run")
+        kube.patch(CRD, None, ours["metadata"]["name"], {"spec": ours["spec"]})
+        runs_a_job("third", "missing permission")
