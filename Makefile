@@ -21,7 +21,7 @@ help:
 	@echo "make test-fast    run only the tests that start no server"
 	@echo "make test-faults  try real webhooks that misbehave, restores, and two installations at once"
 	@echo "make test-bench   run every benchmark at a tiny size, and check the requests that it causes"
-	@echo "make test-clients run real Airflow (installed on first use) and Kueue (KUEUE_CHECKOUT=dir) against the operator"
+	@echo "make test-clients run real Airflow, the Kubeflow SDK (both installed on first use) and Kueue (KUEUE_CHECKOUT=dir)"
 	@echo "make test-console drive the console's pages in Chromium, and leave screenshots in build/console"
 	@echo "make test-node    install the chart and run real Spark on a real kubelet (as root, on Debian 12)"
 	@echo "make test-parity  compare the builder with the newest Spark 3.5, 4.0 and 4.x (make test takes only the last)"
@@ -49,7 +49,7 @@ test-bench: $(VENV)/.installed-dev
 	AUDITED_JOBS=100 $(BIN)/pytest -n 2 tests/benchmarks/test_scenarios.py tests/audit/test_command.py $(ARGS)
 
 test-clients: $(VENV)/.installed-dev
-	$(BIN)/pytest -rs tests/clients_airflow tests/clients_kueue $(ARGS)
+	$(BIN)/pytest -rs tests/clients_airflow tests/clients_kubeflow tests/clients_kueue $(ARGS)
 
 test-console: $(VENV)/.installed-dev
 	$(BIN)/pytest tests/browser $(ARGS)

@@ -18,8 +18,8 @@ from ray_operator.sandbox.simulator.process import Simulator
 from tests.simulation.world import World, simulated_world
 from tests.support.waiting import wait_for
 
-# These need Chromium, Airflow, Kueue or root, so they have make targets of their own.
-collect_ignore = ["browser", "clients_airflow", "clients_kueue", "node"]
+# These need Chromium, other projects' clients or root, so they have make targets of their own.
+collect_ignore = ["browser", "clients_airflow", "clients_kubeflow", "clients_kueue", "node"]
 pytest_plugins = ["tests.support.scheduling", "tests.support.serverless"]
 # What a test may leave behind that an operator would notice.
 LEFTOVERS = (

@@ -9,8 +9,8 @@ import pytest
 
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.operator_process import OperatorProcess
-from tests.clients_airflow.environment import airflow_python
 from tests.support.applications import spark_application
+from tests.support.environments import python_with
 from tests.support.waiting import wait_for
 
 # The first run installs Airflow.
@@ -39,7 +39,8 @@ def run_tasks(plan, kubeconfig, home):
         **_NO_TELEMETRY,
     }
     results = home / "results.json"
-    command = [airflow_python(), "-uP", Path(__file__).with_name("tasks.py"), json.dumps(plan), results]
+    python = python_with("airflow", Path(__file__).with_name("requirements.txt"))
+    command = [python, "-uP", Path(__file__).with_name("tasks.py"), json.dumps(plan), results]
     done = subprocess.run(
         command, env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=900
     )

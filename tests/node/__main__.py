@@ -17,7 +17,8 @@ def main(pytest_arguments: list[str]) -> int:
     if os.geteuid() != 0:
         sys.exit("these tests run a kubelet, which needs root")
     with tempfile.TemporaryDirectory(prefix="ray-operator-images-") as folder, ThreadPoolExecutor() as pool:
-        downloads = pool.submit(lambda: (control_plane_binaries(), helm_program(), programs.coredns()))
+        needed = (control_plane_binaries, helm_program, programs.coredns, programs.connect_client)
+        downloads = pool.submit(lambda: [fetch() for fetch in needed])
         images.build(Path(folder))
         downloads.result()
         pytest = [sys.executable, "-m", "pytest", str(Path(__file__).parent), *pytest_arguments]

@@ -28,7 +28,7 @@ VALUES = {
     "controller": {"resources": _TINY},
     "ray": {"workers": {"replicas": 1, "resources": _TINY}},
 }
-_SMALL_JVM = {
+SMALL_JVM = {
     "coreRequest": "10m",
     "javaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
     "annotations": None,
@@ -93,8 +93,8 @@ class Cluster:
             "mainClass": None,
             "mainApplicationFile": "local:///program/main.py",
             "sparkConf": {"spark.ui.enabled": "false"},
-            "driver": {**_SMALL_JVM, "serviceAccount": f"{RELEASE}-spark"},
-            "executor": _SMALL_JVM,
+            "driver": {**SMALL_JVM, "serviceAccount": f"{RELEASE}-spark"},
+            "executor": SMALL_JVM,
         }
         program_volume = {
             "volumes": [{"name": "program", "configMap": {"name": name}}, *spec.get("volumes", [])],

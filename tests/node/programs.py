@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ray_operator.sandbox.assets import cache_directory, install_packages
+from tests.support.environments import python_with
 
 _DEBIAN_PACKAGES = (
     "containerd",
@@ -53,6 +54,11 @@ def busybox() -> Path:
 
 def coredns() -> Path:
     return install_packages("coredns", ["coredns"]) / "bin" / "coredns"
+
+
+def connect_client() -> Path:
+    """A Python that has all that a Spark Connect client needs, except PySpark."""
+    return python_with("connect-client", Path(__file__).with_name("requirements.txt"))
 
 
 def _unpack_packages(target: Path) -> None:
