@@ -36,8 +36,9 @@ help:
 demo: $(VENV)/.installed
 	@$(BIN)/ray-operator demo $(ARGS) $(FILES)
 
+# Each worker has its own control plane, which takes less CPU on one thread.
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n $(WORKERS) --dist loadgroup --no-loadscope-reorder $(ARGS)
+	GOMAXPROCS=1 $(BIN)/pytest -n $(WORKERS) --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 test-fast: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --no-servers $(ARGS)
