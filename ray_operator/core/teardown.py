@@ -121,6 +121,9 @@ def _unsearched_driver(observed: ObservedWorkload[Any]) -> Record | None:
 
 def remove(step: Step, observed: ObservedWorkload[Any], records: list[Record], rules: Rules) -> None:
     objects, progress = observed.objects, observed.teardown
+    if dependent := _possible_orphan(observed, records):
+        step.do(_read_dependent(observed, dependent))
+        return
     for record in records:
         if _is_orphan_of_driver(record) and record.spark_application_id not in progress.orphans_listed:
             # Before the delete, which would destroy the only hint that there is something to find.
@@ -147,9 +150,23 @@ def remove(step: Step, observed: ObservedWorkload[Any], records: list[Record], r
         step.deletes = True
 
 
+def _possible_orphan(observed: ObservedWorkload[Any], records: list[Record]) -> Record | None:
+    """A watch that has yet to show that the driver is gone may also hide that it left its dependents."""
+    gap, driver = observed.objects.watch_gap, observed.objects.departed_driver
+    if not (gap and driver and gap.driver_uid == driver.uid) or driver.uid in observed.teardown.accounted_for:
+        return None
+    return next((each for each in records if each.owner == driver.uid and each.spark_application_id), None)
+
+
+def _read_dependent(observed: ObservedWorkload[Any], record: Record) -> Effect[None]:
+    yield from observed.read_object(record.object_name, Lane.CLEANUP)
+    observed.teardown.accounted_for.add(record.owner)
+
+
 def _delete(observed: ObservedWorkload[Any], records: tuple[Record, ...]) -> Effect[None]:
     yield Delete(records)
     observed.objects.asked_to_delete.update(record.uid for record in records)
+    observed.teardown.accounted_for.update(record.uid for record in records if record.role is Role.DRIVER)
     observed.objects.deletion_moved_at = observed.now
     observed.teardown.unanswered += len(records)
 

@@ -33,6 +33,8 @@ class Teardown:
     problem: str = ""
     # The Spark application ids whose unlabelled objects were looked for.
     orphans_listed: set[str] = field(default_factory=set)
+    # The UIDs of drivers that we deleted, or of whose dependents we read one.
+    accounted_for: set[str] = field(default_factory=set)
     # Each driver's UID, with a kind in which its sets or claims were looked for.
     searched: set[tuple[str, Kind]] = field(default_factory=set)
 

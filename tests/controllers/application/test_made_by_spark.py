@@ -49,6 +49,25 @@ def test_g4_the_executors_claims_go_and_the_drivers_stay(world, restart):
     assert len(world.requests(Verb.LIST, Kind.VOLUME_CLAIM)) == 1
 
 
+def test_g4_a_late_watch_does_not_hide_that_the_driver_left_its_dependents(world):
+    world.start()
+    tags = {labels.SPARK_APP_ID: world.driver.labels[labels.SPARK_APP_ID], labels.SPARK_ROLE: "executor"}
+    made(world, Kind.CONFIG_MAP, "spark-exec-conf-map", tags=tags)
+    watches = [world.watch(kind) for kind in (Kind.POD, Kind.SERVICE, Kind.CONFIG_MAP)]
+    for watch in watches:
+        watch.stalled = True
+    world.server.delete(world.driver, USER, orphan=True)
+    world.run()
+
+    world.server.delete(world.application, USER)
+    world.run()
+    for watch in watches:
+        watch.relist()
+    world.run(60)
+
+    assert world.server.all() == []
+
+
 def test_g7_an_ordinary_run_looks_for_nothing(world):
     world.start()
     world.finish(1)
