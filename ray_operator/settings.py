@@ -1,8 +1,6 @@
 """The operator's settings: flag --some-name, or variable RAY_OPERATOR_SOME_NAME."""
 
-import json
 import os
-import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -11,7 +9,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from ray_operator.core.policy import MOST_LOG_TAIL_LINES, Policy, check_options
 from ray_operator.model import labels
-from ray_operator.model.durations import parse_duration
+from ray_operator.model import setting_values as values
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Internal
@@ -20,88 +18,6 @@ from ray_operator.model.run import app_name_label
 from ray_operator.spark.manifests import BuildOptions
 
 ENV_PREFIX = "RAY_OPERATOR_"
-_NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
-_LEASE = re.compile(r"([-a-z0-9]+/)?[-.a-z0-9]+")
-
-
-def _duration(value: object) -> object:
-    return parse_duration(value) if isinstance(value, str) else value
-
-
-def _words(value: Any) -> tuple[str, ...]:
-    words = (word.strip() for word in (value.split(",") if isinstance(value, str) else value))
-    return tuple(dict.fromkeys(filter(None, words)))
-
-
-def _namespaces(value: Any) -> tuple[str, ...]:
-    names = _words(value)
-    for name in names:
-        if not _NAMESPACE.fullmatch(name):
-            raise ValueError(f"{name!r} is not a namespace's name")
-    return names
-
-
-def _name(value: str) -> str:
-    if value and not _NAMESPACE.fullmatch(value):
-        raise ValueError("must be at most 63 lower-case letters, digits and dashes")
-    return value
-
-
-def _metrics_prefix(value: str) -> str:
-    if not re.fullmatch(r"([a-zA-Z_][-\w]*)?", value, re.ASCII):
-        raise ValueError(
-            "must be letters, digits, dashes and underscores, and not begin with a digit or dash"
-        )
-    return value
-
-
-def _metrics_labels(value: Any) -> tuple[str, ...]:
-    names = [name.strip() for name in (value.split(",") if isinstance(value, str) else value)]
-    for name in filter(None, names):
-        if not re.fullmatch(r"[a-zA-Z][-\w./]*", name, re.ASCII) or name in ("le", "quantile"):
-            raise ValueError(f"{name!r} cannot be a metric's label")
-    return tuple(dict.fromkeys(re.sub(r"[-./]", "_", name) for name in names if name))
-
-
-def _leases(value: Any) -> tuple[str, ...]:
-    entries = [entry.strip() for entry in (value.split(",") if isinstance(value, str) else value)]
-    if not all(_LEASE.fullmatch(entry) for entry in entries):
-        raise ValueError("must be names or namespace/name pairs, separated by commas, or none")
-    return tuple(entry for entry in entries if entry != "none")
-
-
-def _bucket_url(value: str) -> str:
-    if value and not re.fullmatch(r"s3://[a-z0-9][-.a-z0-9]{1,62}(/[^\s?#]*)?", value):
-        raise ValueError("must be s3://bucket or s3://bucket/prefix")
-    return value
-
-
-def _http_url(value: str) -> str:
-    if value and not re.fullmatch(r"https?://[-.\w:\[\]]+(/\S*)?", value):
-        raise ValueError("must be an http or https URL, without credentials")
-    return value
-
-
-def _gateway(value: str) -> str:
-    if value and not re.fullmatch(
-        rf"({_NAMESPACE.pattern}/)?[a-z0-9][-.a-z0-9]*(:[a-z0-9][-.a-z0-9]*)?", value
-    ):
-        raise ValueError("must be name or namespace/name, with :listener after it if needed")
-    return value
-
-
-def _pool_size(value: object) -> object:
-    text = str(value).strip().lower()
-    if text != "unlimited" and not (text.isascii() and text.isdigit()):
-        raise ValueError("must be a whole number from 0, or unlimited")
-    return text if text == "unlimited" else int(text)
-
-
-def _json(value: object) -> object:
-    try:
-        return json.loads(value) if isinstance(value, str) else value
-    except json.JSONDecodeError:
-        raise ValueError("must be JSON") from None
 
 
 def spark_policy(spec: dict[str, Any]) -> SparkPolicy:
@@ -114,36 +30,9 @@ def _policy_spec(spec: dict[str, Any]) -> dict[str, Any]:
     return spec
 
 
-def _memory(text: str) -> str:
-    try:
-        memory_bytes(text)
-    except ValueError:
-        raise ValueError("must be a size such as 64g or 64Gi") from None
-    return text
-
-
-def _host_and_port(value: str) -> str:
-    host, _, port = value.rpartition(":")
-    if value and not (
-        host and "/" not in host and port.isascii() and port.isdigit() and 0 < int(port) < 65536
-    ):
-        raise ValueError("must be host:port")
-    return value
-
-
-def _directory(value: str) -> str:
-    if value and not value.startswith("/"):
-        raise ValueError("must be an absolute path")
-    return value
-
-
-def _lower(value: object) -> object:
-    return value.lower() if isinstance(value, str) else value
-
-
-Name = Annotated[str, AfterValidator(_name)]
-Address = Annotated[str, AfterValidator(_host_and_port)]
-Duration = Annotated[float, BeforeValidator(_duration)]
+Name = Annotated[str, AfterValidator(values.dns_label)]
+Address = Annotated[str, AfterValidator(values.host_and_port)]
+Duration = Annotated[float, BeforeValidator(values.duration)]
 
 
 def _duration_field(default: str, description: str, **limits: Any) -> Any:
@@ -153,7 +42,7 @@ def _duration_field(default: str, description: str, **limits: Any) -> Any:
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=ENV_PREFIX, env_ignore_empty=True, frozen=True)
 
-    namespaces: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_namespaces)] = Field(
+    namespaces: Annotated[tuple[str, ...], NoDecode, BeforeValidator(values.namespaces)] = Field(
         (), description="Namespaces to serve, separated by commas. Empty means all."
     )
     namespace_selector: str = Field(
@@ -162,7 +51,7 @@ class Settings(BaseSettings):
     shards: int = Field(
         2, ge=1, le=labels.BUCKETS, description="Ray actors that share the watches and the work."
     )
-    dedicated_actors: Annotated[int | Literal["unlimited"], BeforeValidator(_pool_size)] = Field(
+    dedicated_actors: Annotated[int | Literal["unlimited"], BeforeValidator(values.pool_size)] = Field(
         32,
         description="How many running applications get a Ray process each: a number, or `unlimited`.",
     )
@@ -188,7 +77,7 @@ class Settings(BaseSettings):
         True, description="Start a run only when it fits in its namespace's quotas and caps."
     )
     default_policy: Annotated[
-        dict[str, Any], NoDecode, BeforeValidator(_json), AfterValidator(_policy_spec)
+        dict[str, Any], NoDecode, BeforeValidator(values.from_json), AfterValidator(_policy_spec)
     ] = Field({}, description="The spec of a SparkPolicy for every namespace, as JSON.")
 
     driver_start_timeout: Duration = _duration_field(
@@ -211,7 +100,7 @@ class Settings(BaseSettings):
     oom_retries: int = Field(
         0, ge=0, description="Further attempts, each with more memory, after running out of it."
     )
-    oom_max_memory: Annotated[str, AfterValidator(_memory)] = Field(
+    oom_max_memory: Annotated[str, AfterValidator(values.memory)] = Field(
         "64g", description="The most memory that those attempts give one pod."
     )
     disruption_retries: int = Field(
@@ -223,10 +112,10 @@ class Settings(BaseSettings):
         le=MOST_LOG_TAIL_LINES,
         description="Lines of a failed driver's log to keep in status. 0 is none.",
     )
-    archive_url: Annotated[str, AfterValidator(_bucket_url)] = Field(
+    archive_url: Annotated[str, AfterValidator(values.bucket_url)] = Field(
         "", description="Archive drivers' logs at `s3://bucket/prefix`. This turns `finalizer` on."
     )
-    archive_endpoint_url: Annotated[str, AfterValidator(_http_url)] = Field(
+    archive_endpoint_url: Annotated[str, AfterValidator(values.http_url)] = Field(
         "",
         description="The address of a store other than Amazon's. Empty leaves it to AWS's own configuration.",
     )
@@ -244,17 +133,17 @@ class Settings(BaseSettings):
         "", description="Create an ingress for the UI, such as `{{$appName}}.spark.example.com`."
     )
     ingress_class_name: str = Field("", description="The class of the ingresses.")
-    ingress_tls: Annotated[list[dict[str, Any]], NoDecode, BeforeValidator(_json)] = Field(
+    ingress_tls: Annotated[list[dict[str, Any]], NoDecode, BeforeValidator(values.from_json)] = Field(
         [], description="Default `tls` of the ingresses, as a JSON list."
     )
-    ingress_annotations: Annotated[dict[str, str], NoDecode, BeforeValidator(_json)] = Field(
+    ingress_annotations: Annotated[dict[str, str], NoDecode, BeforeValidator(values.from_json)] = Field(
         {}, description="Default annotations of the ingresses, as a JSON object."
     )
-    gateway: Annotated[str, AfterValidator(_gateway)] = Field(
+    gateway: Annotated[str, AfterValidator(values.gateway)] = Field(
         "",
         description="Create HTTPRoutes for this Gateway in place of ingresses: `namespace/name[:listener]`.",
     )
-    history_server_url: Annotated[str, AfterValidator(_http_url)] = Field(
+    history_server_url: Annotated[str, AfterValidator(values.http_url)] = Field(
         "", description="The address of Spark's history server, for the link in each run's status."
     )
 
@@ -263,7 +152,7 @@ class Settings(BaseSettings):
     )
     enable_driver_pdb: bool = Field(False, description="Honour `driverPodDisruptionBudget`.")
     enable_batch_scheduler: bool = Field(False, description="Schedule gangs as `batchScheduler` asks.")
-    kube_scheduler_names: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_words)] = Field(
+    kube_scheduler_names: Annotated[tuple[str, ...], NoDecode, BeforeValidator(values.words)] = Field(
         (), description="Schedulers that run the coscheduling plugin, separated by commas."
     )
     default_batch_scheduler: str = Field(
@@ -277,7 +166,7 @@ class Settings(BaseSettings):
         False, description="Let applications choose spark-submit. They can then run code as the operator."
     )
     spark_submit_path: str = Field("spark-submit", description="The program, by name or by path.")
-    spark_submit_files: Annotated[str, AfterValidator(_directory)] = Field(
+    spark_submit_files: Annotated[str, AfterValidator(values.directory)] = Field(
         "", description="The directory whose files spark-submit may upload or log in with. Empty means none."
     )
     spark_submit_concurrency: int = Field(2, ge=1, description="How many run at once in each shard.")
@@ -298,7 +187,7 @@ class Settings(BaseSettings):
         ge=3,
         le=3600,
     )
-    kubeflow_leases: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_leases)] = Field(
+    kubeflow_leases: Annotated[tuple[str, ...], NoDecode, BeforeValidator(values.leases)] = Field(
         ("spark-operator-controller-lock", "spark-operator-lock"),
         description="Refuse to start while one of these is held: `name`, `namespace/name` or `none`.",
     )
@@ -317,16 +206,16 @@ class Settings(BaseSettings):
     )
     http_host: str = Field("0.0.0.0", description="The address of /healthz, /readyz and /metrics.")
     http_port: int = Field(8080, ge=0, le=65535, description="The port of /healthz, /readyz and /metrics.")
-    metrics_prefix: Annotated[str, AfterValidator(_metrics_prefix)] = Field(
+    metrics_prefix: Annotated[str, AfterValidator(values.metrics_prefix)] = Field(
         "", description="Put before the names of Kubeflow's metrics."
     )
-    metrics_labels: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_metrics_labels)] = Field(
+    metrics_labels: Annotated[tuple[str, ...], NoDecode, BeforeValidator(values.metrics_labels)] = Field(
         (), description="Applications' labels, or `namespace`, to split Kubeflow's metrics by. Use commas."
     )
-    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower)] = Field(
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(values.lower)] = Field(
         "info", description="`debug`, `info`, `warning` or `error`."
     )
-    log_format: Annotated[Literal["text", "json"], BeforeValidator(_lower)] = Field(
+    log_format: Annotated[Literal["text", "json"], BeforeValidator(values.lower)] = Field(
         "text", description="`text` or `json`."
     )
 

@@ -36,38 +36,38 @@ _BY_TYPE: dict[object, dict[str, Any]] = {
 }
 _POLICY_FIELDS = [field.alias or name for name, field in SparkPolicySpec.model_fields.items()]
 _BY_VALIDATOR = {
-    "_duration": _form(
+    "duration": _form(
         "a duration such as 90s, 10m or 24h, or never",
         r"(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*",
         unit="s",
     ),
-    "_namespaces": _form("names of namespaces", _list_of(f"{_NAME}|")),
-    "_name": _form("at most 63 lower-case letters, digits and dashes", f"{_NAME}|"),
-    "_metrics_prefix": _form(
+    "namespaces": _form("names of namespaces", _list_of(f"{_NAME}|")),
+    "dns_label": _form("at most 63 lower-case letters, digits and dashes", f"{_NAME}|"),
+    "metrics_prefix": _form(
         "letters, digits, dashes and underscores, and not begin with a digit or dash", r"[a-zA-Z_][-\w]*|"
     ),
-    "_metrics_labels": _form(
+    "metrics_labels": _form(
         "names of labels, other than le and quantile",
         _list_of(r"[a-zA-Z][-\w./]*|"),
         forbidden=r"(^|,)\s*(le|quantile)\s*(,|$)",
     ),
-    "_leases": _form("names or namespace/name pairs, or none", _list_of("(?:[-a-z0-9]+/)?[-.a-z0-9]+")),
-    "_bucket_url": _form("s3://bucket or s3://bucket/prefix", r"s3://[a-z0-9][-.a-z0-9]{1,62}(/[^\s?#]*)?|"),
-    "_http_url": _form("an http or https URL, without credentials", r"https?://[-.\w\pL:\[\]]+(/\S*)?|"),
-    "_pool_size": _form("a whole number from 0, or unlimited", r"(?i)\s*(?:\d+|unlimited)\s*"),
-    "_host_and_port": _form("host:port", f"[^/]+:{_PORT}|"),
-    "_gateway": _form(
+    "leases": _form("names or namespace/name pairs, or none", _list_of("(?:[-a-z0-9]+/)?[-.a-z0-9]+")),
+    "bucket_url": _form("s3://bucket or s3://bucket/prefix", r"s3://[a-z0-9][-.a-z0-9]{1,62}(/[^\s?#]*)?|"),
+    "http_url": _form("an http or https URL, without credentials", r"https?://[-.\w\pL:\[\]]+(/\S*)?|"),
+    "pool_size": _form("a whole number from 0, or unlimited", r"(?i)\s*(?:\d+|unlimited)\s*"),
+    "host_and_port": _form("host:port", f"[^/]+:{_PORT}|"),
+    "gateway": _form(
         "name or namespace/name, with :listener after it if needed",
         f"(?:{_NAME}/)?[a-z0-9][-.a-z0-9]*(?::[a-z0-9][-.a-z0-9]*)?|",
     ),
-    "_memory": _form(
+    "memory": _form(
         "a size such as 64g or 64Gi", r"\d{1,12}(?i:[kmgt]b?)|(?:\d{1,18}(?:\.\d{0,18})?|\.\d{1,18})[KMGTPE]i"
     ),
     # What is inside those fields is left to the operator.
     "_policy_spec": _form(
         f"an object with no fields but {', '.join(_POLICY_FIELDS)}", r"(?s)\s*\{.*", fields=_POLICY_FIELDS
     ),
-    "_directory": _form("an absolute path", "(?s)/.*|"),
+    "directory": _form("an absolute path", "(?s)/.*|"),
 }
 # The operator leaves this one to the API server, which it asks as it starts.
 _BY_NAME = {
@@ -93,7 +93,7 @@ def _forms_of(field: FieldInfo) -> Iterator[dict[str, Any]]:
     yield from (_form(f"text that matches {pattern}", pattern) for pattern in patterns)
     if get_origin(field.annotation) is Literal:
         choices = get_args(field.annotation)
-        yield _form(" or ".join(choices), ("(?i)" if "_lower" in validators else "") + "|".join(choices))
+        yield _form(" or ".join(choices), ("(?i)" if "lower" in validators else "") + "|".join(choices))
     if field.annotation in _BY_TYPE:
         yield _BY_TYPE[field.annotation]
 
