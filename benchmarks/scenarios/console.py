@@ -11,6 +11,7 @@ from benchmarks.scenarios.listing import stored_fleet
 from benchmarks.stage import Stage
 from benchmarks.usage import MIB, memory_bytes
 from ray_operator.model.kinds import Kind
+from ray_operator.sandbox.control_plane import ADMIN_USER
 
 if TYPE_CHECKING:
     from playwright.async_api import Page
@@ -43,7 +44,9 @@ async def console(stage: Stage) -> None:
             async with stage.phase("first sync", settle=False):
                 await page.goto(address)
                 shown_at = await _until_shown(page, total)
-            lists = plane.audit.requests(verb="list", resource=Kind.APPLICATION.plural, since=mark)
+            lists = plane.audit.requests(
+                user=ADMIN_USER, verb="list", resource=Kind.APPLICATION.plural, since=mark
+            )
             synced_at = lists[-1].answered.timestamp()
             stage.report(f"The console's first sync of {total}", synced_at - lists[0].time.timestamp(), "s")
             stage.report(
