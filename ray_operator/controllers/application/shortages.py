@@ -15,7 +15,7 @@ _FULL_HEAP = re.compile(
 )
 # The driver's log quotes the errors of executors in lines like these.
 _OF_A_TASK = re.compile(r"Lost task|Lost executor|Job aborted|TaskSetManager")
-_ABORTED = re.compile(r"Job aborted due to stage failure.*")
+_ABORTED, _END_OF_ABORT = "Job aborted due to stage failure", "Driver stacktrace:"
 
 
 class Shortage(NamedTuple):
@@ -40,11 +40,18 @@ def shortage_of(status: Status, log: str) -> Shortage | None:
         else None
     )
     # When Spark gives a job up, it says what the last failure was.
-    if (aborted := _ABORTED.findall(log)) and "Lost task" in aborted[-1]:
-        if _FULL_HEAP.search(aborted[-1]) or "exit code 52" in aborted[-1]:
+    if "Lost task" in (aborted := _last_abort(log)):
+        if _FULL_HEAP.search(aborted) or "exit code 52" in aborted:
             return Shortage("executor", True)
-        return of_executors if "ExecutorLostFailure" in aborted[-1] else None
+        return of_executors if "ExecutorLostFailure" in aborted else None
     if of_executors:
         return of_executors
     in_driver = any(_FULL_HEAP.search(line) and not _OF_A_TASK.search(line) for line in log.splitlines())
     return Shortage("driver", True) if in_driver and cause else None
+
+
+def _last_abort(log: str) -> str:
+    """Spark's whole message. It quotes the task's stack trace, where the error may be only a cause."""
+    _, found, rest = log.rpartition(_ABORTED)
+    end = _END_OF_ABORT if _END_OF_ABORT in rest else "\n"
+    return rest.partition(end)[0] if found else ""

@@ -21,6 +21,9 @@ from tests.support.scene import on_failure
 OOM, DISRUPTION = {labels.OURS + "oom-retries": "2"}, {labels.OURS + "disruption-retries": "2"}
 HEAP = "java.lang.OutOfMemoryError: Java heap space"
 ABORTED = "Job aborted due to stage failure: Task 0 failed 4 times, most recent failure: Lost task 0.3: "
+WRAPPED = f"{ABORTED}org.apache.spark.SparkException\n\tat a.B.c(B.scala:1)\nCaused by: "
+LOST = f"{ABORTED}ExecutorLostFailure (executor 1 exited) Reason: \nThe executor with id 1 exited with "
+TRACE = "\n\tat d.E.f(E.java:2)\n\nDriver stacktrace:\n\tat g.H.i(H.scala:3)\n"
 
 
 def end(world, pod, code, reason="Error", evicted_for=""):
@@ -52,6 +55,9 @@ def driver_memory(world):
         (None, (52,), "", {"driver.memory": "768m"}),
         (None, (1,), f'Exception in thread "main" {HEAP}', {"driver.memory": "768m"}),
         ((137, "OOMKilled"), (1,), f"{ABORTED}ExecutorLostFailure", {"executor.memoryOverhead": "576m"}),
+        (None, (1,), f"{WRAPPED}{HEAP}{TRACE}", {"executor.memory": "768m"}),
+        (None, (1,), f"{LOST}exit code 52(JVM OOM).{TRACE}", {"executor.memory": "768m"}),
+        (None, (1,), f"{WRAPPED}{HEAP}{TRACE}{WRAPPED}java.io.IOException{TRACE}", {}),
         ((52,), (11,), f"Lost task 0.0: {HEAP}", {"executor.memory": "768m"}),
         (None, (1,), f"{ABORTED}{HEAP}\nCaused by: {HEAP}", {"executor.memory": "768m"}),
         (None, (137,), "", {}),
