@@ -47,7 +47,8 @@ test-faults: $(VENV)/.installed-dev
 	$(BIN)/pytest -rP tests/e2e/test_restores.py tests/e2e/test_two_installations.py tests/e2e/test_webhooks.py $(ARGS)
 
 test-bench: $(VENV)/.installed-dev
-	AUDITED_JOBS=100 $(BIN)/pytest -n 2 tests/benchmarks/test_scenarios.py tests/audit/test_command.py $(ARGS)
+	AUDITED_JOBS=100 $(BIN)/pytest -n 2 tests/benchmarks/test_scenarios.py tests/benchmarks/test_peers.py \
+		tests/audit/test_command.py $(ARGS)
 
 test-clients: $(VENV)/.installed-dev
 	$(BIN)/pytest -rs tests/clients_airflow tests/clients_kubeflow tests/clients_kueue $(ARGS)
