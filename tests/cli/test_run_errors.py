@@ -1,6 +1,7 @@
 """What stops `ray-operator run` says so in one line."""
 
 import copy
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -65,8 +66,9 @@ def test_refused_credentials(control_plane, tmp_path):
 def test_a_missing_permission(control_plane):
     def names_it():
         line = refusal(control_plane.unprivileged_kubeconfig, "--namespaces=etl")
-        assert "missing permission to get, list, watch, create, patch, delete sparkapplications in" in line
-        assert "in namespace etl" in line
+        found = re.search("missing permission to ([a-z, ]+) sparkapplications in namespace etl", line)
+        assert found, line
+        assert set(found[1].split(", ")) == {"get", "list", "watch", "create", "patch", "delete"}
         return True
 
     wait_for(names_it, "the API server to publish the CRD's schema")

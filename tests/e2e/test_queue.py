@@ -149,7 +149,7 @@ def test_an_upgrade_without_the_new_crds_or_roles_runs_with_one_warning():
     del fields["policies"]
     rules = [
         {"apiGroups": [kind.group], "resources": [f"{kind.plural}/{part}".rstrip("/")], "verbs": verbs}
-        for (kind, verbs, part, _), _ in needs(
+        for (kind, verbs, part, *_), _ in needs(
             Settings(), "default", frozenset((Internal.QUEUE, Kind.POLICY))
         )
     ]

@@ -58,7 +58,7 @@ def test_a_third_kind_runs_on_a_real_api_server(control_plane, kube, namespace):
     control_plane.install_crds([DEFINITION])
     rules = [
         {"apiGroups": [kind.group], "resources": [f"{kind.plural}/{part}".rstrip("/")], "verbs": verbs}
-        for kind, verbs, part, _ in greeting.CONTROLLER.permissions()
+        for kind, verbs, part, *_ in greeting.CONTROLLER.permissions()
     ]
 
     def config_map():
