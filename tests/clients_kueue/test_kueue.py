@@ -78,9 +78,17 @@ def assert_pods_are_what_was_admitted(scene, name):
         assert sum(map(parse_quantity, requested)) == sum(map(parse_quantity, reserved))
 
 
-def test_kueue_admits_preempts_and_resumes(scene):
+def test_kueue_admits_preempts_and_resumes_beside_our_own_queue(scene):
+    quota = {"metadata": {"name": "team"}, "spec": {"hard": {"pods": 20}}}
+    scene.kube.create({"apiVersion": "v1", "kind": "ResourceQuota", **quota}, NAMESPACE)
+    scene.wait(lambda: scene.find(Kind.QUOTA, "team")["status"]["used"], "the quota to be counted")
+    scene.submit("ours", run_time="forever")
+    scene.running("ours")
+    assert scene.find(Kind.APPLICATION, "ours")["status"]["queue"]["admitted"]
+
     submit(scene, "first")
     scene.running("first")
+    assert "queue" not in scene.find(Kind.APPLICATION, "first")["status"]
     assert_pods_are_what_was_admitted(scene, "first")
 
     submit(scene, "second")
