@@ -15,12 +15,16 @@ from ray_operator.model.quota import ONE, amount_text, charge
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec.limits import EXECUTORS
 from ray_operator.model.spec.parse import field_path
+from ray_operator.model.status import Ticket
+from ray_operator.spark import versions
 from ray_operator.spark.build import build_run, size_run
 from ray_operator.spark.conf import K8S
 from ray_operator.spark.layers import layered
 from ray_operator.spark.manifests import BuildOptions, RunManifests
 from ray_operator.spark.sizing import Sizing, shape_of
 from ray_operator.spark.spellings import Path
+
+_MOST_FAILURES = "spark.executor.maxNumFailures"
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,16 @@ class RunInputs:
             return inputs._capped(limiting)
         except InvalidApplicationError as error:
             raise inputs.blamed(error) from None
+
+    def within(self, ticket: Ticket | None) -> "RunInputs":
+        """A run that is admitted with fewer executors than it asks for must outlast the quota's refusals."""
+        version = versions.version_of(str(self.spec.get("sparkVersion", "")))
+        if not (ticket and ticket.admitted) or version < versions.COUNTS_REFUSED_EXECUTORS:
+            return self
+        if ticket.executors >= self.sizing.least_executors or _MOST_FAILURES in self.sizing.conf:
+            return self
+        conf = {**(self.spec.get("sparkConf") or {}), _MOST_FAILURES: str(2**31 - 1)}
+        return replace(self, spec={**self.spec, "sparkConf": conf})
 
     def build(self) -> RunManifests:
         try:

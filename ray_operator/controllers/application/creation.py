@@ -25,6 +25,7 @@ from ray_operator.model.errors import ApiError, InvalidApplicationError
 from ray_operator.model.kinds import POD_GROUPS, Kind, Manifest
 from ray_operator.model.records import ObjectName, Record, name_of
 from ray_operator.model.run import RunIdentity
+from ray_operator.model.status import Ticket
 from ray_operator.model.tasks import NO_FREE_SLOT
 from ray_operator.model.wire import WireObject
 from ray_operator.spark import spark_config_map
@@ -52,7 +53,7 @@ def create_driver(observed: ObservedApplication, application: Application, run_n
         if not (yield from pass_queue(observed, application, inputs)):
             observed.submission.refusal = None
             return
-        run = yield from _build(inputs)
+        run = yield from _build(inputs, application.status.queue)
         yield from _make_way(observed, run)
         for probe in run.probes:
             dropped = yield from check_probe(identity.namespace, probe)
@@ -135,7 +136,7 @@ def _rebuild(
     if (policies := policies_of_run(observed, application)) is not None:
         inputs = yield from inputs_of(observed, application, identity, policies)
         if driver.defaults_hash in ("", spark_config_map.defaults_hash(inputs.defaults)):
-            return (yield from _build(inputs))
+            return (yield from _build(inputs, application.status.queue))
     yield from observed.read_objects(name for name in missing if name[0] is Kind.CONFIG_MAP)
     names = recorded_names(application.status)
     if driver.phase != "Pending" or any(e[0] is Kind.CONFIG_MAP and observed.objects.get(e) for e in names):
@@ -212,8 +213,9 @@ def _hand_over(
         raise refused(error, "spark-submit") from None
 
 
-def _build(inputs: RunInputs) -> Effect[RunManifests]:
+def _build(inputs: RunInputs, ticket: Ticket | None) -> Effect[RunManifests]:
     try:
+        inputs = inputs.within(ticket)
         run = inputs.build()
         if run.needs_resizing and not (yield from can_resize(inputs.identity)):
             return replace(inputs, options=replace(inputs.options, can_resize=False)).build()

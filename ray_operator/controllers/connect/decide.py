@@ -164,7 +164,8 @@ def _between_pods(step: ServerStep, has_service: bool) -> None:
         return
     if prepared and has_service and not stopped and _is_admitted(step, prepared):
         number = step.status.run_number + 1
-        step.attempt("start", creation.create_server(step.observed, step.resource, prepared.inputs, number))
+        inputs = prepared.inputs.within(step.status.queue)
+        step.attempt("start", creation.create_server(step.observed, step.resource, inputs, number))
 
 
 def _is_admitted(step: ServerStep, prepared: Prepared) -> bool:

@@ -123,6 +123,27 @@ def test_g11_a_run_that_could_never_fit_runs_on_what_there_is(world, holder, aft
     assert warning.warning and "quota compute can give" in warning.message
 
 
+@pytest.mark.parametrize(
+    ("version", "executors", "own", "expected"),
+    [
+        ("4.2.0", 10, None, "2147483647"),
+        ("4.2.0", 10, "7", "7"),
+        ("4.2.0", 2, None, None),
+        ("4.1.0", 10, None, None),
+    ],
+)
+def test_a_run_that_is_short_of_quota_does_not_die_of_the_refusals(world, version, executors, own, expected):
+    key = "spark.executor.maxNumFailures"
+    spec = {"sparkVersion": version, "sparkConf": {key: own} if own else {}}
+    Teams(world, cores=6).submit("job", executors=executors, spec=spec)
+    world.run(5)
+    (config_map,) = world.server.all(Kind.CONFIG_MAP)
+    properties = dict(
+        line.partition("=")[::2] for line in config_map.body["data"]["spark.properties"].splitlines()
+    )
+    assert properties.get(key) == expected
+
+
 def test_pods_that_are_going_are_waited_for(world):
     teams = Teams(world, cores=3)
     world.cluster.seconds_to_stop_executor = 25
