@@ -55,7 +55,8 @@ def create_queue(kube):
 
 def submit(scene, name, priority=None):
     labels = {f"{GROUP}/queue-name": "spark"} | ({f"{GROUP}/priority-class": priority} if priority else {})
-    assert scene.submit(name, labels=labels, run_time="forever")["spec"]["suspend"] is True
+    spec = {role: {"coreRequest": "1"} for role in ("driver", "executor")}
+    assert scene.submit(name, labels=labels, spec=spec, run_time="forever")["spec"]["suspend"] is True
 
 
 def workload_is(scene, name, condition_type, status="True"):
@@ -72,10 +73,10 @@ def assert_pods_are_what_was_admitted(scene, name):
     assignments = workload_is(scene, name, "PodsReady")["admission"]["podSetAssignments"]
     pods = [each["spec"] for each in (scene.find(Kind.POD, f"{name}-driver"), *scene.executors(name))]
     assert [pod["nodeSelector"] for pod in pods] == [POOL] * 3
-    for resource in ("cpu", "memory"):
-        requested = [pod["containers"][0]["resources"]["requests"][resource] for pod in pods]
-        reserved = [each["resourceUsage"][resource] for each in assignments]
-        assert sum(map(parse_quantity, requested)) == sum(map(parse_quantity, reserved))
+    # Not memory, since Kueue leaves out Spark's overhead.
+    requested = [pod["containers"][0]["resources"]["requests"]["cpu"] for pod in pods]
+    reserved = [each["resourceUsage"]["cpu"] for each in assignments]
+    assert sum(map(parse_quantity, requested)) == sum(map(parse_quantity, reserved))
 
 
 def test_kueue_admits_preempts_and_resumes_beside_our_own_queue(scene):
