@@ -6,23 +6,31 @@ from statistics import median
 
 from benchmarks.observations import milliseconds, submissions
 from benchmarks.operators import Peer
-from benchmarks.results import Figure
+from benchmarks.results import BenchmarkError, Figure
 from benchmarks.scenarios.submissions import RATE, bare_burst, submit_all
 from benchmarks.stage import Stage
 from benchmarks.usage import MIB
+from ray_operator.model.errors import ApiError, OperatorError
 
 # Between an operator's name and its figure's.
 SEPARATOR = ": "
 
 
 async def peers(main: Stage) -> None:
+    """An operator that fails loses only its own figures."""
+    failures = []
     for peer in main.plan.peers:
         plan = replace(main.plan, rival=peer.rival, settings=peer.settings)
         async with Stage(plan, main.progress) as stage:
             stage.result = main.result
-            await _measure(stage, peer)
+            try:
+                await _measure(stage, peer)
+            except (BenchmarkError, OperatorError, ApiError) as error:
+                failures.append(f"{peer.name}{SEPARATOR}{error}")
     count = main.sizes.burst_applications
     main.report(f"Bare client{SEPARATOR}burst, of {count:,}", await bare_burst(main), RATE)
+    if failures:
+        raise BenchmarkError("; ".join(failures))
 
 
 def by_measure(figures: Iterable[Figure]) -> dict[str, dict[str, Figure]]:
