@@ -3,6 +3,7 @@
 A dry run shows the API server's reason. It is made only once executors are overdue, so most runs need none.
 """
 
+import msgspec
 from msgspec.structs import replace
 
 from ray_operator.controllers.application.creation import identity_of
@@ -17,6 +18,9 @@ from ray_operator.core.refusals import RefusedError, Severity
 from ray_operator.model.application import Application
 from ray_operator.model.status import State
 
+# Under dynamic allocation from zero, having no executor is ordinary for a while.
+_IDLE_ALLOWANCE = 280.0
+
 
 def check_executors(step: ApplicationStep) -> None:
     health, last = step.status.executor_health, step.observed.executor_check
@@ -25,6 +29,8 @@ def check_executors(step: ApplicationStep) -> None:
     if has_executor_pods(step):
         return
     due_at = health.none_running_since.timestamp() + EXECUTORS_DUE_AFTER
+    if step.now >= due_at and _starts_with_none(step.application):
+        due_at += _IDLE_ALLOWANCE
     # An earlier one was for another run, or executors have run since.
     if last and last.at >= due_at:
         due_at = last.at + (step.policy.recheck_interval if last.refusal == "" else REFUSAL_HOLDS_FOR)
@@ -32,6 +38,15 @@ def check_executors(step: ApplicationStep) -> None:
             step.update(executor_health=replace(health, obstacle=last.refusal))
     if step.due(due_at, "ask whether executors would be admitted"):
         step.do(_check(step.observed, step.application))
+
+
+def _starts_with_none(application: Application) -> bool:
+    match msgspec.json.decode(application.spec):
+        case {"executor": {"instances": int(instances)}} if instances:
+            return False
+        case {"dynamicAllocation": {"enabled": True} as dynamic}:
+            return not (dynamic.get("initialExecutors") or dynamic.get("minExecutors"))
+    return False
 
 
 def _check(observed: ObservedApplication, application: Application) -> Effect[None]:

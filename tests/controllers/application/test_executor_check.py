@@ -65,3 +65,14 @@ def test_an_answer_that_is_not_about_the_pod_blames_no_executor(world, code, mes
 
     assert world.error == "" and len(dry_runs(world)) == 3
     assert any(f"cannot check the executors: {message}" in line for line in world.log)
+
+
+def test_a_run_that_starts_with_no_executors_is_given_longer(world):
+    start_alone(world, spec={"dynamicAllocation": {"enabled": True}, "executor": {"instances": None}})
+    world.refuse(Verb.CREATE, Kind.POD, 403, FULL)
+
+    world.run(280)
+    assert dry_runs(world) == []
+
+    world.run(30)
+    assert world.error.endswith(FULL)
