@@ -29,7 +29,10 @@ def twin_crd() -> Manifest:
     crd = next(
         each for each in custom_resource_definitions() if each["spec"]["names"]["kind"] == Kind.APPLICATION
     )
-    return msgspec.json.decode(_disguised(crd), type=Manifest)
+    twin = msgspec.json.decode(_disguised(crd), type=Manifest)
+    # Or kubectl might take `sparkapp` for this one.
+    del twin["spec"]["names"]["shortNames"]
+    return twin
 
 
 def twin_path(namespace: str, name: str | None = None) -> str:
