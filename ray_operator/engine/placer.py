@@ -16,7 +16,7 @@ from ray_operator.engine.ports import Host, HostLostError, Pool
 
 _PACE = 0.5
 # Starting a process takes CPU from submissions, so it waits for a pause in them, though not for long.
-_LULL, _LONGEST_WAIT_FOR_LULL = 0.5, 3.0
+_LULL, _LONGEST_WAIT_FOR_LULL = 0.5, 20.0
 _START_BACKOFF = Backoff(2.0, 60.0)
 _NEW = Standing()
 
