@@ -23,6 +23,7 @@ from ray_operator.model.wire import ListMetadata, Page, WireObject, decode, deco
 T = TypeVar("T")
 
 _PAGE_SIZE = 500
+_TIME_TO_SEND = 0.002
 _BACKOFF = Backoff(0.1, 5.0)
 _FORBIDDEN, _GONE = 403, 410
 
@@ -77,14 +78,25 @@ def pages(transport: Transport, query: Query) -> AsyncIterator[Page]:
 
 async def pages_as(transport: Transport, query: Query, decoder: Callable[[bytes], P]) -> AsyncIterator[P]:
     accept = METADATA_ONLY_LIST if query.metadata_only else JSON
-    token = ""
-    while True:
+
+    def fetch(token: str) -> asyncio.Future[bytes]:
         params = query.params(limit=str(_PAGE_SIZE), **{"continue": token})
-        body = await transport.request("GET", query.path, params=params, accept=accept, timeout=90)
-        page = decoder(body)
-        yield page
-        if not (token := page.metadata.next_page):
-            return
+        return asyncio.ensure_future(
+            transport.request("GET", query.path, params=params, accept=accept, timeout=90)
+        )
+
+    page = decoder(await fetch(""))
+    while token := page.metadata.next_page:
+        # The API server prepares the next page while the caller works through this one.
+        coming = fetch(token)
+        try:
+            await asyncio.wait([coming], timeout=_TIME_TO_SEND)
+            yield page
+            page = decoder(await coming)
+        finally:
+            if not coming.cancel() and not coming.cancelled():
+                coming.exception()
+    yield page
 
 
 async def event_lines(
