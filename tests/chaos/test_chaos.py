@@ -14,6 +14,7 @@ import pytest
 
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
+from ray_operator.sandbox.client import RequestError
 from ray_operator.sandbox.operator_process import OperatorProcess
 from ray_operator.sandbox.proxy import FaultProxy
 from tests.chaos import checker
@@ -80,8 +81,17 @@ class Users:
         service = {"apiVersion": "v1", "kind": "Service", "spec": {"ports": [{"port": 80}]}}
         for manifest in (pod, service | {"metadata": {"name": f"{name}-metrics"}}):
             manifest["metadata"]["labels"] = tags
-            stored = self._kube.create(manifest, self._namespace)["metadata"]
+            stored = wait_for(partial(self._create, manifest), "the quota to take a pod")["metadata"]
             self.foreign[stored["uid"]] = stored["name"]
+
+    def _create(self, manifest):
+        try:
+            return self._kube.create(manifest, self._namespace)
+        except RequestError as error:
+            # Admission gives up when others keep changing the quota's use.
+            if error.status != 409:
+                raise
+            return None
 
 
 class Gremlin:
