@@ -1,5 +1,6 @@
 """The state of a resource that runs Spark's pods, and the direct reads that keep it true."""
 
+import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -59,6 +60,7 @@ class ObservedWorkload(Observed[R]):
         self.objects = Objects()
         self.teardown = Teardown()
         self.orphan_delete_seen = False
+        self.rechecked_at = now
 
     @property
     def pace(self) -> float:
@@ -142,6 +144,16 @@ class ObservedWorkload(Observed[R]):
 
     def read_object(self, name: ObjectName, lane: Lane = Lane.STATUS) -> Effect[WireObject | None]:
         return (yield from self.read_objects((name,), lane))[0]
+
+    def jittered(self, interval: float) -> float:
+        """By the UID, which spreads the reads of resources that were all loaded at the same start."""
+        return interval * (0.75 + zlib.crc32(self.key.uid.encode()) / 2**33)
+
+    def read_again(self, names: list[ObjectName]) -> Effect[None]:
+        """The slow periodic read that makes up for a lost event."""
+        yield from self.read()
+        yield from self.read_objects(names)
+        self.rechecked_at = self.now
 
     def list_pods(self, not_ours: Callable[[WireObject], object] = lambda _: None) -> Effect[None]:
         """Makes up for a pod watch that is behind."""

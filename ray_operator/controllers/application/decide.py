@@ -1,6 +1,5 @@
 """The one decision function. It looks at levels, never at the event that woke the actor."""
 
-import zlib
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -22,14 +21,12 @@ from ray_operator.controllers.application.tickets import give_ticket_back
 from ray_operator.controllers.application.triggers import acknowledged, fresh_reads
 from ray_operator.controllers.application.unwatched import recorded_unwatched
 from ray_operator.controllers.application.usage import note_usage
-from ray_operator.core.effects import Effect
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.observed import STABLE_AFTER
 from ray_operator.core.plan import Plan, Step
 from ray_operator.core.teardown import Rules, sweep
 from ray_operator.model import conditions
 from ray_operator.model.application import Application
-from ray_operator.model.records import ObjectName
 from ray_operator.model.status import State, Status, without_fields
 
 _UNWATCHED_DRIVER_INTERVAL = 10.0
@@ -175,21 +172,13 @@ _HANDLERS: dict[State, Callable[[ApplicationStep], None]] = {
 def _recheck(step: ApplicationStep) -> None:
     if step.status.state.final:
         return
-    # Jitter from the UID spreads the reads of applications that were all loaded at the same start.
-    interval = step.policy.recheck_interval * (0.75 + zlib.crc32(step.application.key.uid.encode()) / 2**33)
+    interval = step.observed.jittered(step.policy.recheck_interval)
     driver = step.driver()
     if driver and not driver.watched:
         interval = min(interval, _UNWATCHED_DRIVER_INTERVAL)
     if step.due(step.observed.rechecked_at + interval, "read again"):
         unwatched = sorted(recorded_unwatched(step.status, step.policy.build))
-        step.do(_read_again(step.observed, [driver.object_name, *unwatched] if driver else []))
-
-
-def _read_again(observed: ObservedApplication, names: list[ObjectName]) -> Effect[None]:
-    """The slow periodic read that makes up for a lost event."""
-    yield from observed.read()
-    yield from observed.read_objects(names)
-    observed.rechecked_at = observed.now
+        step.do(step.observed.read_again([driver.object_name, *unwatched] if driver else []))
 
 
 def _plan(step: ApplicationStep) -> Plan:

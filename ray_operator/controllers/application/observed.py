@@ -142,7 +142,6 @@ class ObservedApplication(ObservedWorkload[Application]):
         self.questions: dict[int, bool] = {}
         self.fresh_pass: FreshPass | None = None
         self.status_written_at = 0.0
-        self.rechecked_at = now
         self.finalizer_dropped = False
         self.sidecars_stopped_in = ""
         # The hash and JSON of the spec before an edit. Status keeps only the hash.

@@ -4,8 +4,6 @@ A pod runs only while status records it, and is deleted only once status has sto
 conditional writes, so neither a stale cache nor a deposed leader can stop a server that is wanted.
 """
 
-import zlib
-
 from msgspec.structs import replace
 
 from ray_operator.controllers.connect import creation
@@ -22,7 +20,7 @@ from ray_operator.core.tickets import reminders, why_queued
 from ray_operator.model import conditions, labels
 from ray_operator.model.connect import PORT, TOKEN
 from ray_operator.model.kinds import Kind
-from ray_operator.model.records import ObjectName, Record, Role, name_of
+from ray_operator.model.records import Record, Role, name_of
 from ray_operator.model.status import Run
 
 _FIRST_PAUSE = 2.0
@@ -205,15 +203,7 @@ def _is_service(record: Record) -> bool:
 
 
 def _recheck(step: ServerStep) -> None:
-    # Jitter from the UID spreads the reads of servers that were all loaded at the same start.
-    interval = step.policy.recheck_interval * (0.75 + zlib.crc32(step.resource.key.uid.encode()) / 2**33)
+    interval = step.observed.jittered(step.policy.recheck_interval)
     if step.due(step.observed.rechecked_at + interval, "read again"):
         services = [each.object_name for each in step.objects.others.values() if _is_service(each)]
-        step.do(_read_again(step.observed, [step.pod_name, *services]))
-
-
-def _read_again(observed: ObservedServer, names: list[ObjectName]) -> Effect[None]:
-    """The slow periodic read that makes up for a lost event."""
-    yield from observed.read()
-    yield from observed.read_objects(names)
-    observed.rechecked_at = observed.now
+        step.do(step.observed.read_again([step.pod_name, *services]))

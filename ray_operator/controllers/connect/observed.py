@@ -82,7 +82,6 @@ class ObservedServer(ObservedWorkload[Connect]):
         self.cannot_start = ""
         # The run whose pods were last listed, and whether it was still wanted then.
         self.listed = (0, False)
-        self.rechecked_at = now
         self.status_written_at = 0.0
         self._last_pod_uid = ""
 
