@@ -1521,6 +1521,30 @@ spec:
           status:
             type: object
             properties:
+              conditions:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                    status:
+                      type: string
+                    reason:
+                      type: string
+                    message:
+                      type: string
+                    lastTransitionTime:
+                      type: string
+                      format: date-time
+                      nullable: true
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                x-kubernetes-list-type: atomic
               applicationState:
                 type: object
                 properties:
@@ -1692,30 +1716,6 @@ spec:
                       type: string
                   required:
                   - runNumber
-                x-kubernetes-list-type: atomic
-              conditions:
-                type: array
-                items:
-                  type: object
-                  properties:
-                    type:
-                      type: string
-                    status:
-                      type: string
-                    reason:
-                      type: string
-                    message:
-                      type: string
-                    lastTransitionTime:
-                      type: string
-                      format: date-time
-                      nullable: true
-                  required:
-                  - type
-                  - status
-                  - reason
-                  - message
-                  - lastTransitionTime
                 x-kubernetes-list-type: atomic
               attemptHistory:
                 type: array

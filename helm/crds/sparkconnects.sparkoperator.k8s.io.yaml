@@ -218,8 +218,6 @@ spec:
           status:
             type: object
             properties:
-              state:
-                type: string
               conditions:
                 type: array
                 items:
@@ -244,6 +242,8 @@ spec:
                   - message
                   - lastTransitionTime
                 x-kubernetes-list-type: atomic
+              state:
+                type: string
               server:
                 type: object
                 properties:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ray_operator.model import conditions
 from ray_operator.model.reasons import CAUSES, failure_reason, wait_reason
-from ray_operator.model.status import Condition, State, Status
+from ray_operator.model.status import Condition, State, Status, find_condition
 
 # Seconds after which an ordinary wait is a problem. So the answer can change while status does not.
 PATIENCE = 300.0
@@ -50,7 +50,7 @@ def problem_of(status: Status, created_at: float, now: float) -> Problem | None:
 
 
 def wait_problem(stored: tuple[Condition, ...], now: float) -> Problem | None:
-    waiting = conditions.find_condition(stored, conditions.WAITING)
+    waiting = find_condition(stored, conditions.WAITING)
     if waiting and waiting.status == "True" and waiting.reason != "Suspended":
         since = waiting.last_transition_time.timestamp()
         if waiting.reason not in _ORDINARY_WAITS or now - since >= PATIENCE:
@@ -59,7 +59,7 @@ def wait_problem(stored: tuple[Condition, ...], now: float) -> Problem | None:
 
 
 def executor_problem(stored: tuple[Condition, ...]) -> Problem | None:
-    trouble = conditions.find_condition(stored, conditions.EXECUTOR_TROUBLE)
+    trouble = find_condition(stored, conditions.EXECUTOR_TROUBLE)
     if trouble and trouble.status == "True":
         return Problem(wait_reason(trouble.reason), trouble.message, trouble.last_transition_time.timestamp())
     return None

@@ -1,6 +1,7 @@
 """What a decision asks for, and the scratch pad on which it is put together."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 from ray_operator.core.effects import Effect
@@ -28,17 +29,25 @@ class Plan:
 
 
 class Step:
-    """Collects the effects, the next wake-up and the reason to wait of one decision."""
+    """Collects the effects, the events, the next wake-up and the reason to wait of one decision."""
 
     def __init__(self, now: float) -> None:
         self.now = now
         self.effects: list[Effect[object]] = []
         # What those effects change, in words. A read has no entry.
         self.changes: list[str] = []
+        self.events: list[Event] = []
         self.deletes = False
         self.waiting: tuple[str, str] | None = None
         self.wake_at = NEVER
         self.wake_reason = ""
+
+    @property
+    def timestamp(self) -> datetime:
+        return datetime.fromtimestamp(int(self.now), UTC)
+
+    def announce(self, reason: str, message: str, warning: bool = False) -> None:
+        self.events.append(Event(reason, message, warning))
 
     def do(self, effect: Effect[object], change: str = "") -> None:
         self.effects.append(effect)

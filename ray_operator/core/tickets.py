@@ -14,12 +14,12 @@ from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, send
 from ray_operator.core.messages import Event
 from ray_operator.core.observed import Observed
 from ray_operator.core.refusals import refused
-from ray_operator.model.conditions import WAITING, find_condition
+from ray_operator.model.conditions import WAITING
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.quota import ONE, RUNNING, Quota, caps_of, charge, in_words
-from ray_operator.model.status import Condition, PodShape, Ticket
+from ray_operator.model.status import Condition, PodShape, Ticket, find_condition
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.sizing import shape_of
 

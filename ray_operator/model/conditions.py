@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from ray_operator.model.status import Condition
+from ray_operator.model.status import Condition, find_condition
 
 SUBMITTED = "Submitted"
 RUNNING = "Running"
@@ -17,10 +17,6 @@ ACTOR_UNSTABLE = "ActorUnstable"
 INVALID_OPTIONS = "InvalidOptions"
 SERVER_POD_READY = "ServerPodReady"
 IDLE = "Idle"
-
-
-def find_condition(conditions: tuple[Condition, ...], condition_type: str) -> Condition | None:
-    return next((each for each in conditions if each.type == condition_type), None)
 
 
 def with_condition(

@@ -7,9 +7,8 @@ from msgspec import Struct, field
 
 from ray_operator.model import conditions, labels, triggers
 from ray_operator.model.application import hash_of_spec
-from ray_operator.model.conditions import find_condition
 from ray_operator.model.keys import Key, key_of
-from ray_operator.model.status import Condition, ExecutorCounts, Run, Ticket
+from ray_operator.model.status import ExecutorCounts, Run, Stored, Ticket, WithConditions
 from ray_operator.model.wire import WireObject, shallow
 
 READY, NOT_READY, FAILED = "Ready", "NotReady", "Failed"
@@ -22,28 +21,23 @@ IDLE_TIMEOUT, TOKEN = "idle-timeout", "connect-token"
 _TOKEN_KEY = "token"
 
 
-class _Stored(Struct, frozen=True, omit_defaults=True, rename="camel", kw_only=True):
-    pass
-
-
-class ServerInfo(_Stored, frozen=True, kw_only=True):
+class ServerInfo(Stored, frozen=True, kw_only=True):
     pod_name: str = ""
     pod_ip: str = ""
     service_name: str = ""
 
 
-class ServerFailure(_Stored, frozen=True, kw_only=True):
+class ServerFailure(Stored, frozen=True, kw_only=True):
     time: datetime
     message: str
     log_tail: str = ""
 
 
-class ConnectStatus(_Stored, frozen=True, kw_only=True):
+class ConnectStatus(WithConditions, frozen=True, kw_only=True):
     state: str = ""
-    conditions: tuple[Condition, ...] = ()
     server: ServerInfo = ServerInfo()
     # By pod phase, in lower case.
-    executors: dict[str, int] = {}
+    executors: dict[str, int] = field(default_factory=dict)
     start_time: datetime | None = None
     last_update_time: datetime | None = None
 
@@ -63,13 +57,6 @@ class ConnectStatus(_Stored, frozen=True, kw_only=True):
     rerun_token: str = ""
     queue: Ticket | None = None
     policies: tuple[str, ...] = ()
-
-    def condition(self, condition_type: str) -> Condition | None:
-        return find_condition(self.conditions, condition_type)
-
-    def holds(self, condition_type: str) -> bool:
-        condition = self.condition(condition_type)
-        return condition is not None and condition.status == "True"
 
 
 class Connect(Struct, frozen=True, kw_only=True):

@@ -32,16 +32,16 @@ class State(StrEnum):
         return self in (State.COMPLETED, State.FAILED)
 
 
-class _Stored(Struct, frozen=True, omit_defaults=True, rename="camel", kw_only=True):
+class Stored(Struct, frozen=True, omit_defaults=True, rename="camel", kw_only=True):
     pass
 
 
-class ApplicationState(_Stored, frozen=True, kw_only=True):
+class ApplicationState(Stored, frozen=True, kw_only=True):
     state: State
     error_message: str = ""
 
 
-class DriverInfo(_Stored, frozen=True, kw_only=True):
+class DriverInfo(Stored, frozen=True, kw_only=True):
     pod_name: str = ""
     web_ui_service_name: str = field(default="", name="webUIServiceName")
     web_ui_port: int = field(default=0, name="webUIPort")
@@ -50,7 +50,7 @@ class DriverInfo(_Stored, frozen=True, kw_only=True):
     web_ui_ingress_address: str = field(default="", name="webUIIngressAddress")
 
 
-class Condition(_Stored, frozen=True, kw_only=True):
+class Condition(Stored, frozen=True, kw_only=True):
     type: str
     status: str
     reason: str
@@ -58,7 +58,25 @@ class Condition(_Stored, frozen=True, kw_only=True):
     last_transition_time: datetime
 
 
-class ExecutorCounts(_Stored, frozen=True, kw_only=True):
+class WithConditions(Stored, frozen=True, kw_only=True):
+    conditions: tuple[Condition, ...] = ()
+
+    def condition(self, condition_type: str) -> Condition | None:
+        return find_condition(self.conditions, condition_type)
+
+    def holds(self, condition_type: str) -> bool:
+        condition = self.condition(condition_type)
+        return condition is not None and condition.status == "True"
+
+
+def find_condition(conditions: tuple[Condition, ...], condition_type: str) -> Condition | None:
+    for each in conditions:
+        if each.type == condition_type:
+            return each
+    return None
+
+
+class ExecutorCounts(Stored, frozen=True, kw_only=True):
     """Exact totals for the current run, however much of executorState had to be dropped."""
 
     pending: int = 0
@@ -68,7 +86,7 @@ class ExecutorCounts(_Stored, frozen=True, kw_only=True):
     highest_id: int = 0
 
 
-class ExecutorHealth(_Stored, frozen=True, kw_only=True):
+class ExecutorHealth(Stored, frozen=True, kw_only=True):
     none_running_since: datetime | None = None
     # Why executors cannot start, while none runs.
     obstacle: str = ""
@@ -76,7 +94,7 @@ class ExecutorHealth(_Stored, frozen=True, kw_only=True):
     last_failure_time: datetime | None = None
 
 
-class ExecutorFailure(_Stored, frozen=True, kw_only=True):
+class ExecutorFailure(Stored, frozen=True, kw_only=True):
     name: str
     cause: str
     exit_code: int | None = None
@@ -85,7 +103,7 @@ class ExecutorFailure(_Stored, frozen=True, kw_only=True):
     time: datetime
 
 
-class Failure(_Stored, frozen=True, kw_only=True):
+class Failure(Stored, frozen=True, kw_only=True):
     """The last words of a failed driver, which outlive its pod."""
 
     run_number: int
@@ -93,7 +111,7 @@ class Failure(_Stored, frozen=True, kw_only=True):
     log_tail: str = ""
 
 
-class Archived(_Stored, frozen=True, kw_only=True):
+class Archived(Stored, frozen=True, kw_only=True):
     """Where a run's log and final resource are kept, as s3:// URLs, and why one is missing."""
 
     run_number: int
@@ -103,7 +121,7 @@ class Archived(_Stored, frozen=True, kw_only=True):
     problem: str = ""
 
 
-class Requests(_Stored, frozen=True, kw_only=True):
+class Requests(Stored, frozen=True, kw_only=True):
     """What the Spark container of each pod requests."""
 
     driver_cores: float
@@ -112,7 +130,7 @@ class Requests(_Stored, frozen=True, kw_only=True):
     executor_memory_mib: int = field(name="executorMemoryMiB")
 
 
-class Usage(_Stored, frozen=True, kw_only=True):
+class Usage(Stored, frozen=True, kw_only=True):
     """A run's requests, added up over time."""
 
     core_seconds: float = 0.0
@@ -120,7 +138,7 @@ class Usage(_Stored, frozen=True, kw_only=True):
     counted_until: datetime
 
 
-class Run(_Stored, frozen=True, kw_only=True):
+class Run(Stored, frozen=True, kw_only=True):
     """The record that lets a driver start: its pod, and each object made for it as Kind/name."""
 
     driver_uid: str = field(name="driverUID")
@@ -128,7 +146,7 @@ class Run(_Stored, frozen=True, kw_only=True):
     requests: Requests | None = None
 
 
-class Attempt(_Stored, frozen=True, kw_only=True):
+class Attempt(Stored, frozen=True, kw_only=True):
     """One run, or one failure to start it. It has no end and no outcome while it lasts."""
 
     number: int
@@ -153,7 +171,7 @@ class Attempt(_Stored, frozen=True, kw_only=True):
 MORE_MEMORY, REPEATED = "MoreMemory", "Repeated"
 
 
-class Recovery(_Stored, frozen=True, kw_only=True):
+class Recovery(Stored, frozen=True, kw_only=True):
     """The attempts that were granted outside the restart policy, and the memory that runs now get."""
 
     oom_retries: int = 0
@@ -162,7 +180,7 @@ class Recovery(_Stored, frozen=True, kw_only=True):
     memory: Annotated[dict[str, str], _ATOMIC_MAP] = {}
 
 
-class Reconciliation(_Stored, frozen=True, kw_only=True):
+class Reconciliation(Stored, frozen=True, kw_only=True):
     """What a pass that somebody asked for came to, and which actor made it."""
 
     token: str = ""
@@ -183,7 +201,7 @@ class RestartPolicy(Struct, frozen=True, rename="camel"):
     on_submission_failure_retry_interval: int = 5
 
 
-class AppliedPolicies(_Stored, frozen=True, kw_only=True):
+class AppliedPolicies(Stored, frozen=True, kw_only=True):
     """What policies gave a run when it started. It is kept here so that an edit of theirs changes no run."""
 
     names: tuple[str, ...]
@@ -196,14 +214,14 @@ class AppliedPolicies(_Stored, frozen=True, kw_only=True):
     time_to_live_seconds: int | None = None
 
 
-class ContainerShape(_Stored, frozen=True, kw_only=True):
+class ContainerShape(Stored, frozen=True, kw_only=True):
     requests: dict[str, str] = {}
     limits: dict[str, str] = {}
     # An init container that is no sidecar.
     ends_first: bool = False
 
 
-class PodShape(_Stored, frozen=True, kw_only=True):
+class PodShape(Stored, frozen=True, kw_only=True):
     """All that a quota looks at."""
 
     containers: tuple[ContainerShape, ...] = ()
@@ -216,7 +234,7 @@ class PodShape(_Stored, frozen=True, kw_only=True):
     cross_namespace_affinity: bool = False
 
 
-class Ticket(_Stored, frozen=True, kw_only=True):
+class Ticket(Stored, frozen=True, kw_only=True):
     """A place in the queue, and once admitted a reservation. With no driver, it keeps only an age."""
 
     since: datetime
@@ -236,7 +254,7 @@ class Ticket(_Stored, frozen=True, kw_only=True):
     note: str = ""
 
 
-class Status(_Stored, frozen=True, kw_only=True):
+class Status(WithConditions, frozen=True, kw_only=True):
     # These two have no default so that they are always written: clients index them unguarded.
     application_state: ApplicationState
     driver_info: DriverInfo
@@ -262,7 +280,6 @@ class Status(_Stored, frozen=True, kw_only=True):
     history_url: str = field(default="", name="historyURL")
     last_failure: Failure | None = None
     archives: tuple[Archived, ...] = ()
-    conditions: tuple[Condition, ...] = ()
     attempt_history: tuple[Attempt, ...] = ()
     rerun_token: str = ""
     reconcile: Reconciliation | None = None
@@ -273,13 +290,6 @@ class Status(_Stored, frozen=True, kw_only=True):
     @property
     def state(self) -> State:
         return self.application_state.state
-
-    def condition(self, condition_type: str) -> Condition | None:
-        return next((each for each in self.conditions if each.type == condition_type), None)
-
-    def holds(self, condition_type: str) -> bool:
-        condition = self.condition(condition_type)
-        return condition is not None and condition.status == "True"
 
 
 def without_fields(status: Status, paths: Iterable[str]) -> Status:

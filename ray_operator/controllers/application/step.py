@@ -1,6 +1,5 @@
 """The scratch pad of one decision: it collects a status, effects and a wake-up."""
 
-from datetime import UTC, datetime
 from typing import Any
 
 from msgspec.structs import replace
@@ -8,7 +7,6 @@ from msgspec.structs import replace
 from ray_operator.controllers.application.inputs import control_under, options_of
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.states import TRANSITIONS
-from ray_operator.core.messages import Event
 from ray_operator.core.plan import LONGEST_MESSAGE, Step
 from ray_operator.core.refusals import Refusal
 from ray_operator.model import conditions, connect, labels
@@ -33,13 +31,8 @@ class ApplicationStep(Step):
             for name in (connect.TOKEN, connect.IDLE_TIMEOUT)
             if name in application.options
         ]
-        self.events: list[Event] = []
         # Why the driver ended, if this step finds that the run has failed.
         self.cause = ""
-
-    @property
-    def timestamp(self) -> datetime:
-        return datetime.fromtimestamp(int(self.now), UTC)
 
     @property
     def driver_name(self) -> ObjectName:
@@ -88,9 +81,6 @@ class ApplicationStep(Step):
             termination_time=None,
             run=None,
         )
-
-    def announce(self, reason: str, message: str, warning: bool = False) -> None:
-        self.events.append(Event(reason, message, warning))
 
     def set_condition(self, condition_type: str, holds: bool, reason: str, message: str = "") -> None:
         old = self.status.condition(condition_type)

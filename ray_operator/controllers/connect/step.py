@@ -1,6 +1,5 @@
 """The scratch pad of one decision about a server."""
 
-from datetime import UTC, datetime
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,7 +8,6 @@ from ray_operator.controllers.connect.observed import ObservedServer, Refused
 from ray_operator.core.backoff import Backoff
 from ray_operator.core.creation import default_options
 from ray_operator.core.effects import Effect
-from ray_operator.core.messages import Event
 from ray_operator.core.observed import QUIET_FAILURES
 from ray_operator.core.plan import LONGEST_MESSAGE, Step
 from ray_operator.core.refusals import Severity
@@ -41,11 +39,6 @@ class ServerStep(Step):
             observed.prepared if observed.prepared and observed.prepared.basis == self.basis else None
         )
         self.rules = Rules(force_after=self.policy.force_delete_after)
-        self.events: list[Event] = []
-
-    @property
-    def timestamp(self) -> datetime:
-        return datetime.fromtimestamp(int(self.now), UTC)
 
     @property
     def pod_name(self) -> ObjectName:
@@ -59,9 +52,6 @@ class ServerStep(Step):
 
     def update(self, **fields: Any) -> None:
         self.status = replace(self.status, **fields)
-
-    def announce(self, reason: str, message: str, warning: bool = False) -> None:
-        self.events.append(Event(reason, message, warning))
 
     def set_condition(self, condition_type: str, value: str, reason: str, message: str = "") -> None:
         stored, message = self.status.conditions, message[:LONGEST_MESSAGE]
