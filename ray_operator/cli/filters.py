@@ -29,10 +29,10 @@ class Filters:
         only_labels = not (self._states or self.problems or self._since is not None)
         return self._selector if only_labels else "the filters"
 
-    def find(self, spark: Client) -> list[Item]:
+    def find(self, spark: Client, cached: bool = False) -> list[Item]:
+        kind = self._kind
         listed = on_objects(
-            spark,
-            lambda objects: objects.list(self._kind.KIND, self._kind, self._selector, self._all_namespaces),
+            spark, lambda objects: objects.list(kind.KIND, kind, self._selector, self._all_namespaces, cached)
         )
         now = time.time()
         return [item for item in listed if self._admits(item, now)]

@@ -23,7 +23,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     filters = Filters(item_class(arguments.kind), arguments)
     with connect(arguments) as spark:
-        found = filters.find(spark)
+        # The search for problems reads everything, and is made when the cluster may be struggling already.
+        found = filters.find(spark, cached=filters.problems)
     print_items(found, arguments, filters.problems)
     if not (found or arguments.output):
         print(f"No {'problem' if filters.problems else arguments.kind}s found.", file=sys.stderr)

@@ -44,7 +44,12 @@ class Objects:
         return await self.session.request("PATCH", kind.path(*await self.locate(name)), patch)
 
     async def list(
-        self, kind: Resource, read: Callable[[bytes], T], selector: str = "", all_namespaces: bool = False
+        self,
+        kind: Resource,
+        read: Callable[[bytes], T],
+        selector: str = "",
+        all_namespaces: bool = False,
+        cached: bool = False,
     ) -> list[T]:
-        query = Query(kind.path(None if all_namespaces else await self.home()), selector)
+        query = Query(kind.path(None if all_namespaces else await self.home()), selector, cached=cached)
         return (await list_objects(self.session, query, read))[0]

@@ -34,6 +34,8 @@ class Query:
     selector: str = ""
     metadata_only: bool = False
     field_selector: str = ""
+    # A list may come from the API server's cache, which is cheaper for it but can be a moment behind.
+    cached: bool = False
 
     def params(self, **more: str) -> dict[str, str]:
         given = {"labelSelector": self.selector, "fieldSelector": self.field_selector, **more}
@@ -72,7 +74,7 @@ P = TypeVar("P", bound=_Paged)
 
 
 def pages(transport: Transport, query: Query) -> AsyncIterator[Page]:
-    """A consistent list. The objects point into their page, so keep only what you copy out of them."""
+    """The objects point into their page, so keep only what you copy out of them."""
     return pages_as(transport, query, decode_page)
 
 
@@ -80,7 +82,8 @@ async def pages_as(transport: Transport, query: Query, decoder: Callable[[bytes]
     accept = METADATA_ONLY_LIST if query.metadata_only else JSON
 
     def fetch(token: str) -> asyncio.Future[bytes]:
-        params = query.params(limit=str(_PAGE_SIZE), **{"continue": token})
+        start = {"resourceVersion": "0"} if query.cached and not token else {"continue": token}
+        params = query.params(limit=str(_PAGE_SIZE), **start)
         return asyncio.ensure_future(
             transport.request("GET", query.path, params=params, accept=accept, timeout=90)
         )

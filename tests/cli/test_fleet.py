@@ -13,6 +13,7 @@ from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from tests.support.applications import scheduled_application, spark_application
 from tests.support.command_line import call
+from tests.support.waiting import wait_for
 
 OUT_OF_MEMORY = "driver container failed with ExitCode: 137, Reason: OOMKilled"
 
@@ -84,6 +85,20 @@ def test_filters_sorting_columns_and_groups(cli, fleet, namespace):
     assert [each["count"] for each in groups] == [2, 1, 1]
     assert groups[0]["names"] == [f"{namespace}/big", f"{namespace}/old"]
     assert cli("list --reason Evicted").err == "No problems found.\n"
+
+
+def test_only_the_list_of_problems_may_be_behind(cli, fleet, control_plane, namespace):
+    def from_cache(line):
+        mark = control_plane.audit.mark()
+        cli(line)
+        path = Kind.APPLICATION.path(namespace) + "?"
+        uris = wait_for(
+            lambda: [e.uri for e in control_plane.audit.requests(since=mark) if path in e.uri], "a list"
+        )
+        return any("resourceVersion=0" in uri for uri in uris)
+
+    assert from_cache("list --problems")
+    assert not from_cache("list") and not from_cache("rerun --problems --dry-run")
 
 
 def test_the_api_server_selects_by_state(kube, fleet, namespace):
