@@ -6,6 +6,7 @@ from contextlib import aclosing
 from ray_operator.client.errors import ClientError, UnavailableError
 from ray_operator.client.logs import in_lines, log_chunks
 from ray_operator.console.visit import Visit
+from ray_operator.model.policy import layers_of
 from ray_operator.model.redaction import secrets_in, without_secrets
 
 TAIL_LINES = 2000
@@ -17,7 +18,8 @@ async def log_updates(visit: Visit) -> AsyncGenerator[dict[str, str | bool]]:
     executor = visit.number("executor")
     try:
         application = await visit.application()
-        secrets = set(secrets_in(application.manifest.get("spec")))
+        layers = layers_of(await visit.policies(application.namespace))
+        secrets = set(secrets_in([application.manifest.get("spec"), *layers]))
         chunks = log_chunks(visit.session, application, executor, True, TAIL_LINES)
         async with aclosing(in_lines(chunks)) as batches:
             async for lines in batches:

@@ -20,6 +20,7 @@ from ray_operator.console.markup import Content, Node, h
 from ray_operator.console.parts import address, copyable, empty, refusal, whole_number
 from ray_operator.kube.watch import Query
 from ray_operator.model.kinds import Kind
+from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.wire import WireObject, decode_object
 
 Read = TypeVar("Read")
@@ -105,6 +106,9 @@ class Visit:
 
     async def rules(self) -> dict[str, list[Rule]]:
         return await self.lately("rules", lambda: rules_in(self.session, self.namespace or None))
+
+    async def policies(self, namespace: str) -> list[SparkPolicy]:
+        return [each for each in (await self.rules()).get(namespace, ()) if isinstance(each, SparkPolicy)]
 
     def applications(self) -> list[Entry]:
         fleet = self.cluster.fleet(self.namespace)

@@ -104,6 +104,25 @@ def test_a_spark_ui_gets_a_guarded_port_of_its_own(control_plane, kube, namespac
     with_console(control_plane.kubeconfig, scenario)
 
 
+def test_the_log_hides_a_secret_that_a_policy_gave(control_plane, kube, namespace, simulator):
+    policy = {"apiVersion": Kind.POLICY.api_version, "kind": "SparkPolicy", "metadata": {"name": "team"}}
+    kube.create(policy | {"spec": {"defaults": {"sparkConf": {"spark.db.password": "hunter2"}}}}, namespace)
+    kube.create(plain_pod("driver", log="using hunter2\n"), namespace)
+    wait_for_phase(kube, namespace, "driver", "Running")
+    kube.create(spark_application("job"), namespace)
+    status = {"applicationState": {"state": "RUNNING"}, "driverInfo": {"podName": "driver"}}
+    kube.patch_status(Kind.APPLICATION, namespace, "job", status)
+
+    async def scenario(address, client):
+        text = ""
+        async with client.ws_connect(f"{address}/log/{namespace}/job") as log:
+            while "using" not in text:
+                text += (await log.receive_json())["text"]
+        assert "using [redacted]" in text
+
+    with_console(control_plane.kubeconfig, scenario)
+
+
 def test_a_port_that_cannot_be_had_gives_one_line(control_plane, capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -10,7 +10,6 @@ from ray_operator.console.markup import Content, Node, h
 from ray_operator.console.parts import facts, lines, section
 from ray_operator.console.visit import Visit
 from ray_operator.controllers.application.inputs import learnt_memory
-from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.redaction import hidden_in, secrets_in, without_values
 from ray_operator.spark.inputs import digest_of
 from ray_operator.spark.layers import layered
@@ -30,8 +29,7 @@ async def effective_spec(visit: Visit, application: SparkApplication, explanatio
     """Status says which fields policies set, but not to what, so the values come from the policies."""
     status, policies, doubt = application.status, [], ""
     if applied := status.policies:
-        rules = (await visit.rules()).get(application.namespace, ())
-        readable = {each.key.name: each for each in rules if isinstance(each, SparkPolicy)}
+        readable = {each.key.name: each for each in await visit.policies(application.namespace)}
         policies = [readable[name] for name in applied.names if name in readable]
         doubt = "" if digest_of(policies) == applied.digest else _DOUBT
     spec = application.manifest.get("spec") or {}
