@@ -10,7 +10,6 @@ from ray_operator.core.controller import Permission
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.lease import lease_of
 from ray_operator.kube.permissions import Need, may
-from ray_operator.kube.scope import Scope
 from ray_operator.kube.transport import MERGE_PATCH, METADATA_ONLY, Transport
 from ray_operator.kube.watch import Query, Watch, pages
 from ray_operator.model import labels
@@ -45,14 +44,15 @@ class FinalizerJanitor:
         else:
             self._held[item.uid] = item
 
-    async def run(self, scope: Scope, leading: Callable[[], bool]) -> None:
+    async def run(self, served: Callable[[], frozenset[str] | None]) -> None:
+        """`served` gives None while nothing may be released."""
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._watch.run())
             while True:
                 await asyncio.sleep(_ROUND_INTERVAL)
-                if leading() and scope.known and scope.namespaces is not None:
+                if (namespaces := served()) is not None:
                     try:
-                        await self._release_abandoned(scope.namespaces)
+                        await self._release_abandoned(namespaces)
                     except ApiError as error:
                         logger.warning("Cannot release applications that are out of scope: {}", error)
 

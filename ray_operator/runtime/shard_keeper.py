@@ -44,6 +44,8 @@ class ShardKeeper:
         self.index = config.share.index
         self.ready = False
         self.problems: list[Problem] = []
+        # Under a limited scope: the namespaces of its last answered orders, and of any since.
+        self.may_serve: frozenset[str] = frozenset()
         self.node = node
         self.answered_at = time.monotonic()
         self._config = config
@@ -55,9 +57,10 @@ class ShardKeeper:
 
     async def run(self) -> None:
         while True:
-            handle = self.handle
+            handle, orders = self.handle, self._orders()
+            self.may_serve |= orders.namespaces or frozenset()
             try:
-                pulse = await asyncio.wait_for(handle.beat(self._orders()), _FROZEN_AFTER)
+                pulse = await asyncio.wait_for(handle.beat(orders), _FROZEN_AFTER)
             except (TimeoutError, ShardUnavailableError) as error:
                 if self.ready:
                     logger.warning("Shard {} is down and will be restarted", self.index)
@@ -69,7 +72,7 @@ class ShardKeeper:
             write_lines(pulse.logs)
             self._mandate.consider(pulse.symptoms)
             if handle is self.handle:
-                self.problems = pulse.problems
+                self.problems, self.may_serve = pulse.problems, orders.namespaces or frozenset()
                 self._mandate.places.note(self.index, pulse.demand)
                 self._incarnation, self._shard_clock = pulse.incarnation, pulse.clock
                 self.ready, self.node, self.answered_at = pulse.ready, pulse.node, time.monotonic()

@@ -126,7 +126,7 @@ class Supervisor:
                     chores.append(self._lease.campaign(self._fit_to_lead))
                 if self._settings.uses_finalizer and self._settings.has_limited_scope:
                     janitor = FinalizerJanitor(self._transport, self._settings)
-                    chores.append(janitor.run(self._scope, lambda: time.monotonic() < self.write_until))
+                    chores.append(janitor.run(self._served))
                 tasks = [group.create_task(chore) for chore in chores]
                 await stop.wait()
                 for task in tasks:
@@ -164,6 +164,12 @@ class Supervisor:
             log_format=settings.log_format,
             metrics_labels=settings.metrics_labels,
         )
+
+    def _served(self) -> frozenset[str] | None:
+        """A shard that has yet to hear of a narrower scope would put a dropped finalizer back."""
+        if self.namespaces is None or not self._scope.known or time.monotonic() >= self.write_until:
+            return None
+        return self.namespaces.union(*(shard.may_serve for shard in self.shards))
 
     def _longest_silence(self) -> float:
         return time.monotonic() - min(shard.answered_at for shard in self.shards)

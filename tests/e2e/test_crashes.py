@@ -1,13 +1,13 @@
 """G9: memory is a cache. Whatever is killed, each attempt has one driver and nothing is left."""
 
 import os
-import re
 import signal
 
 import psutil
 import pytest
 
 from ray_operator.model.kinds import Kind
+from tests.support.operators import shard_pids
 from tests.support.scene import on_failure
 
 NAMES = [f"job{number}" for number in range(6)]
@@ -54,12 +54,12 @@ def test_g9_killing_an_applications_actor(scene):
 
 def test_g9_killing_the_shards_takes_their_dedicated_actors_along(scene):
     children = pool_processes(scene)
-    pids = dict(re.findall(r"Shard (\d) is ready .*?pid (\d+)", scene.operator.output()))
+    pids = shard_pids(scene.operator)
     assert len(pids) == len(children) == 2
 
     fail_first_attempts(scene)
     for pid in pids.values():
-        os.kill(int(pid), signal.SIGKILL)
+        os.kill(pid, signal.SIGKILL)
 
     assert_one_driver_for_each_attempt(scene)
     assert psutil.wait_procs(children, timeout=30)[1] == []

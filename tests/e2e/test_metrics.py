@@ -2,12 +2,12 @@
 
 import itertools
 import os
-import re
 import signal
 
 import pytest
 
 from tests.support.metrics import Scrape
+from tests.support.operators import shard_pids
 
 
 def scrape(scene):
@@ -54,8 +54,8 @@ def test_a_frozen_and_then_killed_shard_neither_hangs_a_scrape_nor_changes_a_cou
     scene.start()
     scene.wait(lambda: scrape(scene)("spark_executor_running_count") == 2, "two executors in the gauge")
     before = scrape(scene)
-    pids = dict(re.findall(r"Shard (\d) is ready .*?pid (\d+)", scene.operator.output()))
-    pid = next(int(pid) for shard, pid in pids.items() if before("ray_operator_actors", shard=shard))
+    pids = shard_pids(scene.operator)
+    pid = next(pid for shard, pid in pids.items() if before("ray_operator_actors", shard=str(shard)))
 
     os.kill(pid, signal.SIGSTOP)
     try:

@@ -1,6 +1,5 @@
 """Shards on an existing Ray cluster of two nodes, one of which is killed (G9)."""
 
-import re
 import secrets
 import socket
 import sys
@@ -9,6 +8,7 @@ from contextlib import ExitStack, closing
 from ray_operator.runtime.local_ray import node_environment, scratch_folder
 from ray_operator.sandbox.child import LOOPBACK, Child, environment_with, free_port
 from ray_operator.sandbox.operator_process import OperatorProcess
+from tests.support.operators import shard_pids
 from tests.support.scene import Scene, on_failure
 
 
@@ -58,8 +58,7 @@ def test_g9_shards_spread_to_a_new_node_and_survive_its_loss(
         stack.enter_context(closing(worker))
 
         def shards_on(node):
-            pids = dict(re.findall(r"Shard (\d) is ready .*?pid (\d+)", operator.output())).values()
-            return len({int(pid) for pid in pids} & {each.pid for each in node.processes()})
+            return len(set(shard_pids(operator).values()) & {each.pid for each in node.processes()})
 
         scene.wait(lambda: (shards_on(head), shards_on(worker)) == (2, 2), "two shards on each node", 150)
         assert operator.output().count("Moving shard") == 2

@@ -3,11 +3,13 @@
 import subprocess
 import sys
 
+import psutil
+
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.child import environment_with
 from tests.support.chart_account import chart_account
-from tests.support.operators import OperatorWithoutRay
+from tests.support.operators import OperatorWithoutRay, shard_pids
 from tests.support.scene import Scene
 from tests.support.waiting import stays_true
 
@@ -23,7 +25,7 @@ def test_a_selector_brings_a_namespace_into_scope_and_out_again(kube, namespace,
     def select(value):
         kube.patch(Kind.NAMESPACE, None, namespace, {"metadata": {"labels": {"spark": value}}})
 
-    scene = scene_with(namespace_selector="spark=yes", **LEAN)
+    scene = scene_with(on_ray=True, namespace_selector="spark=yes", **LEAN)
     scene.submit(run_time="forever")
     stays_true(lambda: not scene.requests(), "no request")
 
@@ -31,7 +33,14 @@ def test_a_selector_brings_a_namespace_into_scope_and_out_again(kube, namespace,
     scene.running()
     assert finalizers(scene) == [labels.FINALIZER]
 
-    select(None)
+    # Until it hears of the change, the shard would put the finalizer back, and there it would stay.
+    shard = psutil.Process(shard_pids(scene.operator)[0])
+    shard.suspend()
+    try:
+        select(None)
+        stays_true(lambda: finalizers(scene), "the finalizer", 2.5)
+    finally:
+        shard.resume()
     scene.wait(lambda: not finalizers(scene), "the release")
     assert len(scene.executors()) == 2
 

@@ -1,6 +1,7 @@
 """Operators for end-to-end tests."""
 
 import contextlib
+import re
 import sys
 from pathlib import Path
 
@@ -27,3 +28,8 @@ class RespawningOperator(OperatorWithoutRay):
         for process in psutil.Process(self.pid).children():
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
+
+
+def shard_pids(operator):
+    """By each shard's number, from the log."""
+    return {int(n): int(pid) for n, pid in re.findall(r"Shard (\d) is ready .*?pid (\d+)", operator.output())}
