@@ -1,7 +1,7 @@
 """Whose an object is (G5). A name, or the app-name label alone, proves nothing."""
 
-from collections.abc import Collection
-from functools import lru_cache
+from collections.abc import Callable, Collection
+from functools import cache, lru_cache
 
 from ray_operator.model import labels
 from ray_operator.model.keys import Key
@@ -19,16 +19,26 @@ _key = lru_cache(maxsize=256)(Key)
 
 def claimed_by(kind: Resource, metadata: Metadata, owner_kind: Resource = _APPLICATION) -> Key | None:
     """The resource whose labels, together with a run's identity, the object carries."""
-    tags, marks = metadata.labels, MARKS[owner_kind]
-    if not (uid := tags.get(marks.uid)) or not (name := tags.get(marks.name)):
-        return None
-    if labels.SUBMISSION_ID not in tags and marks.always_of_a_run:
-        return None
-    if kind is _POD and tags.get(labels.SPARK_ROLE) not in marks.roles:
-        return None
-    if is_foreign(metadata, owner_kind):
-        return None
-    return _key(metadata.namespace, metadata.annotations.get(labels.FULL_NAME_ANNOTATION, name), uid)
+    return claimant(kind, owner_kind)(metadata)
+
+
+@cache
+def claimant(kind: Resource, owner_kind: Resource) -> Callable[[Metadata], Key | None]:
+    """`claimed_by` for a watch, which looks up once what is the same for all its events."""
+    marks = MARKS[owner_kind]
+    uid_label, name_label, roles = marks.uid, marks.name, marks.roles if kind is _POD else None
+
+    def claim(metadata: Metadata) -> Key | None:
+        tags = metadata.labels
+        if not (uid := tags.get(uid_label)) or not (name := tags.get(name_label)):
+            return None
+        if labels.SUBMISSION_ID not in tags and marks.always_of_a_run:
+            return None
+        if (roles and tags.get(labels.SPARK_ROLE) not in roles) or is_foreign(metadata, owner_kind):
+            return None
+        return _key(metadata.namespace, metadata.annotations.get(labels.FULL_NAME_ANNOTATION, name), uid)
+
+    return claim
 
 
 def is_foreign(metadata: Metadata, owner_kind: Resource = _APPLICATION) -> bool:

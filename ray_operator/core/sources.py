@@ -3,7 +3,7 @@
 from functools import partial
 
 from ray_operator.core.controller import NamespaceSource, Source
-from ray_operator.core.ownership import claimed_by
+from ray_operator.core.ownership import claimant
 from ray_operator.core.policy import Policy, check_options
 from ray_operator.core.workload import compare_records
 from ray_operator.model.kinds import Internal, Kind
@@ -24,7 +24,7 @@ def record_source(owner_kind: Kind, kind: Kind) -> Source:
     return Source(
         kind,
         partial(record_from, kind),
-        lambda metadata: claimed_by(kind, metadata, owner_kind),
+        claimant(kind, owner_kind),
         compare_records,
         bucketed=True,
         metadata_only=kind in METADATA_IS_ENOUGH,

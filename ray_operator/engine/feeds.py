@@ -45,22 +45,28 @@ def feeds_of(routers: Iterable[Router], holds: Holds, namespace: str | None) -> 
     }
 
 
+# Each feed that wants an object, with what it keeps of it.
+_Taken = tuple[tuple[Feed, Any], ...]
+
+
 class _Shared:
     def __init__(self, feeds: list[Feed]) -> None:
         self._feeds = feeds
 
-    def slim(self, wire: WireObject) -> list[Any] | None:
-        items = [feed.slim(wire) for feed in self._feeds]
-        return items if any(items) else None
+    def slim(self, wire: WireObject) -> _Taken | None:
+        taken: _Taken = ()
+        for feed in self._feeds:
+            if item := feed.slim(wire):
+                taken += ((feed, item),)
+        return taken or None
 
-    def apply(self, items: list[Any], deleted: bool, /) -> None:
-        for feed, item in zip(self._feeds, items, strict=True):
-            if item:
-                feed.apply(item, deleted)
+    def apply(self, taken: _Taken, deleted: bool, /) -> None:
+        for feed, item in taken:
+            feed.apply(item, deleted)
 
-    def replace(self, rows: list[list[Any]], /) -> None:
-        for column, feed in enumerate(self._feeds):
-            feed.replace([row[column] for row in rows if row[column]])
+    def replace(self, rows: list[_Taken], /) -> None:
+        for feed in self._feeds:
+            feed.replace([item for row in rows for taker, item in row if taker is feed])
 
 
 class ResourceFeed:
@@ -137,11 +143,12 @@ class ObjectFeed:
         self._homes: dict[str, Key] = {}
 
     def slim(self, wire: WireObject) -> Routed | None:
-        key, keep = self._source.route(wire.metadata), self._source.keep
+        source = self._source
+        key = source.route(wire.metadata)
         # Checked even if the watch selects by bucket: an edited label must not start a second actor.
-        if key and self._holds(key.namespace, key.name) and (keep is None or keep(wire)):
-            return key, self._source.parse(wire)
-        return (None, self._source.parse(wire)) if wire.metadata.uid in self._homes else None
+        if key and self._holds(key.namespace, key.name) and (source.keep is None or source.keep(wire)):
+            return key, source.parse(wire)
+        return (None, source.parse(wire)) if self._homes and wire.metadata.uid in self._homes else None
 
     def apply(self, routed: Routed, deleted: bool, /) -> None:
         key, item = routed

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from ray_operator.engine.feeds import feeds_of
@@ -32,6 +33,8 @@ class Share:
 def watches_of(
     transport: Transport, routers: Iterable[Router], share: Share, namespace: str | None, timeout: float
 ) -> dict[Resource, Watch[Any]]:
+    # Events come in runs for the same few applications.
+    holds = lru_cache(maxsize=256)(share.holds)
     return {
         kind: Watch(
             transport,
@@ -40,5 +43,5 @@ def watches_of(
             feed,
             timeout=timeout,
         )
-        for kind, (feed, bucketed, metadata_only) in feeds_of(routers, share.holds, namespace).items()
+        for kind, (feed, bucketed, metadata_only) in feeds_of(routers, holds, namespace).items()
     }

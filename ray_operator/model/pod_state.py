@@ -103,9 +103,11 @@ _specs = msgspec.json.Decoder(_PodSpec)
 def read_pod_state(raw: msgspec.Raw) -> tuple[str, Ending | None, Obstacle | None]:
     """The phase, how the Spark container ended, and what keeps it from starting."""
     text = bytes(raw)
-    # Most events are of this sort. Text inside a JSON string cannot match, since its quotes are escaped.
+    # Most events are of these sorts. Text inside a JSON string cannot match, since its quotes are escaped.
     if b'"phase":"Running"' in text and b'"terminated"' not in text:
         return "Running", None, None
+    if b'"phase":"Pending"' in text and b'"False"' not in text and b'"waiting"' not in text:
+        return "Pending", None, None
     status = _statuses.decode(raw)
     phase = intern(status.phase)
     if phase == "Pending":

@@ -1,6 +1,7 @@
 """The few hundred bytes that we keep of each pod, service, ingress and config map."""
 
 from enum import StrEnum
+from functools import lru_cache
 from sys import intern
 
 import msgspec
@@ -147,7 +148,7 @@ def name_of(manifest: Manifest) -> ObjectName:
 def record_from(kind: Kind, wire: WireObject) -> Record:
     metadata = wire.metadata
     tags = metadata.labels
-    role = _role(kind, metadata)
+    role = _POD_ROLES.get(tags.get(labels.SPARK_ROLE, ""), _DRIVER) if kind is _POD else _role(kind, metadata)
     owner_kinds = _WORKLOADS if role in _OWNED_BY_APPLICATION else (_POD,)
     record = Record(
         kind=kind,
@@ -174,8 +175,9 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
         )
     if kind is _POD:
         record.phase, record.ending, record.obstacle = read_pod_state(wire.status)
-        record.interrupted = _was_interrupted(record.ending, record.deletion)
-        if record.deletion and not record.ending:
+        if record.deletion and record.ending:
+            record.interrupted = _was_interrupted(record.ending, record.deletion)
+        elif record.deletion:
             record.disruption = read_disruption(wire.status)
         if record.disruption or (record.ending and (record.ending.exit_code or record.ending.disruption)):
             record.node = read_node(wire.spec)
@@ -224,8 +226,6 @@ def _read_gates(driver: Record, wire: WireObject) -> None:
 
 def _role(kind: Kind, metadata: Metadata) -> Role:
     tags = metadata.labels
-    if kind is _POD:
-        return _POD_ROLES.get(tags.get(labels.SPARK_ROLE, ""), _DRIVER)
     if kind in (Kind.INGRESS, Kind.HTTP_ROUTE, *POD_GROUPS) or (
         kind is Kind.SERVICE and labels.CREATED in tags
     ):
@@ -233,14 +233,13 @@ def _role(kind: Kind, metadata: Metadata) -> Role:
     return Role.FRONT if any(each.kind in _WORKLOADS for each in metadata.owner_references) else Role.SUPPORT
 
 
-def _was_interrupted(ending: Ending | None, deletion: Deletion | None) -> bool:
-    if ending is None or deletion is None:
-        return False
+def _was_interrupted(ending: Ending, deletion: Deletion) -> bool:
     if ending.at is not None and ending.at != deletion.requested_at:
         return ending.at > deletion.requested_at
     # The API server gives no grace period to a pod that has already finished.
     return deletion.grace_ends_at > deletion.requested_at
 
 
+@lru_cache(maxsize=256)
 def _number(label: str) -> int:
-    return int(label) if label.isascii() and label.isdigit() and len(label) < 10 else 0
+    return int(label) if label.isdecimal() and len(label) < 10 else 0
