@@ -65,7 +65,8 @@ class ObservedWorkload(Observed[R]):
     @property
     def pace(self) -> float:
         # A pass over a teardown costs O(objects), so larger runs batch for longer.
-        return 0.05 + len(self.objects) / 10_000
+        # There is little to decide until the last delete is answered, and that answer is urgent.
+        return (1.0 if self.teardown.unanswered else 0.05) + len(self.objects) / 10_000
 
     @property
     def recorded_run(self) -> tuple[str, str]:

@@ -1,6 +1,6 @@
 """Deletes by name in the background. Actors take turns, so a huge teardown delays no small one."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import msgspec
 
@@ -17,8 +17,9 @@ CONCURRENT_DELETES = 16
 
 
 class Deleter:
-    def __init__(self, api: Api) -> None:
+    def __init__(self, api: Api, on_answer: Callable[[], None] = lambda: None) -> None:
         self._api = api
+        self._on_answer = on_answer
         self._workers = FairWorkers(CONCURRENT_DELETES, self._work)
 
     @property
@@ -34,7 +35,10 @@ class Deleter:
 
     async def _work(self, turn: Turn[Record]) -> None:
         assert isinstance(turn.requester, Mailbox)
-        turn.requester.post(await self._delete(turn.namespace, turn.item), urgent=False)
+        answer = await self._delete(turn.namespace, turn.item)
+        is_last = self._workers.queue.unfinished(turn.namespace, turn.requester) == 1
+        turn.requester.post(answer, urgent=is_last)
+        self._on_answer()
 
     async def _delete(self, namespace: str, record: Record) -> Deleted:
         options: Manifest = {"preconditions": {"uid": record.uid}, "propagationPolicy": "Background"}

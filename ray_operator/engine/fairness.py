@@ -38,18 +38,25 @@ class FairQueue(Generic[T]):
     def __bool__(self) -> bool:
         return bool(self._waiting)
 
+    def __contains__(self, namespace: str) -> bool:
+        return namespace in self._waiting
+
     def put(self, namespace: str, requester: Hashable, items: Iterable[T]) -> None:
         if added := list(items):
             self._waiting.setdefault(namespace, OrderedDict()).setdefault(requester, deque()).extend(added)
             self._queued[namespace] += len(added)
 
-    def next_up(self, places: int = 0) -> tuple[str, Hashable] | None:
-        """Whose turn it is, if anyone may start. `places` narrows the queue for the moment."""
+    def next_up(
+        self, places: int = 0, must_wait: Callable[[str], bool] = lambda _: False
+    ) -> tuple[str, Hashable] | None:
+        """Whose turn it is, if anyone may start. The arguments narrow the queue for the moment."""
         if not self._waiting or self.running >= _OVERDRAFT * self._places:
             return None
         places = places or self._places
-        # Only those that hold a place are ever passed over, so this is short however many wait.
+        # Only those that hold a place, or just did, are ever passed over, so this is short however many wait.
         for namespace, requesters in self._waiting.items():
+            if must_wait(namespace):
+                continue
             held = self._by_namespace[namespace]
             if self.running < places or held < max(1, places // (len(self._by_namespace) or 1)):
                 for requester in requesters:
@@ -71,6 +78,10 @@ class FairQueue(Generic[T]):
             counts[name] -= 1
             if not counts[name]:
                 del counts[name]
+
+    def unfinished(self, namespace: str, requester: Hashable) -> int:
+        waiting = self._waiting[namespace].get(requester, ()) if namespace in self._waiting else ()
+        return len(waiting) + self._by_requester[namespace, requester]
 
     def forget(self, namespace: str, requester: Hashable) -> None:
         while requester in self._waiting.get(namespace, ()):

@@ -41,12 +41,12 @@ class Manager:
         self.api = api
         self.recorder = recorder
         self.handlers = handlers or {}
-        self.deleter = Deleter(api)
         self.callers = Callers(api, self.serves)
         self.retries: Counter[tuple[Resource, str]] = Counter()
         self.running = False
         self._namespaces: frozenset[str] | None = None
         self.placer = Placer(pool, most_dedicated, clock)
+        self.deleter = Deleter(api, self.placer.note_busy)
         self._clock = clock
         self._shard = shard
         self._tasks: dict[Entry, asyncio.Task[None]] = {}
@@ -192,9 +192,11 @@ class _ShardLink:
         try:
             match request:
                 case Call():
+                    body = await manager.api.call(request, entry.key.uid)
+                    # Only now: a burst's requests all join the line at its start, and then wait there.
                     if request.lane is Lane.SUBMIT:
-                        manager.placer.note_submission()
-                    return Result(await manager.api.call(request, entry.key.uid))
+                        manager.placer.note_busy()
+                    return Result(body)
                 case Delete(records):
                     manager.deleter.enqueue(entry.key.namespace, records, entry.mailbox)
                 case Task(name, argument):

@@ -15,7 +15,7 @@ from ray_operator.engine.mailbox import Mailbox
 from ray_operator.engine.ports import Host, HostLostError, Pool
 
 _PACE = 0.5
-# Starting a process takes CPU from submissions, so it waits for a pause in them, though not for long.
+# Starting a process takes CPU from submissions and deletes, so it waits for a pause, though not for long.
 _LULL, _LONGEST_WAIT_FOR_LULL = 0.5, 20.0
 _START_BACKOFF = Backoff(2.0, 60.0)
 _NEW = Standing()
@@ -52,7 +52,7 @@ class Placer:
         self._holders: set[Seat] = set()
         self._greatest: list[Claim] = []
         self._changed = asyncio.Event()
-        self._submitted_at = 0.0
+        self._busy_at = 0.0
         self._task: asyncio.Task[None] | None = None
 
     @property
@@ -73,8 +73,8 @@ class Placer:
             self._places = places
             self._changed.set()
 
-    def note_submission(self) -> None:
-        self._submitted_at = self._clock()
+    def note_busy(self) -> None:
+        self._busy_at = self._clock()
 
     def note(self, seat: Seat, standing: Standing) -> None:
         before, seat.standing = seat.standing.claim, standing
@@ -115,6 +115,8 @@ class Placer:
             await self._lull()
             if seat := self._rank():
                 self._holders.add(seat)
+                # So that it counts as a holder at once, or another shard could win its place while it starts.
+                self._rank()
                 failures = 0 if await self._start(seat) else failures + 1
                 self._changed.set()
                 await asyncio.sleep(_START_BACKOFF.doubled(failures) if failures else 0)
@@ -138,7 +140,7 @@ class Placer:
 
     async def _lull(self) -> None:
         give_up_at = self._clock() + _LONGEST_WAIT_FOR_LULL
-        while 0 < (pause := min(self._submitted_at + _LULL, give_up_at) - self._clock()) <= _LULL:
+        while 0 < (pause := min(self._busy_at + _LULL, give_up_at) - self._clock()) <= _LULL:
             await asyncio.sleep(max(pause, _LULL / 10))
 
     async def _start(self, seat: Seat) -> bool:

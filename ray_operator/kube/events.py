@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 import msgspec
@@ -18,11 +19,13 @@ from ray_operator.model.kinds import Kind, Resource
 _MOST_QUEUED = 10_000
 _WRITERS = 4
 _LONGEST_MESSAGE = 1024
+_BURST_POLL = 0.25
 
 
 class EventRecorder:
-    def __init__(self, api: Api) -> None:
+    def __init__(self, api: Api, is_in_burst: Callable[[str], bool] = lambda _: False) -> None:
         self.dropped = 0
+        self._is_in_burst = is_in_burst
         self._api = api
         self._writers = FairWorkers(_WRITERS, self._write)
         self._last_stamp = 0
@@ -45,6 +48,9 @@ class EventRecorder:
 
     async def _write(self, turn: Turn[tuple[Resource, Key, Event, int]]) -> None:
         kind, key, event, stamp = turn.item
+        # Events are a third of a burst's writes, and no driver waits for them. None is lost to this delay.
+        while self._is_in_burst(key.namespace) and self.backlog < _MOST_QUEUED / 2:
+            await asyncio.sleep(_BURST_POLL)
         at = datetime.fromtimestamp(stamp // 10**9, UTC)
         manifest = {
             "apiVersion": "v1",

@@ -52,6 +52,8 @@ _LARGEST_PAGE = 16 << 20
 _THROTTLED_TRIES = 5
 _LONGEST_RETRY_AFTER = 60.0
 _LOWER_LANES_TURN = 4
+_BURST_ENDS_AFTER = 2.0
+_LONGEST_GIVING_WAY = 0.5
 
 
 class Gateway:
@@ -68,6 +70,13 @@ class Gateway:
         self._closed_until = 0.0
         self._reopening: asyncio.TimerHandle | None = None
         self._admitted = 0
+        # For each namespace with drivers in line, when one last got through.
+        self._moved_at: dict[str, float] = {}
+
+    def is_in_burst(self, namespace: str) -> bool:
+        """Whether its drivers wait for their turn, in a line that moves."""
+        moved_lately = time.monotonic() < self._moved_at.get(namespace, -math.inf) + _BURST_ENDS_AFTER
+        return moved_lately and namespace in self._lanes[Lane.SUBMIT]
 
     async def call(self, call: Call, requester: str = "") -> bytes:
         if not call.name and call.verb not in (Verb.LIST, Verb.CREATE):
@@ -130,6 +139,10 @@ class Gateway:
 
     def _leave(self, call: Call, requester: str) -> None:
         self._lanes[call.lane].finish(call.namespace, requester)
+        if call.lane is Lane.SUBMIT:
+            self._moved_at[call.namespace] = time.monotonic()
+            if call.namespace not in self._lanes[Lane.SUBMIT]:
+                del self._moved_at[call.namespace]
         self._admit()
 
     def _admit(self) -> None:
@@ -158,12 +171,24 @@ class Gateway:
         lanes = []
         crowded = False
         for lane, queue in self._lanes.items():
-            # Runs that have begun go first, or a burst's pods would all wait for their ConfigMaps to its end.
             backed_up = lane is Lane.SUBMIT and self._lanes[Lane.STATUS]
-            if whose := queue.next_up(1 if backed_up else _SLOTS[lane][crowded]):
+            if (
+                whose := queue.next_up(1, self._is_ahead)
+                if backed_up
+                else queue.next_up(_SLOTS[lane][crowded])
+            ):
                 lanes.append((queue, whose))
             crowded = crowded or queue.running > 0
         return lanes
+
+    def _is_ahead(self, namespace: str) -> bool:
+        """Runs that have begun go first, or a burst's pods would all wait for their ConfigMaps to its end."""
+        begun = self._lanes[Lane.STATUS]
+        return (
+            begun.running >= _SLOTS[Lane.STATUS][0]
+            and namespace in begun
+            and time.monotonic() < self._moved_at.get(namespace, -math.inf) + _LONGEST_GIVING_WAY
+        )
 
     def _reopen(self) -> None:
         self._reopening = None

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from loguru import Message, Record
 
 _MOST_BUFFERED = 20_000
-_BATCH_DELAY = 0.05
+# Each batch costs a Ray call, which is dearer than all the lines in it.
+_BATCH_DELAY = 0.25
 # Users' text appears in messages, and must not be able to start a line or move a cursor.
 _ESCAPES = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(0x7F, 0xA0), 0x2028, 0x2029)}
 

@@ -154,7 +154,7 @@ class ShardServer:
         config = self._config
         self._transport = Transport(connection)
         self._gateway = Gateway(self._transport, config.requests_per_second)
-        self._events = EventRecorder(self._gateway)
+        self._events = EventRecorder(self._gateway, self._gateway.is_in_burst)
         submitter = SparkSubmit(
             config.spark_submit,
             lambda: self._transport.connection,

@@ -68,3 +68,14 @@ def test_every_delete_is_answered_and_an_accepted_one_does_not_mean_gone(
         assert (outcome.gone, outcome.problem) == (gone, problem)
 
     run_virtually(main())
+
+
+def test_only_the_last_answer_wakes_the_actor():
+    async def main():
+        mailbox = Mailbox()
+        Deleter(SlowApi()).enqueue("a", MANY[: 3 * CONCURRENT_DELETES], mailbox)
+        news = await mailbox.take(60, pace=30)
+        assert len(news.messages) == 3 * CONCURRENT_DELETES
+        assert asyncio.get_running_loop().time() == pytest.approx(3, abs=0.01)
+
+    run_virtually(main())

@@ -6,9 +6,12 @@ from types import SimpleNamespace
 import pytest
 
 from ray_operator.core.effects import Call, Lane, Verb
+from ray_operator.core.messages import Event
 from ray_operator.kube import gateway as gateway_module
+from ray_operator.kube.events import EventRecorder
 from ray_operator.kube.gateway import Gateway
 from ray_operator.model.errors import ApiError
+from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind
 from tests.support.virtual_time import run_virtually
 
@@ -70,6 +73,46 @@ def test_new_drivers_trickle_while_runs_that_have_begun_are_queueing() -> None:
         await asyncio.gather(send(gateway, Lane.STATUS, 96), send(gateway, Lane.SUBMIT, 40))
         assert server.lanes(until=2.5) == {"STATUS": 72, "SUBMIT": 3}
         assert now() < 9
+
+    run_virtually(main())
+
+
+class QuickPods(Server):
+    async def request(self, method, path, body, **options):
+        self._latency = 0.01 if path.endswith("SUBMIT") else 0.2
+        return await super().request(method, path, body, **options)
+
+
+def test_a_bursts_drivers_do_not_run_ahead_of_their_config_maps():
+    waits = []
+
+    async def run(gateway, name):
+        await gateway.call(Call(Verb.GET, Kind.POD, "a", "SUBMIT", lane=Lane.SUBMIT), name)
+        created_at = now()
+        for _ in range(4):
+            await gateway.call(Call(Verb.GET, Kind.POD, "a", "STATUS"), name)
+        waits.append(now() - created_at)
+
+    async def main():
+        gateway = Gateway(QuickPods())
+        await asyncio.gather(*(run(gateway, str(number)) for number in range(300)))
+        # The status lane was never idle.
+        assert now() < 300 * 4 * 0.2 / 24 + 1
+
+    run_virtually(main())
+    assert max(waits) < 2
+
+
+@pytest.mark.parametrize(("namespace", "seconds"), [("a", 4), ("b", 0.1)])
+def test_g8_a_full_status_lane_starves_no_driver_and_holds_back_only_its_own(namespace, seconds):
+    async def main():
+        gateway = Gateway(QuickPods())
+        backlog = send(gateway, Lane.STATUS, 1000)
+        await asyncio.sleep(1)
+        call = Call(Verb.GET, Kind.POD, namespace, "SUBMIT", lane=Lane.SUBMIT)
+        await asyncio.gather(*(gateway.call(call, str(number)) for number in range(5)))
+        assert now() < 1 + seconds and not backlog.done()
+        await backlog
 
     run_virtually(main())
 
@@ -175,5 +218,24 @@ def test_a_replica_whose_lease_ran_out_reads_but_does_not_write() -> None:
         with pytest.raises(ApiError, match="not the leader"):
             await send(gateway, Lane.STATUS)
         assert len(server.arrivals) == 1
+
+    run_virtually(main())
+
+
+@pytest.mark.parametrize(("latency", "drivers", "held"), [(0.1, 400, True), (30, 24, False)])
+def test_g8_only_a_burst_that_moves_delays_events_and_only_its_own(latency, drivers, held):
+    async def main():
+        server = Server(latency)
+        gateway = Gateway(server)
+        recorder = EventRecorder(gateway, gateway.is_in_burst)
+        burst = send(gateway, Lane.SUBMIT, drivers)
+        await asyncio.sleep(1)
+        for namespace in "aaaaab":
+            recorder.record(Kind.APPLICATION, Key(namespace, "job", "uid"), Event("Reason", ""))
+        await asyncio.sleep(2)
+        assert server.lanes(until=now())["events"] == (1 if held else 2)
+        await burst
+        await recorder.flush(1000)
+        assert (server.lanes(until=now())["events"], recorder.dropped) == (6, 0)
 
     run_virtually(main())
