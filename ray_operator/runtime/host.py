@@ -3,6 +3,8 @@
 import os
 from typing import Any
 
+import uvloop
+
 from ray_operator.controllers.registry import declared
 from ray_operator.core.effects import Request
 from ray_operator.core.messages import News, Report
@@ -38,15 +40,20 @@ class _RemoteLink:
 
 
 class DedicatedActor:
+    """Its methods are not async, so Ray runs them on the main thread.
+
+    While that thread is free, Ray wakes it a hundred times a second, which is most of an idle worker's CPU.
+    """
+
     def __init__(self, shard: Any, number: int, policy: Policy, log_level: str, log_format: str) -> None:
         self._controllers = {each.kind: each for each in declared(policy)}
         self._logs = LogBuffer()
         configure_logging(log_level, log_format, self._logs.write)
         self._link = _RemoteLink(shard, number, self._logs)
 
-    async def pid(self) -> int:
+    def pid(self) -> int:
         return os.getpid()
 
-    async def run(self, observed: Observed[Any]) -> tuple[Observed[Any] | None, list[str]]:
-        result = await Actor(self._controllers[observed.kind], observed, self._link).run()
+    def run(self, observed: Observed[Any]) -> tuple[Observed[Any] | None, list[str]]:
+        result = uvloop.run(Actor(self._controllers[observed.kind], observed, self._link).run())
         return result, self._logs.drain()
