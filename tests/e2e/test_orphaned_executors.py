@@ -14,7 +14,7 @@ def test_g6_executors_have_the_driver_and_the_templates_owner_only(placed, place
 
     for pod in placed.executors():
         assert {each["name"] for each in pod["metadata"]["ownerReferences"]} == {"anchor", "job-driver"}
-    assert len(placed.dedicated_pids()) == (1 if placement == "unlimited" else 0)
+    assert [each["placement"] for each in placed.actors()] == ["dedicated" if placement else "packed"]
 
     # The second owner keeps the garbage collector off them, so only we can have removed them.
     placed.delete(Kind.APPLICATION, "job")

@@ -6,7 +6,7 @@ from ray_operator import AsyncClient
 from ray_operator.model.kinds import Kind
 
 
-def test_racing_reconciles_each_see_what_came_before_them(placed, control_plane):
+def test_racing_reconciles_each_see_what_came_before_them(placed, placement, control_plane):
     placed.start(labels={"team": "a"})
 
     async def race():
@@ -26,5 +26,5 @@ def test_racing_reconciles_each_see_what_came_before_them(placed, control_plane)
     with placed.proxy.drop_events(is_driver):
         before, after = asyncio.run(race())
 
-    assert before["job"].placement == ("dedicated" if placed.dedicated_pids() else "packed")
+    assert before["job"].placement == ("dedicated" if placement else "packed")
     assert (before["job"].state, {each.state for each in after}) == ("RUNNING", {"COMPLETED"})

@@ -114,6 +114,15 @@ def _selects(selector: str, target: Stored) -> bool:
     return all(target.labels.get(key) in (one or several).split(",") for key, one, several in terms)
 
 
+def _page(items: list[Manifest], params: dict[str, str]) -> Manifest:
+    def name(item: Manifest) -> str:
+        return item["metadata"]["name"]
+
+    rest = sorted((each for each in items if name(each) > params.get("continue", "")), key=name)
+    page = rest[: int(params.get("limit", len(rest)))]
+    return {"metadata": {"continue": name(page[-1])} if len(page) < len(rest) else {}, "items": page}
+
+
 class ApiServer:
     def __init__(self, clock: Callable[[], float]) -> None:
         self.objects: dict[tuple[Kind, str], Stored] = {}
@@ -177,7 +186,7 @@ class ApiServer:
                 if _selects(call.params.get("labelSelector", ""), each)
                 and about == each.body.get("involvedObject", {}).get("uid", "")
             ]
-            return msgspec.json.encode({"metadata": {}, "items": items})
+            return msgspec.json.encode(_page(items, call.params))
         if call.verb is Verb.CREATE:
             return call.body if "dryRun" in call.params else self.create(body, OPERATOR).json
         if call.verb is Verb.PROXY:

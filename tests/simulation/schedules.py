@@ -4,12 +4,10 @@ Applications get no actor here. A run counts as started when a shard's feed pass
 """
 
 import asyncio
+import logging
 import random
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-from loguru import logger
 
 from ray_operator.controllers.registry import declared
 from ray_operator.core.policy import Policy
@@ -20,6 +18,7 @@ from ray_operator.kube.feeds import Share
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from tests.simulation.api_server import CLUSTER, USER, ApiServer, Stored
+from tests.simulation.logs import logging_to
 from tests.simulation.network import Network
 from tests.support.applications import merged, scheduled_application
 from tests.support.virtual_time import VirtualLoop
@@ -138,14 +137,15 @@ class ScheduleWorld:
 def schedule_world() -> Iterator[ScheduleWorld]:
     """Its clock starts on a full hour, at 2027-01-15T08:00Z."""
     random.seed(0)
-    with asyncio.Runner(loop_factory=VirtualLoop) as runner:
+
+    def logged(line):
+        if line.record["level"].no >= logging.ERROR:
+            world.errors.append(line)
+
+    with logging_to(logged), asyncio.Runner(loop_factory=VirtualLoop) as runner:
         world = ScheduleWorld(runner.get_loop())
-        logger.remove()
-        logger.add(world.errors.append, level="ERROR")
         try:
             world.start()
             yield world
         finally:
-            logger.remove()
-            logger.add(lambda line: sys.stderr.write(line))
             world.crash()

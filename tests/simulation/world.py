@@ -4,15 +4,12 @@ import asyncio
 import itertools
 import math
 import random
-import sys
 import traceback
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 from unittest import mock
-
-from loguru import logger
 
 from ray_operator.controllers.application import controller
 from ray_operator.controllers.application.decide import decide
@@ -26,6 +23,7 @@ from ray_operator.model.kinds import Kind, Manifest
 from tests.simulation.api_server import NAMESPACE, USER, ApiServer, Stored
 from tests.simulation.cluster import Cluster, is_driver, is_executor
 from tests.simulation.guarantees import Guarantees
+from tests.simulation.logs import logging_to
 from tests.simulation.network import Network, Request
 from tests.simulation.process import Process, Watch
 from tests.simulation.store import Store
@@ -202,17 +200,11 @@ def simulated_world(
         mock.patch.object(controller, "decide", checked_decide),
         mock.patch.object(actor, "random", chance),
         mock.patch.object(uuid, "uuid4", lambda: uuid.UUID(int=chance.getrandbits(128), version=4)),
+        logging_to(logged),
         asyncio.Runner(loop_factory=VirtualLoop) as runner,
     ):
         world = World(runner.get_loop(), policy or Policy(), dedicated, lags or {})
         world.loop.set_exception_handler(crashed)
-        logger.remove()
-        logger.add(logged, level="INFO", format="{message}", diagnose=False, backtrace=False)
-        try:
-            world.start_operator()
-            world.run(0.01)
-            yield world
-        finally:
-            runner.close()
-            logger.remove()
-            logger.add(lambda line: sys.stderr.write(line))
+        world.start_operator()
+        world.run(0.01)
+        yield world

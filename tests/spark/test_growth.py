@@ -1,5 +1,6 @@
 """The builder's work grows no faster than the spec. It is counted in steps, not timed."""
 
+import gc
 import sys
 
 import pytest
@@ -131,6 +132,8 @@ def steps(fields):
             count += len(function.__self__)
 
     tracer, profiler = sys.gettrace(), sys.getprofile()
+    # A collection would run the finalizers of other tests' garbage, and they would be counted.
+    gc.disable()
     sys.settrace(line)
     sys.setprofile(call)
     try:
@@ -138,6 +141,7 @@ def steps(fields):
     finally:
         sys.settrace(tracer)
         sys.setprofile(profiler)
+        gc.enable()
     return count
 
 

@@ -1,7 +1,6 @@
 """One namespace with a running operator, and the words that end-to-end tests are written in."""
 
 import json
-import re
 from dataclasses import dataclass
 
 from ray_operator.model import labels
@@ -150,9 +149,6 @@ class Scene:
 
     def logs(self, name="job") -> list[str]:
         return [line["message"] for line in self.operator.logs(application=f"{self.namespace}/{name}")]
-
-    def dedicated_pids(self, name="job") -> list[int]:
-        return [int(found[1]) for line in self.logs(name) if (found := re.search(r"actor, pid (\d+)", line))]
 
     def wait(self, check, what, timeout=None):
         __tracebackhide__ = True

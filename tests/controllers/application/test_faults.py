@@ -98,6 +98,33 @@ def test_g3_a_driver_has_its_whole_time_to_start_after_a_wait_for_its_service():
         assert world.application.state == "RUNNING"
 
 
+def test_g8_a_direct_read_of_many_pods_comes_in_pages(world):
+    world.watch(Kind.POD).stalled = True
+    world.submit({"executor": {"instances": 520}})
+    world.run()
+    for pod in world.executors:
+        world.hold(pod)
+    world.edit(arguments=["again"])
+    world.run(30)
+    assert [each.call.params.get("limit") for each in world.requests(Verb.LIST)] == ["500", "500"]
+    assert "and 517 more" in waiting(world)["message"]
+
+
+@pytest.mark.parametrize(
+    "change", [{"driverInfo": {"podName": None}}, {"run": {"objects": ["Pod/", "PersistentVolumeClaim/"]}}]
+)
+def test_g8_a_status_that_lacks_a_name_reads_no_whole_collection(world, change):
+    world.start()
+    world.stop_operator()
+    world.server.patch(world.application, {"status": change}, USER)
+    world.start_operator()
+    world.run(900)
+    world.edit(suspend=True)
+    world.run(30)
+    # A read with no name would get the whole collection, in one piece.
+    assert world.requests() and all(each.call.name for each in world.requests(Verb.GET))
+
+
 def test_one_503_does_not_lose_the_log_tail(world):
     world.start()
     errors = [ApiError(503, "try again")]
