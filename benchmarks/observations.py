@@ -25,7 +25,8 @@ async def submissions(stage: Stage, namespace: str) -> list[Submission]:
     """From the receipt of each application to the creation of its driver and all that the driver mounts."""
     creates = {
         (request.resource, request.name): request
-        for request in stage.plane.audit.requests(verb="create", namespace=namespace)
+        # spark-submit creates some objects by server-side apply, which is a patch.
+        for request in stage.plane.audit.requests(verb=("create", "patch"), namespace=namespace)
         if request.code == 201
     }
     found = []

@@ -18,8 +18,9 @@ def number(value: float) -> str:
 
 def relative(figure: Figure) -> str:
     """How a figure that has a baseline compares with it."""
-    is_excess = figure.target is not None and figure.target.of == "excess"
-    return f"{figure.judged:+.2g}" if is_excess else f"{number(figure.judged)} times"
+    if figure.target and figure.target.of == "excess":
+        return f"{figure.judged:+.2g}"
+    return f"{number(figure.ratio)} times"
 
 
 def figures_table(results: Results) -> Table:

@@ -54,7 +54,11 @@ class Figure(Struct, omit_defaults=True):
             return self.value
         if of == "excess":
             return self.value - self.baseline.value
-        return self.value / self.baseline.value if self.baseline.value else math.inf
+        return self.ratio
+
+    @property
+    def ratio(self) -> float:
+        return self.value / self.baseline.value if self.baseline and self.baseline.value else math.inf
 
 
 class Phase(Struct):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from benchmarks.progress import Progress
 from benchmarks.results import BenchmarkError, Result, Results, describe_machine
 from benchmarks.scenarios import (
+    actors,
     churn,
     console,
     fleet,
@@ -47,6 +48,7 @@ SCENARIOS = {
     "replay": Scenario(replay.replay, "teardown"),
     "shards": Scenario(placement.shards, "placement", starts_operators=True),
     "placement": Scenario(placement.placement, "placement", starts_operators=True),
+    "actors": Scenario(actors.actors, "placement", starts_operators=True),
     "listing": Scenario(listing.listing, "listing", starts_operators=True),
     "console": Scenario(console.console, "listing", starts_operators=True),
     "queue": Scenario(queue.queue, "queue"),

@@ -28,10 +28,12 @@ class Sizes:
     collector_executors: int = _size(300, "the sample of executors left to the garbage collector")
     collector_applications: int = _size(20, "the sample of applications left to the garbage collector")
     replay_executors: int = _size(1000, "executors whose life is recorded and replayed")
+    replay_crowd: int = _size(150_000, "executors that the shard holds already, in a second replay")
 
     placement_applications: int = _size(200, "applications for placement and shards")
     placement_executors_each: int = _size(10, "executors of each of those")
     most_shards: int = _size(4, "shards are doubled from 1 up to this")
+    frozen_applications: int = _size(20, "applications whose dedicated actors are stopped")
 
     listed_applications: int = _size(10_000, "applications for listing and console")
     listing_turns: int = _size(5, "how often each command lists them")
@@ -73,6 +75,7 @@ SMALL = replace(
     collector_executors=150,
     collector_applications=10,
     replay_executors=300,
+    replay_crowd=15_000,
     placement_applications=20,
     listed_applications=1000,
     queued_applications=200,
@@ -96,9 +99,11 @@ TINY = Sizes(
     collector_executors=5,
     collector_applications=1,
     replay_executors=10,
+    replay_crowd=20,
     placement_applications=3,
     placement_executors_each=2,
     most_shards=2,
+    frozen_applications=1,
     listed_applications=10,
     listing_turns=1,
     queued_applications=30,

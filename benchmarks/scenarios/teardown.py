@@ -10,11 +10,12 @@ from datetime import datetime
 import msgspec
 
 from benchmarks.applications import application, applications
-from benchmarks.bare import BareSubmission
+from benchmarks.bare import BareSubmission, twin_path
 from benchmarks.cluster import for_each
 from benchmarks.observations import milliseconds, submissions, until_reported
 from benchmarks.results import Baseline, Phase, Target, percentile
 from benchmarks.scenarios.collector import collector_rates
+from benchmarks.scenarios.submissions import RATE
 from benchmarks.stage import Stage
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
@@ -23,6 +24,7 @@ from ray_operator.sandbox.control_plane import OPERATOR_USER
 
 _NAME = "large"
 _RATE = "executors/s"
+_BY_NAME = "a bare client deleting by name"
 _ETCD_LIMIT_KIB = 1536
 
 
@@ -84,12 +86,10 @@ async def deletion(stage: Stage) -> None:
         )
         await stage.until_pods(namespace, others)
         seconds = time.monotonic() - began
-    stage.report(
-        f"Delete {count:,} applications of {each} executors beside {large.executors:,} other pods",
-        count / seconds,
-        "applications/s",
-        collector.applications,
-    )
+    name = f"Delete {count:,} applications of {each} executors beside {large.executors:,} other pods"
+    stage.report(name, count / seconds, RATE, collector.applications)
+    by_name = Baseline(_BY_NAME, count / await _delete_bare(stage, count, each))
+    stage.report(name, count / seconds, RATE, by_name, Target("at least", 0.9))
 
 
 async def teardown(stage: Stage) -> None:
@@ -100,7 +100,7 @@ async def teardown(stage: Stage) -> None:
     name = f"Suspend one application of {executors:,} executors, until all are gone"
     rate = executors / ours.seconds
     stage.report(name, rate, _RATE, collector.executors)
-    by_name = Baseline("a bare client deleting by name", executors / bare.seconds)
+    by_name = Baseline(_BY_NAME, executors / bare.seconds)
     stage.report(name, rate, _RATE, by_name, Target("at least", 0.9))
     for percent, target in ((50, None), (99, Target("at most", 2))):
         stage.report(
@@ -176,6 +176,29 @@ async def _tear_down_bare(stage: Stage) -> _Teardown:
         await for_each((Kind.POD.path(namespace, name) for name in names), cluster.delete)
 
     return await _beside_neighbours(stage, "teardown by the bare client", namespace, delete_by_name)
+
+
+async def _delete_bare(stage: Stage, count: int, executors: int) -> float:
+    cluster = stage.cluster
+    namespace = await cluster.namespace("bare-deleted")
+    made = [BareSubmission.of(each) for each in applications(namespace, range(count), executors)]
+    async with stage.phase("start the bare client's applications"):
+        await for_each(made, lambda submission: submission.send(cluster))
+        await stage.until_pods(namespace, count * (executors + 1))
+    paths = [twin_path(namespace, each.name) for each in made]
+    # Drivers first, or they would replace their executors.
+    for kind, selector in (
+        (Kind.POD, f"{labels.SPARK_ROLE}=driver"),
+        (Kind.SERVICE, ""),
+        (Kind.CONFIG_MAP, ""),
+        (Kind.POD, f"{labels.SPARK_ROLE}=executor"),
+    ):
+        paths += (kind.path(namespace, name) for name in await cluster.names(kind, namespace, selector))
+    async with stage.phase("deletion by the bare client"):
+        began = time.monotonic()
+        await for_each(paths, cluster.delete)
+        await stage.until_pods(namespace, 0)
+        return time.monotonic() - began
 
 
 async def _beside_neighbours(
