@@ -9,7 +9,7 @@ import uvloop
 from benchmarks import runner
 from benchmarks.command import main
 from benchmarks.publish import PAGES, PUBLISHED, publish
-from benchmarks.report import figures_table
+from benchmarks.report import figures_table, relative
 from benchmarks.results import Baseline, BenchmarkError, Figure, Result, Target, load_merged, percentile, save
 from benchmarks.sizes import TINY
 from benchmarks.stage import Plan
@@ -74,7 +74,10 @@ def test_the_pages_show_each_published_scenario_once(tmp_path, pages):
 
     assert text_of(pages) == text_of(PAGES)
     for name, result in load_merged([PUBLISHED]).items():
-        assert text_of(pages).count(f"| `{name}` | {result.figures[0].name} |") == 1
+        first_row = (
+            "| Memory at rest (MiB) |" if name == "peers" else f"| `{name}` | {result.figures[0].name} |"
+        )
+        assert text_of(pages).count(first_row) == 1
 
 
 def test_targets_and_verdicts_reach_the_terminal_and_not_the_docs(tmp_path, pages):
@@ -87,6 +90,12 @@ def test_targets_and_verdicts_reach_the_terminal_and_not_the_docs(tmp_path, page
     assert "| `burst` | rate | 19 a second (1.9 times) | theirs: 10 a second |\n" in text_of(pages)
     printed = [str(cell) for column in figures_table(results).columns for cell in column.cells]
     assert printed[-2:] == ["at least 2 times", "missed"]
+
+
+def test_a_target_for_the_value_leaves_the_ratio_alone():
+    figure = Figure("memory", 600, "MiB", Baseline("packed", 300), Target("under", 1000, "value"))
+
+    assert (relative(figure), figure.verdict) == ("2 times", "held")
 
 
 def test_a_page_that_lost_a_block_is_refused(tmp_path, pages):
