@@ -34,13 +34,13 @@ def server(cluster):
     # Clients find the service by its name, as they do in a pod. The mount ends with the node's namespaces.
     (SCRATCH / "resolv.conf").write_text(f"nameserver {node.DNS_ADDRESS}\n")
     programs.run("mount", "--bind", SCRATCH / "resolv.conf", "/etc/resolv.conf")
-    files = {"metadata": {"name": "site"}, "data": {"spark-defaults.conf": DEFAULTS}}
+    files = {"metadata": {"name": "connect-site"}, "data": {"spark-defaults.conf": DEFAULTS}}
     cluster.kube.create({"apiVersion": "v1", "kind": "ConfigMap", **files}, JOBS)
     mount = {"name": "site", "mountPath": "/opt/spark/conf"}
     pod = {
         "serviceAccount": f"{RELEASE}-spark",
         "containers": [{"name": labels.DRIVER_CONTAINER, "volumeMounts": [mount]}],
-        "volumes": [{"name": "site", "configMap": {"name": "site"}}],
+        "volumes": [{"name": "site", "configMap": {"name": "connect-site"}}],
     }
     small = {"coreRequest": SMALL_JVM["coreRequest"]}
     manifest = spark_connect(
