@@ -1,7 +1,6 @@
 """Logs and final resources in moto's S3 server, through the real API server's log endpoint."""
 
 import json
-import re
 import socket
 import sys
 from contextlib import closing
@@ -14,6 +13,7 @@ from ray_operator import Client
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.child import LOOPBACK, Child, free_port
 from ray_operator.sandbox.operator_process import OperatorProcess
+from tests.support.operators import shard_pids
 from tests.support.pods import set_behaviour
 from tests.support.scene import Scene, on_failure
 
@@ -126,7 +126,7 @@ def test_deleting_a_running_application_archives_it(scene, store):
 
 
 def test_a_log_of_200_mb_is_streamed_rather_than_held(scene, store):
-    shard = psutil.Process(int(re.findall(r"is ready .*?pid (\d+)", scene.operator.output())[-1]))
+    shard = psutil.Process(shard_pids(scene.operator)[0])
     scene.submit("small")
     scene.cleaned(name="small")
     before = peak = shard.memory_info().rss

@@ -14,6 +14,7 @@ from ray_operator.sandbox.credentials import Access
 from ray_operator.sandbox.spark_home import SPARK_4, java_home, spark_home, spark_submit_path
 from tests.parity.comparison import volume
 from tests.spark.building import environment, load_properties, spark_container
+from tests.support.operators import shard_pids
 
 # The first test may have to download Spark and Java.
 pytestmark = pytest.mark.timeout(900)
@@ -55,7 +56,7 @@ def test_an_interrupted_submission_never_starts_and_the_next_runs_like_any_other
         interrupted["pod"] = scene.find(Kind.POD, "job-driver")
         interrupted["jvms"] = scene.operator.processes_named("java")
         interrupted["scratch"] = interrupted["jvms"][0].cwd()
-        os.kill(int(re.findall(r"is ready .*?pid (\d+)", scene.operator.output())[-1]), signal.SIGKILL)
+        os.kill(shard_pids(scene.operator)[0], signal.SIGKILL)
         # The JVM waits for our answer, so it does not end by itself.
         scene.wait(lambda: not any(map(is_alive, interrupted["jvms"])), "the JVM to die", timeout=8)
 
