@@ -26,7 +26,7 @@ def adopt_orphans() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def _die_with_parent() -> None:
+def die_with_parent() -> None:
     """Ray kills an actor's own children outright, which leaves a keeper no time to act."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
@@ -65,13 +65,9 @@ def _reap(command_pid: int) -> None:
                 _report(os.waitstatus_to_exitcode(status))
 
 
-def _keep(scratch: str, command: list[str]) -> None:
-    adopt_orphans()
-    child = subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stdout=sys.stderr, preexec_fn=_die_with_parent
-    )
-    _report(child.pid)
-    reaper = threading.Thread(target=_reap, args=(child.pid,), daemon=True)
+def keep(command_pid: int, scratch: str) -> None:
+    _report(command_pid)
+    reaper = threading.Thread(target=_reap, args=(command_pid,), daemon=True)
     reaper.start()
     dismissed = sys.stdin.buffer.read()
     while survivors := kept_by(os.getpid()):
@@ -85,4 +81,8 @@ def _keep(scratch: str, command: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    _keep(sys.argv[1], sys.argv[2:])
+    adopt_orphans()
+    command = subprocess.Popen(
+        sys.argv[2:], stdin=subprocess.DEVNULL, stdout=sys.stderr, preexec_fn=die_with_parent
+    )
+    keep(command.pid, sys.argv[1])

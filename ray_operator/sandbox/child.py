@@ -12,6 +12,7 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 import psutil
 
@@ -43,6 +44,21 @@ def environment_with(overrides: Mapping[str, str]) -> dict[str, str]:
     return {**inherited, "AWS_EC2_METADATA_DISABLED": "true", **overrides}
 
 
+def start_keeper(
+    command: list[str], scratch: str, environment: Mapping[str, str], output: BinaryIO
+) -> subprocess.Popen[bytes]:
+    # In a session of its own the terminal's Ctrl-C misses it, and we decide the order of stopping.
+    return subprocess.Popen(
+        [sys.executable, "-P", keeper.__file__, scratch, *command],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=output,
+        bufsize=0,
+        env=environment,
+        start_new_session=True,
+    )
+
+
 class Child:
     """Output is appended to `log`. If this process dies first, `scratch` is removed as well."""
 
@@ -59,16 +75,8 @@ class Child:
         self.log = log
         self._exit_code: int | None = None
         with log.open("ab") as output:
-            # In a session of its own the terminal's Ctrl-C misses it, and we decide the order of stopping.
-            self._keeper = subprocess.Popen(
-                [sys.executable, "-P", keeper.__file__, scratch or "", *command],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=output,
-                bufsize=0,
-                env=environment_with({}) if environment is None else environment,
-                start_new_session=True,
-            )
+            variables = environment_with({}) if environment is None else environment
+            self._keeper = start_keeper(list(map(str, command)), str(scratch or ""), variables, output)
         _open_children.add(self)
         assert self._keeper.stdout is not None
         self._reports = self._keeper.stdout

@@ -8,9 +8,11 @@ from contextlib import ExitStack
 
 import pytest
 
+from ray_operator.sandbox import child
 from ray_operator.sandbox.operator_process import OperatorProcess
 from ray_operator.sandbox.proxy import FaultProxy
 from tests.support.chart_account import chart_account
+from tests.support.fork_server import fork_server
 from tests.support.operators import OperatorWithoutRay
 from tests.support.scene import Scene
 
@@ -49,6 +51,19 @@ class SharedOperator:
     def close(self):
         self._stack.close()
         self._process = None
+
+
+@pytest.fixture(scope="session")
+def start_forked():
+    with fork_server() as start:
+        yield start
+
+
+@pytest.fixture(scope="package", autouse=True)
+def forked_operators(start_forked):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(child, "start_keeper", start_forked)
+        yield
 
 
 @pytest.fixture(scope="package")

@@ -109,13 +109,19 @@ COSTLY = {
 }
 
 
-@pytest.mark.parametrize(("unit", "spec"), COSTLY.values(), ids=COSTLY)
-def test_g8_no_text_or_spec_is_much_dearer_than_a_plain_log(unit, spec):
-    def cost(unit, spec):
-        text = unit * (LONGEST_LOG // len(unit))
-        began = time.thread_time()
-        assert len(redacted(text, spec)) < 3 * len(text)
-        return time.thread_time() - began
+def cost(unit, spec):
+    text = unit * (LONGEST_LOG // len(unit))
+    began = time.thread_time()
+    assert len(redacted(text, spec)) < 3 * len(text)
+    return time.thread_time() - began
 
+
+@pytest.fixture(scope="module")
+def plain_cost():
+    return cost("a plain log ", conf(["hunter2"]))
+
+
+@pytest.mark.parametrize(("unit", "spec"), COSTLY.values(), ids=COSTLY)
+def test_g8_no_text_or_spec_is_much_dearer_than_a_plain_log(unit, spec, plain_cost):
     # A ratio of CPU times, which holds on a slow or busy machine too.
-    assert cost(unit, spec()) < 15 * cost("a plain log ", conf(["hunter2"]))
+    assert cost(unit, spec()) < 15 * plain_cost

@@ -1,5 +1,6 @@
 """The operator's account with just the roles that the chart gives it."""
 
+import functools
 import json
 from pathlib import Path
 
@@ -15,6 +16,12 @@ _GRANTS = ("Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding")
 
 def chart_user(home: str) -> str:
     return f"system:serviceaccount:{home}:{_ACCOUNT}"
+
+
+@functools.cache
+def _grants(values: str, home: str) -> list[dict]:
+    rendered = render(json.loads(values), home, _RELEASE)
+    return [each for each in rendered if each["kind"] in _GRANTS and _ACCOUNT in each["metadata"]["name"]]
 
 
 def chart_account(
@@ -33,12 +40,8 @@ def chart_account(
         "settings": {name: value for name, value in settings.items() if name not in _OWN_VALUES},
     }
     kube = control_plane.client
-    for manifest in render(values, home, _RELEASE):
-        if (
-            manifest["kind"] in _GRANTS
-            and _ACCOUNT in manifest["metadata"]["name"]
-            and not kube.ensure(manifest)
-        ):
+    for manifest in _grants(json.dumps(values, default=str), home):
+        if not kube.ensure(manifest):
             kube.replace(manifest)
     kubeconfig = control_plane.service_account_kubeconfig(home, _ACCOUNT)
     # As in a pod, the account's namespace is the operator's own.
