@@ -57,6 +57,12 @@ class Place(NamedTuple):
 class Observed(Generic[R]):
     """Knows the resource itself. A subclass adds the objects that the resource owns."""
 
+    # With these too, a subclass would have so many attributes that each actor's dictionary took 1.5 KB more.
+    __slots__ = (
+        *("kind", "key", "resource", "freshness", "started_at", "now", "revision", "failures", "place"),
+        *("crashes", "schema_verified", "_parse", "_reports"),
+    )
+
     def __init__(self, kind: Resource, parse: Callable[[WireObject], R], key: Key, now: float) -> None:
         self.kind = kind
         self.key = key

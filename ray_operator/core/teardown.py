@@ -53,7 +53,7 @@ def leftovers(objects: Objects, kept_driver: Record | None = None) -> list[Recor
 
 def kept_executors(objects: Objects, driver: Record) -> list[Record]:
     """The failed ones that the user has asked to look at."""
-    if not driver.keeps_executors:
+    if not driver.details.keeps_executors:
         return []
     failed = (
         each
@@ -65,7 +65,7 @@ def kept_executors(objects: Objects, driver: Record) -> list[Record]:
 
 def _stays_with(driver: Record, record: Record) -> bool:
     is_its_own = record.owner == driver.uid and record.origin is not Origin.SPARK
-    return is_its_own and (record.kind in _KEPT_WITH_DRIVER or driver.gated)
+    return is_its_own and (record.kind in _KEPT_WITH_DRIVER or driver.details.gated)
 
 
 def strays(objects: Objects, submission_id: str) -> list[Record]:
@@ -160,13 +160,13 @@ def _possible_orphan(observed: ObservedWorkload[Any], records: list[Record]) -> 
 
 def _read_dependent(observed: ObservedWorkload[Any], record: Record) -> Effect[None]:
     yield from observed.read_object(record.object_name, Lane.CLEANUP)
-    observed.teardown.accounted_for.add(record.owner)
+    observed.teardown.accounted_for |= {record.owner}
 
 
 def _delete(observed: ObservedWorkload[Any], records: tuple[Record, ...]) -> Effect[None]:
     yield Delete(records)
     observed.objects.asked_to_delete.update(record.uid for record in records)
-    observed.teardown.accounted_for.update(record.uid for record in records if record.role is Role.DRIVER)
+    observed.teardown.accounted_for |= {record.uid for record in records if record.role is Role.DRIVER}
     observed.objects.deletion_moved_at = observed.now
     observed.teardown.unanswered += len(records)
 

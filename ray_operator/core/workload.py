@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import msgspec
 
@@ -27,17 +27,17 @@ _DRIVER = Role.DRIVER
 
 @dataclass(slots=True)
 class Teardown:
-    """How the deletes are going."""
+    """How the deletes are going. Its sets are frozen so that all actors can share the empty ones."""
 
     unanswered: int = 0
     polls: int = 0
     problem: str = ""
     # The Spark application ids whose unlabelled objects were looked for.
-    orphans_listed: set[str] = field(default_factory=set)
+    orphans_listed: frozenset[str] = frozenset()
     # The UIDs of drivers that we deleted, or of whose dependents we read one.
-    accounted_for: set[str] = field(default_factory=set)
+    accounted_for: frozenset[str] = frozenset()
     # Each driver's UID, with a kind in which its sets or claims were looked for.
-    searched: set[tuple[str, Kind]] = field(default_factory=set)
+    searched: frozenset[tuple[str, Kind]] = frozenset()
 
 
 def compare_records(record: Record, last: Record | None) -> bool:
@@ -188,7 +188,7 @@ class ObservedWorkload(Observed[R]):
                     self._found(record)
 
             yield from self._list(kind, selector, take)
-        self.teardown.orphans_listed.add(sibling.spark_application_id)
+        self.teardown.orphans_listed |= {sibling.spark_application_id}
 
     def unsearched_kinds(self, driver: Record) -> list[Kind]:
         kinds = dict.fromkeys((*driver.creates, *self.objects.set_kinds))
@@ -219,7 +219,7 @@ class ObservedWorkload(Observed[R]):
                 # Our right to sets is optional, and a driver that goes takes them along.
                 if is_kept or error.code != 403:
                     raise
-            self.teardown.searched.add((driver.uid, kind))
+            self.teardown.searched |= {(driver.uid, kind)}
 
     def _list(self, kind: Kind, selector: str, take: Callable[[WireObject], None]) -> Effect[None]:
         call = Call(

@@ -50,6 +50,23 @@ class Deletion(Struct, frozen=True, gc=False, array_like=True):
     finalizers: tuple[str, ...]
 
 
+class Details(Struct, frozen=True, gc=False, array_like=True, kw_only=True):
+    """What no executor has. It stands apart because nearly all records are of executors."""
+
+    spec_hash: str = ""
+    defaults_hash: str = ""
+    keeps_executors: bool = False
+    start: Start | None = None
+    # Whether our scheduling gate holds it.
+    gated: bool = False
+    # Only of a Connect server.
+    pod_ip: str = ""
+    ready: bool = False
+    cluster_ip: str = ""
+    # Only of a ConfigMap, which is what lets a driver start.
+    created_at: float = 0.0
+
+
 class Record(Struct, gc=False, array_like=True, kw_only=True):
     kind: Kind
     name: str
@@ -68,31 +85,20 @@ class Record(Struct, gc=False, array_like=True, kw_only=True):
     phase: str = ""
     ending: Ending | None = None
     obstacle: Obstacle | None = None
-    start: Start | None = None
     # Whether the delete came before the Spark process ended, so that its exit code is no verdict.
     interrupted: bool = False
     # Why the cluster is stopping a pod that has no ending yet.
     disruption: str = ""
     # Only of a pod that has failed.
     node: str = ""
-    keeps_executors: bool = False
     executor_id: int = 0
-    spec_hash: str = ""
-    defaults_hash: str = ""
-    cluster_ip: str = ""
-    # Only of a Connect server.
-    pod_ip: str = ""
-    ready: bool = False
-    # Only of a ConfigMap, which is what lets a driver start.
-    created_at: float = 0.0
     # Only on a copy that is handed over for deletion: do not wait for the kubelet.
     forced: bool = False
-    # Whether our scheduling gate holds it.
-    gated: bool = False
     # The kinds in which to look for what the driver made. An executor tells of the set that it is from.
     creates: tuple[Kind, ...] = ()
     # Of an executor: the memory limit that it should have, while its own is lower.
     wanted_memory: str = ""
+    details: Details = Details()
 
     @property
     def object_name(self) -> ObjectName:
@@ -187,24 +193,14 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
             if wanted and not (record.ending or record.deletion) and _has_less_memory(wire, wanted):
                 record.wanted_memory = intern(wanted)
         else:
-            if creates := metadata.annotations.get(labels.CREATES_ANNOTATION):
-                record.creates = tuple(
-                    e for e in (*EXECUTOR_SETS, Kind.VOLUME_CLAIM) if e in creates.split(",")
-                )
-            record.keeps_executors = labels.KEEP_EXECUTORS_ANNOTATION in metadata.annotations
-            record.spec_hash = metadata.annotations.get(labels.SPEC_HASH_ANNOTATION, "")
-            record.defaults_hash = metadata.annotations.get(labels.DEFAULTS_HASH_ANNOTATION, "")
-            if record.phase == "Pending":
-                created = metadata.creation_timestamp
-                record.start = read_start(wire.spec, wire.status, created.timestamp() if created else 0.0)
-                _read_gates(record, wire)
-            if labels.CONNECT_NAME in tags:
-                record.pod_ip, record.ready = read_readiness(wire.status)
+            _read_driver(record, wire)
     elif kind is Kind.SERVICE and role is Role.FRONT:
-        record.cluster_ip = _service_specs.decode(wire.spec).cluster_ip
-        record.spec_hash = metadata.annotations.get(labels.SPEC_HASH_ANNOTATION, "")
+        record.details = Details(
+            cluster_ip=_service_specs.decode(wire.spec).cluster_ip,
+            spec_hash=metadata.annotations.get(labels.SPEC_HASH_ANNOTATION, ""),
+        )
     elif kind is Kind.CONFIG_MAP and metadata.creation_timestamp:
-        record.created_at = metadata.creation_timestamp.timestamp()
+        record.details = Details(created_at=metadata.creation_timestamp.timestamp())
     return record
 
 
@@ -216,12 +212,28 @@ def _has_less_memory(executor: WireObject, wanted: str) -> bool:
     return False
 
 
-def _read_gates(driver: Record, wire: WireObject) -> None:
-    gates = {gate.get("name") for gate in _pod_specs.decode(wire.spec).scheduling_gates}
-    driver.gated = labels.SUBMISSION_GATE in gates
+def _read_driver(driver: Record, wire: WireObject) -> None:
+    metadata, annotations = wire.metadata, wire.metadata.annotations
+    if creates := annotations.get(labels.CREATES_ANNOTATION):
+        driver.creates = tuple(e for e in (*EXECUTOR_SETS, Kind.VOLUME_CLAIM) if e in creates.split(","))
+    start, gates = None, set()
+    if driver.phase == "Pending":
+        created = metadata.creation_timestamp
+        start = read_start(wire.spec, wire.status, created.timestamp() if created else 0.0)
+        gates = {gate.get("name") for gate in _pod_specs.decode(wire.spec).scheduling_gates}
     # Our own gate is no obstacle, and the condition outlasts it.
     if driver.obstacle and driver.obstacle.reason == "SchedulingGated" and gates <= {labels.SUBMISSION_GATE}:
         driver.obstacle = None
+    pod_ip, ready = read_readiness(wire.status) if labels.CONNECT_NAME in metadata.labels else ("", False)
+    driver.details = Details(
+        spec_hash=annotations.get(labels.SPEC_HASH_ANNOTATION, ""),
+        defaults_hash=annotations.get(labels.DEFAULTS_HASH_ANNOTATION, ""),
+        keeps_executors=labels.KEEP_EXECUTORS_ANNOTATION in annotations,
+        start=start,
+        gated=labels.SUBMISSION_GATE in gates,
+        pod_ip=pod_ip,
+        ready=ready,
+    )
 
 
 def _role(kind: Kind, metadata: Metadata) -> Role:

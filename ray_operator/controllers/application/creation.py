@@ -111,7 +111,7 @@ def _check_unaltered(driver: Record | None, identity: RunIdentity) -> None:
     kept = {
         f"label {labels.SUBMISSION_ID}": bool(driver.submission_id),
         f"label {labels.RUN_NUMBER}": driver.run_number == identity.number,
-        f"annotation {labels.SPEC_HASH_ANNOTATION}": driver.spec_hash == identity.spec_hash,
+        f"annotation {labels.SPEC_HASH_ANNOTATION}": driver.details.spec_hash == identity.spec_hash,
         "owner reference": driver.owner == identity.uid,
     }
     if lost := [what for what, intact in kept.items() if not intact]:
@@ -135,7 +135,7 @@ def _rebuild(
         return built[1]
     if (policies := policies_of_run(observed, application)) is not None:
         inputs = yield from inputs_of(observed, application, identity, policies)
-        if driver.defaults_hash in ("", spark_config_map.defaults_hash(inputs.defaults)):
+        if driver.details.defaults_hash in ("", spark_config_map.defaults_hash(inputs.defaults)):
             return (yield from _build(inputs, application.status.queue))
     yield from observed.read_objects(name for name in missing if name[0] is Kind.CONFIG_MAP)
     names = recorded_names(application.status)
@@ -191,7 +191,7 @@ def _owners_exist(observed: ObservedApplication, driver: Record) -> Effect[bool]
 
 
 def _lift_gate(observed: ObservedApplication, driver: Record) -> Effect[None]:
-    if driver.gated:
+    if driver.details.gated:
         try:
             yield from lift_gate(observed, driver)
         except ApiError as error:

@@ -49,13 +49,15 @@ def _never_started(step: ApplicationStep, driver: Record) -> str | None:
     since = submitted.timestamp() if submitted else step.application.created_at
     name = commit_point(step.status)
     config_map = step.objects.get(name) if name else None
-    if driver.gated or (name and not config_map and name not in step.observed.submission.not_to_repair):
+    if driver.details.gated or (
+        name and not config_map and name not in step.observed.submission.not_to_repair
+    ):
         # We hold it back ourselves, and the reason for that has a deadline of its own.
         refusal = step.refusal(step.status.run_number)
         missed = missed_deadline_to_create(step, refusal.reason, refusal.message) if refusal else None
         return missed and f"the objects of driver pod {driver.name} were not created {missed}"
-    since = max(since, config_map.created_at if config_map else 0)
-    start = driver.start
+    since = max(since, config_map.details.created_at if config_map else 0)
+    start = driver.details.start
     if start and start.queued:
         missed = _missed(step, "capacity_timeout", since)
     else:

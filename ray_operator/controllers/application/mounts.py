@@ -18,7 +18,7 @@ _PATIENCE = Backoff(5.0, 120.0)
 
 
 def obstacle_of(step: ApplicationStep, driver: Record) -> Obstacle | None:
-    start, mounts = driver.start, step.observed.mounts
+    start, mounts = driver.details.start, step.observed.mounts
     if driver.obstacle or not (start and start.unmounted):
         return driver.obstacle
     # What status says stands until a new actor has looked for itself.
@@ -28,7 +28,7 @@ def obstacle_of(step: ApplicationStep, driver: Record) -> Obstacle | None:
 
 
 def look_at_mounts(step: ApplicationStep, driver: Record) -> None:
-    start, mounts = driver.start, step.observed.mounts
+    start, mounts = driver.details.start, step.observed.mounts
     if driver.obstacle or not (start and start.unmounted and start.scheduled_at):
         return
     if mounts.driver_uid != driver.uid:

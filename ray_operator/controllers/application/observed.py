@@ -61,7 +61,7 @@ class Submission:
 
     refusal: Refusal | None = None
     built: tuple[RunIdentity, RunManifests] | None = None
-    not_to_repair: set[ObjectName] = field(default_factory=set)
+    not_to_repair: frozenset[ObjectName] = frozenset()
     # Pods that a deleted application of this name may still run. Empty if they have yet to be looked for.
     predecessors: list[str] | None = None
     # What policies gave the run that `built` holds.
@@ -189,6 +189,15 @@ class ObservedApplication(ObservedWorkload[Application]):
 
     # News
 
+    def learn(self, resource: Application, via: Via) -> None:
+        super().learn(resource, via)
+        states, pods = resource.status.executor_state, self.objects.executors
+        if states and pods and via is Via.WATCH:
+            # The decoder copies every executor's name. In place, because the router keeps this status too.
+            shared = {pods[name].name if name in pods else name: state for name, state in states.items()}
+            states.clear()
+            states.update(shared)
+
     def resource_changed(self, before: Application | None, via: Via) -> None:
         application, objects = self.resource, self.objects
         super().resource_changed(before, via)
@@ -216,7 +225,7 @@ class ObservedApplication(ObservedWorkload[Application]):
     def _run_changed(self, application: Application, via: Via, first: bool) -> None:
         status = application.status
         self.objects.forget_reads()
-        self.submission.not_to_repair.clear()
+        self.submission.not_to_repair = frozenset()
         self.evidence.log_tries = 0
         if via is Via.OWN_WRITE:
             return

@@ -74,7 +74,7 @@ def provision(step: ApplicationStep, driver: Record) -> None:
     status = step.status
     names = recorded_names(status) - step.observed.submission.not_to_repair
     missing = frozenset(name for name in names if step.objects.get(name) is None)
-    if not (missing or driver.gated) or driver.deletion:
+    if not (missing or driver.details.gated) or driver.deletion:
         return
     refusal = step.refusal(status.run_number)
     if refusal and refusal.severity is Severity.OUTDATED and status.state is State.SUBMITTED:
@@ -94,16 +94,16 @@ def provision(step: ApplicationStep, driver: Record) -> None:
 def _is_wanted(step: ApplicationStep, pod: Record, number: int) -> bool:
     """Run numbers only grow, so a pod with the next one was never recorded and never ran."""
     built = step.observed.submission.built
-    if pod.gated and not (built and built[0].submission_id == pod.submission_id):
+    if pod.details.gated and not (built and built[0].submission_id == pod.submission_id):
         # We did not see its spark-submit end well, so it may lack objects that only Spark can make.
         return False
     # The defaults and policies that another actor used are lost with it.
-    plain = not (pod.defaults_hash or step.observed.spark_policies)
+    plain = not (pod.details.defaults_hash or step.observed.spark_policies)
     can_rebuild = plain or (built is not None and built[0].submission_id == pod.submission_id)
     return (
         can_rebuild
         and pod.run_number == number
-        and pod.spec_hash == step.application.spec_hash
+        and pod.details.spec_hash == step.application.spec_hash
         and pod.owner == step.application.key.uid
         and not (pod.deletion or pod.ending or pod.uid in step.objects.asked_to_delete)
     )
@@ -149,7 +149,7 @@ def _record(step: ApplicationStep, driver: Record) -> None:
         _refuse(step, str(error), final=True)
         return
     manifests = [attachment.manifest for attachment in run.attachments]
-    if not driver.gated or (run.invocation and run.invocation.needs_our_config_map):
+    if not driver.details.gated or (run.invocation and run.invocation.needs_our_config_map):
         manifests.append(run.config_map)
     _begin_attempt(step, driver.submission_id)
     step.enter(

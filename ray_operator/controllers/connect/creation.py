@@ -93,7 +93,7 @@ def apply_service(observed: ObservedServer, wanted: Manifest) -> Effect[None]:
             raise refused(error, f"cannot change service {name[1]}")
         yield from observed.read_object(name)
     known = observed.objects.get(name)
-    if known and known.spec_hash != wanted["metadata"]["annotations"][labels.SPEC_HASH_ANNOTATION]:
+    if known and known.details.spec_hash != wanted["metadata"]["annotations"][labels.SPEC_HASH_ANNOTATION]:
         raise _rewritten(name)
 
 

@@ -74,7 +74,7 @@ def _record_new_pod(step: ServerStep) -> None:
     inherited = pod and not (pod.run_number or status.run_number or step.refusal("start"))
     if pod and pod.role is Role.DRIVER and (inherited or pod.run_number > status.run_number):
         # Kubeflow's pod is taken to be of today's spec, but it cannot be demanding a token.
-        spec_hash = pod.spec_hash or (
+        spec_hash = pod.details.spec_hash or (
             "open" if inherited and TOKEN in resource.options else resource.spec_hash
         )
         step.update(
@@ -122,7 +122,7 @@ def _keep_service(step: ServerStep, prepared: Prepared) -> bool:
         step.wait_for("Deletion", f"waiting for the deletion of service {known.name}, to make it anew")
         step.due(step.now + 30, "look at the service again")
         return False
-    if known is None or known.spec_hash != wanted[labels.SPEC_HASH_ANNOTATION]:
+    if known is None or known.details.spec_hash != wanted[labels.SPEC_HASH_ANNOTATION]:
         step.attempt("apply the service", creation.apply_service(step.observed, prepared.service))
     if known is None:
         return False

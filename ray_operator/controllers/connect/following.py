@@ -39,7 +39,7 @@ def follow(step: ServerStep) -> None:
         if pod.phase == "Pending" and pod.submission_id and not step.objects.get(config_map):
             step.attempt("start", creation.release(observed, pod, config_map))
         check_executors(step, pod)
-        if not pod.ready:
+        if not pod.details.ready:
             _wait_until_ready(step, pod)
         elif is_idle(step, pod):
             words = f"stopped after {format_duration(step.policy.idle_timeout)} without work"
@@ -49,10 +49,11 @@ def follow(step: ServerStep) -> None:
 
 
 def _wait_until_ready(step: ServerStep, pod: Record) -> None:
+    start = pod.details.start
     if pod.obstacle:
         reason, words = wait_reason(pod.obstacle.reason), f"cannot start: {describe_obstacle(pod.obstacle)}"
     elif pod.phase == "Pending":
-        mounts = f"; it mounts {pod.start.unmounted}" if pod.start and pod.start.unmounted else ""
+        mounts = f"; it mounts {start.unmounted}" if start and start.unmounted else ""
         reason, words = "DriverPending", f"has not started{mounts}"
     else:
         reason, words = "ServerStarting", f"does not accept connections on port {step.status.grpc_port} yet"
@@ -63,7 +64,7 @@ def _wait_until_ready(step: ServerStep, pod: Record) -> None:
         and began
         and stored.status == "True"
         and stored.reason == reason
-        and not (pod.start and pod.start.queued)
+        and not (start and start.queued)
     ):
         patience = step.policy.driver_start_timeout
         if step.due(max(stored.last_transition_time, began).timestamp() + 1 + patience, "replace the pod"):

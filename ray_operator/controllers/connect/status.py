@@ -32,7 +32,7 @@ def plan_of(step: ServerStep) -> Plan:
 
 def _derive(step: ServerStep) -> None:
     pod, refusal, stored = step.server, step.refusal("prepare"), step.resource.status
-    pod_ready = pod is not None and pod.ready and not (pod.ending or pod.deletion)
+    pod_ready = pod is not None and pod.details.ready and not (pod.ending or pod.deletion)
     service = step.objects.get((Kind.SERVICE, step.status.server.service_name))
     if pod_ready and service and not service.deletion:
         state = READY
@@ -40,7 +40,9 @@ def _derive(step: ServerStep) -> None:
         state = FAILED
     else:
         state = NOT_READY
-    server = replace(step.status.server, pod_name=pod.name if pod else "", pod_ip=pod.pod_ip if pod else "")
+    server = replace(
+        step.status.server, pod_name=pod.name if pod else "", pod_ip=pod.details.pod_ip if pod else ""
+    )
     step.update(state=state, server=server)
     if state == READY != stored.state:
         step.announce("SparkConnectReady", f"Clients can connect to service {server.service_name}")

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ray_operator.controllers.application.decide import decide
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.core.effects import Call, Verb
+from ray_operator.core.messages import News
 from ray_operator.core.policy import Policy
 from ray_operator.model.application import application_from
 from ray_operator.model.errors import ApiError
@@ -102,6 +103,17 @@ def test_g8_every_live_executor_is_listed_within_a_megabyte(fleet: Fleet, count:
     assert status.executor_counts == ExecutorCounts(running=10, failed=count - 10, highest_id=count)
     assert status.executor_state[f"{PREFIX}{count}"] == "RUNNING"
     assert len(msgspec.json.encode(status)) < 270_000
+
+
+def test_a_status_from_the_watch_keeps_no_second_copy_of_the_names(fleet: Fleet) -> None:
+    fleet.report(range(1, 4))
+    stored = {f"{PREFIX}{number}": "RUNNING" for number in (3, 9, 1)}
+    status = replace(fleet.application.status, executor_state=dict(stored))
+
+    fleet.observed.absorb(News(resource=replace(fleet.application, status=status)), fleet.now)
+
+    assert list(status.executor_state.items()) == list(stored.items())
+    assert sum(name is each.name for name in status.executor_state for each in fleet.records.values()) == 2
 
 
 def test_g8_dead_entries_go_first_and_failures_last_among_them(fleet: Fleet) -> None:
