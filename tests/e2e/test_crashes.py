@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 
 import psutil
 import pytest
@@ -66,13 +67,16 @@ def test_g9_killing_the_shards_takes_their_dedicated_actors_along(scene):
 
 
 def test_g9_killing_the_whole_operator_between_a_driver_and_its_record(scene):
+    killed = threading.Event()
+
     def kill(_):
         scene.operator.kill(descendants=False)
         scene.wait(lambda: not scene.operator.processes(), "Ray to die with the operator")
+        killed.set()
 
     with scene.proxy.after_write(kill, verb="create", resource="pods", namespace=scene.namespace):
         fail_first_attempts(scene)
-        scene.wait(lambda: not scene.operator.processes(), "the kill")
+        scene.wait(killed.is_set, "the kill")
     scene.operator.start()
 
     assert_one_driver_for_each_attempt(scene)
