@@ -1,7 +1,9 @@
 """The CustomResourceDefinitions, generated from the models so that the two cannot drift apart."""
 
+from functools import cache
 from typing import Any
 
+import msgspec
 from msgspec import inspect
 from pydantic import BaseModel
 
@@ -112,7 +114,7 @@ def _definition(
     status_model: type,
     columns: tuple[tuple[str, str, str], ...],
 ) -> Manifest:
-    generated = spec_model.model_json_schema()
+    generated = msgspec.json.decode(_json_schema(spec_model))
     spec = _structural(generated, generated["$defs"])
     if kind in (Kind.APPLICATION, Kind.SCHEDULE):
         add_rules(spec if kind is Kind.APPLICATION else spec["properties"]["template"])
@@ -166,6 +168,12 @@ def _definition(
             ],
         },
     }
+
+
+@cache
+def _json_schema(model: type[BaseModel]) -> bytes:
+    """As text, so that each caller gets a copy of its own."""
+    return msgspec.json.encode(model.model_json_schema())
 
 
 def _keep_readable_for_sdk(spec: Manifest) -> None:

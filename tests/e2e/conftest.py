@@ -23,7 +23,6 @@ HOME = "default"
 USUAL_SETTINGS = {
     "shards": 2,
     "dedicated_actors": 0,
-    "watch_timeout": "8s",
     "ingress_url_format": "{{$appName}}.{{$appNamespace}}.example.com",
 }
 

@@ -27,7 +27,8 @@ def test_each_shard_watches_its_own_buckets(scene):
 
 
 @pytest.mark.parametrize("fault", ["cut_watches", "silence_watches"])
-def test_g7_a_broken_watch_resumes_without_a_list(scene, fault):
+def test_g7_a_broken_watch_resumes_without_a_list(scene_with, fault):
+    scene = scene_with(watch_timeout="8s")
     scene.start()
     lists = len(scene.proxy.requests(verb="list"))
 
