@@ -23,17 +23,19 @@ LOOPBACK = "127.0.0.1"
 
 # Between Ray's worker ports and the ephemeral range, so that nothing takes a port during a restart.
 _PORTS = range(20_000, 32_000)
-_handed_out_ports: set[int] = set()
+# Holding the UDP port of the same number tells other processes that one is taken before its server listens.
+_claims = contextlib.ExitStack()
+atexit.register(_claims.close)
 _open_children: set["Child"] = set()
 
 
 def free_port() -> int:
-    for port in random.SystemRandom().sample(_PORTS, 200):
-        if port in _handed_out_ports:
-            continue
-        with socket.socket() as probe, contextlib.suppress(OSError):
+    for port in random.SystemRandom().choices(_PORTS, k=200):
+        with contextlib.suppress(OSError), socket.socket() as probe, contextlib.ExitStack() as held:
+            claim = held.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+            claim.bind((LOOPBACK, port))
             probe.bind((LOOPBACK, port))
-            _handed_out_ports.add(port)
+            _claims.push(held.pop_all())
             return port
     raise SandboxError(f"no free port on {LOOPBACK} between {_PORTS.start} and {_PORTS.stop}")
 

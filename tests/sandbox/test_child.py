@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from ray_operator.keeper import is_alive
-from ray_operator.sandbox.child import Child
+from ray_operator.sandbox.child import Child, free_port
 from ray_operator.sandbox.errors import SandboxError
 from tests.support.waiting import wait_for
 
@@ -19,6 +19,18 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 scratch = pathlib.Path(sys.argv[1])
 Child("shell", ["sh", "-c", "(sleep 600 &); exec sleep 600"], scratch / "log", scratch=scratch).wait(600)
 """
+RIVAL = """
+import sys
+from ray_operator.sandbox import child
+child._PORTS = range(port := int(sys.argv[1]), port + 1)
+child.free_port()
+"""
+
+
+def test_no_other_process_gets_a_port_that_is_handed_out_and_not_yet_in_use():
+    rival = subprocess.run([sys.executable, "-c", RIVAL, str(free_port())], capture_output=True, text=True)
+
+    assert "no free port" in rival.stderr
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
