@@ -185,9 +185,11 @@ class Observed(Generic[R]):
             return
         if via is Via.READ or self.freshness is Freshness.STALE:
             self.freshness = Freshness.CONFIRMED if via is Via.READ else Freshness.SYNCED
-        # Also for the echo of our own write: the router keeps that copy anyway, and it shows what was stored.
-        self.resource = resource
-        if resource != known:
+        changed = resource != known
+        # The router keeps the watch's copy anyway, so an equal one from a read would only take memory.
+        if changed or via is Via.WATCH:
+            self.resource = resource
+        if changed:
             self.revision += 1
             self.schema_verified = False
             self.resource_changed(known, via)

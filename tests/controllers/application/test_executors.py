@@ -12,6 +12,7 @@ from ray_operator.controllers.application.decide import decide
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.core.effects import Call, Verb
 from ray_operator.core.messages import News
+from ray_operator.core.observed import Via
 from ray_operator.core.policy import Policy
 from ray_operator.model.application import application_from
 from ray_operator.model.errors import ApiError
@@ -114,6 +115,14 @@ def test_a_status_from_the_watch_keeps_no_second_copy_of_the_names(fleet: Fleet)
 
     assert list(status.executor_state.items()) == list(stored.items())
     assert sum(name is each.name for name in status.executor_state for each in fleet.records.values()) == 2
+
+
+def test_a_read_that_shows_nothing_new_keeps_the_copy_that_the_router_has(fleet: Fleet) -> None:
+    fleet.observed.absorb(News(resource=fleet.application), fleet.now)
+
+    fleet.observed.learn(replace(fleet.application), Via.READ)
+
+    assert fleet.observed.resource is fleet.application
 
 
 def test_g8_dead_entries_go_first_and_failures_last_among_them(fleet: Fleet) -> None:
