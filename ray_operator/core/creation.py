@@ -55,10 +55,10 @@ def invalid(error: InvalidApplicationError) -> RefusedError:
     return RefusedError(Severity.INVALID, "Invalid", str(error))
 
 
-def dry_run(namespace: str, probe: Probe) -> Effect[ApiError | None]:
+def dry_run(namespace: str, probe: Probe, lane: Lane = Lane.SUBMIT) -> Effect[ApiError | None]:
     params = {"dryRun": "All", "fieldValidation": "Strict" if probe.strict else "Ignore"}
     body = msgspec.json.encode(probe.pod)
-    result = yield from send(Call(Verb.CREATE, Kind.POD, namespace, "", body, params, Lane.SUBMIT, True))
+    result = yield from send(Call(Verb.CREATE, Kind.POD, namespace, "", body, params, lane, True))
     return result.error
 
 
@@ -82,7 +82,7 @@ def refusal_of_executors(inputs: RunInputs) -> Effect[str]:
         probe = build_executor_probe(inputs.spec, inputs.labels, identity, inputs.options, inputs.defaults)
     except InvalidApplicationError:
         return ""
-    if (error := (yield from dry_run(identity.namespace, probe))) is None:
+    if (error := (yield from dry_run(identity.namespace, probe, Lane.CHECKS))) is None:
         return ""
     if (failure := refused(error, "cannot check the executors")).reason in _NO_VERDICT:
         raise failure

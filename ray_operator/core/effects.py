@@ -26,6 +26,7 @@ class Lane(IntEnum):
     SUBMIT = 1
     CLEANUP = 2
     EVENTS = 3
+    CHECKS = 4
 
 
 class Verb(StrEnum):

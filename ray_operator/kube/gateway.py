@@ -31,6 +31,7 @@ _SLOTS = {
     Lane.SUBMIT: (8, 8),
     Lane.CLEANUP: (CONCURRENT_DELETES, 6),
     Lane.EVENTS: (4, 1),
+    Lane.CHECKS: (4, 4),
 }
 # An application with a hundred ingresses leaves room for the others in its namespace.
 _MOST_FOR_ONE_REQUESTER = {Lane.STATUS: 12}

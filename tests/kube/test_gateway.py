@@ -77,6 +77,16 @@ def test_new_drivers_trickle_while_runs_that_have_begun_are_queueing() -> None:
     run_virtually(main())
 
 
+def test_g8_checks_and_drivers_do_not_queue_behind_each_other() -> None:
+    async def main() -> None:
+        server = Server(latency=1)
+        gateway = Gateway(server)
+        await asyncio.gather(send(gateway, Lane.CHECKS, 100), send(gateway, Lane.SUBMIT, 100))
+        assert server.lanes(until=2.5) == {"CHECKS": 12, "SUBMIT": 24}
+
+    run_virtually(main())
+
+
 class QuickPods(Server):
     async def request(self, method, path, body, **options):
         self._latency = 0.01 if path.endswith("SUBMIT") else 0.2

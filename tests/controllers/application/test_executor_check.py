@@ -2,7 +2,7 @@
 
 import pytest
 
-from ray_operator.core.effects import Verb
+from ray_operator.core.effects import Lane, Verb
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from tests.simulation.cluster import SPARK
@@ -25,6 +25,14 @@ def test_a_run_with_executors_makes_no_dry_run(world):
     world.run(3600)
 
     assert dry_runs(world) == []
+
+
+def test_g8_a_dry_run_does_not_wait_behind_a_burst_of_drivers(world):
+    start_alone(world)
+
+    world.run(25)
+
+    assert [each.call.lane for each in dry_runs(world)] == [Lane.CHECKS]
 
 
 def test_a_refusal_is_shown_outlives_a_restart_and_is_taken_back(world):
