@@ -1,7 +1,7 @@
-"""Judges a chaos run from the API server and its audit log alone. It shares no code with the operator."""
+"""Judges a chaos run from the API server, its audit log and the nodes, with none of the operator's code."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -67,13 +67,17 @@ def runs_by_application(requests):
     return {name: sorted(runs.values()) for name, runs in spans.items()}
 
 
-def duplicate_runs(expected, requests):
+def duplicate_runs(expected, requests, driver_starts):
+    """The nodes count the runs, because a short one may end before it has an executor."""
+    started = Counter(each.name.removesuffix("-driver") for each in driver_starts)
     runs = runs_by_application(requests)
     found = []
     for name, expectation in expected.items():
         spans = runs.get(name, [])
-        if not expectation.fewest_runs <= len(spans) <= expectation.most_runs:
-            found.append(f"runs: {name} ran {len(spans)} times, against {expectation}")
+        if not max(expectation.fewest_runs, len(spans)) <= started[name] <= expectation.most_runs:
+            found.append(
+                f"runs: {name} ran {started[name]} times, {len(spans)} with executors: {expectation}"
+            )
         if any(later[0] < earlier[1] for earlier, later in pairwise(spans)):
             found.append(f"overlap: two runs of {name} had executors at once: {spans}")
     return found

@@ -183,7 +183,9 @@ def test_no_duplicate_run_no_leak_nothing_stuck_and_nothing_foreign_deleted(
             lambda: time.sleep(5) or not problems(), "all to settle", 900, explain=lambda: problems()[:10]
         )
         requests = control_plane.audit.requests(namespace=namespace)
-        runs = sum(map(len, checker.runs_by_application(requests).values()))
+        starts = simulator.driver_starts(namespace)
+        runs = len(starts)
+        print(sum(map(len, checker.runs_by_application(requests).values())), "runs had executors")
         print(
             APPLICATIONS, "applications,", runs, "runs,", len(users.foreign), "foreign objects;", gremlin.done
         )
@@ -198,6 +200,6 @@ def test_no_duplicate_run_no_leak_nothing_stuck_and_nothing_foreign_deleted(
         print(told)
         assert all(told.values()), "the run was too short for actors to move, die and freeze"
         wait_for(lambda: not operator.processes_named("ray::Dedicated"), "every actor's process to end", 60)
-        assert checker.duplicate_runs(users.expected, requests) == []
+        assert checker.duplicate_runs(users.expected, requests, starts) == []
         assert checker.lost_foreign_objects(kube, namespace, users.foreign, requests) == []
         assert operator.logs(level="error") == []
