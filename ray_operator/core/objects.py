@@ -37,11 +37,12 @@ class Objects:
         self.driver_read_at = 0.0
         # When an object last began to go, or went.
         self.deletion_moved_at = 0.0
-        self.asked_to_delete: set[str] = set()
+        # UIDs. These two are dictionaries, because an empty set takes three times the memory.
+        self.asked_to_delete: dict[str, None] = {}
+        # GONE although the watch has not said so. Its older events must not revive them.
+        self._tombstones: dict[str, None] = {}
         # Only what is not SYNCED.
         self._freshness: dict[ObjectName, Freshness] = {}
-        # The UIDs that are GONE although the watch has not said so. Its older events must not revive them.
-        self._tombstones: set[str] = set()
 
     def __len__(self) -> int:
         return len(self.executors) + len(self.others)
@@ -89,13 +90,16 @@ class Objects:
             self.watch_gap = None
         if record.uid in self._tombstones:
             if deleted:
-                self._tombstones.discard(record.uid)
+                del self._tombstones[record.uid]
                 self._note_departure(record)
             return
         known = self.get(name)
         if known and known.uid == record.uid and self._freshness.get(name) is Freshness.AHEAD:
             del self._freshness[name]
-        if not deleted:
+        if not deleted and name in self.others and record == known:
+            # The router keeps the watch's copy anyway, so the one from our create would only take memory.
+            self.others[name] = record
+        elif not deleted:
             self._put(record, now)
         elif known is None or known.uid == record.uid:
             if known:
@@ -116,7 +120,7 @@ class Objects:
         if known:
             record.follow(known)
         seen_by_watch = known and self._freshness.get(name) not in (Freshness.AHEAD, Freshness.STALE)
-        self._tombstones.discard(record.uid)
+        self._tombstones.pop(record.uid, None)
         self._put(record, now)
         if record.role is Role.DRIVER:
             self._freshness[name], self.driver_read_at = Freshness.CONFIRMED, now
@@ -132,7 +136,7 @@ class Objects:
             self._drop(known)
             self._note_departure(known)
             if known.watched:
-                self._tombstones.add(known.uid)
+                self._tombstones[known.uid] = None
             if known.role is Role.DRIVER and not known.ending:
                 self.watch_gap = WatchGap(known.uid, now)
         if name[0] is Kind.POD and (known is None or known.role is Role.DRIVER):
@@ -169,7 +173,7 @@ class Objects:
         else:
             del self.others[record.object_name]
         self._uncount(record)
-        self.asked_to_delete.discard(record.uid)
+        self.asked_to_delete.pop(record.uid, None)
         if self.was_read(record.object_name):
             del self._freshness[record.object_name]
 

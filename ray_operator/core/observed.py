@@ -49,6 +49,9 @@ class Failures(NamedTuple):
         return self.times > QUIET_FAILURES
 
 
+NO_FAILURES = Failures()
+
+
 class Place(NamedTuple):
     shard: int = 0
     placement: str = ""
@@ -73,10 +76,10 @@ class Observed(Generic[R]):
         self.now = now
         # Counts what was learnt, so that the actor can tell work from spinning.
         self.revision = 0
-        self.failures = Failures()
+        self.failures = NO_FAILURES
         self.place = Place()
         # Of the actors before this one, each soon after the other.
-        self.crashes = Failures()
+        self.crashes = NO_FAILURES
         # Whether `verify_schema` vouches for this version of the resource.
         self.schema_verified = False
         self._parse = parse
@@ -147,7 +150,7 @@ class Observed(Generic[R]):
         self.report(Retry(_reason_for(error), str(error)))
 
     def absorb_success(self) -> None:
-        self.failures = Failures()
+        self.failures = NO_FAILURES
 
     def absorb_crashes(self, crashes: Failures) -> Effect[None]:
         """For a resource that keeps killing its actor. It runs before `decide`, which may be the cause."""

@@ -165,7 +165,7 @@ def _read_dependent(observed: ObservedWorkload[Any], record: Record) -> Effect[N
 
 def _delete(observed: ObservedWorkload[Any], records: tuple[Record, ...]) -> Effect[None]:
     yield Delete(records)
-    observed.objects.asked_to_delete.update(record.uid for record in records)
+    observed.objects.asked_to_delete |= dict.fromkeys(record.uid for record in records)
     observed.teardown.accounted_for |= {record.uid for record in records if record.role is Role.DRIVER}
     observed.objects.deletion_moved_at = observed.now
     observed.teardown.unanswered += len(records)

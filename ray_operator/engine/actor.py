@@ -60,6 +60,8 @@ class Actor:
             if (news := await self._link.receive(timeout, observed.pace, standing)) is None:
                 return observed
             observed.absorb(news, self._clock())
+            # Or a sleeping actor would hold on to the last batch, however large.
+            del news
             if self._clock() >= paused_until:
                 try:
                     plan = await self._settle()

@@ -10,7 +10,7 @@ from ray_operator.core.backoff import Backoff
 from ray_operator.core.controller import Controller
 from ray_operator.core.effects import Call, Delete, Lane, Request, Result, Task
 from ray_operator.core.messages import Event, News, Reply, Report, Retry, Signal
-from ray_operator.core.observed import STABLE_AFTER, Failures, Observed, Place
+from ray_operator.core.observed import NO_FAILURES, STABLE_AFTER, Failures, Observed, Place
 from ray_operator.core.placement import Standing
 from ray_operator.engine.actor import Actor, log_of
 from ray_operator.engine.callers import Callers
@@ -106,26 +106,21 @@ class Manager:
 
     def _start_actor(self, router: Router, entry: Entry) -> None:
         if self.serves(entry.key.namespace) and entry not in self._tasks:
-            task = self._tasks[entry] = asyncio.create_task(self._supervise(router, entry))
+            seat = self._seats[entry] = Seat(entry.mailbox)
+            task = self._tasks[entry] = asyncio.create_task(self._keep_alive(router, entry, seat))
             task.add_done_callback(lambda _: self._actor_ended(router, entry))
 
     def _actor_ended(self, router: Router, entry: Entry) -> None:
         del self._tasks[entry]
+        seat = self._seats.pop(entry)
+        self.placer.note(seat, Standing())
+        self.placer.vacate(seat)
         # The namespace may be back in scope already.
         if router.entries.get(entry.key) is entry:
             self._start_actor(router, entry)
 
-    async def _supervise(self, router: Router, entry: Entry) -> None:
-        seat = self._seats[entry] = Seat(entry.mailbox)
-        try:
-            await self._keep_alive(router, entry, seat)
-        finally:
-            del self._seats[entry]
-            self.placer.note(seat, Standing())
-            self.placer.vacate(seat)
-
     async def _keep_alive(self, router: Router, entry: Entry, seat: Seat) -> None:
-        controller, crashes = router.controller, Failures()
+        controller, crashes = router.controller, NO_FAILURES
         link = _ShardLink(self, controller.kind, entry, seat)
         while True:
             began = self._clock()

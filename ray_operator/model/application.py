@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator
-from sys import intern
 from typing import Any
 
 import msgspec
@@ -11,7 +10,7 @@ from msgspec import Struct
 from ray_operator.model import labels, triggers
 from ray_operator.model.keys import Key, key_of
 from ray_operator.model.kinds import Manifest
-from ray_operator.model.status import NO_STATUS, RestartPolicy, State, Status
+from ray_operator.model.status import NO_STATUS, RestartPolicy, State, Status, share_strings
 from ray_operator.model.wire import WireObject, shallow
 
 _NOT_PART_OF_THE_RUN = ("suspend", "timeToLiveSeconds")
@@ -86,8 +85,7 @@ def application_from(wire: WireObject) -> Application:
         # Kubeflow's controller or CRD has dropped our fields, so an old token would look like a new one.
         token = triggers.token_in(labels.options_in(metadata.annotations), triggers.RERUN)
         status = msgspec.structs.replace(status, rerun_token=token)
-    # Five words, of which the decoder makes a copy for each executor.
-    status.executor_state.update({name: intern(state) for name, state in status.executor_state.items()})
+    share_strings(status)
     return Application(
         key=key_of(metadata),
         version=int(metadata.resource_version),

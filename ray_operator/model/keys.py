@@ -1,5 +1,6 @@
 """What identifies a resource that has an actor."""
 
+from sys import intern
 from typing import NamedTuple
 
 from ray_operator.model.wire import Metadata
@@ -17,4 +18,4 @@ class Key(NamedTuple):
 
 
 def key_of(metadata: Metadata) -> Key:
-    return Key(metadata.namespace, metadata.name, metadata.uid)
+    return Key(intern(metadata.namespace), metadata.name, intern(metadata.uid))

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
+from sys import intern
 from typing import Annotated
 
 from msgspec import Meta, Struct, convert, field, to_builtins
+from msgspec.structs import force_setattr
 
 # Without this, managedFields repeats every key and doubles the stored size.
 _ATOMIC_MAP = Meta(extra_json_schema={"x-kubernetes-map-type": "atomic"})
@@ -32,7 +34,7 @@ class State(StrEnum):
         return self in (State.COMPLETED, State.FAILED)
 
 
-class Stored(Struct, frozen=True, omit_defaults=True, rename="camel", kw_only=True):
+class Stored(Struct, frozen=True, omit_defaults=True, rename="camel", kw_only=True, gc=False):
     pass
 
 
@@ -290,6 +292,23 @@ class Status(WithConditions, frozen=True, kw_only=True):
     @property
     def state(self) -> State:
         return self.application_state.state
+
+
+def share_strings(status: Status) -> None:
+    """The decoder makes a copy of each, which adds up to a third of a status. No value changes."""
+
+    def share(part: Struct, *names: str) -> None:
+        for name in names:
+            force_setattr(part, name, intern(getattr(part, name)))
+
+    share(status, "submission_id", "spark_application_id")
+    for condition in status.conditions:
+        share(condition, "type", "status", "reason")
+    for attempt in status.attempt_history[-1:]:
+        share(attempt, "submission_id")
+    if status.run:
+        share(status.run, "driver_uid")
+    status.executor_state.update({name: intern(state) for name, state in status.executor_state.items()})
 
 
 def without_fields(status: Status, paths: Iterable[str]) -> Status:

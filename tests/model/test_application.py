@@ -105,3 +105,18 @@ def test_g2_a_rerun_token_is_new_only_to_a_status_that_would_have_kept_it(status
 
 def test_suspend_is_honoured_beside_a_malformed_restart_policy() -> None:
     assert read(b'{"suspend": true, "restartPolicy": {"onFailureRetries": "many"}}').control.suspend
+
+
+def test_two_readings_of_a_status_share_its_words_and_ids() -> None:
+    running = {"type": "Running", "status": "True", "reason": "Running", "message": ""}
+    status = {
+        "submissionID": "an id",
+        "executorState": {"exec-1": "RUNNING"},
+        "conditions": [running | {"lastTransitionTime": "2027-01-15T08:00:00Z"}],
+    }
+
+    one, other = (read(status=msgspec.json.encode(status)).status for _ in range(2))
+
+    assert one.submission_id == "an id" and one.submission_id is other.submission_id
+    assert one.conditions[0].reason is other.conditions[0].reason
+    assert one.executor_state["exec-1"] is other.executor_state["exec-1"]

@@ -159,7 +159,8 @@ def _provision(
     ]
     commit = not started and name_of(run.config_map) in missing
     attempted = {name_of(each.manifest) for each in wanted} | ({name_of(run.config_map)} if commit else set())
-    observed.submission.not_to_repair |= missing - attempted
+    if missing - attempted:
+        observed.submission.not_to_repair |= missing - attempted
     if attempted and not observed.submission.built and not (yield from _owners_exist(observed, driver)):
         return
 

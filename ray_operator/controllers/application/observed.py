@@ -43,6 +43,7 @@ from ray_operator.spark.manifests import RunManifests
 
 _EXECUTOR_EVENT_INTERVAL = 60.0
 _MOST_ACTIONS = 20
+_NO_NAMES: frozenset[ObjectName] = frozenset()
 _DRIVER_RUNS = (State.RUNNING, State.UNKNOWN)
 _BEFORE_TEARDOWN = (State.SUCCEEDING, State.FAILING, State.INVALIDATING, State.SUSPENDING)
 
@@ -61,7 +62,7 @@ class Submission:
 
     refusal: Refusal | None = None
     built: tuple[RunIdentity, RunManifests] | None = None
-    not_to_repair: frozenset[ObjectName] = frozenset()
+    not_to_repair: frozenset[ObjectName] = _NO_NAMES
     # Pods that a deleted application of this name may still run. Empty if they have yet to be looked for.
     predecessors: list[str] | None = None
     # What policies gave the run that `built` holds.
@@ -83,10 +84,13 @@ class Mounts:
     done: bool = False
 
 
+_NO_MOUNTS = Mounts()
+
+
 @dataclass(slots=True)
 class Resizes:
     # The UIDs of executors whose cached limit is too low, but for which we have asked.
-    asked: set[str] = field(default_factory=set)
+    asked: dict[str, None] = field(default_factory=dict)
     refused_at: float = 0.0
 
 
@@ -135,7 +139,7 @@ class ObservedApplication(ObservedWorkload[Application]):
         # By UID, the quotas and policies of its namespace.
         self.rules: dict[str, Quota | SparkPolicy] = {}
         self.evidence = Evidence()
-        self.mounts = Mounts()
+        self.mounts = _NO_MOUNTS
         self.resizes = Resizes()
         self.executor_check: ExecutorCheck | None = None
         # For each caller that waits for an answer, whether it wants a fresh pass first.
@@ -225,7 +229,7 @@ class ObservedApplication(ObservedWorkload[Application]):
     def _run_changed(self, application: Application, via: Via, first: bool) -> None:
         status = application.status
         self.objects.forget_reads()
-        self.submission.not_to_repair = frozenset()
+        self.submission.not_to_repair = _NO_NAMES
         self.evidence.log_tries = 0
         if via is Via.OWN_WRITE:
             return

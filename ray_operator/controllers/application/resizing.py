@@ -41,13 +41,13 @@ def raise_memory_limits(step: ApplicationStep) -> None:
 def _resize(observed: ObservedApplication, pods: list[Record], again: bool) -> Effect[None]:
     resizes = observed.resizes
     if again:
-        resizes.asked, resizes.refused_at = set(), 0.0
-    resizes.asked &= {pod.uid for pod in observed.objects.undersized.values()}
+        resizes.asked, resizes.refused_at = {}, 0.0
+    resizes.asked = {e.uid: None for e in observed.objects.undersized.values() if e.uid in resizes.asked}
     results = yield from send_all(tuple(_call(observed.key.namespace, pod) for pod in pods))
     for pod, result in zip(pods, results, strict=True):
         if result.outcome in (Outcome.UNKNOWN, Outcome.CONFLICT):
             result.unwrap()
-        resizes.asked.add(pod.uid)
+        resizes.asked[pod.uid] = None
         observed.revision += 1
         if result.outcome is Outcome.REFUSED and not resizes.refused_at:
             resizes.refused_at = observed.now

@@ -3,11 +3,13 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterable
+from unittest import mock
 
 import msgspec
 import pytest
 from msgspec.structs import replace
 
+from ray_operator.controllers.application import controller
 from ray_operator.controllers.application.decide import decide
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.core.effects import Call, Verb
@@ -21,7 +23,7 @@ from ray_operator.model.pod_state import Ending
 from ray_operator.model.records import Record, Role, record_from
 from ray_operator.model.status import ExecutorCounts, Status
 from tests.simulation.api_server import USER
-from tests.simulation.world import World
+from tests.simulation.world import World, simulated_world
 
 PREFIX = "a-nightly-aggregation-0123456789abcdef-exec-"
 
@@ -123,6 +125,18 @@ def test_a_read_that_shows_nothing_new_keeps_the_copy_that_the_router_has(fleet:
     fleet.observed.learn(replace(fleet.application), Via.READ)
 
     assert fleet.observed.resource is fleet.application
+
+
+def test_an_actor_keeps_no_copy_of_an_object_that_the_router_has() -> None:
+    with simulated_world() as world, mock.patch.object(controller, "decide", wraps=decide) as decided:
+        world.restart_operator()
+        world.start()
+        (entry,) = world.processes[0].router.entries.values()
+        routed = {id(each) for items in entry.items.values() for each in items.values()}
+
+        kept = {id(each) for each in decided.call_args.args[0].objects}
+
+        assert len(kept) > 3 and kept == routed
 
 
 def test_g8_dead_entries_go_first_and_failures_last_among_them(fleet: Fleet) -> None:
