@@ -35,7 +35,7 @@ _LONGEST_WAIT_FOR_QUIET = 180.0
 _POLL_SHARE = 0.03
 _SHORTEST_POLL, _LONGEST_POLL = 0.02, 5.0
 # A review is a question, and is not stored.
-_NO_WRITES = ("leases", "selfsubjectaccessreviews")
+_NO_WRITES = ("leases", "selfsubjectaccessreviews", "selfsubjectrulesreviews")
 
 
 @dataclass(frozen=True, slots=True)

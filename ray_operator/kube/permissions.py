@@ -10,11 +10,14 @@ from loguru import logger
 from ray_operator.controllers.registry import declared
 from ray_operator.core.controller import Permission
 from ray_operator.kube.transport import Transport
-from ray_operator.model.errors import OperatorError
-from ray_operator.model.kinds import Kind, Resource
+from ray_operator.model.errors import ApiError, OperatorError
+from ray_operator.model.kinds import Kind, Manifest, Resource
 from ray_operator.settings import Settings
 
 _REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"
+_RULES = "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews"
+# No namespace can have this name, so only what holds in all of them is listed for it.
+_ANY_NAMESPACE = "*"
 _NAMED_IN_ERROR = 3
 
 
@@ -73,6 +76,42 @@ async def missing_permissions(transport: Transport, needed: list[Need]) -> list[
     return missing
 
 
+async def unlisted(transport: Transport, needed: list[Need]) -> list[Need]:
+    """What is left to ask about after one request for each namespace, in place of one for each verb.
+
+    A listed rule holds. The list may be incomplete, so what it lacks proves nothing.
+    """
+    rules: dict[str | None, list[Manifest]] = {}
+    left = []
+    for need in needed:
+        if need.namespace not in rules:
+            rules[need.namespace] = await _listed_rules(transport, need.namespace)
+        permission = need.permission
+        granted = {
+            verb for rule in rules[need.namespace] if _covers(rule, permission) for verb in rule["verbs"]
+        }
+        if "*" not in granted and (verbs := tuple(each for each in permission.verbs if each not in granted)):
+            left.append(need._replace(permission=permission._replace(verbs=verbs)))
+    return left
+
+
+async def _listed_rules(transport: Transport, namespace: str | None) -> list[Manifest]:
+    try:
+        review = await transport.request("POST", _RULES, {"spec": {"namespace": namespace or _ANY_NAMESPACE}})
+    except ApiError:
+        return []
+    return msgspec.json.decode(review)["status"]["resourceRules"] or []
+
+
+def _covers(rule: Manifest, permission: Permission) -> bool:
+    resource = "/".join(filter(None, (permission.kind.plural, permission.subresource)))
+    return (
+        not {"*", permission.kind.group}.isdisjoint(rule.get("apiGroups", ()))
+        and not {"*", resource}.isdisjoint(rule.get("resources", ()))
+        and permission.name in (rule.get("resourceNames") or (permission.name,))
+    )
+
+
 def describe_missing(missing: list[Need]) -> str:
     more = f" (and {len(missing) - _NAMED_IN_ERROR} more)" if len(missing) > _NAMED_IN_ERROR else ""
     return f"missing permission to {'; '.join(map(_describe, missing[:_NAMED_IN_ERROR]))}{more}"
@@ -80,7 +119,7 @@ def describe_missing(missing: list[Need]) -> str:
 
 async def check_permissions(transport: Transport, needed: list[Need]) -> set[str | None]:
     """Returns the namespaces that are closed to us."""
-    missing = await missing_permissions(transport, needed)
+    missing = await missing_permissions(transport, await unlisted(transport, needed))
     # No right at all to its pods is how a deleted namespace looks. That must not stop the others' jobs.
     pods = next(each for each, _ in needed if each.kind is Kind.POD)
     closed = {namespace for permission, namespace in missing if permission == pods}

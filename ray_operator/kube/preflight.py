@@ -16,6 +16,7 @@ from ray_operator.kube.permissions import (
     describe_missing,
     missing_permissions,
     needs,
+    unlisted,
 )
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import ApiError, OperatorError
@@ -84,7 +85,7 @@ async def _why_unavailable(
         return f"it needs status.{fields[0]}"
     if controller.definition and (lacking := await _lacking(transport, controller)) != []:
         return f"its CRD lacks {some(lacking)}" if lacking else "its CRD is not installed"
-    missing = await missing_permissions(transport, needed)
+    missing = await missing_permissions(transport, await unlisted(transport, needed))
     return describe_missing(missing) if missing else ""
 
 
