@@ -15,6 +15,9 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from ray_operator.sandbox.child import LOOPBACK
 
+# That of our keys. Each watch is a handshake, and the larger curves that some systems prefer take 3 ms more.
+CURVE = "prime256v1"
+
 
 @dataclass(frozen=True, slots=True)
 class Certificates:
@@ -53,7 +56,9 @@ class Access:
         return write_private(kubeconfig, json.dumps(config, indent=2).encode())
 
     def tls_context(self) -> ssl.SSLContext:
-        return ssl.create_default_context(cadata=self.authority)
+        context = ssl.create_default_context(cadata=self.authority)
+        context.set_ecdh_curve(CURVE)
+        return context
 
 
 def write_private(path: Path, content: bytes) -> Path:

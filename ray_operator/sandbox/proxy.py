@@ -12,6 +12,7 @@ from typing import Any, Self, TypeVar, Unpack
 
 import aiohttp
 import msgspec
+import uvloop
 from aiohttp import web
 from yarl import URL
 
@@ -19,7 +20,7 @@ from ray_operator.model.kinds import Manifest
 from ray_operator.sandbox.audit import WRITE_VERBS
 from ray_operator.sandbox.child import LOOPBACK, free_port
 from ray_operator.sandbox.control_plane import ControlPlane
-from ray_operator.sandbox.credentials import Access
+from ray_operator.sandbox.credentials import CURVE, Access
 from ray_operator.sandbox.faults import Fault, Match, ProxiedRequest, Rule, matches
 
 Result = TypeVar("Result")
@@ -52,7 +53,7 @@ class FaultProxy:
         self.server = f"https://{LOOPBACK}:{port}"
         path = self._control_plane.directory / f"proxy-{secrets.token_hex(4)}.kubeconfig"
         self.kubeconfig = replace(self._upstream, server=self.server).write(path)
-        self._loop = asyncio.new_event_loop()
+        self._loop = uvloop.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="fault-proxy", daemon=True)
         self._thread.start()
         self._call(self._open(port))
@@ -128,6 +129,7 @@ class FaultProxy:
         certificates = self._control_plane.certificates
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(certificates.serving_certificate, certificates.serving_key)
+        tls.set_ecdh_curve(CURVE)
         server = web.Server(self._handle, handler_cancellation=True, access_log=None)
         self._runner = web.ServerRunner(server, shutdown_timeout=0.1)
         await self._runner.setup()
