@@ -36,7 +36,7 @@ help:
 demo: $(VENV)/.installed
 	@$(BIN)/ray-operator demo $(ARGS) $(FILES)
 
-# Each worker has its own control plane, which takes less CPU on one thread.
+# Workers have control planes of their own, which take less CPU on one thread.
 test: $(VENV)/.installed-dev
 	GOMAXPROCS=1 $(BIN)/pytest -n $(WORKERS) --dist loadgroup --no-loadscope-reorder $(ARGS)
 

@@ -16,11 +16,12 @@ from ray_operator.sandbox.client import KubeClient
 from ray_operator.sandbox.control_plane import ControlPlane
 from ray_operator.sandbox.simulator.process import Simulator
 from tests.simulation.world import World, simulated_world
+from tests.support.forked import Forks
 from tests.support.waiting import wait_for
 
 # These need Chromium, other projects' clients or root, so they have make targets of their own.
 collect_ignore = ["browser", "clients_airflow", "clients_kubeflow", "clients_kueue", "node"]
-pytest_plugins = ["tests.support.scheduling", "tests.support.serverless"]
+pytest_plugins = ["tests.support.bare_plane", "tests.support.scheduling", "tests.support.serverless"]
 # What a test may leave behind that an operator would notice.
 LEFTOVERS = (
     Kind.SCHEDULE,
@@ -83,8 +84,16 @@ def kube(control_plane: ControlPlane) -> KubeClient:
 
 
 @pytest.fixture(scope="session")
-def simulator(control_plane: ControlPlane) -> Iterator[Simulator]:
-    with Simulator(control_plane) as started:
+def forks() -> Iterator[Forks]:
+    with Forks() as ready:
+        yield ready
+
+
+@pytest.fixture(scope="session")
+def simulator(control_plane: ControlPlane, forks: Forks) -> Iterator[Simulator]:
+    with contextlib.ExitStack() as stack:
+        with forks.for_children():
+            started = stack.enter_context(Simulator(control_plane))
         yield started
         started.check()
 

@@ -201,8 +201,7 @@ def ray_session(address: str, listen: str) -> Iterator[Callable[[], list[str]]]:
 
     Yields a function that names the processes of our own head that have died. Ray restarts none of them.
     """
-    if "ray" in sys.modules:
-        raise RuntimeError("Ray reads its environment on import, so it must not be imported before this")
+    refuse_imported_ray()
     head = None
 
     def dead_processes() -> list[str]:
@@ -231,6 +230,11 @@ def ray_session(address: str, listen: str) -> Iterator[Callable[[], list[str]]]:
             raise OperatorError(f"cannot join the Ray cluster at {address}: {error}") from None
         stack.callback(ray.shutdown)
         yield dead_processes
+
+
+def refuse_imported_ray() -> None:
+    if "ray" in sys.modules:
+        raise RuntimeError("Ray reads its environment on import, so it must not be imported before this")
 
 
 class _RayOutput(io.StringIO):

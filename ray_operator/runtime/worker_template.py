@@ -14,7 +14,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-_PRELOADED = (
+PRELOADED = (
     "ray._private.workers.default_worker",
     "ray_operator.runtime.shard_actor",
     "uvloop",
@@ -83,10 +83,14 @@ def _become_worker(launcher: socket.socket) -> None:
         signal.pause()
 
 
-if __name__ == "__main__":
+def serve(listener: socket.socket) -> None:
     # Collecting would leave gaps in the heap, and each fork would copy the pages as it fills them.
     gc.disable()
-    for module in _PRELOADED:
+    for module in PRELOADED:
         importlib.import_module(module)
     gc.freeze()
-    _become_worker(_fork_on_request(socket.socket(fileno=int(sys.argv[1]))))
+    _become_worker(_fork_on_request(listener))
+
+
+if __name__ == "__main__":
+    serve(socket.socket(fileno=int(sys.argv[1])))

@@ -10,8 +10,6 @@ import pytest
 from ray_operator.cli.main import main
 from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.model.kinds import GROUP, Kind
-from ray_operator.sandbox.client import CRD
-from ray_operator.sandbox.control_plane import ControlPlane
 from ray_operator.sandbox.proxy import FaultProxy
 from tests.audit.planting import (
     application,
@@ -35,10 +33,9 @@ pytestmark = pytest.mark.server
 JOBS = int(os.environ.get("AUDITED_JOBS", 16))
 
 
-@pytest.fixture(scope="module")
-def plane():
-    with ControlPlane() as started:
-        yield started
+@pytest.fixture
+def plane(bare_plane):
+    return bare_plane.with_crds(custom_resource_definitions())
 
 
 @pytest.fixture
@@ -248,15 +245,10 @@ def test_missing_permissions_narrow_the_audit_and_are_named(site):
 def test_a_cluster_without_the_crd_has_no_applications(site):
     site.add(thing(Kind.SERVICE, "a-ui-svc", run_labels("a")))
     site.add(driver("plain", status=ended()))
-    crds = custom_resource_definitions()
-    for crd in crds:
-        site.kube.delete(CRD, None, crd["metadata"]["name"])
+    site.plane.with_crds([])
     wait_for(lambda: site.kube.send("GET", f"/apis/{GROUP}")[0] == 404, "the group to go", timeout=120)
-    try:
-        assert leftovers(site.report("--delete"), outcome="deleted") == {"a-ui-svc", "plain-driver"}
-    finally:
-        wait_for(lambda: not site.kube.list(CRD), "the definitions to go", timeout=120)
-        site.plane.install_crds(crds)
+
+    assert leftovers(site.report("--delete"), outcome="deleted") == {"a-ui-svc", "plain-driver"}
 
 
 def test_it_names_stored_resources_with_unquoted_values_and_deletes_none(site):

@@ -2,8 +2,6 @@
 
 import copy
 import re
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -12,37 +10,32 @@ import yaml
 from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.sandbox.child import environment_with, free_port
 from ray_operator.sandbox.client import CRD
-from ray_operator.sandbox.control_plane import ControlPlane
 from ray_operator.sandbox.credentials import Access
+from tests.support.command_line import call
 from tests.support.waiting import wait_for
 
-
-def command(*words, **environment):
-    return subprocess.run(
-        [sys.executable, "-m", "ray_operator", *words],
-        env=environment_with({name: str(value) for name, value in environment.items()}),
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
+pytestmark = pytest.mark.server
 
 
-def refusal(kubeconfig, *flags, **environment):
-    result = command(
-        "run", "--http-host=127.0.0.1", "--http-port=0", *flags, KUBECONFIG=kubeconfig, **environment
-    )
-    assert result.returncode != 0
-    assert result.stdout == ""
-    (line,) = result.stderr.splitlines()
-    return line
+@pytest.fixture
+def refusal(forks):
+    def run(kubeconfig, *flags, **environment):
+        words = ["-m", "ray_operator", "run", "--http-host=127.0.0.1", "--http-port=0", *flags]
+        result = forks.run(words, environment_with({"KUBECONFIG": str(kubeconfig), **environment}))
+        assert result.returncode != 0
+        assert result.stdout == ""
+        (line,) = result.stderr.splitlines()
+        return line
+
+    return run
 
 
-def test_a_missing_kubeconfig(tmp_path):
+def test_a_missing_kubeconfig(refusal, tmp_path):
     assert f"no kubeconfig at {tmp_path / 'absent'}" in refusal(tmp_path / "absent")
 
 
 @pytest.mark.parametrize("content", ["", "just text", "users: [{token: s3cret", "current-context: absent"])
-def test_a_broken_kubeconfig_is_named_and_not_quoted(tmp_path, content):
+def test_a_broken_kubeconfig_is_named_and_not_quoted(refusal, tmp_path, content):
     (tmp_path / "config").write_text(content)
 
     line = refusal(tmp_path / "config")
@@ -50,20 +43,20 @@ def test_a_broken_kubeconfig_is_named_and_not_quoted(tmp_path, content):
     assert str(tmp_path / "config") in line and "s3cret" not in line
 
 
-def test_an_unreachable_server(control_plane, tmp_path):
+def test_an_unreachable_server(refusal, control_plane, tmp_path):
     server = f"https://127.0.0.1:{free_port()}"
     kubeconfig = replace(Access.read(control_plane.kubeconfig), server=server).write(tmp_path / "config")
 
     assert f"cannot reach the API server: no answer from {server}" in refusal(kubeconfig)
 
 
-def test_refused_credentials(control_plane, tmp_path):
+def test_refused_credentials(refusal, control_plane, tmp_path):
     kubeconfig = replace(Access.read(control_plane.kubeconfig), token="wrong").write(tmp_path / "config")
 
     assert "did not accept our credentials" in refusal(kubeconfig)
 
 
-def test_a_missing_permission(control_plane):
+def test_a_missing_permission(refusal, control_plane):
     def names_it():
         line = refusal(control_plane.unprivileged_kubeconfig, "--namespaces=etl")
         found = re.search("missing permission to ([a-z, ]+) sparkapplications in namespace etl", line)
@@ -74,17 +67,16 @@ def test_a_missing_permission(control_plane):
     wait_for(names_it, "the API server to publish the CRD's schema")
 
 
-@pytest.mark.server
-def test_a_missing_and_an_older_crd():
+def test_a_missing_and_an_older_crd(refusal, bare_plane):
     older = copy.deepcopy(custom_resource_definitions()[0])
     del older["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["status"]["properties"]["run"]
-    with ControlPlane(crds=[]) as plane:
-        assert "is not installed; run: ray-operator crds" in refusal(plane.operator_kubeconfig)
+    plane = bare_plane.with_crds([])
+    assert "is not installed; run: ray-operator crds" in refusal(plane.operator_kubeconfig)
 
-        plane.client.create(older)
+    plane.with_crds([older])
 
-        assert "is older than this operator (it lacks status.run)" in refusal(plane.operator_kubeconfig)
-        assert plane.client.get(CRD, None, older["metadata"]["name"])["metadata"]["generation"] == 1
+    assert "is older than this operator (it lacks status.run)" in refusal(plane.operator_kubeconfig)
+    assert plane.client.get(CRD, None, older["metadata"]["name"])["metadata"]["generation"] == 1
 
 
 @pytest.mark.parametrize(
@@ -102,9 +94,9 @@ def test_a_missing_and_an_older_crd():
         (["--shard=1"], {}, "unrecognized arguments: --shard=1"),
     ],
 )
-def test_a_bad_setting(tmp_path, flags, environment, words):
+def test_a_bad_setting(refusal, tmp_path, flags, environment, words):
     assert words in refusal(tmp_path / "absent", *flags, **environment)
 
 
-def test_crds_prints_the_definitions():
-    assert list(yaml.safe_load_all(command("crds").stdout)) == custom_resource_definitions()
+def test_crds_prints_the_definitions(capsys):
+    assert list(yaml.load_all(call(capsys, "crds").out, yaml.CSafeLoader)) == custom_resource_definitions()

@@ -8,11 +8,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from ray_operator.sandbox import child
 from ray_operator.sandbox.operator_process import OperatorProcess
 from ray_operator.sandbox.proxy import FaultProxy
 from tests.support.chart_account import chart_account
-from tests.support.fork_server import fork_server
 from tests.support.operators import OperatorWithoutRay
 from tests.support.scene import Scene
 
@@ -52,16 +50,9 @@ class SharedOperator:
         self._process = None
 
 
-@pytest.fixture(scope="session")
-def start_forked():
-    with fork_server() as start:
-        yield start
-
-
 @pytest.fixture(scope="package", autouse=True)
-def forked_operators(start_forked):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(child, "start_keeper", start_forked)
+def forked_operators(forks):
+    with forks.for_children():
         yield
 
 

@@ -7,8 +7,7 @@ from ray_operator.kube.permissions import needs
 from ray_operator.model import labels
 from ray_operator.model.crd import connect_definition
 from ray_operator.model.kinds import Kind
-from ray_operator.sandbox.client import CRD, RequestError
-from ray_operator.sandbox.control_plane import ControlPlane
+from ray_operator.sandbox.client import RequestError
 from ray_operator.settings import Settings
 from tests.support.applications import spark_application, spark_connect
 from tests.support.operators import OperatorWithoutRay
@@ -103,12 +102,14 @@ def test_what_would_break_the_sdks_list_for_everyone_is_refused(kube, spec, fiel
         kube.create(spark_connect(NAME, **spec), "default", dryRun="All")
 
 
-@pytest.mark.server
-def test_applications_run_with_one_warning_where_servers_cannot():
-    def runs_a_job(name, cause):
-        with OperatorWithoutRay(plane.operator_kubeconfig, shards=1) as operator:
-            kube.create(spark_application(name, "default"))
-            wait_for(lambda: kube.list(Kind.CONFIG_MAP, "default", {labels.APP_NAME: name}), "the run")
+def test_applications_run_with_one_warning_where_servers_cannot(bare_plane):
+    def runs_a_job(name, cause, crds):
+        kube = bare_plane.with_crds(crds).client
+        kube.create_namespace(name)
+        account = bare_plane.service_account_kubeconfig(name, "operator", rules)
+        with OperatorWithoutRay(account, shards=1, namespaces=[name]) as operator:
+            kube.create(spark_application(name, name))
+            wait_for(lambda: kube.list(Kind.CONFIG_MAP, name, {labels.APP_NAME: name}), "the run")
             (warning,) = (each["message"] for each in operator.logs(level="warning"))
             assert warning.startswith(f"SparkConnect is off ({cause}")
             assert operator.logs(level="error") == []
@@ -123,10 +124,6 @@ def test_applications_run_with_one_warning_where_servers_cannot():
     rules.append({"apiGroups": ["apiextensions.k8s.io"], "resources": ["*"], "verbs": ["get"]})
     others = [each for each in custom_resource_definitions() if each != ours]
 
-    with ControlPlane(crds=others, operator_rules=rules) as plane:
-        kube = plane.client
-        runs_a_job("first", "its CRD is not installed")
-        plane.install_crds([older])
-        runs_a_job("second", "its CRD lacks status.run")
-        kube.patch(CRD, None, ours["metadata"]["name"], {"spec": ours["spec"]})
-        runs_a_job("third", "missing permission")
+    runs_a_job("first", "its CRD is not installed", others)
+    runs_a_job("second", "its CRD lacks status.run", [*others, older])
+    runs_a_job("third", "missing permission", [*others, ours])

@@ -2,15 +2,12 @@
 
 import copy
 
-import pytest
-
 from ray_operator.cli.main import main
 from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.kube.permissions import needs
 from ray_operator.model import labels
 from ray_operator.model.kinds import Internal, Kind
 from ray_operator.model.quota import of_pods
-from ray_operator.sandbox.control_plane import ControlPlane
 from ray_operator.settings import Settings
 from tests.support.applications import spark_application
 from tests.support.operators import OperatorWithoutRay
@@ -140,8 +137,7 @@ def test_a_policy_is_applied_and_a_typo_in_it_is_kept_and_reported(scene):
     assert "labels" not in scene.find(Kind.APPLICATION, "small")["spec"]["driver"]
 
 
-@pytest.mark.server
-def test_an_upgrade_without_the_new_crds_or_roles_runs_with_one_warning():
+def test_an_upgrade_without_the_new_crds_or_roles_runs_with_one_warning(bare_plane):
     older = copy.deepcopy(custom_resource_definitions()[:2])
     fields = older[0]["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["status"][
         "properties"
@@ -155,11 +151,9 @@ def test_an_upgrade_without_the_new_crds_or_roles_runs_with_one_warning():
     ]
     rules.append({"apiGroups": ["apiextensions.k8s.io"], "resources": ["*"], "verbs": ["get"]})
     policy = '{"defaults": {"driver": {"labels": {"tier": "gold"}}}}'
-    with (
-        ControlPlane(crds=older, operator_rules=rules) as plane,
-        OperatorWithoutRay(plane.operator_kubeconfig, default_policy=policy) as operator,
-    ):
-        kube = plane.client
+    kube = bare_plane.with_crds(older).client
+    account = bare_plane.service_account_kubeconfig("default", "older-operator", rules)
+    with OperatorWithoutRay(account, default_policy=policy, namespaces=["default"]) as operator:
         kube.create(spark_application("job", "default"))
         wait_for(
             lambda: kube.list(Kind.CONFIG_MAP, "default", {labels.APP_NAME: "job"}), "the run's ConfigMap"

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.model.kinds import API_VERSION, Kind, Manifest
 from ray_operator.model.run import RunIdentity
 from ray_operator.sandbox.control_plane import ControlPlane
@@ -35,6 +36,7 @@ from tests.spark.building import (
     properties,
     spark_container,
 )
+from tests.support.bare_plane import BarePlane
 from tests.support.waiting import wait_for
 
 # `make test-parity` names more.
@@ -48,10 +50,9 @@ pytestmark = [pytest.mark.server, pytest.mark.timeout(900)]
 
 
 @pytest.fixture(scope="module")
-def cluster() -> Iterator[ControlPlane]:
+def cluster(bare_plane: BarePlane) -> ControlPlane:
     """Not the shared one, whose simulated nodes would run the drivers and change what is being compared."""
-    with ControlPlane() as started:
-        yield started
+    return bare_plane.with_crds(custom_resource_definitions())
 
 
 @pytest.fixture(scope="module", params=VERSIONS)

@@ -1,8 +1,4 @@
-"""Forks operators from a process that has done their imports, which take a CPU-second each time.
-
-A fork runs the same command, under a keeper as any Child is. The tests of the demo, of OperatorProcess and
-of the errors of `run` start new interpreters.
-"""
+"""The process that forked.py asks for forks. Usage: fork_server.py FOLDER"""
 
 import gc
 import importlib
@@ -12,55 +8,29 @@ import runpy
 import signal
 import socket
 import sys
-import tempfile
 import time
-from contextlib import closing, contextmanager
 from pathlib import Path
+from unittest import mock
 
 from ray_operator import keeper
-from ray_operator.sandbox.child import Child, start_keeper
+from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.runtime import local_ray, worker_template
 
-# Not Ray, which reads its environment on import.
-PRELOADED = ("ray_operator.cli.main", "ray_operator.cli.run", "ray_operator.runtime.main")
-PYTHON = [sys.executable, "-P"]
-
-
-class ForkedKeeper:
-    """As much of Popen as Child uses."""
-
-    def __init__(self, address, request, output):
-        (their_input, lifeline), (reports, their_output) = os.pipe(), os.pipe()
-        self.stdin, self.stdout = os.fdopen(lifeline, "wb", 0), os.fdopen(reports, "rb", 0)
-        self._server = socket.socket(socket.AF_UNIX)
-        self._server.connect(address)
-        socket.send_fds(self._server, [b"+"], [their_input, their_output, output.fileno()])
-        os.close(their_input)
-        os.close(their_output)
-        self._server.sendall(json.dumps(request).encode())
-        self._server.shutdown(socket.SHUT_WR)
-        self.pid = int(self.stdout.readline())
-
-    def wait(self):
-        with self._server:
-            self._server.recv(1)
+PRELOADED = (
+    *("ray_operator.cli.main", "ray_operator.cli.run", "ray_operator.runtime.main"),
+    *("ray_operator.runtime.ray_cluster", "ray_operator.runtime.lean_node", *worker_template.PRELOADED),
+    *("ray_operator.sandbox.simulator.cluster", "ray_operator.sandbox.simulator.kubelet"),
+)
 
 
-@contextmanager
-def fork_server():
-    """Yields what can stand in for `start_keeper`."""
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-        address, ready = f"{folder}/socket", Path(folder, "ready")
-        with closing(
-            Child("the fork server", [*PYTHON, __file__, address, ready], Path(folder, "log"))
-        ) as server:
-
-            def start(command, scratch, environment, output):
-                if command[:2] != PYTHON:
-                    return start_keeper(command, scratch, environment, output)
-                server.wait_until(ready.exists, 120)
-                return ForkedKeeper(address, [command[2:], scratch, dict(environment)], output)
-
-            yield start
+def preload(folder):
+    # Ray reads its environment on import. Every node in the tests is on loopback, and has this one.
+    os.environ.update(local_ray.node_environment(folder, "127.0.0.1"))
+    local_ray.refuse_imported_ray = lambda: None
+    for module in PRELOADED:
+        importlib.import_module(module)
+    custom_resource_definitions()
+    gc.freeze()
 
 
 def next_request(listener):
@@ -77,9 +47,9 @@ def next_request(listener):
 def become_keeper(caller):
     """Returns only in the keeper's child, with the words of its command."""
     os.setsid()
-    for number, descriptor in enumerate(socket.recv_fds(caller, 1, 3)[1]):
-        os.dup2(descriptor, number)
-        os.close(descriptor)
+    *keepers_own, output = socket.recv_fds(caller, 1, 4)[1]
+    for number, descriptor in enumerate(keepers_own):
+        move(descriptor, number)
     with caller.makefile("rb") as request:
         words, scratch, environment = json.load(request)
     print(os.getpid(), flush=True)
@@ -89,22 +59,61 @@ def become_keeper(caller):
         os._exit(0)
     keeper.die_with_parent()
     caller.close()
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    move(os.open(os.devnull, os.O_RDONLY), 0)
+    move(output, 1)
     os.environ.clear()
     os.environ.update(environment)
     time.tzset()
     return words
 
 
+def move(descriptor, number):
+    os.dup2(descriptor, number)
+    os.close(descriptor)
+
+
+class SpareTemplate:
+    """The template of Ray's workers, forked while the operator has no threads yet. It stands in for Popen."""
+
+    def __init__(self):
+        self._listener = socket.socket(socket.AF_UNIX)
+        theirs, self._lifeline = os.pipe()
+        self._pid = os.fork()
+        if self._pid == 0:
+            os.close(self._lifeline)
+            os.setpgid(0, 0)
+            move(theirs, 0)
+            for number in (1, 2):
+                move(os.open(os.devnull, os.O_WRONLY), number)
+            if os.read(0, 1):
+                worker_template.serve(self._listener)
+            sys.exit()
+        os.close(theirs)
+        self._patch = mock.patch.object(local_ray, "start_template", self._start)
+        self._patch.start()
+
+    def _start(self, path):
+        self._patch.stop()
+        with self._listener as listener:
+            listener.bind(str(path))
+            listener.listen(socket.SOMAXCONN)
+        os.write(self._lifeline, b"+")
+        return self
+
+    def poll(self):
+        pid, status = os.waitpid(self._pid, os.WNOHANG)
+        return os.waitstatus_to_exitcode(status) if pid else None
+
+
 if __name__ == "__main__":
-    for module in PRELOADED:
-        importlib.import_module(module)
-    gc.freeze()
-    with socket.create_server(sys.argv[1], family=socket.AF_UNIX) as listener:
-        Path(sys.argv[2]).touch()
+    folder = Path(sys.argv[1])
+    preload(folder)
+    with socket.create_server(str(folder / "socket"), family=socket.AF_UNIX) as listener:
+        (folder / "ready").touch()
         caller = next_request(listener)
     words = become_keeper(caller)
+    if words[:3] == ["-m", "ray_operator", "run"]:
+        SpareTemplate()
     if words[0] == "-m":
         sys.argv = words[1:]
         runpy.run_module(words[1], run_name="__main__", alter_sys=True)

@@ -6,15 +6,13 @@ import pytest
 
 # These start first, or one worker would still run one long after the others are done.
 SLOWEST_GROUPS = (
+    "own-planes",
+    "virtual-time",
     "dedicated",
     "packed",
     "usual-operator",
     "test_leadership",
-    "parity",
-    "test_demo",
-    "audit",
     "test_ray_cluster",
-    "simulation",
 )
 # Their files each take long, and share nothing but the worker's control plane.
 SPLIT_FOLDERS = ("e2e", "sandbox")
@@ -26,6 +24,12 @@ def group_of(item):
 
 def default_group(item):
     folder = item.path.parent.name
+    if "bare_plane" in item.fixturenames or item.path.stem == "test_demo":
+        # Together they keep one worker busy, which is spared the shared control plane.
+        return "own-planes"
+    if folder in ("simulation", "application", "connect"):
+        # Another such worker, which takes the CPU that the others leave while they wait.
+        return "virtual-time"
     if folder == "e2e" and "scene" in item.fixturenames and not hasattr(item.module, "scene"):
         return "usual-operator"
     return item.path.stem if folder in SPLIT_FOLDERS else folder
@@ -39,11 +43,13 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group(default_group(item)))
     yield
     rank = {group: position for position, group in enumerate(SLOWEST_GROUPS)}
+    with_plane = {group_of(item) for item in items if "control_plane" in item.fixturenames}
 
     def position(item):
         group = group_of(item)
         # Tests that wait for servers go before those that only compute, which fill the gaps at the end.
-        slowness = rank.get(group, len(rank) + (item.path.parent.name not in SPLIT_FOLDERS))
+        lateness = (item.path.parent.name not in SPLIT_FOLDERS) + (group not in with_plane)
+        slowness = rank.get(group, len(rank) + lateness)
         # Last in its group, a test that changes the operator's settings costs one restart instead of two.
         return slowness, group, "scene_with" in inspect.signature(item.function).parameters
 

@@ -1,6 +1,6 @@
 """`--no-servers`, for `make test-fast`: leaves out the tests that need a server, and fails any that tries.
 
-A test needs one if it uses the `control_plane` fixture, directly or not, or is marked `server`.
+A test needs one if it is marked `server`, or uses `control_plane` or `bare_plane`, directly or not.
 """
 
 import socket
@@ -23,7 +23,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 def needs_a_server(item):
-    return "control_plane" in item.fixturenames or item.get_closest_marker("server") is not None
+    return bool({"control_plane", "bare_plane"} & {*item.fixturenames} or item.get_closest_marker("server"))
 
 
 def refuse(*_, **__):

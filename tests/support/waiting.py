@@ -34,7 +34,7 @@ def wait_for(
             context = f"\n{explain()}" if explain else ""
             raise AssertionError(f"waited {timeout:g} s for {what}; the last check {last}{context}")
         time.sleep(pause)
-        pause = min(pause * 1.2, 0.25)
+        pause = min(pause * 1.5, 0.4)
 
 
 def stays_true(condition: Callable[[], object], what: str, seconds: float = 1) -> None:
