@@ -24,6 +24,11 @@ def recorded_driver(application: Stored) -> str | None:
     return application.status.get("run", {}).get("driverUID")
 
 
+def _spark_runs(pod: Stored) -> bool:
+    states = (each.get("state", {}) for each in pod.status.get("containerStatuses", ()))
+    return pod.phase in ("Pending", "Running") and not any("terminated" in each for each in states)
+
+
 def _what_runs(application: Stored) -> Manifest:
     rerun = application.metadata.get("annotations", {}).get(labels.OURS + "rerun")
     return {"rerun": rerun} | {
@@ -45,6 +50,8 @@ class Guarantees:
         self._policy = policy
         self._clock = clock
         self._recorded: set[str] = set()
+        # Drivers whose Spark still ran when a deadline failed their application. They are stopped, not kept.
+        self._cut_short: set[str] = set()
         self._runs: Counter[str] = Counter()
         self._edits: Counter[str] = Counter()
         self._suspensions: Counter[str] = Counter()
@@ -145,6 +152,9 @@ class Guarantees:
         if new.state in FINAL and new.state != old.state:
             self._spec_at_verdict[new.uid] = _what_runs(new)
             self.require("terminationTime" in new.status, f"{new} has no terminationTime")
+            if new.state == "FAILED":
+                running = (pod for pod in self._pods_of(new.uid) if _spark_runs(pod))
+                self._cut_short.update(pod.uid for pod in running if pod.uid == driver)
         if new.condition("CleanedUp") and not old.condition("CleanedUp"):
             keeps = new.spec["executor"].get("deleteOnTermination") is False
             pods = self._pods_of(new.uid)
@@ -185,7 +195,9 @@ class Guarantees:
             self.require(run in tried, f"{target} was deleted with no attempt to archive it")
         if application is None or (application.deleting and uid not in self.orphaning):
             return
-        driver = next((pod for pod in self._pods_of(uid) if pod.uid == recorded_driver(application)), None)
+        # A finished pod goes at once, so the target may no longer be among the pods.
+        pods = (target, *self._pods_of(uid))
+        driver = next((pod for pod in pods if pod.uid == recorded_driver(application)), None)
         if driver is None or driver.labels[labels.SUBMISSION_ID] != target.labels[labels.SUBMISSION_ID]:
             return
         if uid in self.orphaning and driver.owners:
@@ -195,6 +207,7 @@ class Guarantees:
             target.uid == driver.uid
             and application.state in FINAL
             and driver.phase in ("Succeeded", "Failed")
+            and driver.uid not in self._cut_short
         ):
             kept = self._since_end(application) >= self.retention(application)
             self.require(kept, f"G4: {driver} was deleted before its retention time was over")

@@ -237,3 +237,16 @@ def test_g2_a_success_whose_pod_is_already_gone_waits_for_the_late_event(world):
     world.run()
 
     assert world.application.state == "COMPLETED"
+
+
+def test_g4_a_driver_that_ends_while_its_delete_is_on_the_way_changes_no_verdict(world):
+    def end_first(call):
+        if (call.verb, call.name) == (Verb.DELETE, "job-driver") and world.driver.phase == "Running":
+            world.finish()
+
+    world.start(annotations={"ray-operator.dev/run-timeout": "20s"})
+    world.server.admission.append(end_first)
+    world.run(60)
+
+    assert "Succeeded" in [each.new.phase for each in world.server.changes]
+    assert (world.application.state, world.runs, world.kinds_left()) == ("FAILED", 1, [])
