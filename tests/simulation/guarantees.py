@@ -24,9 +24,10 @@ def recorded_driver(application: Stored) -> str | None:
     return application.status.get("run", {}).get("driverUID")
 
 
-def _spark_runs(pod: Stored) -> bool:
-    states = (each.get("state", {}) for each in pod.status.get("containerStatuses", ()))
-    return pod.phase in ("Pending", "Running") and not any("terminated" in each for each in states)
+def _missed_a_deadline(application: Stored) -> bool:
+    """Then its pods are removed, even if the driver happens to end at that moment."""
+    message = application.status["applicationState"].get("errorMessage", "")
+    return application.state == "FAILED" and "_timeout)" in message
 
 
 def _what_runs(application: Stored) -> Manifest:
@@ -50,8 +51,6 @@ class Guarantees:
         self._policy = policy
         self._clock = clock
         self._recorded: set[str] = set()
-        # Drivers whose Spark still ran when a deadline failed their application. They are stopped, not kept.
-        self._cut_short: set[str] = set()
         self._runs: Counter[str] = Counter()
         self._edits: Counter[str] = Counter()
         self._suspensions: Counter[str] = Counter()
@@ -152,9 +151,6 @@ class Guarantees:
         if new.state in FINAL and new.state != old.state:
             self._spec_at_verdict[new.uid] = _what_runs(new)
             self.require("terminationTime" in new.status, f"{new} has no terminationTime")
-            if new.state == "FAILED":
-                running = (pod for pod in self._pods_of(new.uid) if _spark_runs(pod))
-                self._cut_short.update(pod.uid for pod in running if pod.uid == driver)
         if new.condition("CleanedUp") and not old.condition("CleanedUp"):
             keeps = new.spec["executor"].get("deleteOnTermination") is False
             pods = self._pods_of(new.uid)
@@ -207,7 +203,7 @@ class Guarantees:
             target.uid == driver.uid
             and application.state in FINAL
             and driver.phase in ("Succeeded", "Failed")
-            and driver.uid not in self._cut_short
+            and not _missed_a_deadline(application)
         ):
             kept = self._since_end(application) >= self.retention(application)
             self.require(kept, f"G4: {driver} was deleted before its retention time was over")

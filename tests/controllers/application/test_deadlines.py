@@ -239,9 +239,10 @@ def test_g2_a_success_whose_pod_is_already_gone_waits_for_the_late_event(world):
     assert world.application.state == "COMPLETED"
 
 
-def test_g4_a_driver_that_ends_while_its_delete_is_on_the_way_changes_no_verdict(world):
-    def end_first(call):
-        if (call.verb, call.name) == (Verb.DELETE, "job-driver") and world.driver.phase == "Running":
+@pytest.mark.parametrize("state", ["FAILING", "FAILED"])
+def test_g4_a_driver_that_ends_just_after_its_deadline_is_removed_and_changes_no_verdict(world, state):
+    def end_first(_):
+        if world.application.state == state and world.driver and world.driver.phase == "Running":
             world.finish()
 
     world.start(annotations={"ray-operator.dev/run-timeout": "20s"})
