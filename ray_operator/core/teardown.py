@@ -98,6 +98,10 @@ def sweep(step: Step, observed: ObservedWorkload[Any], rules: Rules) -> bool:
     """After a resource is deleted: whether nothing remains that we should delete."""
     if observed.orphan_delete_seen:
         return True
+    if runs := _runs_of_unseen_drivers(observed):
+        # Only the driver says whether a run was orphaned, and the pod watch may be behind the others.
+        step.do(_list_drivers(observed, runs))
+        return False
     orphaned_runs = {driver.submission_id for driver in observed.objects.drivers() if not driver.owner}
     if orphaned_runs:
         # Inherited services name no run.
@@ -108,6 +112,20 @@ def sweep(step: Step, observed: ObservedWorkload[Any], rules: Rules) -> bool:
         if record.submission_id not in orphaned_runs and (record.owner or record.role is not Role.FRONT)
     ]
     return tear_down(step, observed, records, rules)
+
+
+def _runs_of_unseen_drivers(observed: ObservedWorkload[Any]) -> set[str]:
+    objects = observed.objects
+    runs = {record.submission_id for record in objects.others.values() if record.kind is not Kind.POD}
+    if seen := {driver.submission_id for driver in (*objects.drivers(), objects.departed_driver) if driver}:
+        # What names no run belongs with any driver.
+        seen.add("")
+    return runs - seen - observed.teardown.runs_listed
+
+
+def _list_drivers(observed: ObservedWorkload[Any], runs: set[str]) -> Effect[None]:
+    yield from observed.list_pods()
+    observed.teardown.runs_listed |= runs
 
 
 def _unsearched_driver(observed: ObservedWorkload[Any]) -> Record | None:

@@ -34,6 +34,8 @@ class Teardown:
     problem: str = ""
     # The Spark application ids whose unlabelled objects were looked for.
     orphans_listed: frozenset[str] = frozenset()
+    # The submission ids whose driver was looked for.
+    runs_listed: frozenset[str] = frozenset()
     # The UIDs of drivers that we deleted, or of whose dependents we read one.
     accounted_for: frozenset[str] = frozenset()
     # Each driver's UID, with a kind in which its sets or claims were looked for.

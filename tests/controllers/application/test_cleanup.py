@@ -105,6 +105,32 @@ def test_g5_an_orphan_delete_of_the_application_is_respected(world: World, opera
     assert (world.application, world.kinds_left(), world.requests(Verb.DELETE)) == (None, before, [])
 
 
+@pytest.mark.parametrize("first", [Kind.CONFIG_MAP, Kind.SERVICE])
+@pytest.mark.parametrize("orphan", [True, False])
+def test_g5_what_is_seen_before_its_driver_is_swept_only_if_that_was_not_orphaned(
+    world: World, first: Kind, orphan: bool
+) -> None:
+    behind = world.processes[0]
+    for watch in behind.watches.values():
+        watch.stalled = True
+    world.start_operator()
+    world.start()
+    world.processes.pop().kill()
+    before, shown = world.kinds_left(), len(world.server.changes)
+    if not orphan:
+        world.cluster.paused.add(COLLECTOR)
+    world.server.delete(world.application, USER, orphan=orphan)
+    world.run()
+    behind.watches[first].loses = lambda change: change in world.server.changes[shown:]
+    world.soon(behind.watches[first].resume)
+    world.run(60)
+    if orphan:
+        assert len(world.requests(Verb.LIST)) == 1
+        assert (world.kinds_left(), world.requests(Verb.DELETE)) == (before, [])
+    else:
+        assert not {first, Kind.POD} & set(world.kinds_left())
+
+
 def test_g5_a_recreated_application_waits_for_its_namesake_and_keeps_all_it_makes(world: World) -> None:
     world.start()
     world.hold(world.driver)
