@@ -132,7 +132,7 @@ def _rules(needed: Iterable[Need]) -> list[Manifest]:
     return [
         {
             "apiGroups": [permission.kind.group],
-            "resources": ["/".join(filter(None, (permission.kind.plural, permission.subresource)))],
+            "resources": [permission.resource],
             "verbs": permission.verbs,
             **({"resourceNames": [permission.name]} if permission.name else {}),
         }

@@ -20,6 +20,11 @@ class Permission(NamedTuple):
     # The chart grants it, but the operator starts without, and only the runs that need it notice.
     optional: bool = False
 
+    @property
+    def resource(self) -> str:
+        """As a role names it."""
+        return "/".join(filter(None, (self.kind.plural, self.subresource)))
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Source:

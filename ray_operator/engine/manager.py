@@ -49,7 +49,6 @@ class Manager:
         self.deleter = Deleter(api, self.placer.note_busy)
         self._clock = clock
         self._shard = shard
-        self._tasks: dict[Entry, asyncio.Task[None]] = {}
         self._seats: dict[Entry, Seat] = {}
 
     @property
@@ -89,29 +88,28 @@ class Manager:
 
     async def stop(self) -> None:
         self.halt()
-        await asyncio.gather(*self._tasks.values(), return_exceptions=True)
+        await asyncio.gather(*(seat.task for seat in self._seats.values()), return_exceptions=True)
 
     def forget_unserved(self) -> None:
         """With no actor to end them, the entries of deleted resources would pile up."""
         for router in self.routers.values():
-            for entry in [each for each in router.entries.values() if each not in self._tasks]:
+            for entry in [each for each in router.entries.values() if each not in self._seats]:
                 entry.mailbox.clear()
                 if not any(entry.items.values()) and (entry.deleted or entry.resource is None):
                     router.remove(entry)
 
     def _cancel_unserved(self) -> None:
-        for entry, task in self._tasks.items():
+        for entry, seat in self._seats.items():
             if not self.serves(entry.key.namespace):
-                task.cancel()
+                seat.task.cancel()
 
     def _start_actor(self, router: Router, entry: Entry) -> None:
-        if self.serves(entry.key.namespace) and entry not in self._tasks:
+        if self.serves(entry.key.namespace) and entry not in self._seats:
             seat = self._seats[entry] = Seat(entry.mailbox)
-            task = self._tasks[entry] = asyncio.create_task(self._keep_alive(router, entry, seat))
-            task.add_done_callback(lambda _: self._actor_ended(router, entry))
+            seat.task = asyncio.create_task(self._keep_alive(router, entry, seat))
+            seat.task.add_done_callback(lambda _: self._actor_ended(router, entry))
 
     def _actor_ended(self, router: Router, entry: Entry) -> None:
-        del self._tasks[entry]
         seat = self._seats.pop(entry)
         self.placer.note(seat, Standing())
         self.placer.vacate(seat)

@@ -24,7 +24,10 @@ _NEW = Standing()
 class Seat:
     """Where one resource's actor is, and where it should be. It outlives an actor that dies."""
 
-    __slots__ = ("destination", "host", "mailbox", "standing", "suspect")
+    __slots__ = ("destination", "host", "mailbox", "standing", "suspect", "task")
+
+    # It keeps the actor alive.
+    task: asyncio.Task[None]
 
     def __init__(self, mailbox: Mailbox) -> None:
         self.mailbox = mailbox

@@ -20,6 +20,9 @@ _RULES = "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews"
 _ANY_NAMESPACE = "*"
 _NAMED_IN_ERROR = 3
 
+# By namespace, as in Need.
+Rules = dict[str | None, list[Manifest]]
+
 
 class Need(NamedTuple):
     permission: Permission
@@ -76,16 +79,16 @@ async def missing_permissions(transport: Transport, needed: list[Need]) -> list[
     return missing
 
 
-async def unlisted(transport: Transport, needed: list[Need]) -> list[Need]:
-    """What is left to ask about after one request for each namespace, in place of one for each verb.
+async def list_rules(transport: Transport, needed: list[Need]) -> Rules:
+    """One request for each namespace, which saves one for each verb that it lists."""
+    namespaces = {need.namespace for need in needed}
+    return {each: await _listed_rules(transport, each) for each in namespaces}
 
-    A listed rule holds. The list may be incomplete, so what it lacks proves nothing.
-    """
-    rules: dict[str | None, list[Manifest]] = {}
+
+def unlisted(needed: list[Need], rules: Rules) -> list[Need]:
+    """What is left to ask about. A listed rule holds, but a list may be incomplete."""
     left = []
     for need in needed:
-        if need.namespace not in rules:
-            rules[need.namespace] = await _listed_rules(transport, need.namespace)
         permission = need.permission
         granted = {
             verb for rule in rules[need.namespace] if _covers(rule, permission) for verb in rule["verbs"]
@@ -104,10 +107,9 @@ async def _listed_rules(transport: Transport, namespace: str | None) -> list[Man
 
 
 def _covers(rule: Manifest, permission: Permission) -> bool:
-    resource = "/".join(filter(None, (permission.kind.plural, permission.subresource)))
     return (
         not {"*", permission.kind.group}.isdisjoint(rule.get("apiGroups", ()))
-        and not {"*", resource}.isdisjoint(rule.get("resources", ()))
+        and not {"*", permission.resource}.isdisjoint(rule.get("resources", ()))
         and permission.name in (rule.get("resourceNames") or (permission.name,))
     )
 
@@ -117,9 +119,9 @@ def describe_missing(missing: list[Need]) -> str:
     return f"missing permission to {'; '.join(map(_describe, missing[:_NAMED_IN_ERROR]))}{more}"
 
 
-async def check_permissions(transport: Transport, needed: list[Need]) -> set[str | None]:
+async def check_permissions(transport: Transport, needed: list[Need], rules: Rules) -> set[str | None]:
     """Returns the namespaces that are closed to us."""
-    missing = await missing_permissions(transport, await unlisted(transport, needed))
+    missing = await missing_permissions(transport, unlisted(needed, rules))
     # No right at all to its pods is how a deleted namespace looks. That must not stop the others' jobs.
     pods = next(each for each, _ in needed if each.kind is Kind.POD)
     closed = {namespace for permission, namespace in missing if permission == pods}
@@ -149,6 +151,6 @@ async def may(transport: Transport, need: Need, verb: str) -> bool:
 
 def _describe(need: Need) -> str:
     permission = need.permission
-    resource = "/".join(filter(None, (permission.kind.plural, permission.subresource, permission.name)))
+    resource = "/".join(filter(None, (permission.resource, permission.name)))
     scope = f"namespace {need.namespace}" if need.namespace else "all namespaces"
     return f"{', '.join(permission.verbs)} {resource} in {scope}"

@@ -14,6 +14,7 @@ from ray_operator.kube.permissions import (
     Need,
     check_permissions,
     describe_missing,
+    list_rules,
     missing_permissions,
     needs,
     unlisted,
@@ -62,12 +63,13 @@ async def _fitted(transport: Transport, settings: Settings) -> Policy:
     unstored = tuple(e.removeprefix("status.") for e in lacking[Kind.APPLICATION] if e.startswith("status."))
     off = policy.disabled | {each.kind for each in optional}
     granted = needs(settings, home, off)
-    closed = await check_permissions(transport, granted)
+    rules = await list_rules(transport, needs(settings, home, policy.disabled))
+    closed = await check_permissions(transport, granted, rules)
     complaints = [f"the CRD of {kind} lacks {some(fields)}" for kind, fields in lacking.items() if fields]
     for controller in optional:
         needed = needs(settings, home, off - {controller.kind})
         more = [need for need in needed if need not in granted and need.namespace not in closed]
-        if cause := await _why_unavailable(transport, controller, more, unstored):
+        if cause := await _why_unavailable(transport, controller, unlisted(more, rules), unstored):
             complaints.append(f"{controller.optional} is off ({cause})")
         else:
             off, granted = off - {controller.kind}, needed
@@ -85,7 +87,7 @@ async def _why_unavailable(
         return f"it needs status.{fields[0]}"
     if controller.definition and (lacking := await _lacking(transport, controller)) != []:
         return f"its CRD lacks {some(lacking)}" if lacking else "its CRD is not installed"
-    missing = await missing_permissions(transport, await unlisted(transport, needed))
+    missing = await missing_permissions(transport, needed)
     return describe_missing(missing) if missing else ""
 
 

@@ -27,7 +27,9 @@ def recorded_driver(application: Stored) -> str | None:
 def _missed_a_deadline(application: Stored) -> bool:
     """Then its pods are removed, even if the driver happens to end at that moment."""
     message = application.status["applicationState"].get("errorMessage", "")
-    return application.state == "FAILED" and any(each in message for each in ("_timeout)", "force_delete_after)"))
+    return application.state == "FAILED" and any(
+        each in message for each in ("_timeout)", "force_delete_after)")
+    )
 
 
 def _what_runs(application: Stored) -> Manifest:
