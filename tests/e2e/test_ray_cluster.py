@@ -47,7 +47,7 @@ def test_g9_shards_spread_to_a_new_node_and_survive_its_loss(
             proxy.kubeconfig,
             environment=token,
             ray_address=f"{LOOPBACK}:{port}",
-            shards=4,
+            shards=2,
             dedicated_actors=0,
         )
         scene = Scene(kube, namespace, simulator, stack.enter_context(operator), proxy)
@@ -60,8 +60,8 @@ def test_g9_shards_spread_to_a_new_node_and_survive_its_loss(
         def shards_on(node):
             return len(set(shard_pids(operator).values()) & {each.pid for each in node.processes()})
 
-        scene.wait(lambda: (shards_on(head), shards_on(worker)) == (2, 2), "two shards on each node", 150)
-        assert operator.output().count("Moving shard") == 2
+        scene.wait(lambda: (shards_on(head), shards_on(worker)) == (1, 1), "a shard on each node", 150)
+        assert operator.output().count("Moving shard") == 1
         assert operator.output().count("Using ordinary Ray workers") == 1
         for name in names:
             scene.running(name)
@@ -73,4 +73,4 @@ def test_g9_shards_spread_to_a_new_node_and_survive_its_loss(
         for name in names:
             assert scene.cleaned(name=name)["executionAttempts"] == 2
             assert scene.runs(name) == [1, 2]
-        scene.wait(lambda: shards_on(head) == 4, "all shards on the head")
+        scene.wait(lambda: shards_on(head) == 2, "all shards on the head")

@@ -2,9 +2,9 @@ from ray_operator.keeper import is_alive
 from ray_operator.sandbox.operator_process import OperatorProcess
 
 
-def test_the_operator_can_be_killed_whole_and_started_again(control_plane, namespace):
+def test_the_operator_can_be_killed_whole_and_started_again(control_plane, namespace, forks):
     settings = {"namespaces": [namespace], "shards": 1, "dedicated_actors": 0}
-    with OperatorProcess(control_plane.operator_kubeconfig, **settings) as operator:
+    with forks.for_children(), OperatorProcess(control_plane.operator_kubeconfig, **settings) as operator:
         first = operator.processes()
         assert "raylet" in [process.name() for process in first]
         operator.kill()

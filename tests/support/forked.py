@@ -1,7 +1,7 @@
 """Runs our programs as forks of a process that has done their imports, which take CPU-seconds each time.
 
-A fork runs the same command, under a keeper as any Child is. The tests of the demo, of OperatorProcess and
-of Ray's forked workers start new interpreters.
+A fork runs the same command, under a keeper as any Child is. The tests of the demo and of Ray's forked
+workers start new interpreters.
 """
 
 import json

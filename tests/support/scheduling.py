@@ -7,15 +7,15 @@ import pytest
 # These start first, or one worker would still run one long after the others are done.
 SLOWEST_GROUPS = (
     "own-planes",
-    "virtual-time",
+    "usual-operator",
     "dedicated",
     "packed",
-    "usual-operator",
     "test_leadership",
     "test_ray_cluster",
 )
 # Their files each take long, and share nothing but the worker's control plane.
 SPLIT_FOLDERS = ("e2e", "sandbox")
+SIMULATED_FOLDERS = ("simulation", "application", "connect")
 
 
 def group_of(item):
@@ -24,12 +24,9 @@ def group_of(item):
 
 def default_group(item):
     folder = item.path.parent.name
-    if "bare_plane" in item.fixturenames or item.path.stem == "test_demo":
+    if "bare_plane" in item.fixturenames or item.path.stem == "test_demo" or folder in SIMULATED_FOLDERS:
         # Together they keep one worker busy, which is spared the shared control plane.
         return "own-planes"
-    if folder in ("simulation", "application", "connect"):
-        # Another such worker, which takes the CPU that the others leave while they wait.
-        return "virtual-time"
     if folder == "e2e" and "scene" in item.fixturenames and not hasattr(item.module, "scene"):
         return "usual-operator"
     return item.path.stem if folder in SPLIT_FOLDERS else folder
