@@ -1,6 +1,6 @@
 VENV ?= .venv
 # More than the cores of a small machine, because most tests spend their time waiting.
-WORKERS ?= 4
+WORKERS ?= 5
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check
 # Compiling every module ahead takes a minute, and most are never imported.

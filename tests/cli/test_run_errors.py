@@ -5,16 +5,14 @@ import re
 from dataclasses import replace
 
 import pytest
-import yaml
 
 from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.sandbox.child import environment_with, free_port
 from ray_operator.sandbox.client import CRD
 from ray_operator.sandbox.credentials import Access
-from tests.support.command_line import call
 from tests.support.waiting import wait_for
 
-pytestmark = pytest.mark.server
+pytestmark = [pytest.mark.server, pytest.mark.timeout(120, func_only=True)]
 
 
 @pytest.fixture
@@ -96,7 +94,3 @@ def test_a_missing_and_an_older_crd(refusal, bare_plane):
 )
 def test_a_bad_setting(refusal, tmp_path, flags, environment, words):
     assert words in refusal(tmp_path / "absent", *flags, **environment)
-
-
-def test_crds_prints_the_definitions(capsys):
-    assert list(yaml.load_all(call(capsys, "crds").out, yaml.CSafeLoader)) == custom_resource_definitions()

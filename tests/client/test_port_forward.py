@@ -11,8 +11,6 @@ from ray_operator.client.session import Session
 from ray_operator.model.kinds import Kind
 from tests.support.pods import plain_pod, set_behaviour, wait_for_phase
 
-pytestmark = pytest.mark.xdist_group("sandbox")
-
 
 @pytest.fixture
 def target(kube, namespace, simulator):

@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 
 import aiohttp
 import psutil
-import pytest
 
 from ray_operator.console.server import PAGES, serving
 from ray_operator.model.kinds import Kind
@@ -14,8 +13,6 @@ from ray_operator.sandbox.audit import WRITE_VERBS
 from tests.support.applications import spark_application
 from tests.support.command_line import call
 from tests.support.pods import plain_pod, wait_for_phase
-
-pytestmark = pytest.mark.xdist_group("sandbox")
 
 READ_ALL = [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list", "watch"]}]
 

@@ -21,7 +21,7 @@ from ray_operator.sandbox.child import LOOPBACK
 from tests.support.pods import plain_pod, wait_for_phase
 
 # The same operator as the crashes use.
-pytestmark = pytest.mark.xdist_group("test_crashes")
+pytestmark = pytest.mark.xdist_group("e2e/test_crashes")
 
 
 @pytest.fixture

@@ -153,7 +153,7 @@ def test_an_upgrade_without_the_new_crds_or_roles_runs_with_one_warning(bare_pla
     policy = '{"defaults": {"driver": {"labels": {"tier": "gold"}}}}'
     kube = bare_plane.with_crds(older).client
     account = bare_plane.service_account_kubeconfig("default", "older-operator", rules)
-    with OperatorWithoutRay(account, default_policy=policy, namespaces=["default"]) as operator:
+    with OperatorWithoutRay(account, default_policy=policy) as operator:
         kube.create(spark_application("job", "default"))
         wait_for(
             lambda: kube.list(Kind.CONFIG_MAP, "default", {labels.APP_NAME: "job"}), "the run's ConfigMap"

@@ -1,21 +1,43 @@
-"""Which tests share a worker under xdist, and in what order they run."""
+"""Which tests share a worker under xdist, and in what order they run.
+
+Tests that wait for servers are at the front of the queue, and those that only compute at the back. The last
+worker takes from the back, at a low priority, so it fills the others' waits and starts no control plane.
+"""
 
 import inspect
+import os
 
 import pytest
+from xdist.scheduler import LoadGroupScheduling
 
-# These start first, or one worker would still run one long after the others are done.
-SLOWEST_GROUPS = (
-    "own-planes",
-    "usual-operator",
-    "dedicated",
-    "packed",
-    "test_leadership",
-    "test_ray_cluster",
-)
-# Their files each take long, and share nothing but the worker's control plane.
-SPLIT_FOLDERS = ("e2e", "sandbox")
-SIMULATED_FOLDERS = ("simulation", "application", "connect")
+# The long groups start early, or one worker would still run one long after the others are done.
+FIRST = ("own-planes", "usual-operator", "dedicated", "packed", "e2e/test_leadership", "e2e/test_ray_cluster")
+LAST = ("application/test_unwatched", "connect/test_servers", "simulation/test_guarantees")
+# With fewer, the tests that wait could not spare one.
+WORKERS_WITH_A_FILLER = 5
+
+
+def is_filler(worker):
+    count = worker["workercount"]
+    return count >= WORKERS_WITH_A_FILLER and worker["workerid"] == f"gw{count - 1}"
+
+
+class FromBothEnds(LoadGroupScheduling):
+    def _assign_work_unit(self, node):
+        if is_filler(node.workerinput):
+            self.workqueue.move_to_end(next(reversed(self.workqueue)), last=False)
+        super()._assign_work_unit(node)
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return FromBothEnds(config, log) if config.getvalue("dist") == "loadgroup" else None
+
+
+def pytest_configure(config):
+    if worker := getattr(config, "workerinput", None):
+        # Its servers inherit this. Their many timers then interrupt no work, which halves context switches.
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+        os.nice(5 if is_filler(worker) else 0)
 
 
 def group_of(item):
@@ -24,12 +46,11 @@ def group_of(item):
 
 def default_group(item):
     folder = item.path.parent.name
-    if "bare_plane" in item.fixturenames or item.path.stem == "test_demo" or folder in SIMULATED_FOLDERS:
-        # Together they keep one worker busy, which is spared the shared control plane.
+    if "bare_plane" in item.fixturenames or item.path.stem == "test_demo":
         return "own-planes"
     if folder == "e2e" and "scene" in item.fixturenames and not hasattr(item.module, "scene"):
         return "usual-operator"
-    return item.path.stem if folder in SPLIT_FOLDERS else folder
+    return f"{folder}/{item.path.stem}"
 
 
 @pytest.hookimpl(wrapper=True)
@@ -39,15 +60,16 @@ def pytest_collection_modifyitems(items):
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(default_group(item)))
     yield
-    rank = {group: position for position, group in enumerate(SLOWEST_GROUPS)}
+    rank = {group: position for position, group in enumerate(FIRST, -len(FIRST))}
+    rank |= {group: position for position, group in enumerate(LAST, 1)}
     with_plane = {group_of(item) for item in items if "control_plane" in item.fixturenames}
+    with_server = {group_of(item) for item in items if item.get_closest_marker("server")}
 
     def position(item):
         group = group_of(item)
-        # Tests that wait for servers go before those that only compute, which fill the gaps at the end.
-        lateness = (item.path.parent.name not in SPLIT_FOLDERS) + (group not in with_plane)
-        slowness = rank.get(group, len(rank) + lateness)
+        lateness = item.path.parent.name != "e2e", group not in with_plane, group not in with_server
         # Last in its group, a test that changes the operator's settings costs one restart instead of two.
-        return slowness, group, "scene_with" in inspect.signature(item.function).parameters
+        restarts = "scene_with" in inspect.signature(item.function).parameters
+        return rank.get(group, 0), "bare_plane" in item.fixturenames, lateness, group, restarts
 
     items.sort(key=position)
