@@ -59,8 +59,9 @@ _LEAN = {
     "RAY_report_worker_backlog_interval_ms": "10000",
     # These report to an autoscaler and to metrics, and we run neither.
     "RAY_gcs_pull_resource_loads_period_milliseconds": "60000",
-    "RAY_metrics_report_interval_ms": "600000",
     "RAY_io_context_event_loop_lag_collection_interval_ms": "-1",
+    # As good as never. Even with metrics off, a process that has had this timer keeps 236 KiB more.
+    "RAY_metrics_report_interval_ms": str(2**31 - 1),
     # Every run has a process, and Ray would remember a hundred thousand that have ended.
     "RAY_maximum_gcs_destroyed_actor_cached_count": "200",
     "RAY_maximum_gcs_dead_worker_cached_count": "200",
