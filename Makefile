@@ -10,7 +10,7 @@ PYTHON ?= $(shell for python in python3 python3.11 python3.12 python3.13 python3
 SPARK_VERSIONS ?= 3.5.10 4.0.5 4.3.0
 
 .PHONY: help demo test soak bench chaos lint format constraints
-.PHONY: test-fast test-faults test-bench test-clients test-console test-node test-parity generate
+.PHONY: test-fast test-cases test-faults test-bench test-clients test-console test-node test-parity generate
 .NOTPARALLEL:
 # Tests start hundreds of Python processes, and each would compile everything anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -19,6 +19,7 @@ help:
 	@echo "make demo         run the examples on a local control plane (FILES=app.yaml runs yours, ARGS=--keep leaves it up)"
 	@echo "make test         run the main suite (ARGS='-k name' passes options to pytest)"
 	@echo "make test-fast    run only the tests that start no server"
+	@echo "make test-cases   run the cases of verdicts, edits, safe defaults and the queue on a real API server"
 	@echo "make test-faults  try real webhooks that misbehave, restores, and two installations at once"
 	@echo "make test-bench   run every benchmark at a tiny size, and check the requests that it causes"
 	@echo "make test-clients run real Airflow, the Kubeflow SDK (both installed on first use) and Kueue (KUEUE_CHECKOUT=dir)"
@@ -42,6 +43,9 @@ test: $(VENV)/.installed-dev
 
 test-fast: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --no-servers $(ARGS)
+
+test-cases: $(VENV)/.installed-dev
+	GOMAXPROCS=1 $(BIN)/pytest -n 4 --dist loadgroup tests/e2e/cases $(ARGS)
 
 test-faults: $(VENV)/.installed-dev
 	$(BIN)/pytest -rP tests/e2e/test_restores.py tests/e2e/test_two_installations.py tests/e2e/test_webhooks.py $(ARGS)

@@ -14,8 +14,8 @@ from tests.support.chart_account import chart_account
 from tests.support.operators import OperatorWithoutRay
 from tests.support.scene import Scene
 
-# They wait on slow things, so they run only when named, as `make test-faults` does.
-collect_ignore = ["test_restores.py", "test_two_installations.py", "test_webhooks.py"]
+# They wait on slow things, so they run only when named, as `make test-faults` and `make test-cases` do.
+collect_ignore = ["cases", "test_restores.py", "test_two_installations.py", "test_webhooks.py"]
 
 HOME = "default"
 USUAL_SETTINGS = {

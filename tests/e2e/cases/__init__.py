@@ -1,0 +1,1 @@
+"""Cases from the field, each on a real API server. `make test-cases` runs them."""
