@@ -1,0 +1,204 @@
+"""Finds, in the end of a driver's log, the exception that ended it.
+
+The last lines are seldom the cause: Spark goes on to log its shutdown, often with more stack traces. Users
+choose the text, so every pattern here reads a bounded part of one line.
+"""
+
+import re
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum, auto
+from typing import Literal, NamedTuple
+
+# Enough for a few stack traces and the shutdown that follows them.
+LINES_TO_SEARCH = 1000
+
+
+class Fault(Enum):
+    """What an exception shows, where that decides what to change."""
+
+    HEAP = auto()
+    PYTHON_MEMORY = auto()
+    FORBIDDEN_ACCOUNT = auto()
+    # Spark gave up because executors died. Their pods say why.
+    EXECUTOR_LOST = auto()
+    MAIN_CLASS = auto()
+    MAIN_FILE = auto()
+
+
+class RootCause(NamedTuple):
+    # One line, neither cut nor redacted.
+    exception: str
+    fault: Fault | None = None
+    # Where it was raised.
+    role: Literal["driver", "executor"] = "driver"
+
+
+class _Weight(IntEnum):
+    """How sure it is that a stack trace is what ended the driver."""
+
+    SURVIVED = 0
+    LOGGED = 1
+    UNCAUGHT = 2
+
+
+@dataclass(slots=True)
+class _Trace:
+    weight: _Weight
+    # From the outermost to the root, or for Python in the order printed.
+    exceptions: list[str] = field(default_factory=list)
+    in_task: bool = False
+    # A task of a local master runs in the driver.
+    local: bool = False
+
+
+_HEAD = 2000
+_CLASS = r"(?:[\w$]++\.)++[\w$]*?(?:Exception|Error|Throwable|Failure)[\w$]*+(?=:|\s*$)"
+_JAVA = re.compile(rf'(?:(?P<cause>Caused by: |: )|Exception in thread "(?P<thread>[^"]*+)" )?(?={_CLASS})')
+_PYTHON = re.compile(r"[A-Za-z_][\w.<>]*+(?::|\s*$)")
+_PYTHON_FRAME = re.compile(r' {2,4}File "[^"]*+", line \d')
+_TRACEBACK = "Traceback (most recent call last):"
+# What leads from one Python traceback to the next of the same failure.
+_LINKS = (
+    "The above exception was the direct",
+    "During handling of the above",
+    "An exception was thrown from",
+)
+_RECORD = re.compile(r"[\d\[{].{0,80}?\b(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL)\b")
+_SHUTDOWN = re.compile(r"Invoking stop\(\) from shutdown hook|Shutdown hook called|is stopping with exitCode")
+# How the launchers of Spark, Java, Python and R give up, with no stack trace.
+_LAST_WORD = re.compile(
+    r"Error: (?:Failed to load|Could not find or load|No main class)|Error in .* :"
+    r"|\S*python[\d.]*: can't open file|Terminating due to java\.lang\.OutOfMemoryError"
+    r"|The executor with id \S+ exited with exit code|Unrecognized (?:VM )?option"
+)
+_IN_TASK = re.compile(r"Lost task |Executor\$TaskRunner|thrown from the Python worker|The executor with id ")
+# Spark's message for a job that it gave up ends with the last task's own exception.
+_OF_LAST_TASK = re.compile(r"most recent failure: Lost task [^(]*+\(TID \d+\) \([^)]*+\): ")
+# Each follows from an earlier failure, and says nothing of it.
+_SEQUEL = re.compile(
+    r"SparkUserAppException|Py4JNetworkError|Py4JError: An error|SparkContext (?:was|has been) shut ?down"
+    r"|stopped SparkContext|RejectedExecutionException|RpcEnvStoppedException|InterruptedException"
+    r"|Could not find CoarseGrainedScheduler"
+)
+_FAULTS = {
+    Fault.HEAP: re.compile(
+        r"^(?:Terminating due to )?java\.lang\.OutOfMemoryError: "
+        r"(?:Java heap space|GC overhead|Direct buffer|Cannot reserve|Not enough memory)"
+        r"|^[\w.]*SparkOutOfMemoryError|Not enough memory to build and broadcast"
+        r"|^The executor with id \S+ exited with exit code 52\b"
+    ),
+    Fault.PYTHON_MEMORY: re.compile(r"^(?:[\w.]*\._?(?:Array|Arrow))?MemoryError\b"),
+    Fault.FORBIDDEN_ACCOUNT: re.compile(r'is forbidden: User \\?"system:serviceaccount:'),
+    Fault.EXECUTOR_LOST: re.compile(
+        r"^ExecutorLostFailure|^The executor with id |Max number of executor failures"
+    ),
+    Fault.MAIN_CLASS: re.compile(r"^Error: (?:Failed to load (?:main )?class|No main class)"),
+    Fault.MAIN_FILE: re.compile(r"^\S*python[\d.]*: can't open file"),
+}
+# Kubernetes' client puts the request before the server's answer, and repeats the answer field by field.
+_ANSWER = re.compile(r"Message: (?:Forbidden!.*?\. (?=\S+ (?:\"[^\"]*\" )?is forbidden))?")
+_ANSWER_AGAIN = " Received status: "
+
+
+def root_cause(log: str) -> RootCause | None:
+    """Python's last line, or Java's deepest cause, of the failure that the driver did not survive."""
+    traces = [each for each in _Reader().read(log) if each.exceptions and each.weight]
+    telling = [each for each in traces if not all(_SEQUEL.search(e[:_HEAD]) for e in each.exceptions[-1:])]
+    telling += [each for each in traces if not telling and len(each.exceptions) > 1 and _fault_in(each)]
+    if not traces:
+        return None
+    trace = max(reversed(telling or traces), key=lambda each: each.weight)
+    fault, exception = _fault_in(trace) or (None, trace.exceptions[-1])
+    if fault is Fault.FORBIDDEN_ACCOUNT and (answer := _ANSWER.search(exception[:_HEAD])):
+        exception = exception[answer.end() :]
+    role: Literal["driver", "executor"] = "executor" if trace.in_task and not trace.local else "driver"
+    return RootCause(exception.partition(_ANSWER_AGAIN)[0].strip(), fault, role)
+
+
+def _fault_in(trace: _Trace) -> tuple[Fault, str] | None:
+    """A program may have wrapped it in an exception of its own."""
+    found = (
+        (fault, exception)
+        for fault, pattern in _FAULTS.items()
+        for exception in reversed(trace.exceptions)
+        if pattern.search(exception[:_HEAD])
+    )
+    return next(found, None)
+
+
+class _Reader:
+    """Groups lines into stack traces. Spark's own records may fall between the lines of Python's."""
+
+    def __init__(self) -> None:
+        self.traces = [_Trace(_Weight.SURVIVED)]
+        # Of the record just before, to which a trace that starts now belongs.
+        self.logged_as: _Weight | None = None
+        self.stopping = False
+        self.in_python_frames = False
+        self.linked = False
+        # The lines since the last exception can only be more of its message.
+        self.in_message = False
+
+    def read(self, log: str) -> list[_Trace]:
+        for line in log.split("\n"):
+            if line.strip():
+                self._take(line.rstrip())
+        return self.traces
+
+    def _take(self, line: str) -> None:
+        head = line[:_HEAD]
+        if record := _RECORD.match(head):
+            self._take_record(line, record[1])
+            return
+        if line == _TRACEBACK or (_PYTHON_FRAME.match(head) and not self.in_python_frames):
+            if not self.linked:
+                self._begin(_Weight.UNCAUGHT)
+            self.in_python_frames, self.linked = True, False
+        elif head.lstrip().startswith(_LINKS):
+            self.linked = True
+        elif line[0].isspace():
+            self.in_message &= not head.startswith("\tat ")
+        elif self.in_python_frames and _PYTHON.match(head):
+            self.in_python_frames = False
+            self._add(line)
+        elif java := _JAVA.match(head):
+            self._take_java(line[java.end() :], java)
+        elif _LAST_WORD.match(head):
+            if not self.in_message:
+                self._begin(_Weight.SURVIVED if head.startswith("The executor") else _Weight.UNCAUGHT)
+            self._add(line)
+        trace = self.traces[-1]
+        trace.in_task |= bool(_IN_TASK.search(head))
+        trace.local |= " executor driver): " in head
+        self.logged_as = None
+
+    def _take_record(self, line: str, level: str) -> None:
+        self.stopping |= bool(_SHUTDOWN.search(line[:_HEAD]))
+        serious = level in ("ERROR", "FATAL", "CRITICAL") and not self.stopping
+        self.logged_as = _Weight.LOGGED if serious else _Weight.SURVIVED
+        self.in_message = False
+        # A record may quote a task's failure, whose lines then follow.
+        if "Lost task " in line[:_HEAD] or line.endswith(_TRACEBACK):
+            self._begin(_Weight.SURVIVED)
+            self.in_python_frames = line.endswith(_TRACEBACK)
+
+    def _take_java(self, exception: str, java: re.Match[str]) -> None:
+        if java["thread"] == "main":
+            self._begin(_Weight.UNCAUGHT)
+        elif java["thread"] is not None:
+            self._begin(_Weight.SURVIVED if self.stopping else _Weight.LOGGED)
+        elif not (java["cause"] or self.in_message):
+            # With no record before it, the program printed it.
+            self._begin(_Weight.LOGGED if self.logged_as is None else self.logged_as)
+        self._add(exception)
+
+    def _begin(self, weight: _Weight) -> None:
+        self.traces.append(_Trace(weight))
+        self.in_python_frames = self.linked = False
+
+    def _add(self, exception: str) -> None:
+        if task := _OF_LAST_TASK.search(exception[:_HEAD]):
+            exception = exception[task.end() :]
+        self.traces[-1].exceptions.append(exception)
+        self.in_python_frames = exception.endswith(_TRACEBACK)
+        self.in_message = True
