@@ -6,13 +6,14 @@ from ray_operator.spark.manifests import Probe
 
 EXECUTORS_REFUSED = "the API server refuses the executors: "
 
+_DRIVER_REFUSED = "the API server refuses the driver: "
 _UNKNOWN_FIELD = re.compile(r'unknown field "([^"]*)"')
 _CONTAINER = re.compile(r"^spec\.containers\[(\d+)\]")
 _LONGEST = 1500
 _ADVICE = {
-    r"must specify .*limits\.cpu|cpu limit|cpu usage .*limit": "spec.executor.coreLimit sets limits.cpu",
-    r"memory usage per": "spec.executor.memory and memoryOverhead set the memory",
-    r"violates PodSecurity": "see spec.executor.securityContext and podSecurityContext",
+    r"must specify .*limits\.cpu|cpu limit|cpu usage .*limit": "spec.{role}.coreLimit sets limits.cpu",
+    r"memory usage per": "spec.{role}.memory and memoryOverhead set the memory",
+    r"violates PodSecurity": "see spec.{role}.securityContext and podSecurityContext",
 }
 
 
@@ -33,6 +34,12 @@ def dropped_fields(probe: Probe, message: str) -> list[str]:
 
 
 def executor_refusal(probe: Probe, message: str) -> str:
-    cause = re.sub(rf'^(pods|Pod) "{probe.pod["metadata"]["name"]}" is (forbidden|invalid): ', "", message)
-    advice = (words for symptom, words in _ADVICE.items() if re.search(symptom, cause[:_LONGEST]))
-    return "; ".join((EXECUTORS_REFUSED + cause[:_LONGEST], *advice))
+    return pod_refusal("executor", probe.pod["metadata"]["name"], message)
+
+
+def pod_refusal(role: str, name: str, message: str) -> str:
+    """Leaves out the pod's name, which is made up and differs from one dry run to the next."""
+    cause = re.sub(rf'^(pods|Pod) "{name}" is (forbidden|invalid): ', "", message)
+    cause = cause.replace(name, role)[:_LONGEST]
+    advice = (words.format(role=role) for symptom, words in _ADVICE.items() if re.search(symptom, cause))
+    return "; ".join(((_DRIVER_REFUSED if role == "driver" else EXECUTORS_REFUSED) + cause, *advice))
