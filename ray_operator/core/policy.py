@@ -20,6 +20,7 @@ DURATION_OPTIONS = (
     "executor-timeout",
     "run-timeout",
     "force-delete-after",
+    "sidecar-timeout",
     connect.IDLE_TIMEOUT,
 )
 # With what a value counts as if it cannot be read.
@@ -43,6 +44,8 @@ class Policy:
     run_timeout: float = NEVER
     force_delete_after: float = NEVER
     idle_timeout: float = NEVER
+    # How long the sidecars of a spec may outlive Spark.
+    sidecar_timeout: float = 600.0
     log_tail_lines: int = 40
     archive: bool = False
     archive_timeout: float = 300.0

@@ -31,6 +31,8 @@ CREATES_ANNOTATION = OURS + "creates"
 MEMORY_LIMIT_ANNOTATION = OURS + "memory-limit"
 # On a driver whose failed executors stay for as long as it does.
 KEEP_EXECUTORS_ANNOTATION = OURS + "keep-executors"
+# On a driver with sidecars of its own, which may still have work to do when Spark has ended.
+SIDECARS_ANNOTATION = OURS + "has-sidecars"
 # Set only where the name is too long for the app-name label.
 FULL_NAME_ANNOTATION = OURS + "app-name"
 # On a schedule's new run, until the schedule has recorded it.

@@ -56,6 +56,7 @@ class Details(Struct, frozen=True, gc=False, array_like=True, kw_only=True):
     spec_hash: str = ""
     defaults_hash: str = ""
     keeps_executors: bool = False
+    has_sidecars: bool = False
     start: Start | None = None
     # Whether our scheduling gate holds it.
     gated: bool = False
@@ -229,6 +230,7 @@ def _read_driver(driver: Record, wire: WireObject) -> None:
         spec_hash=annotations.get(labels.SPEC_HASH_ANNOTATION, ""),
         defaults_hash=annotations.get(labels.DEFAULTS_HASH_ANNOTATION, ""),
         keeps_executors=labels.KEEP_EXECUTORS_ANNOTATION in annotations,
+        has_sidecars=labels.SIDECARS_ANNOTATION in annotations,
         start=start,
         gated=labels.SUBMISSION_GATE in gates,
         pod_ip=pod_ip,

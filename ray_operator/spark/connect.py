@@ -13,7 +13,7 @@ from ray_operator.model.spec.connect import SparkConnectSpec
 from ray_operator.model.spec.parse import checked_copy, first_fault
 from ray_operator.spark import names, versions
 from ray_operator.spark.conf import K8S, Conf
-from ray_operator.spark.pod import CONTAINER_NAMES, template_container
+from ray_operator.spark.pod import CONTAINER_NAMES, spark_container, template_container
 from ray_operator.spark.spec_conf import is_dynamic
 from ray_operator.spark.submission import ROLES, Submission
 from ray_operator.spark.submit_conf import NO_MAIN_FILE
@@ -85,7 +85,7 @@ def set_server_conf(run: Submission) -> None:
 
 def make_server(pod: Manifest, run: Submission) -> None:
     """Changes a driver pod in place."""
-    container = pod["spec"]["containers"][-1]
+    container = spark_container(pod, "driver")
     pod["metadata"]["labels"][labels.SPARK_ROLE] = labels.SERVER_ROLE
     # The port opens only once executors have registered, so they cannot wait for a ready pod's DNS name.
     host = "$(SPARK_DRIVER_BIND_ADDRESS)"

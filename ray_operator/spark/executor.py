@@ -9,7 +9,7 @@ from ray_operator.model.quantities import quantity_text, quantity_value
 from ray_operator.model.spec.parse import field_path
 from ray_operator.spark import conf_pod, role_fields, variables, versions
 from ray_operator.spark.conf import K8S
-from ray_operator.spark.pod import Pod, extend
+from ray_operator.spark.pod import Pod, extend, is_native
 from ray_operator.spark.spec_conf import ENV_PREFIXES
 from ray_operator.spark.submission import Submission
 
@@ -116,9 +116,9 @@ def _template(run: Submission) -> Pod:
 
 def _make_sidecars_ordinary(pod: Pod) -> None:
     for container in pod.spec.pop("initContainers", ()):
-        if container.get("restartPolicy") == "Always":
+        if is_native(container):
             ordinary = {key: value for key, value in container.items() if key != "restartPolicy"}
-            pod.spec["containers"].insert(-1, ordinary)
+            pod.spec["containers"].append(ordinary)
         else:
             extend(pod.spec, "initContainers", [container])
 

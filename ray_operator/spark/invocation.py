@@ -14,7 +14,7 @@ from ray_operator.model.spec.parse import field_path
 from ray_operator.spark import role_fields, steps, variables
 from ray_operator.spark.conf import K8S, Conf
 from ray_operator.spark.manifests import BUILT_IN, SPARK_SUBMIT, BuildOptions, Invocation
-from ray_operator.spark.pod import Pod, extend, merge
+from ray_operator.spark.pod import Pod, extend, merge, spark_container
 from ray_operator.spark.secret_references import secret_properties
 from ray_operator.spark.spec_conf import ENV_PREFIXES
 from ray_operator.spark.submission import Submission
@@ -58,8 +58,8 @@ def invocation(
 ) -> Invocation:
     """`driver` is the pod that the built-in submitter would create."""
     _check_files(run, options.spark_submit_files)
-    # Spark's container is the last. Such a property must go on the driver's command line, which Spark writes.
-    for key in secret_properties(run.conf, driver["spec"]["containers"][-1]):
+    # Such a property must go on the driver's command line, which Spark writes.
+    for key in secret_properties(run.conf, spark_container(driver, "driver")):
         raise run.conf.error(key, f"cannot refer to a Secret's variable with {SPARK_SUBMIT}")
     templates = {"driver": _driver_template(run, driver), "executor": executor_template}
     return Invocation(

@@ -42,10 +42,12 @@ class Pod:
         self._adopt_metadata(run, role)
 
         containers = self.spec.setdefault("containers", [])
-        self.container: Manifest = containers.pop(_spark_index(containers, run, role)) if containers else {}
+        index = _spark_index(containers, run, role)
+        self.container: Manifest = containers.pop(index) if containers else {}
         # Clients and the operator find Spark's container by this name.
         self.container["name"] = CONTAINER_NAMES[role]
-        containers.append(self.container)
+        # They start in this order. Spark puts its own last, but Kubeflow leaves a server's where it is.
+        containers.insert(index if run.is_server else len(containers), self.container)
         # Each service of the namespace would add variables, until no process can start.
         self.spec.setdefault("enableServiceLinks", False)
 
@@ -85,6 +87,14 @@ def extend(target: Manifest, key: str, items: Iterable[Any]) -> None:
 def merge(target: Manifest, key: str, values: Mapping[str, Any]) -> None:
     if values:
         target.setdefault(key, {}).update(values)
+
+
+def is_native(sidecar: Mapping[str, Any]) -> bool:
+    return sidecar.get("restartPolicy") == "Always"
+
+
+def spark_container(pod: Manifest, role: Role) -> Manifest:
+    return next(each for each in pod["spec"]["containers"] if each.get("name") == CONTAINER_NAMES[role])
 
 
 def template_container(run: Submission, role: Role) -> Mapping[str, Any]:

@@ -10,7 +10,7 @@ from ray_operator.spark import metadata, spark_config_map
 from ray_operator.spark.conf_volumes import conf_volumes
 from ray_operator.spark.monitoring import apply_monitoring
 from ray_operator.spark.names import config_map_volume_name, is_dns_subdomain
-from ray_operator.spark.pod import Pod, extend, merge
+from ray_operator.spark.pod import Pod, extend, is_native, merge
 from ray_operator.spark.submission import Role, Submission
 
 _HADOOP_CONF_DIRECTORY = "/etc/hadoop/conf"
@@ -37,13 +37,13 @@ def apply_containers_and_volumes(pod: Pod, run: Submission, role: Role) -> None:
 
 def _add_containers(pod: Pod, fields: RoleSpec) -> None:
     existing = {(each.get("name"), each.get("image")) for each in _containers(pod)}
-    # As a native sidecar, a container is stopped when Spark's ends and so never holds the pod open.
-    added = [*fields.init_containers, *({**each, "restartPolicy": "Always"} for each in fields.sidecars)]
-    extend(
-        pod.spec,
-        "initContainers",
-        (each for each in added if (each.get("name"), each.get("image")) not in existing),
+    first, beside = (
+        [each for each in given if (each.get("name"), each.get("image")) not in existing]
+        for given in (fields.init_containers, fields.sidecars)
     )
+    # A native sidecar starts before Spark and is stopped with it, which suits only those that ask for it.
+    extend(pod.spec, "initContainers", [*first, *filter(is_native, beside)])
+    extend(pod.spec, "containers", (each for each in beside if not is_native(each)))
 
 
 def _containers(pod: Pod) -> list[Mapping[str, Any]]:

@@ -114,7 +114,7 @@ def test_an_interrupted_submission_never_starts_and_the_next_runs_like_any_other
     ]
     assert spark_container(driver)["args"][-len(arguments) :] == arguments
     assert driver["spec"]["schedulerName"] == "default-scheduler"
-    assert [each["name"] for each in driver["spec"]["initContainers"]] == ["s"]
+    assert [each["name"] for each in driver["spec"]["containers"]] == ["s", labels.DRIVER_CONTAINER]
     for pod in (driver, *scene.executors()):
         assert environment(pod)["NOTE"] == "żółw"
         assert role["tolerations"][0] in pod["spec"]["tolerations"]

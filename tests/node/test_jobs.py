@@ -29,7 +29,19 @@ FOR_THE_EXECUTOR = {
     },
 }
 ENDLESS = ["bash", "-c", "trap exit TERM; sleep inf & wait"]
-SIDECAR = {"driver": {"sidecars": [{"name": "beside", "image": images.SPARK, "command": ENDLESS}]}}
+# The kubelet starts nothing more until a hook has ended, and this one waits for Spark's port.
+SPARK_IS_UP = "(: </dev/tcp/$HOSTNAME/7078) 2>/dev/null"
+AWAIT_SPARK = ["bash", "-c", f"until {SPARK_IS_UP}; do sleep 0.2; done"]
+OUTLIVE_SPARK = ["bash", "-c", f"{AWAIT_SPARK[2]}; while {SPARK_IS_UP}; do sleep 1; done; sleep 5"]
+SIDECARS = [
+    {"name": "beside", "command": ENDLESS, "restartPolicy": "Always"},
+    {
+        "name": "after",
+        "command": OUTLIVE_SPARK,
+        "lifecycle": {"postStart": {"exec": {"command": AWAIT_SPARK}}},
+    },
+]
+SIDECAR = {"driver": {"sidecars": [each | {"image": images.SPARK} for each in SIDECARS]}}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -67,15 +79,17 @@ def test_a_volume_and_a_variable_reach_the_executor(cluster):
     assert "The executor saw ('variable 1', 'a volume')" in cluster.driver_log("pi")
 
 
-def test_a_sidecar_ends_with_spark(cluster):
+def test_a_sidecar_may_wait_for_spark_and_outlive_it_and_a_native_one_is_stopped(cluster):
     cluster.cleaned("pi", "COMPLETED")
 
     def ended():
         status = cluster.kube.get(Kind.POD, JOBS, "pi-driver")["status"]
-        return status["phase"] == "Succeeded" and status["initContainerStatuses"]
+        return status["phase"] == "Succeeded" and status
 
-    (sidecar,) = cluster.wait(ended, "the driver's pod to succeed")
-    assert (sidecar["name"], list(sidecar["state"])) == ("beside", ["terminated"])
+    status = cluster.wait(ended, "the driver's pod to succeed")
+    containers = (*status["initContainerStatuses"], *status["containerStatuses"])
+    ends = {each["name"]: each["state"]["terminated"] for each in containers}
+    assert ends.keys() == {"beside", "after", "spark-kubernetes-driver"} and ends["after"]["exitCode"] == 0
 
 
 def test_a_failing_job_retries(cluster):

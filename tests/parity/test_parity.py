@@ -221,7 +221,7 @@ def test_a_real_driver_makes_the_executors_that_the_spec_asks_for(
     assert [owner["uid"] for owner in metadata["ownerReferences"]] == [driver["metadata"]["uid"]]
     assert executor["spec"]["enableServiceLinks"] is False
     assert executor["spec"]["nodeSelector"] == {"pool": "large"}
-    assert [each["restartPolicy"] for each in executor["spec"]["initContainers"]] == ["Always"]
+    assert "shipper" in [each["name"] for each in executor["spec"]["containers"]]
     expected = {"BY_PROPERTY": f"[{note}]", "BY_TEMPLATE": note, "SPARK_USER": "analyst"}
     assert environment(executor).items() >= expected.items()
     values = expanded(executor)

@@ -75,7 +75,7 @@ def test_container_fields_reach_the_spark_container(role: str) -> None:
 
 
 @both_roles
-def test_sidecars_are_native_and_bring_their_volumes(role: str) -> None:
+def test_sidecars_bring_their_volumes(role: str) -> None:
     sidecar = {"name": "shipper", "image": "tools", "volumeMounts": [{"name": "logs", "mountPath": "/logs"}]}
     setup = {"name": "setup", "image": "tools"}
     volumes = [{"name": "logs", "emptyDir": {}}, {"name": "unused", "emptyDir": {}}]
@@ -87,8 +87,8 @@ def test_sidecars_are_native_and_bring_their_volumes(role: str) -> None:
 
     spec = pod_of(build(volumes=volumes, **{role: fields}), role)["spec"]
 
-    assert spec["initContainers"] == [setup, sidecar | {"restartPolicy": "Always"}]
-    assert len(spec["containers"]) == 1
+    assert spec["initContainers"] == [setup]
+    assert spec["containers"][1:] == [sidecar]
     assert [volume for volume in spec["volumes"] if volume in volumes] == volumes[:1]
 
 

@@ -78,12 +78,12 @@ def test_privilege_escalation_is_repeated_as_a_property(role, context, value):
 @pytest.mark.parametrize(("version", "is_native"), [("3.0.3", False), ("3.2.4", False), ("3.3.0", True)])
 def test_old_spark_gets_its_executors_sidecars_as_ordinary_containers(version, is_native):
     sidecar, first = {"name": "shipper", "image": "tools"}, {"name": "first", "image": "tools"}
-    role = {"sidecars": [sidecar], "initContainers": [first]}
+    role = {"sidecars": [sidecar | {"restartPolicy": "Always"}], "initContainers": [first]}
     run = build(sparkVersion=version, driver=role, executor=role)
 
     native = [first, sidecar | {"restartPolicy": "Always"}]
     spec = executor_template(run)["spec"]
-    assert (spec["initContainers"], spec["containers"][:-1]) == (
+    assert (spec["initContainers"], spec["containers"][1:]) == (
         (native, []) if is_native else ([first], [sidecar])
     )
     assert run.driver["spec"]["initContainers"] == native

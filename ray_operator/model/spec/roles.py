@@ -81,7 +81,7 @@ class RoleSpec(SpecModel):
         "Mounts of spec.volumes. Those named spark-local-dir-* become Spark's scratch space."
     )
     ports: list[Port] = listing("Extra ports of the Spark container.")
-    sidecars: list[core.Container] = listing("Containers that run beside Spark and stop when it does.")
+    sidecars: list[core.Container] = listing("Containers that run beside Spark.")
     init_containers: list[core.Container] = listing("Containers that run before Spark.")
     lifecycle: FreeForm | None = optional("Hooks of the Spark container.")
     security_context: core.SecurityContext | None = optional("Security settings of the Spark container.")
