@@ -64,6 +64,8 @@ def build_run(
         f"{K8S}executor.deleteOnTermination"
     ):
         driver["metadata"]["annotations"][labels.KEEP_EXECUTORS_ANNOTATION] = "true"
+    if len(driver["spec"]["containers"]) > 1:
+        driver["metadata"]["annotations"][labels.SIDECARS_ANNOTATION] = "true"
     dry_runs = probes(run, driver, template)
     # Until here the user's value could pick Spark's container out of a template.
     for role in ROLES:
