@@ -76,6 +76,11 @@ class Settings(BaseSettings):
     queueing: bool = Field(
         True, description="Start a run only when it fits in its namespace's quotas and caps."
     )
+    queue_patience: Duration = _duration_field(
+        "2m",
+        "How long free room may stand idle for the run that is next, and a quota may refuse an admitted run.",
+        ge=1,
+    )
     default_policy: Annotated[
         dict[str, Any], NoDecode, BeforeValidator(values.from_json), AfterValidator(_policy_spec)
     ] = Field({}, description="The spec of a SparkPolicy for every namespace, as JSON.")
@@ -265,6 +270,7 @@ class Settings(BaseSettings):
             default_time_to_live=self.default_time_to_live,
             max_retry_backoff=self.max_retry_backoff,
             recheck_interval=self.recheck_interval,
+            queue_patience=self.queue_patience,
             driver_start_timeout=self.driver_start_timeout,
             submission_timeout=self.submission_timeout,
             capacity_timeout=self.capacity_timeout,

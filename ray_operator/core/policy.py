@@ -37,6 +37,7 @@ class Policy:
     default_time_to_live: float = NEVER
     max_retry_backoff: float = 300.0
     recheck_interval: float = 600.0
+    queue_patience: float = 120.0
     driver_start_timeout: float = 900.0
     submission_timeout: float = 900.0
     capacity_timeout: float = NEVER

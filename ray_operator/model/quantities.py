@@ -5,7 +5,7 @@ import re
 from decimal import Decimal
 
 _QUANTITY = re.compile(
-    r"([0-9]{1,18}(?:\.[0-9]{0,18})?|\.[0-9]{1,18})([numk]|[MGTPE]|[KMGTPE]i|[eE]-?[0-9])?"
+    r"([0-9]{1,18}(?:\.[0-9]{0,18})?|\.[0-9]{1,18})([numk]|[MGTPE]|[KMGTPE]i|[eE][-+]?[0-9]{1,2})?"
 )
 _EXPONENTS = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
 
