@@ -17,6 +17,10 @@ class InvalidApplicationError(ValueError):
         return f"{self.field}: {self.cause}"
 
 
+class OverLimitError(InvalidApplicationError):
+    """The spec is sound, but exceeds a limit of a policy."""
+
+
 class ApiError(Exception):
     """A refusal by the API server, or with code 0, a request that got no answer."""
 

@@ -92,6 +92,8 @@ class ExecutorHealth(Stored, frozen=True, kw_only=True):
     none_running_since: datetime | None = None
     # Why executors cannot start, while none runs.
     obstacle: str = ""
+    # Whether that is a refusal by the API server, which no pod shows.
+    refused: bool = False
     last_failure: str = ""
     last_failure_time: datetime | None = None
 
@@ -144,8 +146,23 @@ class Run(Stored, frozen=True, kw_only=True):
     """The record that lets a driver start: its pod, and each object made for it as Kind/name."""
 
     driver_uid: str = field(name="driverUID")
+    # A resourceVersion at which the pod existed. Its end is looked for from there, if nobody saw it.
+    driver_version: str = ""
     objects: tuple[str, ...] = ()
     requests: Requests | None = None
+
+
+class Shortage(Stored, frozen=True, kw_only=True):
+    """Which memory ran out."""
+
+    # The driver, or the executors.
+    role: str
+    # Or else what lies outside the JVM's heap.
+    heap: bool = False
+    # The one to raise, such as spec.executor.memoryOverhead.
+    field: str
+    # The last few pods that died of it.
+    executors: tuple[str, ...] = ()
 
 
 class Attempt(Stored, frozen=True, kw_only=True):
@@ -162,14 +179,20 @@ class Attempt(Stored, frozen=True, kw_only=True):
     outcome: str = ""
     message: str = ""
     usage: Usage | None = None
-    # Why its driver ended, if it failed. One of the words in causes.py.
+    # The verdict, if it failed: one of FAILURE_REASONS.
     cause: str = ""
+    shortage: Shortage | None = None
     # If it earned another attempt outside the restart policy: MoreMemory or Repeated.
     recovery: str = ""
     # What was done about it, or why nothing could be.
     remedy: str = ""
 
+    @property
+    def failed(self) -> bool:
+        return self.outcome in (RUN_FAILED, SUBMISSION_FAILED)
 
+
+RUN_FAILED, SUBMISSION_FAILED = "Failed", "SubmissionFailed"
 MORE_MEMORY, REPEATED = "MoreMemory", "Repeated"
 
 
@@ -344,6 +367,11 @@ class Status(WithConditions, frozen=True, kw_only=True):
     @property
     def state(self) -> State:
         return self.application_state.state
+
+    @property
+    def last_failed(self) -> Attempt | None:
+        """The latest attempt that failed. In a state of failure, its cause is the verdict."""
+        return next((each for each in reversed(self.attempt_history) if each.failed), None)
 
 
 def share_strings(status: Status) -> None:
