@@ -1,47 +1,83 @@
-"""Names each kind of failure and wait with one word from a fixed set, for grouping and for metric labels.
-
-A failure is known by its message, since that is all that Kubeflow's status and our earlier releases hold.
-"""
+"""The fixed set of words for why an attempt failed or a pod ended, and for what an application waits for."""
 
 import re
+from enum import StrEnum
 
-OTHER = "Other"
+
+class Reason(StrEnum):
+    """Status stores these, and metrics use them as labels, so no value may change."""
+
+    # The job's own doing.
+    DRIVER_ERROR = "DriverError"
+    DRIVER_FORBIDDEN = "DriverForbidden"
+    INIT_CONTAINER_FAILED = "InitContainerFailed"
+    OUT_OF_MEMORY = "OutOfMemory"
+    OUT_OF_DISK = "OutOfDisk"
+
+    # Something else stopped it.
+    EVICTED = "Evicted"
+    PREEMPTED = "Preempted"
+    NODE_LOST = "NodeLost"
+    NODE_REJECTED = "NodeRejected"
+    DRIVER_DELETED = "DriverDeleted"
+    OUTCOME_UNKNOWN = "OutcomeUnknown"
+
+    # No driver could be started.
+    INVALID_SPEC = "InvalidSpec"
+    OVER_LIMIT = "OverLimit"
+    SERVICE_ACCOUNT_MISSING = "ServiceAccountMissing"
+    SUBMISSION_FAILED = "SubmissionFailed"
+
+    # A deadline passed, with nothing known to be in the way.
+    START_TIMEOUT = "StartTimeout"
+    EXECUTOR_TIMEOUT = "ExecutorTimeout"
+    RUN_TIMEOUT = "RunTimeout"
+
+    # What was in the way when the attempt was given up.
+    QUEUED = "Queued"
+    QUOTA_EXCEEDED = "QuotaExceeded"
+    UNSCHEDULABLE = "Unschedulable"
+    IMAGE_PULL_BACK_OFF = "ImagePullBackOff"
+    CREATE_CONTAINER_CONFIG_ERROR = "CreateContainerConfigError"
+    FAILED_MOUNT = "FailedMount"
+    EXECUTORS_PENDING = "ExecutorsPending"
+    EXECUTORS_REFUSED = "ExecutorsRefused"
+
+    # Another operator wrote the failure.
+    OTHER = "Other"
+
+    # These tell of one pod, and never of an attempt.
+    COMPLETED = "Completed"
+    # Spark or a person deleted it, or its run ended.
+    STOPPED = "Stopped"
+    ERROR = "Error"
+    OUT_OF_HEAP = "OutOfHeap"
+
+
+_OF_PODS = (Reason.COMPLETED, Reason.STOPPED, Reason.ERROR, Reason.OUT_OF_HEAP)
+FAILURE_REASONS = tuple(each for each in Reason if each not in _OF_PODS)
+# The cluster's doing, and not the job's.
+DISRUPTIONS = (Reason.EVICTED, Reason.PREEMPTED, Reason.NODE_LOST, Reason.NODE_REJECTED)
 # The waits for room that come before a run has a driver.
-QUEUE_WAITS = ("Queued", "QuotaExceeded")
+QUEUE_WAITS = (Reason.QUEUED, Reason.QUOTA_EXCEEDED)
 
-# The first match counts, so a root cause comes before the deadline or the exit code that it led to.
-_FAILURES = (
-    ("QuotaExceeded", r"^failed to .*exceeded quota"),
-    ("Queued", r"^failed to run spark-submit: the run was not admitted "),
-    ("OverLimit", r"^failed to run spark-submit: .* \(limits\.\w+\)"),
-    ("InvalidSpec", r"^failed to run spark-submit: (spec|metadata)\b"),
-    ("SubmissionFailed", r"^failed to (run spark-submit|submit)"),
-    ("ImagePullBackOff", r"its image cannot be pulled"),
-    ("Unschedulable", r"it cannot be scheduled"),
-    ("CreateContainerConfigError", r": CreateContainerConfigError"),
-    ("FailedMount", r"a volume cannot be mounted"),
-    ("ExecutorTimeout", r"^no executor ran "),
-    ("RunTimeout", r"^the run did not end "),
-    ("StartTimeout", r"^driver pod \S+ did not start "),
-    ("NodeLost", r"its node was lost"),
-    ("Evicted", r"the pod was evicted"),
-    ("DriverDeleted", r"^driver pod (not found|\S+ was deleted)|the pod was deleted"),
-    ("OutOfMemory", r"^driver container failed with ExitCode: (52,|\d+, Reason: OOMKilled)"),
-    ("InitContainerFailed", r"init container \S+ failed"),
-    ("DriverError", r"^driver container "),
-)
-FAILURE_REASONS = (*(reason for reason, _ in _FAILURES), OTHER)
-_FAILURE_PATTERNS = [(reason, re.compile(pattern)) for reason, pattern in _FAILURES]
+_FAILURES = {each.value: each for each in FAILURE_REASONS}
 # The kubelet goes back and forth between the first and ImagePullBackOff.
 _IMAGE_WAITS = ("ErrImagePull", "ErrImageNeverPull", "InvalidImageName")
 
-CAUSES = {
+# Each reason of a failure or a wait as a phrase, the same for all applications that share it.
+CAUSES: dict[str, str] = {
     "InvalidSpec": "the spec is invalid",
     "SubmissionFailed": "the driver could not be created",
-    "OutOfMemory": "the driver ran out of memory",
+    "OutOfMemory": "the driver or its executors ran out of memory",
+    "OutOfDisk": "the driver used more disk than its limit",
     "DriverError": "the driver exited with an error",
+    "DriverForbidden": "the driver's service account lacks a permission",
     "InitContainerFailed": "an init container of the driver failed",
     "Evicted": "the driver was evicted",
+    "Preempted": "the driver had to make room for another pod",
+    "NodeRejected": "a node turned the driver away",
+    "OutcomeUnknown": "the driver is gone, and may have succeeded",
     "DriverDeleted": "the driver was deleted",
     "NodeLost": "the driver's node was lost",
     "StartTimeout": "the driver did not start in time",
@@ -54,7 +90,7 @@ CAUSES = {
     "QuotaExceeded": "a resource quota is full",
     "OperatorForbidden": "the operator lacks a permission",
     "NamespaceTerminating": "the namespace is being deleted",
-    "ServiceAccountMissing": "the namespace has no default service account",
+    "ServiceAccountMissing": "the service account does not exist",
     "ConfigMapMissing": "the sparkConfigMap is missing",
     "ConfigMapInvalid": "the sparkConfigMap is invalid",
     "OptionalObjectMissing": "a service or route could not be created",
@@ -83,18 +119,46 @@ CAUSES = {
     "ExecutorsPending": "executors cannot start",
     "ExecutorsRefused": "the API server refuses the executors",
     "ExecutorsFailing": "executors have failed lately",
+    "EditNotInForce": "an edit cannot start, so the run before it goes on",
+    "QueueStalled": "its queue has not moved",
     "Overdue": "a scheduled run has not started",
     "NoOperator": "no operator has written a status that can be read",
-    OTHER: "see its message",
+    "Other": "see its message",
 }
 
 
-def failure_reason(message: str) -> str:
-    return next((reason for reason, pattern in _FAILURE_PATTERNS if pattern.search(message)), OTHER)
+def as_failure(word: str, otherwise: Reason = Reason.OTHER) -> Reason:
+    """For a stored cause, which a later release may have written, or the reason of a wait or a refusal."""
+    return Reason.IMAGE_PULL_BACK_OFF if word in _IMAGE_WAITS else _FAILURES.get(word, otherwise)
 
 
 def wait_reason(reason: str) -> str:
     """For the reason of the Waiting condition, which may be any word of a kubelet or a scheduler."""
-    if reason in _IMAGE_WAITS:
-        return "ImagePullBackOff"
-    return reason if reason in CAUSES else OTHER
+    return reason if reason in CAUSES else as_failure(reason).value
+
+
+# The first match counts, so a root cause comes before the deadline or the exit code that it led to.
+_BY_MESSAGE = (
+    ("QuotaExceeded", r"^failed to .*exceeded quota"),
+    ("Queued", r"^failed to run spark-submit: the run was not admitted "),
+    ("OverLimit", r"^failed to run spark-submit: .* \(limits\.\w+\)"),
+    ("InvalidSpec", r"^failed to run spark-submit: (spec|metadata)\b"),
+    ("SubmissionFailed", r"^failed to (run spark-submit|submit)"),
+    ("ImagePullBackOff", r"its image cannot be pulled"),
+    ("Unschedulable", r"it cannot be scheduled"),
+    ("CreateContainerConfigError", r": CreateContainerConfigError"),
+    ("FailedMount", r"a volume cannot be mounted"),
+    ("ExecutorTimeout", r"^no executor ran "),
+    ("RunTimeout", r"^the run did not end "),
+    ("StartTimeout", r"^driver pod \S+ did not start "),
+    ("NodeLost", r"its node was lost"),
+    ("Evicted", r"the pod was evicted"),
+    ("DriverDeleted", r"^driver pod (not found|\S+ was deleted)|the pod was deleted"),
+    ("OutOfMemory", r"^driver container failed with ExitCode: (52,|\d+, Reason: OOMKilled)"),
+    ("InitContainerFailed", r"init container \S+ failed"),
+    ("DriverError", r"^driver container "),
+)
+
+
+def failure_reason(message: str) -> str:
+    return next((reason for reason, pattern in _BY_MESSAGE if re.search(pattern, message)), "Other")
