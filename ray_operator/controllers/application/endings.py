@@ -12,19 +12,17 @@ from ray_operator.controllers.application.recovery import (
     is_recovering,
     reset_retries,
 )
+from ray_operator.controllers.application.sidecars import tend_sidecars, time_for_sidecars
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.submission import submit
 from ray_operator.core.backoff import Backoff
-from ray_operator.core.effects import Effect, Lane, Outcome, Verb, send
+from ray_operator.core.effects import Effect, Lane, Verb
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.teardown import leftovers
 from ray_operator.model import conditions
 from ray_operator.model.durations import moment
 from ray_operator.model.records import Record
 from ray_operator.model.status import State
-
-# Longer than the usual grace period, in which native sidecars stop by themselves.
-_SIDECAR_PATIENCE = 45.0
 
 
 def will_retry(step: ApplicationStep) -> bool:
@@ -94,10 +92,12 @@ def finished(step: ApplicationStep) -> None:
         return
     driver = _finished_driver(step)
     retention = policy.keep_succeeded_driver if status.state is State.COMPLETED else policy.keep_failed_driver
-    if driver and step.due(ended_at + retention, "delete the finished driver"):
+    if driver and step.due(
+        ended_at + max(retention, time_for_sidecars(step, driver)), "delete the finished driver"
+    ):
         driver = None
-    if driver and driver.phase == "Running":
-        _tend_sidecars(step, driver, ended_at)
+    if driver:
+        tend_sidecars(step, driver, ended_at)
     clean_up(step, driver, settled=status.holds(conditions.CLEANED_UP) or _archive_run(step))
 
 
@@ -122,23 +122,6 @@ def _archive_run(step: ApplicationStep) -> bool:
     """Asked as soon as the verdict stands, so that the archive has the status that belongs to the log."""
     status = step.status
     return not status.driver_info.pod_name or is_archived(step, status.run_number, step.driver())
-
-
-def _tend_sidecars(step: ApplicationStep, driver: Record, ended_at: float) -> None:
-    """An injected proxy would otherwise keep its address and resources for the whole retention time."""
-    if step.observed.sidecars_stopped_in != driver.uid and step.due(
-        ended_at + _SIDECAR_PATIENCE, "stop sidecars"
-    ):
-        step.do(_stop_sidecars(step.observed, driver), "stop the driver's sidecars")
-
-
-def _stop_sidecars(observed: ObservedApplication, driver: Record) -> Effect[None]:
-    """A deadline has the kubelet stop the pod, which keeps the pod and its log."""
-    changes = {"metadata": {"uid": driver.uid}, "spec": {"activeDeadlineSeconds": 1}}
-    result = yield from send(observed.patch(driver.object_name, changes, Lane.CLEANUP))
-    if result.outcome is Outcome.UNKNOWN:
-        result.unwrap()
-    observed.sidecars_stopped_in = driver.uid
 
 
 def _delete_application(observed: ObservedApplication) -> Effect[None]:
