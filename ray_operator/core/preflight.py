@@ -1,0 +1,166 @@
+"""Finds out whether a run could start, and creates nothing. Room that is only in use now is no obstacle."""
+
+import uuid
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+import msgspec
+
+from ray_operator.core.creation import check_probe, default_options, invalid, read_defaults
+from ray_operator.core.dry_runs import DryRun, dry_run_pods
+from ray_operator.core.effects import Call, Effect, Lane, Verb, send_all
+from ray_operator.core.policy import Policy
+from ray_operator.core.refusals import RefusedError, Severity, refused
+from ray_operator.model.application import Application
+from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.model.kinds import Internal
+from ray_operator.model.policy import SparkPolicy, applying_to
+from ray_operator.model.quota import Quota, amount_text, caps_of, charge, of_pods
+from ray_operator.model.records import name_of
+from ray_operator.model.run import RunIdentity
+from ray_operator.spark.build import build_executor_probe
+from ray_operator.spark.inputs import RunInputs
+from ray_operator.spark.invocation import with_submitter
+from ray_operator.spark.manifests import RunManifests
+from ray_operator.spark.sizing import shape_of
+
+# Always the same, so that a refusal that quotes a generated name reads the same each time.
+_NO_SUBMISSION = str(uuid.UUID(int=0))
+
+
+class Room(NamedTuple):
+    """The most that a namespace could ever give to one run."""
+
+    quotas: tuple[Quota, ...] = ()
+    # Those whose queue has caps count.
+    policies: tuple[SparkPolicy, ...] = ()
+    # The run's min-executors.
+    floor: int | None = None
+
+
+def room_for(
+    settings: Policy, rules: Iterable[object], policies: Collection[SparkPolicy], options: Mapping[str, str]
+) -> Room:
+    return Room(
+        tuple(each for each in rules if isinstance(each, Quota)),
+        () if Internal.QUEUE in settings.disabled else tuple(policies),
+        settings.overridden(default_options(tuple(policies)) | dict(options))[0].min_executors,
+    )
+
+
+def bare_inputs(
+    settings: Policy, application: Application, identity: RunIdentity, policies: Collection[SparkPolicy]
+) -> Effect[RunInputs]:
+    """With the options and the sparkConfigMap that the policies give, and none of their layers yet."""
+    spec, policies = msgspec.json.decode(application.spec), tuple(policies)
+    defaults = yield from read_defaults(identity.namespace, spec, policies)
+    try:
+        options = with_submitter(settings.build, default_options(policies) | application.options)
+        return RunInputs(spec, application.labels, identity, options, defaults)
+    except InvalidApplicationError as error:
+        raise invalid(error) from None
+
+
+def check_run(settings: Policy, rules: Collection[object], application: Application) -> Effect[RunManifests]:
+    """Raises RefusedError unless the application's next run could start once its last one is gone (G13)."""
+    known = (each for each in (*rules, settings.default_policy) if isinstance(each, SparkPolicy))
+    policies = applying_to(application.labels, known)
+    number = application.status.run_number + 1
+    identity = RunIdentity(*application.key, number, _NO_SUBMISSION, application.spec_hash)
+    bare = yield from bare_inputs(settings, application, identity, policies)
+    try:
+        inputs = bare.under(policies)
+        run = inputs.build()
+    except InvalidApplicationError as error:
+        raise invalid(error) from None
+    for probe in run.probes:
+        if probe.strict:
+            yield from check_probe(identity.namespace, probe)
+    room = room_for(settings, rules, policies, application.options)
+    if refusal := (yield from obstacle(inputs, room, ("driver", "executor"), Lane.CHECKS)):
+        raise refusal
+    yield from _check_objects(identity.namespace, run)
+    return run
+
+
+def obstacle(
+    inputs: RunInputs, room: Room, asked: Collection[str], lane: Lane = Lane.SUBMIT
+) -> Effect[RefusedError | None]:
+    """What keeps the run's pods out even of an idle namespace. The `asked` roles get a dry run."""
+    answers = yield from try_pods(inputs, asked, lane)
+    for role, answer in answers.items():
+        if (refusal := answer.refusal) and refusal.reason != "QuotaExceeded":
+            of_executors = role == "executor" and answer.rejected
+            return RefusedError(refusal.severity, "ExecutorsRefused", refusal.message) if of_executors else refusal
+    return misfit(answers, fewest_executors(inputs, room.floor), room)
+
+
+def try_pods(inputs: RunInputs, asked: Collection[str], lane: Lane) -> Effect[dict[str, DryRun]]:
+    """The driver, and an executor unless the run wants none. One that is not `asked` stays as built."""
+    try:
+        pods = {"driver": inputs.sizing.pods["driver"]}
+        if inputs.sizing.least_executors:
+            pods["executor"] = build_executor_probe(
+                inputs.spec, inputs.labels, inputs.identity, inputs.options, inputs.defaults
+            ).pod
+    except InvalidApplicationError as error:
+        raise invalid(inputs.blamed(error)) from None
+    tried = {role: pod for role, pod in pods.items() if role in asked}
+    answers = yield from dry_run_pods(inputs.identity, tried, lane)
+    return {role: answers.get(role) or DryRun(pod) for role, pod in pods.items()}
+
+
+def fewest_executors(inputs: RunInputs, floor: int | None) -> int:
+    return min(inputs.sizing.least_executors, floor or 1)
+
+
+def misfit(answers: Mapping[str, DryRun], executors: int, room: Room) -> RefusedError | None:
+    """Its reason is ExecutorsRefused if the driver alone would fit."""
+    caps = {f"quota {each.name}": each.hard for each in room.quotas}
+    caps |= {str(each): caps_of(each) for each in room.policies}
+    needs = {role: _needs(answer, room) for role, answer in answers.items()}
+    for answer in answers.values():
+        # The API server's word is newer than a watch's, and is there with no watch too.
+        if short := answer.shortfall:
+            cap = f"quota {short.quota}"
+            caps[cap] = caps.get(cap, {}) | of_pods(short.limited)
+    for count in sorted({0, executors}):
+        for cap, hard in caps.items():
+            driver, executor = (needs.get(role, {}).get(cap, {}) for role in ("driver", "executor"))
+            for resource, most in hard.items():
+                if (needed := driver.get(resource, 0) + count * executor.get(resource, 0)) > most:
+                    who = f"the driver with {count} executor{'s' * (count > 1)}" if count else "the driver"
+                    message = (
+                        f"{who} needs {amount_text(needed)} of {resource}, "
+                        f"and {cap} allows only {amount_text(most)} in all"
+                    )
+                    if count:
+                        return RefusedError(Severity.REJECTED, "ExecutorsRefused", message)
+                    return RefusedError(Severity.BLOCKED, "QuotaExceeded", message)
+    return None
+
+
+def _needs(answer: DryRun, room: Room) -> dict[str, dict[str, int]]:
+    """By cap. A pod that a full quota refused lacks the namespace's defaults, but the refusal counts them."""
+    shape = shape_of(answer.pod)
+    amounts = dict(charge(shape))
+    needs = {f"quota {each.name}": amounts for each in room.quotas if each.covers(shape)}
+    needs |= {str(each): amounts for each in room.policies}
+    if short := answer.shortfall:
+        needs[f"quota {short.quota}"] = amounts | of_pods(short.requested)
+    return needs
+
+
+def _check_objects(namespace: str, run: RunManifests) -> Effect[None]:
+    manifests = [*(each.manifest for each in run.attachments if each.required), run.config_map]
+    params = {"dryRun": "All", "fieldValidation": "Ignore"}
+    calls = tuple(
+        Call(Verb.CREATE, name_of(each)[0], namespace, "", msgspec.json.encode(each), params, Lane.CHECKS, True)
+        for each in manifests
+    )
+    for manifest, result in zip(manifests, (yield from send_all(calls)), strict=True):
+        # The run that is to be replaced may hold the name, or the room.
+        if result.error and result.error.code != 409:
+            refusal = refused(result.error, f"cannot create its {name_of(manifest)[0].lower()}")
+            if refusal.reason != "QuotaExceeded":
+                raise refusal
