@@ -91,7 +91,11 @@ def obstacle(
     for role, answer in answers.items():
         if (refusal := answer.refusal) and refusal.reason != "QuotaExceeded":
             of_executors = role == "executor" and answer.rejected
-            return RefusedError(refusal.severity, "ExecutorsRefused", refusal.message) if of_executors else refusal
+            return (
+                RefusedError(refusal.severity, "ExecutorsRefused", refusal.message)
+                if of_executors
+                else refusal
+            )
     return misfit(answers, fewest_executors(inputs, room.floor), room)
 
 
@@ -155,7 +159,9 @@ def _check_objects(namespace: str, run: RunManifests) -> Effect[None]:
     manifests = [*(each.manifest for each in run.attachments if each.required), run.config_map]
     params = {"dryRun": "All", "fieldValidation": "Ignore"}
     calls = tuple(
-        Call(Verb.CREATE, name_of(each)[0], namespace, "", msgspec.json.encode(each), params, Lane.CHECKS, True)
+        Call(
+            Verb.CREATE, name_of(each)[0], namespace, "", msgspec.json.encode(each), params, Lane.CHECKS, True
+        )
         for each in manifests
     )
     for manifest, result in zip(manifests, (yield from send_all(calls)), strict=True):

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import msgspec
+
 from ray_operator.model.kinds import Manifest
 from ray_operator.spark.driver import driver_pod
 from ray_operator.spark.executor import sample_executor
@@ -17,8 +19,14 @@ def probes(run: Submission, driver: Manifest, executor_template: Manifest) -> tu
         for role in ROLES
         if not _is_stub(run.role(role).template or {})
     ]
-    if _has_unchecked_executor_fields(run, driver, executor_template):
-        found.append(executor_probe(run))
+    executor = executor_probe(run)
+    # A server's executors are checked only for their free-form fields.
+    if (
+        _has_unchecked_executor_fields(run, driver, executor_template)
+        if run.is_server
+        else not _is_vouched_for(executor.pod, driver)
+    ):
+        found.append(executor)
     return tuple(found)
 
 
@@ -61,6 +69,49 @@ def _is_stub(template: Mapping[str, Any]) -> bool:
 def _holds_only(mapping: Mapping[str, Any], *keys: str) -> bool:
     # Go clients write empty structs, such as resources: {}.
     return all(key in keys or value == {} for key, value in mapping.items())
+
+
+def _is_vouched_for(executor: Manifest, driver: Manifest) -> bool:
+    """Whether only its size could make the API server refuse it and admit the driver."""
+    ours, theirs = executor["metadata"], driver["metadata"]
+    *sidecars, spark = executor["spec"]["containers"]
+    *their_sidecars, their_spark = driver["spec"]["containers"]
+    variables = {"env": [each for each in spark.get("env", ()) if not _is_plain(each)]}
+    return (
+        ours["labels"].keys() == theirs["labels"].keys()
+        and ours.get("annotations", {}).items() <= theirs.get("annotations", {}).items()
+        and _is_alike(executor["spec"], driver["spec"], ("volumes",), ("containers", "serviceAccount"))
+        and sidecars == their_sidecars
+        and _is_alike(spark, their_spark, ("ports", "volumeMounts"), ("name", "args", "env", "resources"))
+        and _entries(variables, "env") <= _entries(their_spark, "env")
+        and _unsized(spark["resources"]) == _unsized(their_spark["resources"])
+    )
+
+
+def _is_alike(ours: Manifest, theirs: Manifest, lists: tuple[str, ...], ignored: tuple[str, ...]) -> bool:
+    """Of the `lists`, theirs may have more."""
+    others = (ours.keys() | theirs.keys()).difference(lists, ignored)
+    return all(ours.get(key) == theirs.get(key) for key in others) and all(
+        _entries(ours, key) <= _entries(theirs, key) for key in lists
+    )
+
+
+def _entries(holder: Manifest, key: str) -> set[bytes]:
+    return {msgspec.json.encode(each, order="sorted") for each in holder.get(key, ())}
+
+
+def _is_plain(variable: Manifest) -> bool:
+    name = variable.get("name", "")
+    return variable.keys() == {"name", "value"} and name.isascii() and name.isidentifier()
+
+
+def _unsized(resources: Manifest) -> Manifest:
+    return {
+        section: {name: name in ("cpu", "memory") or amount for name, amount in given.items()}
+        if isinstance(given, dict)
+        else given
+        for section, given in resources.items()
+    }
 
 
 def _has_unchecked_executor_fields(run: Submission, driver: Manifest, executor_template: Manifest) -> bool:

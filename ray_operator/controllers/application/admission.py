@@ -1,15 +1,23 @@
-"""Keeps a driver from starting whose executors never could, and drops learnt memory that cannot be admitted."""
+"""Starts no driver whose executors never could, and drops learnt memory that cannot be admitted."""
 
+from msgspec.structs import replace
+
+from ray_operator.controllers.application.inputs import bare_inputs_of, learnt_memory
 from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Effect
 from ray_operator.core.preflight import Room, obstacle, room_for
 from ray_operator.core.refusals import Severity
 from ray_operator.model.application import Application
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Internal
+from ray_operator.model.memory import as_text
 from ray_operator.model.policy import SparkPolicy
+from ray_operator.model.run import RunIdentity
+from ray_operator.model.status import Recovery, State
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import RunManifests
+from ray_operator.spark.sizing import shape_of
 from ray_operator.spark.submission import ROLES
 
 
@@ -27,11 +35,16 @@ def check_fit(observed: ObservedApplication, application: Application, inputs: R
 def check_executor(
     observed: ObservedApplication, application: Application, inputs: RunInputs, run: RunManifests
 ) -> Effect[None]:
-    """Most executors differ from their driver only in size, and need no dry run unless a rule looks at that."""
+    """Most executors differ from their driver only in size, and need a dry run only under a rule on size."""
     unwatched = Internal.QUEUE in observed.policy.disabled
     sizes_count = unwatched or any(not isinstance(each, SparkPolicy) for each in observed.rules.values())
-    if sizes_count or any(not probe.strict for probe in run.probes):
+    if any(not probe.strict for probe in run.probes) or (sizes_count and _differ_in_size(inputs)):
         yield from _check(inputs, _quotas_alone(observed, application), ("executor",))
+
+
+def _differ_in_size(inputs: RunInputs) -> bool:
+    driver, executor = (shape_of(inputs.sizing.pods[role]) for role in ROLES)
+    return driver != executor
 
 
 def _quotas_alone(observed: ObservedApplication, application: Application) -> Room:
@@ -47,11 +60,15 @@ def _check(inputs: RunInputs, room: Room, asked: tuple[str, ...]) -> Effect[None
         raise refusal
 
 
-def admissible_memory(
-    observed: ObservedApplication, application: Application, bare: RunInputs, learnt: dict[str, str]
-) -> Effect[tuple[dict[str, str], str]]:
-    """What may stay of the learnt sizes, and why the rest may not. What we added must not fail the run."""
+def check_memory(
+    observed: ObservedApplication, application: Application, identity: RunIdentity
+) -> Effect[bool]:
+    """False if learnt sizes must go first: what we added must not be what fails the run."""
+    learnt = learnt_memory(application)
+    if not learnt or "recovery" in observed.policy.unstored_fields:
+        return True
     policies, room = observed.spark_policies, room_of(observed, application)
+    bare = yield from bare_inputs_of(observed, application, identity, policies)
 
     def against(memory: dict[str, str]) -> Effect[str]:
         try:
@@ -64,6 +81,20 @@ def admissible_memory(
         of_roles = [{e: size for e, size in learnt.items() if e.startswith(role)} for role in ROLES]
         for fewer in (*(each for each in of_roles if each and each != learnt), {}):
             if not (yield from against(fewer)):
-                return fewer, why
+                observed.submission.less_memory = application.version, fewer, why
+                return False
     # If even the spec's own sizes are refused, the learnt ones are not at fault.
-    return learnt, ""
+    return True
+
+
+def drop_memory(step: ApplicationStep) -> bool:
+    """Stored before a driver is made, because whoever records or repairs the run builds it from status."""
+    version, kept, why = step.observed.submission.less_memory or (0, {}, "")
+    if version != step.application.version:
+        return False
+    dropped = {name: size for name, size in learnt_memory(step.application).items() if name not in kept}
+    step.update(recovery=replace(step.status.recovery or Recovery(), memory=kept))
+    step.announce("SparkApplicationMemoryDropped", f"Dropped {as_text(dropped)}: {why}", warning=True)
+    if step.status.state is State.NEW:
+        step.enter(State.SUBMITTED)
+    return True

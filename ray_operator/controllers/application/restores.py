@@ -10,7 +10,9 @@ from ray_operator.spark.layers import layered
 
 # Velero creates a resource first and restores its status a moment later.
 _PATIENCE = 10.0
-_WHY = "it was restored from a backup without its status, and may have run before; ask for a rerun to start it"
+_WHY = (
+    "it was restored from a backup without its status, and may have run before; ask for a rerun to start it"
+)
 
 
 def note_restore(step: ApplicationStep) -> None:
