@@ -8,7 +8,7 @@ from ray_operator.core.policy import Policy, check_options
 from ray_operator.core.workload import compare_records
 from ray_operator.model.kinds import Internal, Kind
 from ray_operator.model.policy import policy_from
-from ray_operator.model.quota import quota_from
+from ray_operator.model.quota import limit_range_from, quota_from
 from ray_operator.model.records import record_from
 
 METADATA_IS_ENOUGH = (Kind.INGRESS, Kind.HTTP_ROUTE, Kind.CONFIG_MAP)
@@ -33,3 +33,9 @@ def record_source(owner_kind: Kind, kind: Kind) -> Source:
 
 def rule_sources(policy: Policy) -> tuple[NamespaceSource, ...]:
     return tuple(each for kind, each in _RULES.items() if kind not in policy.disabled)
+
+
+def limit_range_sources(policy: Policy) -> tuple[NamespaceSource, ...]:
+    """The right to watch them comes with the queue."""
+    source = NamespaceSource(Kind.LIMIT_RANGE, limit_range_from, lambda new, old: new.version != old.version)
+    return () if Internal.QUEUE in policy.disabled else (source,)

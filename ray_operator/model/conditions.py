@@ -15,6 +15,8 @@ WAITING = "Waiting"
 EXECUTOR_TROUBLE = "ExecutorTrouble"
 ACTOR_UNSTABLE = "ActorUnstable"
 INVALID_OPTIONS = "InvalidOptions"
+EDIT_NOT_IN_FORCE = "EditNotInForce"
+AWAITS_RERUN = "AwaitsRerun"
 SERVER_POD_READY = "ServerPodReady"
 IDLE = "Idle"
 

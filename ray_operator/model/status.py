@@ -205,6 +205,17 @@ class Recovery(Stored, frozen=True, kw_only=True):
     memory: Annotated[dict[str, str], _ATOMIC_MAP] = {}
 
 
+class HeldEdit(Stored, frozen=True, kw_only=True):
+    """An edit or a rerun that could not start. The condition EditNotInForce says why."""
+
+    generation: int
+    rerun_token: str = ""
+    # Or else it waits for something, such as a ConfigMap.
+    refused: bool = False
+    # A JSON merge patch that leads from that generation's spec back to the one in force.
+    undo: str = ""
+
+
 class Reconciliation(Stored, frozen=True, kw_only=True):
     """What a pass that somebody asked for came to, and which actor made it."""
 
@@ -363,6 +374,7 @@ class Status(WithConditions, frozen=True, kw_only=True):
     queue: Ticket | None = None
     policies: AppliedPolicies | None = None
     recovery: Recovery | None = None
+    held_edit: HeldEdit | None = None
 
     @property
     def state(self) -> State:

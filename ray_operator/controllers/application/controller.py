@@ -6,7 +6,7 @@ from ray_operator.controllers.application.decide import decide
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.core.controller import Controller, Permission
 from ray_operator.core.policy import Policy
-from ray_operator.core.sources import record_source, rule_sources
+from ray_operator.core.sources import limit_range_sources, record_source, rule_sources
 from ray_operator.model import labels
 from ray_operator.model.application import application_from
 from ray_operator.model.crd import application_definition
@@ -29,7 +29,7 @@ def controller(policy: Policy) -> Controller:
         partial(ObservedApplication, policy),
         _route,
         sources,
-        namespace_sources=rule_sources(policy),
+        namespace_sources=(*rule_sources(policy), *limit_range_sources(policy)),
         writes=(
             Permission(Kind.APPLICATION, ("patch", "delete")),
             *(Permission(source.kind, ("create", "delete")) for source in sources),

@@ -3,6 +3,7 @@
 import uuid
 from dataclasses import replace
 
+from ray_operator.controllers.application.admission import check_executor, check_fit, check_memory
 from ray_operator.controllers.application.giving_way import outwait_earlier_run
 from ray_operator.controllers.application.inputs import (
     applied,
@@ -49,15 +50,20 @@ def manifests_of(observed: ObservedApplication, identity: RunIdentity) -> RunMan
 def create_driver(observed: ObservedApplication, application: Application, run_number: int) -> Effect[None]:
     identity = identity_of(application, run_number, str(uuid.uuid4()))
     try:
+        if not (yield from check_memory(observed, application, identity)):
+            observed.submission.refusal = None
+            return
         inputs = yield from inputs_of(observed, application, identity, observed.spark_policies)
+        yield from check_fit(observed, application, inputs)
         if not (yield from pass_queue(observed, application, inputs)):
             observed.submission.refusal = None
             return
         run = yield from _build(inputs, application.status.queue)
-        yield from _make_way(observed, run)
-        for probe in run.probes:
+        for probe in (each for each in run.probes if each.strict):
             dropped = yield from check_probe(identity.namespace, probe)
             run = replace(run, warnings=(*run.warnings, *dropped))
+        yield from check_executor(observed, application, inputs, run)
+        yield from _make_way(observed, run)
         if run.invocation:
             run = yield from _hand_over(observed, run, identity)
         else:

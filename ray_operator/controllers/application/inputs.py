@@ -8,8 +8,10 @@ import msgspec
 from msgspec import structs
 
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.core.creation import default_options, invalid, read_defaults
+from ray_operator.core.creation import default_options, invalid
 from ray_operator.core.effects import Effect
+from ray_operator.core.preflight import bare_inputs
+from ray_operator.core.refusals import RefusedError, Severity
 from ray_operator.model import memory
 from ray_operator.model.application import Application, Control, control_from
 from ray_operator.model.errors import InvalidApplicationError
@@ -59,14 +61,10 @@ def bare_inputs_of(
     identity: RunIdentity,
     policies: Sequence[SparkPolicy],
 ) -> Effect[RunInputs]:
-    """With the options and the sparkConfigMap that the policies give, and none of their layers yet."""
-    spec = msgspec.json.decode(application.spec)
-    defaults = yield from read_defaults(identity.namespace, spec, policies)
-    try:
-        options = with_submitter(observed.policy.build, default_options(policies) | application.options)
-        return RunInputs(spec, application.labels, identity, options, defaults)
-    except InvalidApplicationError as error:
-        raise invalid(error) from None
+    """Before the policies' layers. Raises RefusedError."""
+    if application.edited and identity.number <= application.status.run_number:
+        raise RefusedError(Severity.INVALID, "Invalid", "the spec has been edited since the run began")
+    return (yield from bare_inputs(observed.policy, application, identity, policies))
 
 
 def plain_inputs(observed: ObservedApplication, application: Application, identity: RunIdentity) -> RunInputs:

@@ -23,7 +23,7 @@ from ray_operator.model.errors import ApiError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.policy import SparkPolicy, applying_to
-from ray_operator.model.quota import Quota
+from ray_operator.model.quota import LimitRange, Quota
 from ray_operator.model.records import ObjectName, Origin, Record
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.snapshot import ObservedPod, Snapshot
@@ -71,6 +71,8 @@ class Submission:
     ticket: tuple[int, Ticket] | None = None
     # A run that the queue need not count.
     unqueued: str = ""
+    # For this version of the application, what may stay of its learnt memory, and why no more.
+    less_memory: tuple[int, dict[str, str], str] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +103,21 @@ class ExecutorCheck:
     at: float
     # Empty if it was admitted, and None if there was no verdict.
     refusal: str | None
+    # Waiting will not help, and an earlier check was refused too.
+    final: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class EditCheck:
+    """Whether the run that an edit or a rerun asks for could start."""
+
+    basis: object
+    at: float
+    # The checks in a row that have failed, and how the last one did.
+    times: int = 0
+    severity: Severity | None = None
+    reason: str = ""
+    message: str = ""
 
 
 @dataclass(slots=True)
@@ -136,12 +153,13 @@ class ObservedApplication(ObservedWorkload[Application]):
         super().__init__(kind, parse, key, now)
         self.policy = policy
         self.submission = Submission()
-        # By UID, the quotas and policies of its namespace.
-        self.rules: dict[str, Quota | SparkPolicy] = {}
+        # By UID, the quotas, limit ranges and policies of its namespace.
+        self.rules: dict[str, Quota | LimitRange | SparkPolicy] = {}
         self.evidence = Evidence()
         self.mounts = _NO_MOUNTS
         self.resizes = Resizes()
         self.executor_check: ExecutorCheck | None = None
+        self.edit_check: EditCheck | None = None
         # For each caller that waits for an answer, whether it wants a fresh pass first.
         self.questions: dict[int, bool] = {}
         self.fresh_pass: FreshPass | None = None
@@ -259,16 +277,19 @@ class ObservedApplication(ObservedWorkload[Application]):
             return []
         return [each for each in self.objects if each.origin is Origin.RESTORED]
 
-    def object_changed(self, item: Record | Quota | SparkPolicy, deleted: bool) -> None:
+    def object_changed(self, item: Record | Quota | LimitRange | SparkPolicy, deleted: bool) -> None:
         if isinstance(item, Record):
             super().object_changed(item, deleted)
         else:
             self._rule_changed(item, deleted)
 
-    def _rule_changed(self, rule: Quota | SparkPolicy, deleted: bool) -> None:
+    def _rule_changed(self, rule: Quota | LimitRange | SparkPolicy, deleted: bool) -> None:
         self.rules[rule.uid] = rule
         if deleted:
             del self.rules[rule.uid]
+        self.edit_check = None
+        if self.executor_check and self.executor_check.refusal:
+            self.executor_check = None
         if refusal := self.submission.refusal:
             self.submission.refusal = refusal._replace(at=0.0)
 

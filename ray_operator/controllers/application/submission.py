@@ -3,6 +3,7 @@
 import hashlib
 import uuid
 
+from ray_operator.controllers.application.admission import drop_memory
 from ray_operator.controllers.application.cleanup import tear_down
 from ray_operator.controllers.application.creation import (
     create_driver,
@@ -13,6 +14,7 @@ from ray_operator.controllers.application.creation import (
 from ray_operator.controllers.application.deadlines import missed_deadline_to_create
 from ray_operator.controllers.application.finalizer import add_finalizer
 from ray_operator.controllers.application.inputs import applied, learnt_memory
+from ray_operator.controllers.application.restores import wait_after_restore
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.tickets import wait_in_queue
 from ray_operator.controllers.application.unwatched import recorded_names
@@ -20,7 +22,6 @@ from ray_operator.core.observed import QUIET_FAILURES
 from ray_operator.core.plan import some
 from ray_operator.core.refusals import WAITS, Refusal, Severity, Wait
 from ray_operator.core.teardown import leftovers
-from ray_operator.model import labels
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import POD_GROUPS
 from ray_operator.model.records import Record, name_of
@@ -30,15 +31,12 @@ from ray_operator.model.status import Recovery, Run, State
 SUBMISSION_ERROR = "failed to run spark-submit: "
 
 _MOST_WARNINGS = 10
-# Velero creates a resource first and restores its status a moment later.
-_RESTORE_PATIENCE = 10.0
 
 
 def submit(step: ApplicationStep) -> None:
     """The gate that every run passes."""
     application, number = step.application, step.status.run_number + 1
-    restoring = step.status.state is State.NEW and labels.RESTORE_NAME in application.labels
-    if restoring and not step.due(application.created_at + _RESTORE_PATIENCE, "see if a status is restored"):
+    if wait_after_restore(step) or drop_memory(step):
         return
     refusal = step.refusal(number)
     if refusal and refusal.reason == "PodRewritten":

@@ -49,6 +49,8 @@ def _read_afresh(observed: ObservedApplication, asked: tuple[int, ...]) -> Effec
     if refusal := observed.submission.refusal:
         # Whoever has just raised a quota should not have to sit out our pause.
         observed.submission.refusal = refusal._replace(at=0.0)
+    if observed.edit_check and observed.edit_check.severity:
+        observed.edit_check = None
     observed.status_written_at = 0.0
 
 

@@ -18,6 +18,8 @@ def run_manifest(
 ) -> Manifest:
     namespace, name, uid = schedule.key
     inherited = {key: value for key, value in schedule.labels.items() if not key.startswith(labels.OURS)}
+    # Its runs are new, even if the schedule came from a backup.
+    inherited.pop(labels.RESTORE_NAME, None)
     annotations = {labels.OURS + option: value for option, value in schedule.options.items()}
     annotations.pop(labels.OURS + triggers.RUN_NOW, None)
     if last and last.memory and last.spec_hash == hash_of_spec(schedule.template):
