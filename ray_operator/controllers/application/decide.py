@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from ray_operator.controllers.application import endings
 from ray_operator.controllers.application.cleanup import rules_of, tear_down
+from ray_operator.controllers.application.edits import settle_edit
 from ray_operator.controllers.application.evidence import note_finished_archives
 from ray_operator.controllers.application.executor_health import report_executor_trouble
 from ray_operator.controllers.application.executors import count_executors, write_interval
@@ -14,6 +15,7 @@ from ray_operator.controllers.application.following import follow, has_verdict
 from ray_operator.controllers.application.history import note_attempt
 from ray_operator.controllers.application.observed import ApplicationPlan, ObservedApplication
 from ray_operator.controllers.application.recovery import reset_retries
+from ray_operator.controllers.application.restores import note_restore
 from ray_operator.controllers.application.states import BETWEEN_RUNS, FOLLOWING_DRIVER
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.submission import submit
@@ -77,19 +79,14 @@ def _decide_without_application(observed: ObservedApplication, now: float) -> Pl
 
 
 def _advance(step: ApplicationStep) -> None:
-    application = step.application
     if not step.status.spec_hash and (driver := step.driver()):
         # Kubeflow's controller or CRD may have dropped the number from a run of ours.
         step.update(run_number=max(step.status.run_number, driver.run_number))
-    step.update(spec_hash=application.spec_hash, observed_generation=application.generation)
-    if application.superseded:
-        # In the same write as its effect, so that no crash can lose a token or count it twice.
-        step.update(rerun_token=application.rerun_pending or step.status.rerun_token)
-        reset_retries(step, keep_memory=not application.edited)
-        if _has_run(step.status):
-            step.enter(State.INVALIDATING)
-            return
-        _zero_attempts(step)
+    note_restore(step)
+    if not settle_edit(step, stopping=step.control.suspend and _can_suspend(step)):
+        return
+    if not step.status.held_edit and _take_request(step):
+        return
     if step.control.suspend and _can_suspend(step):
         if step.status.state is State.NEW:
             _suspending(step)
@@ -99,6 +96,22 @@ def _advance(step: ApplicationStep) -> None:
         return
     drop_unwanted_finalizer(step)
     _HANDLERS[step.status.state](step)
+
+
+def _take_request(step: ApplicationStep) -> bool:
+    """Puts the spec and the rerun token in force. True if that ends a run."""
+    application = step.application
+    step.update(spec_hash=application.spec_hash, observed_generation=application.generation)
+    if not application.superseded:
+        return False
+    # In the same write as its effect, so that no crash can lose a token or count it twice.
+    step.update(rerun_token=application.rerun_pending or step.status.rerun_token)
+    reset_retries(step, keep_memory=not application.edited)
+    if _has_run(step.status):
+        step.enter(State.INVALIDATING)
+        return True
+    _zero_attempts(step)
+    return False
 
 
 def _has_run(status: Status) -> bool:
