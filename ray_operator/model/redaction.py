@@ -1,67 +1,97 @@
 """Takes what looks like a secret out of text that a user's process wrote.
 
 Users choose both the text and the spec, so the time must grow no faster than their sizes: no pattern here
-may read the same stretch of text again from each of its positions.
+may read the same stretch of text again from each of its positions. Redact first and cut afterwards, or half
+a secret could be left that nothing gives away.
 """
 
 import re
 from collections.abc import Container, Iterable, Iterator
+from functools import cache
 from itertools import chain, pairwise
 from typing import Any
+from urllib.parse import unquote
 
-from ray_operator.model.phrases import find_phrases
+from ray_operator.model.phrases import Phrases
+from ray_operator.model.sensitive import HINT, is_sensitive, may_be_secret
+
+_Span = tuple[int, int]
 
 _HIDDEN = "[redacted]"
 _SHORTEST_SECRET = 4
-# "Key" alone is too common a word, as in KeyError and reduceByKey.
-_SENSITIVE = (
-    r"secret|passw|token|credential|signature|\bsig\b"
-    r"|(?:access|account|api|private)[._-]?key|(?<=[._-])key(?![a-z])|key(?=[=_])"
-)
-_SENSITIVE_NAME = re.compile(_SENSITIVE, re.IGNORECASE)
-# Fields of a pod that only say where a value is.
-_HARMLESS_FIELDS = ("secretName", "secretType", "key", "topologyKey")
+# Before the @ of a URL, anything shorter that has no password is a user's name.
+_SHORTEST_TOKEN = 16
 
-# A whole word with a sensitive part, and what leads from it to a value: `a.token=`, `"token": `, `--token `.
+# A whole word, and what leads from it to a value: `a.token=`, `"token": `, `(token,`, `-token `.
 _LABEL = re.compile(
-    rf"""(?<![\w.-])(?=[\w.-]*?(?:{_SENSITIVE}))(--)?(?:[\w.]|-(?!>))++"""
-    r"""(?:["']?[ \t]*+(?:=>|->|[=:,])[ \t]*+|(?(1)[ \t]++|(?!)))""",
+    rf"""(?<![\w.-])(?=[\w.-]*?(?:{HINT}))(?P<name>(?P<option>-)?(?:[\w.]|-(?!>))++)"""
+    r"""(?:(?P<quote>\\?["'])?[ \t]*+(?P<sign>=>|->|[=:,])[ \t]*+|(?(option)[ \t]++(?!--)|(?!)))""",
     re.IGNORECASE,
 )
-_VALUE = re.compile(r""""[^"\n]*+"|'[^'\n]*+'|\S+""")
+_QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|\\"[^"\n]*+"|\{[^{}\n]*+\}(?![^;\s])"""
+_VALUE = re.compile(rf"{_QUOTED}|\S+")
+# In a URL's query, the value ends at the next parameter.
+_PARAMETER = re.compile(rf"{_QUOTED}|\S(?:[^\s&]|&(?![\w.-]++=))*+")
+_SEPARATOR = re.compile(r"[&;,]")
+_QUOTES = "\\\"'"
+# After a colon these begin a sentence, as in `Cannot load credentials: No such file`, or name a scheme.
+_PROSE = re.compile(
+    r"(?:no|not|unable|cannot|could|failed|the|an?|invalid|missing|must|expected|access|permission"
+    r"|bearer|basic|token|negotiate|apikey) \w",
+    re.IGNORECASE,
+)
+# Ordinary words too, and so a label only before an equals sign or in quotes.
+_COMMON_WORDS = ("key", "pass", "sig", "sas")
 # Group 1 is the secret.
 _SHAPES = tuple(
-    re.compile(pattern, re.IGNORECASE | re.DOTALL)
+    re.compile(pattern, re.IGNORECASE | re.DOTALL | re.MULTILINE)
     for pattern in (
-        r"\bbearer (\S+)",
-        r"\bbasic ([\w.~+/=-]{8,})",
-        # In Azure's URLs, what stands before the @ is a container.
-        r"://(?<!abfs://)(?<!abfss://)(?<!wasb://)(?<!wasbs://)([^\s/]+)@",
+        r"\bbearer (?!tokens?\b|auth)(\S+)",
+        r"\bbasic (?!auth)((?!(?-i:[a-z]++)(?:\s|$))[\w.~+/=-]{8,})",
+        r"\bauthorization: (?:token|negotiate|apikey) (\S+)",
+        r"jdbc:oracle:\w++:[^\s/@:]++/([^\s@]++)(?:@|$)",
         r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----(.+?)(?=-----END|\Z)",
+        # The lines of a key whose first line is not in this text.
+        r"^(?![0-9a-f]++\r?$)([a-z0-9+/]{64,76}+)\r?$",
+        r"^([a-z0-9+/=]{1,76}+)\r?\n-----END [A-Z ]{0,30}PRIVATE KEY",
     )
 )
+# Before the @, Azure's URLs have a container and Spark's an endpoint. A password may have a slash in it.
+_USER_INFO = re.compile(
+    r"://(?<!abfs://)(?<!abfss://)(?<!wasb://)(?<!wasbs://)(?<!spark://)(?![\w.-]++:\d++[/;?])"
+    r"([^\s/]+|[^\s/:@]++:(?:[^\s@:]|:(?!//))++)@"
+)
+_ASSIGNMENT = re.compile(r"(-*+[\w.-]++)=(.+)", re.DOTALL)
 
 
-def redacted(text: str, spec: Any) -> str:
-    """Hides values that the spec gives under a sensitive name, and any that the text itself labels so."""
-    return without_secrets(text, secrets_in(spec))
+class Redactor:
+    """Made once for a run, and used for any number of texts."""
+
+    def __init__(self, secrets: Iterable[str] = ()) -> None:
+        pieces = {piece.strip() for secret in set(secrets) for piece in (secret, *secret.splitlines())}
+        self._known = Phrases(piece for piece in pieces if len(piece) >= _SHORTEST_SECRET)
+
+    def hide(self, text: str) -> str:
+        """Hides the secrets and each of their lines, and whatever the text itself shows to be one."""
+        return _without(text, chain(self._known.find(text), _evident(text)))
+
+    def hide_known(self, text: str) -> str:
+        return _without(text, self._known.find(text))
+
+
+def redacted(text: str, given: Any) -> str:
+    """Without the secrets of this parsed JSON."""
+    return without_secrets(text, secrets_in(given))
 
 
 def without_secrets(text: str, secrets: Iterable[str]) -> str:
-    """Hides these values and each of their lines, and any that the text itself labels as secret."""
-    shaped = (match.span(1) for shape in _SHAPES for match in shape.finditer(text))
-    return _without(text, chain(_known(text, secrets), shaped, _labelled(text)))
-
-
-def without_values(text: str, secrets: Iterable[str]) -> str:
-    """Hides only these values and each of their lines."""
-    return _without(text, _known(text, secrets))
+    return Redactor(secrets).hide(text)
 
 
 def hidden_in(document: Any, secrets: Container[str], depth: int = 40) -> Any:
     """Parsed JSON without these strings, however short, or what other strings label as secret."""
     if isinstance(document, str):
-        return _HIDDEN if document and document in secrets else without_secrets(document, ())
+        return _HIDDEN if document and document in secrets else _without(document, _evident(document))
     if not isinstance(document, dict | list):
         return document
     if not depth:
@@ -71,12 +101,89 @@ def hidden_in(document: Any, secrets: Container[str], depth: int = 40) -> Any:
     return {name: hidden_in(each, secrets, depth - 1) for name, each in document.items()}
 
 
-def _known(text: str, secrets: Iterable[str]) -> Iterable[tuple[int, int]]:
-    pieces = {piece.strip() for secret in set(secrets) for piece in (secret, *secret.splitlines())}
-    return find_phrases(text, [piece for piece in pieces if len(piece) >= _SHORTEST_SECRET])
+def secrets_in(document: Any) -> Iterator[str]:
+    """Anywhere in parsed JSON, the strings under a sensitive name, and the secrets inside other strings."""
+    unread = [document]
+    while unread:
+        value = unread.pop()
+        if isinstance(value, str):
+            yield from _secrets_inside(value)
+        elif isinstance(value, list | dict):
+            unread += value.values() if isinstance(value, dict) else value
+            for name, each in _named(value):
+                if isinstance(name, str) and is_sensitive(name):
+                    # YAML makes a number of a PIN.
+                    text = str(each) if isinstance(each, str | int) else ""
+                    yield from [text] if may_be_secret(name, text) else ()
 
 
-def _without(text: str, spans: Iterable[tuple[int, int]]) -> str:
+def _named(value: list[Any] | dict[str, Any]) -> Iterator[tuple[object, object]]:
+    if isinstance(value, dict):
+        # In a pod, `key` only says where a value is. An entry of `env` keeps its name in a field.
+        yield from (pair for pair in value.items() if pair[0] != "key")
+        yield value.get("name"), value.get("value")
+        return
+    for argument, following in pairwise([*value, None]):
+        if not isinstance(argument, str):
+            continue
+        if assignment := _ASSIGNMENT.fullmatch(argument):
+            yield assignment[1], assignment[2]
+        elif argument.startswith("-") and not (isinstance(following, str) and following.startswith("--")):
+            yield argument, following
+
+
+def _secrets_inside(text: str) -> Iterator[str]:
+    """As a program would print them once it has taken a URL, a JAAS entry or a command line apart."""
+    for start, end in chain(_shaped(text), _labelled(text)):
+        value = text[start:end]
+        unquoted = value.strip(_QUOTES + "{}")
+        bare = unquoted if value[0] in _QUOTES + "{" else _SEPARATOR.split(unquoted, maxsplit=1)[0]
+        yield from filter(None, {unquoted, bare, unquote(bare), bare.replace("\\", "")})
+    for found in _USER_INFO.finditer(text):
+        user, _, password = found[1].partition(":")
+        if may_be_secret("", secret := password or (user if len(user) >= _SHORTEST_TOKEN else "")):
+            yield from (secret, unquote(secret))
+
+
+def _evident(text: str) -> Iterator[_Span]:
+    return chain(_shaped(text), (found.span(1) for found in _USER_INFO.finditer(text)), _labelled(text))
+
+
+def _shaped(text: str) -> Iterator[_Span]:
+    return (found.span(1) for shape in _SHAPES for found in shape.finditer(text))
+
+
+def _labelled(text: str) -> Iterator[_Span]:
+    """A value may be the next label, as in `BadCredentials: password: x`."""
+    read_until, sensitive = 0, cache(is_sensitive)
+    for label in _LABEL.finditer(text):
+        start, name = label.end(), label["name"]
+        before = text[label.start() - 1 : label.start()]
+        is_read = start < read_until and text[start] not in "\"'"
+        if is_read or not (sensitive(name) and _leads_to_a_value(label, before)):
+            continue
+        value = (_PARAMETER if before in ("?", "&") else _VALUE).match(text, start)
+        if value and may_be_secret(name, value[0].lstrip(_QUOTES).rstrip(_QUOTES + ";,.") or value[0]):
+            read_until = max(read_until, value.end())
+            yield value.span()
+
+
+def _leads_to_a_value(label: re.Match[str], before: str) -> bool:
+    sign, is_plain = label["sign"], not (label["option"] or label["quote"])
+    if sign == ",":
+        # Scala's pair, or a list of arguments. Any other comma is a sentence's.
+        return bool(label["option"]) or before == "(" or (bool(label["quote"]) and _in_pair(label))
+    if sign != "=" and not label["option"] and label["name"].lower() in _COMMON_WORDS:
+        return bool(label["quote"]) and label["name"].lower() != "key"
+    return not (sign == ":" and is_plain and _PROSE.match(label.string, label.end()))
+
+
+def _in_pair(label: re.Match[str]) -> bool:
+    """As Python prints one: `('a.token', 'x')`."""
+    return label.string.endswith(("('", '("'), 0, label.start())
+
+
+def _without(text: str, spans: Iterable[_Span]) -> str:
     # All are found in the original text, so that hiding one cannot break up another, or be found itself.
     parts, shown_from = [], -1
     for start, end in sorted(spans):
@@ -84,37 +191,3 @@ def _without(text: str, spans: Iterable[tuple[int, int]]) -> str:
             parts += [text[max(shown_from, 0) : start], _HIDDEN]
         shown_from = max(shown_from, end)
     return "".join(parts) + text[max(shown_from, 0) :]
-
-
-def secrets_in(document: Any) -> Iterator[str]:
-    """The strings that stand under a sensitive name, anywhere in parsed JSON."""
-    unread = [document]
-    while unread:
-        value = unread.pop()
-        named: Iterable[tuple[object, object]] = ()
-        if isinstance(value, list):
-            unread += value
-            named = (pair for pair in pairwise(value) if _is_bare_option(pair[0]))
-        elif isinstance(value, dict):
-            unread += value.values()
-            # An entry of `env` keeps its name in a field.
-            named = (*value.items(), (value.get("name"), value.get("value")))
-        yield from (each for name, each in named if isinstance(each, str) and _names_a_secret(name))
-
-
-def _labelled(text: str) -> Iterator[tuple[int, int]]:
-    """A value may be the next label, as in `BadCredentials: password: x`."""
-    hidden_until = 0
-    for label in _LABEL.finditer(text):
-        start = label.end()
-        if (start >= hidden_until or text[start] in "\"'") and (value := _VALUE.match(text, start)):
-            hidden_until = max(hidden_until, value.end())
-            yield value.span()
-
-
-def _is_bare_option(argument: object) -> bool:
-    return isinstance(argument, str) and argument.startswith("--") and "=" not in argument
-
-
-def _names_a_secret(name: object) -> bool:
-    return isinstance(name, str) and name not in _HARMLESS_FIELDS and bool(_SENSITIVE_NAME.search(f"{name}="))

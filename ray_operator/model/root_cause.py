@@ -7,6 +7,7 @@ choose the text, so every pattern here reads a bounded part of one line.
 import re
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 # Enough for a few stack traces and the shutdown that follows them.
@@ -21,6 +22,8 @@ class Fault(Enum):
     FORBIDDEN_ACCOUNT = auto()
     # Spark gave up because executors died. Their pods say why.
     EXECUTOR_LOST = auto()
+    # Something else stopped Spark, and the log does not say what.
+    STOPPED_CONTEXT = auto()
     MAIN_CLASS = auto()
     MAIN_FILE = auto()
 
@@ -31,6 +34,15 @@ class RootCause(NamedTuple):
     fault: Fault | None = None
     # Where it was raised.
     role: Literal["driver", "executor"] = "driver"
+    # The exception with the nearest frames of its stack trace.
+    lines: tuple[str, ...] = ()
+
+
+class _Raised(NamedTuple):
+    text: str
+    line_number: int
+    # Python prints the frames first, and Java afterwards.
+    after_frames: bool
 
 
 class _Weight(IntEnum):
@@ -45,13 +57,14 @@ class _Weight(IntEnum):
 class _Trace:
     weight: _Weight
     # From the outermost to the root, or for Python in the order printed.
-    exceptions: list[str] = field(default_factory=list)
+    exceptions: list[_Raised] = field(default_factory=list)
     in_task: bool = False
     # A task of a local master runs in the driver.
     local: bool = False
 
 
 _HEAD = 2000
+_EXCERPT_LINES = 10
 _CLASS = r"(?:[\w$]++\.)++[\w$]*?(?:Exception|Error|Throwable|Failure)[\w$]*+(?=:|\s*$)"
 _JAVA = re.compile(rf'(?:(?P<cause>Caused by: |: )|Exception in thread "(?P<thread>[^"]*+)" )?(?={_CLASS})')
 _PYTHON = re.compile(r"[A-Za-z_][\w.<>]*+(?::|\s*$)")
@@ -75,10 +88,10 @@ _IN_TASK = re.compile(r"Lost task |Executor\$TaskRunner|thrown from the Python w
 # Spark's message for a job that it gave up ends with the last task's own exception.
 _OF_LAST_TASK = re.compile(r"most recent failure: Lost task [^(]*+\(TID \d+\) \([^)]*+\): ")
 # Each follows from an earlier failure, and says nothing of it.
+_STOPPED = r"SparkContext (?:was|has been) shut ?down|stopped SparkContext"
 _SEQUEL = re.compile(
-    r"SparkUserAppException|Py4JNetworkError|Py4JError: An error|SparkContext (?:was|has been) shut ?down"
-    r"|stopped SparkContext|RejectedExecutionException|RpcEnvStoppedException|InterruptedException"
-    r"|Could not find CoarseGrainedScheduler"
+    rf"{_STOPPED}|SparkUserAppException|Py4JNetworkError|Py4JError: An error|RejectedExecutionException"
+    r"|RpcEnvStoppedException|InterruptedException|Could not find CoarseGrainedScheduler"
 )
 _FAULTS = {
     Fault.HEAP: re.compile(
@@ -90,10 +103,11 @@ _FAULTS = {
     Fault.PYTHON_MEMORY: re.compile(r"^(?:[\w.]*\._?(?:Array|Arrow))?MemoryError\b"),
     Fault.FORBIDDEN_ACCOUNT: re.compile(r'is forbidden: User \\?"system:serviceaccount:'),
     Fault.EXECUTOR_LOST: re.compile(
-        r"^ExecutorLostFailure|^The executor with id |Max number of executor failures"
+        r"^ExecutorLostFailure|^The executor with id |Max number of executor failures|FetchFailedException"
     ),
     Fault.MAIN_CLASS: re.compile(r"^Error: (?:Failed to load (?:main )?class|No main class)"),
     Fault.MAIN_FILE: re.compile(r"^\S*python[\d.]*: can't open file"),
+    Fault.STOPPED_CONTEXT: re.compile(_STOPPED),
 }
 # Kubernetes' client puts the request before the server's answer, and repeats the answer field by field.
 _ANSWER = re.compile(r"Message: (?:Forbidden!.*?\. (?=\S+ (?:\"[^\"]*\" )?is forbidden))?")
@@ -102,28 +116,40 @@ _ANSWER_AGAIN = " Received status: "
 
 def root_cause(log: str) -> RootCause | None:
     """Python's last line, or Java's deepest cause, of the failure that the driver did not survive."""
-    traces = [each for each in _Reader().read(log) if each.exceptions and each.weight]
-    telling = [each for each in traces if not all(_SEQUEL.search(e[:_HEAD]) for e in each.exceptions[-1:])]
-    telling += [each for each in traces if not telling and len(each.exceptions) > 1 and _fault_in(each)]
+    lines = log.split("\n")
+    traces = [each for each in _Reader().read(lines) if each.exceptions and each.weight]
     if not traces:
         return None
-    trace = max(reversed(telling or traces), key=lambda each: each.weight)
-    fault, exception = _fault_in(trace) or (None, trace.exceptions[-1])
+    trace = max(reversed(traces), key=lambda each: (_tells_a_cause(each), each.weight))
+    fault, (exception, at, after_frames) = _fault_in(trace)
     if fault is Fault.FORBIDDEN_ACCOUNT and (answer := _ANSWER.search(exception[:_HEAD])):
         exception = exception[answer.end() :]
     role: Literal["driver", "executor"] = "executor" if trace.in_task and not trace.local else "driver"
-    return RootCause(exception.partition(_ANSWER_AGAIN)[0].strip(), fault, role)
+    if after_frames:
+        nearest = [*takewhile(_is_frame, reversed(lines[max(at + 1 - _EXCERPT_LINES, 0) : at]))]
+        excerpt = (*reversed(nearest), lines[at])
+    else:
+        excerpt = (lines[at], *takewhile(_is_frame, lines[at + 1 : at + _EXCERPT_LINES]))
+    return RootCause(exception.partition(_ANSWER_AGAIN)[0].strip(), fault, role, excerpt)
 
 
-def _fault_in(trace: _Trace) -> tuple[Fault, str] | None:
-    """A program may have wrapped it in an exception of its own."""
+def _is_frame(line: str) -> bool:
+    return line[:1].isspace()
+
+
+def _tells_a_cause(trace: _Trace) -> bool:
+    return not _SEQUEL.search(_fault_in(trace)[1].text[:_HEAD])
+
+
+def _fault_in(trace: _Trace) -> tuple[Fault | None, _Raised]:
+    """A program may have wrapped a fault in an exception of its own."""
     found = (
-        (fault, exception)
+        (fault, raised)
         for fault, pattern in _FAULTS.items()
-        for exception in reversed(trace.exceptions)
-        if pattern.search(exception[:_HEAD])
+        for raised in reversed(trace.exceptions)
+        if pattern.search(raised.text[:_HEAD])
     )
-    return next(found, None)
+    return next(found, (None, trace.exceptions[-1]))
 
 
 class _Reader:
@@ -138,9 +164,11 @@ class _Reader:
         self.linked = False
         # The lines since the last exception can only be more of its message.
         self.in_message = False
+        self.line_number = 0
 
-    def read(self, log: str) -> list[_Trace]:
-        for line in log.split("\n"):
+    def read(self, lines: list[str]) -> list[_Trace]:
+        for number, line in enumerate(lines):
+            self.line_number = number
             if line.strip():
                 self._take(line.rstrip())
         return self.traces
@@ -159,7 +187,6 @@ class _Reader:
         elif line[0].isspace():
             self.in_message &= not head.startswith("\tat ")
         elif self.in_python_frames and _PYTHON.match(head):
-            self.in_python_frames = False
             self._add(line)
         elif java := _JAVA.match(head):
             self._take_java(line[java.end() :], java)
@@ -178,7 +205,8 @@ class _Reader:
         self.logged_as = _Weight.LOGGED if serious else _Weight.SURVIVED
         self.in_message = False
         # A record may quote a task's failure, whose lines then follow.
-        if "Lost task " in line[:_HEAD] or line.endswith(_TRACEBACK):
+        interrupts = self.in_python_frames and self.traces[-1].weight is _Weight.UNCAUGHT
+        if line.endswith(_TRACEBACK) or ("Lost task " in line[:_HEAD] and not interrupts):
             self._begin(_Weight.SURVIVED)
             self.in_python_frames = line.endswith(_TRACEBACK)
 
@@ -199,6 +227,6 @@ class _Reader:
     def _add(self, exception: str) -> None:
         if task := _OF_LAST_TASK.search(exception[:_HEAD]):
             exception = exception[task.end() :]
-        self.traces[-1].exceptions.append(exception)
+        self.traces[-1].exceptions.append(_Raised(exception, self.line_number, self.in_python_frames))
         self.in_python_frames = exception.endswith(_TRACEBACK)
         self.in_message = True

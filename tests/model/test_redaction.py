@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from ray_operator.model.phrases import find_phrases
+from ray_operator.model.phrases import Phrases
 from ray_operator.model.redaction import redacted
 
 LONGEST_LOG = 256 * 1024
@@ -21,6 +21,20 @@ LONGEST_LOG = 256 * 1024
         "fs.gs.encryption.key=*",
         "https://maps/api?key=*",
         "SSH_KEY: *",
+        "DB_PASS=*",
+        "PGPASSWORD=* psql",
+        "dbPass: *",
+        "Server=db;UID=me;PWD=*",
+        "sqoop -password * -verbose",
+        "java -Ddb.password=* -Xss4m",
+        "java -Dpass=* -Xss4m",
+        "jdbc:postgresql://db/sales?user=me&password=*&ssl=true",
+        "jdbc:oracle:thin:me/*@db:1521/sales",
+        "fs.azure.account.key.table.dfs.core.windows.net=*",
+        "fs.azure.sas.logs.lake.blob.core.windows.net=*",
+        "ssl.keyStorePassword=*",
+        "args: [--password, * ]",
+        "Authorization: token *",
         "Map(accessKeyId -> * )",
         "Map(token->* )",
         "https://*@git/repository",
@@ -39,6 +53,15 @@ def test_a_labelled_value_is_hidden_and_nothing_else(line):
         "run --password 'a s3cret'",
         'token=a,password="b s3cret"',
         "postgresql://me:p@s3cret@db/sales",
+        "s3a://AKIA:a/s3cret@bucket/file",
+        "jdbc:sqlserver://db:1433;user=me@corp;password={a; s3cret};encrypt=true",
+        'PlainLoginModule required username="me" password="a \\" s3cret";',
+        '{"jaas": "required password=\\"a s3cret\\";"}',
+        "[('spark.db.password', 's3cret')]",
+        "['--password', 's3cret']",
+        '{"pass": "s3cret"}',
+        "Unable to log in: password: nos3cret",
+        "MIIE" + "s3cret" * 10 + "\ns3cret==\n-----END PRIVATE KEY-----",
         "-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\ns3cret",
     ],
 )
@@ -54,6 +77,23 @@ def test_no_part_of_a_value_is_left(text):
         "abfss://sales@lake.dfs.core.windows.net/2024",
         "the token has expired",
         "no node tolerates dedicated",
+        "NoAuthWithAWSException: No AWS Credentials provided by SimpleAWSCredentialsProvider",
+        "org.apache.hadoop.fs.s3a.CredentialInitializationException: No credentials in the configuration",
+        "SecretManager$InvalidToken: No such token",
+        "Cannot load credentials: No such file",
+        "InvalidSignatureException: Signature expired",
+        "spark.security.credentials.hive.enabled=false",
+        "(spark.authenticate.secret,false)",
+        "fs.s3a.aws.credentials.provider=com.amazonaws.auth.DefaultAWSCredentialsProviderChain",
+        "fs.azure.sas.token.provider.type.lake.dfs.core.windows.net=org.example.SasProvider",
+        "run --token-table sales.tokens --partition-key customer_id --use-token --verbose",
+        "key.serializer=kafka.StringSerializer primary_key=order_id tokenizer=whitespace",
+        "PWD=/opt/spark/work-dir bypass=always",
+        "Invalid token, retrying after the first pass: 3 rows",
+        "spark://CoarseGrainedScheduler@job-driver-svc:7078",
+        "http://history:18080/users/me@corp",
+        "Bearer token expired, so basic authentication follows",
+        "sha256:\n" + "0123456789abcdef" * 4,
     ],
 )
 def test_what_explains_a_failure_stays(line):
@@ -66,11 +106,50 @@ def test_what_explains_a_failure_stays(line):
         {"arguments": ["--user", "me", "--password", "hunter2"]},
         {"hadoopConf": {"fs.s3a.encryption.key": "hunter2"}},
         {"driver": {"env": [{"name": "KEY", "value": "first line\n  hunter2\n"}]}},
+        {"arguments": ["-password", "hunter2"]},
+        {"arguments": ["--db-pass=hunter2"]},
+        {"driver": {"envVars": {"DB_PASS": "hunter2"}}},
+        {"driver": {"javaOptions": "-Xss4m -Ddb.password=hunter2 -Dother=1"}},
+        {"driver": {"javaOptions": "-Ddb.password='hunter2'"}},
+        {"arguments": ["jdbc:mysql://db/sales?password=hunter2&ssl=true"]},
+        {"arguments": ["jdbc:mysql://db/sales?password=hunt%65r2"]},
+        {"arguments": ["jdbc:sqlserver://db;password=hunter2;encrypt=true"]},
+        {"arguments": ["Server=db;PWD={hunter2};UID=me"]},
+        {"arguments": ["jdbc:oracle:thin:me/hunter2@db:1521/sales"]},
+        {"arguments": ["mongodb://me:hunt%65r2@db/sales"]},
+        {"arguments": ['{"user": "me", "password": "hunter2"}']},
+        {"sparkConf": {"kafka.sasl.jaas.config": 'Login required username="me" password="hunter2";'}},
+        {"driver": {"sidecars": [{"command": ["sh", "-c", "login -password hunter2 && run"]}]}},
         {"sparkConf": {"a.token": "hunt", "b.token": "nter2", "c.token": "redacted"}},
     ],
 )
 def test_the_specs_secrets_are_hidden_wherever_they_stand(spec):
     assert redacted("me with hunter2!", spec) == "me with [redacted]!"
+
+
+def test_a_harmless_value_under_a_telling_name_is_not_hidden_elsewhere():
+    provider = "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider"
+    spec = {
+        "sparkConf": {
+            "spark.security.credentials.hive.enabled": "false",
+            "spark.use.token": "true",
+            "spark.kubernetes.driver.secrets.warehouse": "/mnt/warehouse",
+        },
+        "hadoopConf": {"fs.s3a.aws.credentials.provider": provider},
+        "arguments": [
+            "--tokens-table",
+            "sales.tokens",
+            "--primary-key",
+            "order_id",
+            "--with-token",
+            "--quiet",
+        ],
+        "volumes": [{"name": "secrets", "secret": {"secretName": "warehouse"}}],
+        "driver": {"env": [{"name": "TOKEN", "valueFrom": {"secretKeyRef": {"name": "etl", "key": "rows"}}}]},
+    }
+    line = f"false and true: {provider} found no rows of order_id in sales.tokens at /mnt/warehouse --quiet"
+
+    assert redacted(line, spec) == line
 
 
 def test_phrases_are_found_as_by_a_search_for_each():
@@ -86,7 +165,7 @@ def test_phrases_are_found_as_by_a_search_for_each():
             for end in range(len(text) + 1)
             if (lengths := [len(each) for each in phrases if text[:end].endswith(each)])
         ]
-        assert list(find_phrases(text, phrases)) == expected, (text, phrases)
+        assert list(Phrases(phrases).find(text)) == expected, (text, phrases)
 
 
 def nested(depth):
@@ -98,6 +177,18 @@ def conf(values):
 
 
 UNITS = ("-", "--a", "--token", "token", "token=", "token='", 'token="a', "token ", "://a", "basic ", "a.")
+UNITS += (
+    "PWD=/a/b,",
+    "://a:",
+    "://a:b/",
+    "pwd={",
+    'pwd=\\"',
+    "?pwd=&a",
+    "token=true,",
+    "pwd=org.a",
+    "jdbc:oracle:a:b/",
+    "Key",
+)
 COSTLY = {
     **{unit: (unit, dict) for unit in UNITS},
     "unfinished keys": ("-----BEGIN PRIVATE KEY-----", dict),
@@ -105,6 +196,10 @@ COSTLY = {
     "secrets within secrets": ("a", lambda: conf("a" * length for length in range(4, 700))),
     "a near miss everywhere": ("a", lambda: conf(["aaaa", "a" * 100_000 + "b"])),
     "secrets within the mark": ("token=a ", lambda: conf(["[red", "reda", "acte", "ted]", "dact"])),
+    "secrets inside a value": (
+        "a",
+        lambda: {"arguments": ["pwd=" * 10_000, "://a:" * 10_000, "pwd='" * 8000]},
+    ),
     "nested values": ("a", lambda: nested(31)),
 }
 

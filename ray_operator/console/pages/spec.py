@@ -10,7 +10,7 @@ from ray_operator.console.markup import Content, Node, h
 from ray_operator.console.parts import facts, lines, section
 from ray_operator.console.visit import Visit
 from ray_operator.controllers.application.inputs import learnt_memory
-from ray_operator.model.redaction import hidden_in, secrets_in, without_values
+from ray_operator.model.redaction import Redactor, hidden_in, secrets_in
 from ray_operator.spark.inputs import digest_of
 from ray_operator.spark.layers import layered
 
@@ -46,5 +46,6 @@ def spec_section(spec: Any, *notes: Content) -> Node:
     secrets = set(secrets_in(spec))
     dumped = yaml.dump(hidden_in(spec, secrets), Dumper=_Dumper, allow_unicode=True, width=2**20)
     # A secret may also stand inside a longer value, under no telling name.
-    text = without_values(dumped, secrets)
-    return section("Spec", notes, h("pre", text, tabindex="0"), aside=h("span.quiet", "With secrets hidden"))
+    text = Redactor(secrets).hide_known(dumped)
+    aside = h("span.quiet", "Values that look like secrets are hidden")
+    return section("Spec", notes, h("pre", text, tabindex="0"), aside=aside)
