@@ -104,6 +104,7 @@ _FAULTS = {
     Fault.FORBIDDEN_ACCOUNT: re.compile(r'is forbidden: User \\?"system:serviceaccount:'),
     Fault.EXECUTOR_LOST: re.compile(
         r"^ExecutorLostFailure|^The executor with id |Max number of executor failures|FetchFailedException"
+        r"|has failed the maximum allowable number of times"
     ),
     Fault.MAIN_CLASS: re.compile(r"^Error: (?:Failed to load (?:main )?class|No main class)"),
     Fault.MAIN_FILE: re.compile(r"^\S*python[\d.]*: can't open file"),
