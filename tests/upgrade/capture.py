@@ -13,19 +13,24 @@ import subprocess
 from datetime import UTC, datetime
 from pathlib import Path
 
+from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.control_plane import ControlPlane
 from ray_operator.sandbox.operator_process import OperatorProcess
 from ray_operator.sandbox.proxy import FaultProxy
 from ray_operator.sandbox.simulator.process import Simulator
-from tests.support.applications import merged, scheduled_application, simulated
+from tests.support.applications import merged, scheduled_application, simulated, spark_connect
 from tests.support.scene import Scene, on_failure
 
-NAMESPACE = "released"
+COMMIT = subprocess.check_output(["git", "rev-parse", "--short=7", "HEAD"], text=True).strip()
+NAMESPACE = f"released-{COMMIT}"
 SETTINGS = {"finalizer": True, "ingress_url_format": "{{$appName}}.{{$appNamespace}}.example.com"}
 # Owners come before what they own.
-KINDS = (Kind.SCHEDULE, Kind.APPLICATION, Kind.POD, Kind.CONFIG_MAP, Kind.SERVICE, Kind.INGRESS)
+KINDS = (
+    *(Kind.POLICY, Kind.SCHEDULE, Kind.CONNECT, Kind.APPLICATION),
+    *(Kind.POD, Kind.CONFIG_MAP, Kind.SERVICE, Kind.INGRESS),
+)
 # Much of what could change a spec's hash: other scripts, escapes, blanks, and fields that it leaves out.
 VARIED = {
     "arguments": ["größer", "大 🙂", '<a b="c">\\\n', ""],
@@ -37,6 +42,24 @@ VARIED = {
     "driverIngressOptions": [
         {"servicePort": 9000, "servicePortName": "api", "ingressURLFormat": "{{$appName}}.example.com/api"}
     ],
+}
+
+# What a stricter CRD would refuse or prune, and what a Go client writes back in other words.
+LAX_POD = {
+    "metadata": {"labels": {"shard": 7}},
+    "spec": {
+        "hostPID": False,
+        "noSuchField": "x",
+        "initContainers": [{"name": "fetch", "image": "busybox", "resources": {"requests": {"cpu": 0.5}}}],
+    },
+}
+LAX = {
+    "arguments": [7, False, 3.1],
+    "sparkConf": {"spark.speculation": True},
+    "dynamicAllocation": {"enabled": False},
+    "volumes": [{"name": "unused", "emptyDir": {"sizeLimit": "10GB"}}],
+    "driver": {"template": LAX_POD},
+    "executor": None,
 }
 
 
@@ -180,6 +203,52 @@ def schedules(scene):
     scene.ask("replacing", "2")
 
 
+def lax_specs(scene):
+    scene.job("lax-running", spec=LAX)
+    scene.job("lax-completed", spec=LAX, run_time=1)
+    scene.job("lax-edited", spec=LAX, run_time=1)
+    scene.job("lax-suspended", spec=LAX, run_time=1)
+    scene.running("lax-running", 1)
+    for name in ("lax-completed", "lax-edited", "lax-suspended"):
+        scene.cleaned(name=name)
+    # As if made while no operator ran.
+    scene.frozen.add("lax")
+    scene.edit("lax-edited", arguments=["other"])
+    scene.edit("lax-suspended", suspend=True)
+
+
+def learnt_memory(scene):
+    driver = {"annotations": simulated(run_time=1, exit_codes=[52, 0])}
+    template = merged(LAX, {"driver": driver, "restartPolicy": {"onFailureRetryInterval": 1}})
+    manifest = merged(scheduled_application("learning", "@every 24h"), {"spec": {"template": template}})
+    del manifest["spec"]["template"]["executor"]
+    manifest["metadata"]["annotations"] = {labels.OURS + "oom-retries": "1"}
+    scene.kube.create(manifest, NAMESPACE)
+    scene.ask("learning", "1")
+    run = scene.wait(lambda: scene.find(Kind.SCHEDULE, "learning")["status"]["runNow"]["runName"], "a run")
+    assert scene.cleaned(name=run)["recovery"]["memory"]
+
+
+def queue(scene):
+    spec = {"selector": {"matchLabels": {"line": "one"}}, "queue": {"maxRunning": 1}}
+    policy = {"apiVersion": Kind.POLICY.api_version, "kind": Kind.POLICY.value, "metadata": {"name": "one"}}
+    scene.kube.create(policy | {"spec": spec}, NAMESPACE)
+    scene.wait(lambda: scene.find(Kind.POLICY, "one")["status"], "the policy to be seen")
+    scene.job("line-admitted", labels={"line": "one"})
+    scene.running("line-admitted", 1)
+    scene.job("line-waiting", labels={"line": "one"})
+    scene.wait(lambda: scene.status("line-waiting")["queue"]["note"], "the queue to say what is short")
+
+
+def servers(scene):
+    for name in ("serving", "changed"):
+        server = {"template": LAX_POD, "coreRequest": "0.5"}
+        scene.kube.create(spark_connect(name, server=server, executor={"instances": 1}), NAMESPACE)
+        scene.wait(lambda name=name: scene.find(Kind.CONNECT, name)["status"]["state"] == "Ready", name)
+    scene.frozen.add("changed")
+    scene.kube.patch(Kind.CONNECT, NAMESPACE, "changed", {"spec": {"server": {"memory": "600m"}}})
+
+
 def stored_objects(scene):
     for kind in KINDS:
         found = scene.kube.list(kind, NAMESPACE)
@@ -190,7 +259,6 @@ def stored_objects(scene):
 
 
 def main():
-    commit = subprocess.check_output(["git", "rev-parse", "--short=7", "HEAD"], text=True).strip()
     with (
         ControlPlane() as plane,
         Simulator(plane) as simulator,
@@ -198,14 +266,17 @@ def main():
         OperatorProcess(proxy.kubeconfig, shards=1, dedicated_actors=0, **SETTINGS) as operator,
     ):
         plane.client.create_namespace(NAMESPACE)
-        scene = Capture(plane.client, NAMESPACE, simulator, operator, proxy, 30)
+        scene = Capture(plane.client, NAMESPACE, simulator, operator, proxy, 90)
         for part in (before_the_driver_runs, while_it_runs, after_it_ends, schedules):
+            part(scene)
+        for part in (lax_specs, learnt_memory, queue, servers):
             part(scene)
         scene.wait(lambda: scene.to_freeze <= scene.frozen, "each fleeting state to be reached")
         operator.kill()
-        heading = {"commit": commit, "time": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}", "settings": SETTINGS}
+        heading = {"commit": COMMIT, "time": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}", "settings": SETTINGS}
+        heading["definitions"] = custom_resource_definitions()
         lines = "".join(json.dumps(each) + "\n" for each in (heading, *stored_objects(scene)))
-    Path(__file__).with_name(f"{commit}.jsonl.xz").write_bytes(lzma.compress(lines.encode()))
+    Path(__file__).with_name(f"{COMMIT}.jsonl.xz").write_bytes(lzma.compress(lines.encode()))
 
 
 if __name__ == "__main__":
