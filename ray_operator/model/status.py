@@ -113,6 +113,9 @@ class Failure(Stored, frozen=True, kw_only=True):
     run_number: int
     termination_message: str = ""
     log_tail: str = ""
+    # The root exception in its log, and that line with the nearest frames.
+    exception: str = ""
+    stack_trace: str = ""
 
 
 class Archived(Stored, frozen=True, kw_only=True):

@@ -24,7 +24,7 @@ from ray_operator.spark.invocation import with_submitter
 from ray_operator.spark.layers import layered
 from ray_operator.spark.spellings import Path
 
-_MOST_FIELDS = 50
+MOST_FIELDS = 50
 _TIME_TO_LIVE = "timeToLiveSeconds"
 
 
@@ -98,7 +98,7 @@ def applied(
     return AppliedPolicies(
         names=tuple(each.key.name for each in policies),
         digest=digest_of(policies),
-        fields={field_path(*path): origin for path, origin in [*(origins or layers).items()][:_MOST_FIELDS]},
+        fields={field_path(*path): origin for path, origin in [*(origins or layers).items()][:MOST_FIELDS]},
         options=default_options(policies),
         restart_policy=None
         if control.restart_policy == application.control.restart_policy

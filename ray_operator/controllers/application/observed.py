@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ray_operator.controllers.application.growth import Growth
 from ray_operator.controllers.application.unwatched import possibly_left, recorded_names
 from ray_operator.core.effects import Effect
+from ray_operator.core.last_words import LastWords
 from ray_operator.core.messages import Event, Question, Reply, Retry, Signal
 from ray_operator.core.observed import Via
 from ray_operator.core.placement import DEDICATED, PACKED, Claim
@@ -31,7 +32,6 @@ from ray_operator.model.status import (
     ApplicationState,
     AppliedPolicies,
     Condition,
-    Failure,
     Reconciliation,
     State,
     Status,
@@ -124,7 +124,8 @@ class EditCheck:
 class Evidence:
     """What is on its way into status."""
 
-    last_failure: Failure | None = None
+    # With the number of their run.
+    last_words: tuple[int, LastWords | None] = (0, None)
     log_tries: int = 0
     # For the run of this number, the memory to try next. None if it had enough.
     growth: tuple[int, Growth | None] = (0, None)

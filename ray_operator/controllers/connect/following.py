@@ -8,16 +8,15 @@ from ray_operator.controllers.connect.idleness import is_idle
 from ray_operator.controllers.connect.observed import ObservedServer
 from ray_operator.controllers.connect.step import ServerStep
 from ray_operator.core.diagnosis import describe_ending, describe_obstacle
-from ray_operator.core.effects import Effect, send
+from ray_operator.core.effects import Effect
+from ray_operator.core.last_words import Written, read_last_words
 from ray_operator.core.teardown import remove, strays
-from ray_operator.core.workload import LONGEST_LOG_TAIL
 from ray_operator.model import conditions
 from ray_operator.model.connect import Connect, ServerFailure
 from ray_operator.model.durations import format_duration
 from ray_operator.model.policy import layers_of
 from ray_operator.model.reasons import wait_reason
 from ray_operator.model.records import Record
-from ray_operator.model.redaction import redacted
 from ray_operator.spark.connect import in_server_words
 
 # A server that has lasted this long begins a new streak when it fails.
@@ -100,6 +99,7 @@ def _fail(step: ServerStep, message: str, log_tail: str = "", steady: bool = Tru
 
 
 def _read_log_tail(observed: ObservedServer, resource: Connect, pod: Record, lines: int) -> Effect[None]:
-    log = (yield from send(observed.read_log(pod, lines))).body.decode(errors="replace")
-    given = [msgspec.json.decode(resource.spec), *layers_of(observed.spark_policies)]
-    observed.log_tail = pod.uid, redacted(log, given)[-LONGEST_LOG_TAIL:]
+    policies = observed.spark_policies
+    unchanged = pod.details.spec_hash == resource.spec_hash and not resource.status.policies
+    written = Written([msgspec.json.decode(resource.spec), *layers_of(policies)], unchanged)
+    observed.log_tail = pod.uid, (yield from read_last_words(observed, pod, lines, written)).log_tail
