@@ -1,16 +1,32 @@
-"""The end of a pod's log, and what is added to it, with secrets hidden."""
+"""The end of a pod's log, and what is added to it, without the secrets that its run was given."""
 
+import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
-from ray_operator.client.errors import ClientError, UnavailableError
+import msgspec
+
+from ray_operator.client.application import SparkApplication, stored
+from ray_operator.client.errors import ClientError, ForbiddenError, NotFoundError, UnavailableError
 from ray_operator.client.logs import in_lines, log_chunks
 from ray_operator.console.visit import Visit
-from ray_operator.model.policy import layers_of
-from ray_operator.model.redaction import secrets_in, without_secrets
+from ray_operator.controllers.application.inputs import MOST_FIELDS
+from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.policy import SparkPolicy, layers_of
+from ray_operator.model.redaction import Redactor, secrets_in
+from ray_operator.model.sensitive import is_sensitive
+from ray_operator.spark.given import config_maps_of, secrets_given
+from ray_operator.spark.inputs import digest_of
 
 TAIL_LINES = 2000
 _LONGEST_LINE = 4000
+# Fields whose names tell nothing, but whose values often have a secret inside.
+_MAY_HOLD_A_SECRET = re.compile(r"(?i)options|ur[il]\b|jaas|connection|arguments|env|containers|sidecars")
+_IN_THE_DRIVER = re.compile(r"spec\.(arguments|driver\.(env|sidecars|initContainers|template))")
+_WITHHELD = (
+    "The log is not shown here. Its run was given values that cannot be read from here, so any secret among "
+    "them could not be hidden. `ray-operator logs` prints the log as it is."
+)
 
 
 async def log_updates(visit: Visit) -> AsyncGenerator[dict[str, str | bool]]:
@@ -18,12 +34,18 @@ async def log_updates(visit: Visit) -> AsyncGenerator[dict[str, str | bool]]:
     executor = visit.number("executor")
     try:
         application = await visit.application()
-        layers = layers_of(await visit.policies(application.namespace))
-        secrets = set(secrets_in([application.manifest.get("spec"), *layers]))
         chunks = log_chunks(visit.session, application, executor, True, TAIL_LINES)
+        redactor, in_a_line = None, False
         async with aclosing(in_lines(chunks)) as batches:
             async for lines in batches:
-                yield {"text": without_secrets("".join(map(_shortened, lines)), secrets)}
+                # Only now, since a pod that has a log has its ConfigMap too.
+                if (redactor := redactor or await _redactor(visit, application)) is None:
+                    yield {"end": _WITHHELD, "retry": False}
+                    return
+                # The rest of an endless line may begin with half a secret.
+                text = "".join(lines[in_a_line:])
+                in_a_line = not lines[-1].endswith("\n") if lines else in_a_line
+                yield {"text": _shortened(redactor.hide(text))}
     except ClientError as error:
         yield {"end": str(error), "retry": isinstance(error, UnavailableError)}
     else:
@@ -31,5 +53,46 @@ async def log_updates(visit: Visit) -> AsyncGenerator[dict[str, str | bool]]:
         yield {"end": "End of the log.", "retry": executor is None and application.state == "RUNNING"}
 
 
-def _shortened(line: str) -> str:
-    return line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + " …\n"
+async def _redactor(visit: Visit, application: SparkApplication) -> Redactor | None:
+    """None if the run may have secrets that this viewer cannot learn."""
+    namespace, status = application.namespace, application.status
+    driver = await _read(visit, Kind.POD, namespace, status.driver_info.pod_name)
+    if driver and status.run and driver["metadata"]["uid"] != status.run.driver_uid:
+        driver = {}
+    config_maps = [await _read(visit, Kind.CONFIG_MAP, namespace, name) for name in config_maps_of(driver)]
+    policies = await visit.policies(namespace)
+    if not (config_maps and all(config_maps)) and _was_given_more(application, policies, bool(driver)):
+        return None
+    written = secrets_in([application.manifest.get("spec"), *layers_of(policies)])
+    return Redactor([*written, *secrets_given(driver, config_maps)])
+
+
+def _was_given_more(application: SparkApplication, policies: list[SparkPolicy], has_driver: bool) -> bool:
+    """Whether the run may have a secret that is not in the spec, these policies or its driver pod."""
+    status = application.status
+    if stored(application).edited:
+        return True
+    if (applied := status.policies) is None:
+        return False
+    readable = {each.key.name: each for each in policies}
+    if digest_of([readable[name] for name in applied.names if name in readable]) == applied.digest:
+        return False
+    unread = (field for field in applied.fields if not (has_driver and _IN_THE_DRIVER.match(field)))
+    return len(applied.fields) >= MOST_FIELDS or any(
+        is_sensitive(field) or _MAY_HOLD_A_SECRET.search(field) for field in unread
+    )
+
+
+async def _read(visit: Visit, kind: Kind, namespace: str, name: str) -> Manifest:
+    try:
+        body = await visit.session.request("GET", kind.path(namespace, name)) if name else b"{}"
+    except (ForbiddenError, NotFoundError):
+        return {}
+    return msgspec.json.decode(body, type=Manifest)
+
+
+def _shortened(text: str) -> str:
+    *lines, last = (
+        line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + " …" for line in text.split("\n")
+    )
+    return "\n".join([*lines, last + "\n" if len(last) > _LONGEST_LINE else last])

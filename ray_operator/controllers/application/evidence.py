@@ -5,15 +5,16 @@ import msgspec
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Effect, Outcome, Task, require, send
+from ray_operator.core.last_words import Written, read_last_words
 from ray_operator.core.teardown import kept_executors
-from ray_operator.core.workload import LONGEST_LOG_TAIL
 from ray_operator.model.application import Application
 from ray_operator.model.durations import format_duration
 from ray_operator.model.policy import layers_of
 from ray_operator.model.records import Record
-from ray_operator.model.redaction import redacted
-from ray_operator.model.status import Archived, Failure
+from ray_operator.model.root_cause import RootCause
+from ray_operator.model.status import Archived, Failure, State
 from ray_operator.model.tasks import ARCHIVE, Archive, ArchiveNews
+from ray_operator.spark.inputs import digest_of
 
 _KEPT_ARCHIVES = 10
 # The archiver gives up by itself. This is only for the case that its answer is lost.
@@ -23,31 +24,48 @@ _LOG_TRIES = 3
 
 
 def has_log_tail(step: ApplicationStep) -> bool:
-    """Whether status holds what there is to keep of the failed driver. If not, it is fetched first."""
-    driver = step.driver() or step.recorded(step.objects.departed_driver)
-    stored, fetched = step.status.last_failure, step.observed.evidence.last_failure
-    if not (driver and driver.phase != "Pending" and step.policy.log_tail_lines):
+    """Whether the failed driver's last words are known, and kept in status. If not, they are read first."""
+    driver, status = step.driver() or step.recorded(step.objects.departed_driver), step.status
+    if not driver or driver.phase == "Pending":
         return True
-    if stored and stored.run_number == step.status.run_number:
+    lines = step.policy.log_tail_lines
+    is_stored = status.last_failure is not None and status.last_failure.run_number == status.run_number
+    if status.state is State.FAILING and (is_stored or not lines):
         return True
-    if fetched and fetched.run_number == step.status.run_number:
-        step.update(last_failure=fetched)
-        return True
-    step.do(_read_log_tail(step.observed, step.application, driver, step.policy.log_tail_lines))
-    return False
+    number, words = step.observed.evidence.last_words
+    if words is None or number != status.run_number:
+        step.do(_read_last_words(step.observed, step.application, driver, lines))
+        return False
+    if lines:
+        failure = Failure(
+            run_number=number,
+            termination_message=words.termination_message,
+            log_tail=words.log_tail,
+            exception=words.cause.exception if words.cause else "",
+            stack_trace="\n".join(words.cause.lines) if words.cause else "",
+        )
+        step.update(last_failure=failure)
+    return True
 
 
-def _read_log_tail(
+def root_cause_of(step: ApplicationStep) -> RootCause | None:
+    """For the verdict, once `has_log_tail` is true. Its text is redacted, or empty if none may be kept."""
+    number, words = step.observed.evidence.last_words
+    return words.cause if words and number == step.status.run_number else None
+
+
+def _read_last_words(
     observed: ObservedApplication, application: Application, driver: Record, lines: int
 ) -> Effect[None]:
-    log = yield from read_log(observed, driver, lines)
-    spec = [msgspec.json.decode(application.spec), *layers_of(observed.spark_policies)]
-    observed.evidence.last_failure = Failure(
-        run_number=application.status.run_number,
-        termination_message=redacted(driver.ending.message, spec) if driver.ending else "",
-        # Cut last, or half a secret could lose the name that gives it away.
-        log_tail=redacted(log, spec)[-LONGEST_LOG_TAIL:],
+    status, policies = application.status, observed.spark_policies
+    unchanged = driver.details.spec_hash == application.spec_hash and (
+        not status.policies or status.policies.digest == digest_of(policies)
     )
+    written = Written([msgspec.json.decode(application.spec), *layers_of(policies)], unchanged)
+    observed.evidence.log_tries += 1
+    insist = observed.evidence.log_tries < _LOG_TRIES
+    words = yield from read_last_words(observed, driver, lines, written, insist)
+    observed.evidence.last_words = status.run_number, words
 
 
 def read_log(observed: ObservedApplication, driver: Record, lines: int) -> Effect[str]:
