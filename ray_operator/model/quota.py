@@ -1,6 +1,7 @@
 """ResourceQuotas and LimitRanges, and what Kubernetes charges a pod against them."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
@@ -22,19 +23,32 @@ ONE = 1000
 RUNNING = "running"
 
 _SHORT_NAMES = ("cpu", "memory", "ephemeral-storage", "hugepages-")
+_OF_CONTAINERS = re.compile(
+    r"(requests|limits)\.(cpu|memory|ephemeral-storage)|requests\.(hugepages-.+|.+/.+)"
+)
+# Unlike `pods`, this counts finished ones too.
+ALL_PODS = "count/pods"
+CONFIG_MAPS, CLAIMS, STORAGE = "configmaps", "persistentvolumeclaims", "requests.storage"
+STORAGE_CLASS = ".storageclass.storage.k8s.io/"
+_OBJECTS = (CONFIG_MAPS, CLAIMS, STORAGE, "services", "count/networkpolicies.networking.k8s.io")
+_UNITS = [
+    (base**power, letter + suffix)
+    for power, letter in ((5, "P"), (4, "T"), (3, "G"), (2, "M"))
+    for base, suffix in ((1024, "i"), (1000, ""))
+]
 
 
 class Quota(Struct, frozen=True):
     uid: str
     version: int
     name: str
-    # Only what pods are charged for.
+    # Only what a run can be charged for.
     hard: dict[str, int]
     used: dict[str, int]
     scopes: tuple[Requirement, ...]
 
     def covers(self, pod: PodShape) -> bool:
-        return all(_in_scope(pod, scope) for scope in self.scopes)
+        return self.name in pod.quotas or all(_in_scope(pod, scope) for scope in self.scopes)
 
 
 class LimitRange(Struct, frozen=True):
@@ -67,13 +81,28 @@ def limit_range_from(wire: WireObject) -> LimitRange:
 
 
 def of_pods(quantities: Mapping[str, str]) -> dict[str, int]:
-    """Gives each resource one name, and leaves out those that no pod is charged for."""
+    """Gives each resource one name, and leaves out those that Kubernetes charges no run for."""
+    return {
+        name: amount
+        for name, amount in _by_one_name(quantities).items()
+        if name in ("pods", ALL_PODS) or is_object(name) or _OF_CONTAINERS.fullmatch(name)
+    }
+
+
+def is_object(resource: str) -> bool:
+    """Whether it counts what is made beside a pod."""
+    return resource in _OBJECTS or STORAGE_CLASS in resource
+
+
+def _by_one_name(quantities: Mapping[str, str]) -> dict[str, int]:
     amounts: dict[str, int] = {}
     for given, quantity in quantities.items():
-        name = f"requests.{given}" if given.startswith(_SHORT_NAMES) else given.removeprefix("count/")
-        charged = name == "pods" or (name.startswith(("requests.", "limits.")) and name != "requests.storage")
-        if charged and is_quantity(quantity):
-            amounts[name] = min(_thousandths(quantity), amounts.get(name, 2**127))
+        name = f"requests.{given}" if given.startswith(_SHORT_NAMES) and "/" not in given else given
+        if name.removeprefix("count/") in _OBJECTS:
+            name = name.removeprefix("count/")
+        if is_quantity(quantity):
+            amount = _thousandths(quantity)
+            amounts[name] = min(amount, amounts.get(name, amount))
     return amounts
 
 
@@ -87,7 +116,7 @@ def caps_of(policy: SparkPolicy) -> dict[str, int]:
         f"requests.{name}" if "/" in name and not name.startswith(("requests.", "limits.")) else name: amount
         for name, amount in rules.max_resources.items()
     }
-    return of_pods(named) | ({} if rules.max_running is None else {RUNNING: rules.max_running * ONE})
+    return _by_one_name(named) | ({} if rules.max_running is None else {RUNNING: rules.max_running * ONE})
 
 
 def charge(pod: PodShape, ranges: Iterable[LimitRange] = ()) -> Amounts:
@@ -100,18 +129,18 @@ def charge(pod: PodShape, ranges: Iterable[LimitRange] = ()) -> Amounts:
     for container in pod.containers:
         # A limit with no request stands for the request.
         given = _amounts(container.limits | container.requests, container.limits)
-        needs = Counter({**defaults, **given})
-        peak |= running + needs
-        if not container.ends_first:
-            running += needs
+        for name, amount in {**defaults, **given}.items():
+            peak[name] = max(peak[name], running[name] + amount)
+            if not container.ends_first:
+                running[name] += amount
     total = Counter({**peak, **_amounts(pod.requests, pod.limits)})
     # A cluster either refuses a pod that requests less than its containers, or drops the pod's own figures.
     total |= Counter({name: each for name, each in peak.items() if name.startswith("requests.")})
     for name, amount in _amounts(pod.overhead, pod.overhead).items():
         if name.startswith("requests.") or total[name]:
             total[name] += amount
-    total["pods"] = ONE
-    return total
+    total["pods"] = total[ALL_PODS] = ONE
+    return total | Counter(_by_one_name(pod.charges))
 
 
 def in_words(amounts: Mapping[str, int]) -> str:
@@ -119,7 +148,13 @@ def in_words(amounts: Mapping[str, int]) -> str:
 
 
 def amount_text(amount: int) -> str:
-    return quantity_text(Decimal(max(amount, 0)) / ONE)
+    """A quantity to read. It is rounded where no unit gives it exactly."""
+    whole = max(amount, 0) // ONE
+    units = [(size, name) for size, name in _UNITS if whole >= size]
+    if not units:
+        return quantity_text(Decimal(max(amount, 0)) / ONE)
+    size, name = next((each for each in units if not whole % each[0] and whole < each[0] * 10**5), units[0])
+    return f"{whole / size:.2f}".rstrip("0").rstrip(".") + name
 
 
 def _amounts(requests: Mapping[str, Any], limits: Mapping[str, Any]) -> dict[str, int]:

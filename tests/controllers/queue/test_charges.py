@@ -3,7 +3,7 @@
 import msgspec
 import pytest
 
-from ray_operator.model.quota import LimitRange, charge, in_words, quota_from
+from ray_operator.model.quota import ALL_PODS, LimitRange, amount_text, charge, in_words, quota_from
 from ray_operator.model.wire import decode_object
 from ray_operator.spark.sizing import shape_of
 
@@ -13,7 +13,9 @@ def container(requests=None, limits=None, **more):
 
 
 def words(ranges=(), **spec):
-    return in_words(charge(shape_of({"spec": spec}), ranges))
+    charged = charge(shape_of({"spec": spec}), ranges)
+    assert charged.pop(ALL_PODS) == charged["pods"]
+    return in_words(charged)
 
 
 def test_sidecars_add_up_and_an_init_container_counts_only_if_it_is_larger():
@@ -64,8 +66,40 @@ def by_class(operator, *values):
     ],
 )
 def test_scopes(scope, pod, covered):
-    hard = {"cpu": "4", "requests.cpu": "3", "count/pods": "5", "services": "1", "requests.storage": "1Gi"}
-    stored = {"metadata": {"resourceVersion": "1"}, "spec": {"hard": hard, **scope}}
-    quota = quota_from(decode_object(msgspec.json.encode(stored)))
-    assert quota.hard == {"requests.cpu": 3000, "pods": 5000}
-    assert quota.covers(shape_of({"spec": {"containers": [], **pod}})) == covered
+    assert quota(hard={"cpu": "4"}, **scope).covers(shape_of({"spec": {"containers": [], **pod}})) == covered
+
+
+def quota(**spec):
+    return quota_from(
+        decode_object(msgspec.json.encode({"metadata": {"resourceVersion": "1"}, "spec": spec}))
+    )
+
+
+def test_g11_a_quota_counts_what_kubernetes_charges_a_run_and_nothing_else():
+    counted = {"cpu": "4", "requests.cpu": "3", "pods": "4", "count/pods": "5", "count/configmaps": "2"}
+    counted |= {"memory": "1e12", "requests.nvidia.com/gpu": "1", "memory.example.com/x": "1"}
+    ignored = dict.fromkeys(("limits.nvidia.com/gpu", "limits.hugepages-2Mi", "count/jobs.batch"), "0")
+    assert {name: each // 1000 for name, each in quota(hard=counted | ignored).hard.items()} == {
+        "requests.cpu": 3,
+        "pods": 4,
+        "count/pods": 5,
+        "configmaps": 2,
+        "requests.memory": 10**12,
+        "requests.nvidia.com/gpu": 1,
+    }
+
+
+@pytest.mark.parametrize(
+    ("amount", "text"),
+    [
+        (1.5, "1500m"),
+        (4000, "4000"),
+        (20 * 10**9, "20G"),
+        (10**12, "1T"),
+        (3 << 30, "3Gi"),
+        (1408 << 20, "1408Mi"),
+        (20 * 10**9 - (896 << 20), "17.75Gi"),
+    ],
+)
+def test_amounts_are_readable(amount, text):
+    assert amount_text(int(amount * 1000)) == text
