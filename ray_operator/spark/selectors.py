@@ -1,0 +1,44 @@
+"""Label selectors, from the text that `kubectl --selector` takes to the form that objects hold."""
+
+import re
+
+from ray_operator.model.kinds import Manifest
+from ray_operator.spark.metadata import is_label_value
+from ray_operator.spark.names import is_dns_subdomain
+
+LONGEST_SELECTOR = 4096
+_WORD = r"[^\s,()=!]"
+_TERM = re.compile(
+    rf"\s*(?:!\s*(?P<absent>{_WORD}+)|(?P<key>{_WORD}+)"
+    rf"(?:\s*(?P<sign>!=|==?)\s*(?P<value>{_WORD}*+)|\s+(?P<word>in|notin)\s*\((?P<values>[^()]*)\))?)"
+    r"\s*(?:,(?=\s*\S)|\Z)"
+)
+_OPERATORS = {"=": "In", "==": "In", "in": "In", "!=": "NotIn", "notin": "NotIn"}
+
+
+def parse_selector(text: str) -> Manifest:
+    """Raises ValueError. So does an empty text, which Kubernetes would take to select everything."""
+    if len(text) > LONGEST_SELECTOR:
+        raise ValueError(f"is longer than {LONGEST_SELECTOR} characters")
+    terms: list[Manifest] = []
+    at = 0
+    while at < len(text) or not terms:
+        if (match := _TERM.match(text, at)) is None:
+            raise ValueError("should be a label selector, such as team=data or team in (data, web)")
+        terms.append(_term(match))
+        at = match.end()
+    return {"matchExpressions": terms}
+
+
+def _term(match: re.Match[str]) -> Manifest:
+    key = match["absent"] or match["key"]
+    prefix, slash, name = key.rpartition("/")
+    if not (name and is_label_value(name)) or (slash and not is_dns_subdomain(prefix)):
+        raise ValueError(f"{key[:100]!r} is not a label's key")
+    if not (operator := match["sign"] or match["word"]):
+        return {"key": key, "operator": "DoesNotExist" if match["absent"] else "Exists"}
+    values = [match["value"]] if match["sign"] else [each.strip() for each in match["values"].split(",")]
+    for value in values:
+        if not is_label_value(value):
+            raise ValueError(f"{value[:100]!r} is not a label's value")
+    return {"key": key, "operator": _OPERATORS[operator], "values": values}
