@@ -22,7 +22,7 @@ help:
 	@echo "make test-cases   run the cases of verdicts, edits, safe defaults and the queue on a real API server"
 	@echo "make test-faults  try real webhooks that misbehave, restores, and two installations at once"
 	@echo "make test-bench   run every benchmark at a tiny size, and check the requests that it causes"
-	@echo "make test-clients run real Airflow, the Kubeflow SDK (both installed on first use) and Kueue (KUEUE_CHECKOUT=dir)"
+	@echo "make test-clients run real Airflow, the Kubeflow SDK (both installed on first use), Kubeflow's Go types (needs Go) and Kueue (KUEUE_CHECKOUT=dir)"
 	@echo "make test-console drive the console's pages in Chromium, and leave screenshots in build/console"
 	@echo "make test-node    install the chart and run real Spark on a real kubelet (as root, on Debian 12)"
 	@echo "make test-parity  compare the builder with the newest Spark 3.5, 4.0 and 4.x (make test takes only the last)"
@@ -55,7 +55,7 @@ test-bench: $(VENV)/.installed-dev
 		tests/audit/test_command.py $(ARGS)
 
 test-clients: $(VENV)/.installed-dev
-	$(BIN)/pytest -rs tests/clients_airflow tests/clients_kubeflow tests/clients_kueue $(ARGS)
+	$(BIN)/pytest -rs tests/clients_airflow tests/clients_go tests/clients_kubeflow tests/clients_kueue $(ARGS)
 
 test-console: $(VENV)/.installed-dev
 	$(BIN)/pytest tests/browser $(ARGS)
@@ -86,6 +86,7 @@ format: $(VENV)/.installed-dev
 	$(BIN)/ruff format .
 
 generate: $(VENV)/.installed-dev
+	$(BIN)/python -m tools.kubernetes_types
 	$(BIN)/python -m tools.generate
 
 constraints: | $(BIN)/pip

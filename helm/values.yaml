@@ -17,11 +17,6 @@ image:
 # These win over the values below that have Kubeflow's names.
 settings: {}
 
-# What the API server does about a number or a boolean where text is meant, as in `arguments: [07]`: warn, deny or
-# ignore. The first two install a ValidatingAdmissionPolicy, which takes a cluster-wide permission.
-# Empty means warn, except that an upgrade adds no policy to a release that has none.
-unquotedValues: ""
-
 spark:
   # They must exist. "" among them, or an empty list without a selector, means all namespaces.
   jobNamespaces: [default]

@@ -11,11 +11,9 @@ import yaml
 from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.kube.permissions import Need, needs
 from ray_operator.model.kinds import Manifest
-from ray_operator.model.spec.texts import ADVICE
 from ray_operator.settings import ENV_PREFIX, Settings, flag_of
 from tools.setting_forms import setting_forms
 from tools.state_diagrams import with_state_diagrams
-from tools.unquoted_cel import unquoted_expression
 
 ROOT = Path(__file__).parents[1]
 
@@ -43,10 +41,9 @@ def generated_files() -> dict[Path, str]:
         ROOT / "docs/lifecycle.md": with_state_diagrams((ROOT / "docs/lifecycle.md").read_text()),
         ROOT / "ray_operator/cli/setting_flags.json": _flags(),
         ROOT / "helm/generated/operator.yaml": _yaml(_chart_facts()),
-        ROOT / "helm/generated/unquoted.cel": f"// {_NOTICE}\n{unquoted_expression()}",
     }
     for definition in custom_resource_definitions():
-        files[ROOT / f"helm/crds/{definition['metadata']['name']}.yaml"] = _yaml(definition)
+        files[ROOT / f"helm/crds/{definition['metadata']['name']}.yaml"] = _yaml(definition, compact=True)
     return files
 
 
@@ -82,7 +79,6 @@ def _chart_facts() -> Manifest:
         "settings": list(Settings.model_fields),
         "switches": [name for name, field in Settings.model_fields.items() if field.annotation is bool],
         "kubeflowLeases": _DEFAULTS.kubeflow_leases,
-        "unquotedAdvice": ADVICE,
         "rules": {
             "jobs": _rules(_needed()),
             "kubeflowLease": _rules(_added_by({"kubeflow_leases": ("any",)})),
@@ -140,10 +136,19 @@ def _rules(needed: Iterable[Need]) -> list[Manifest]:
     ]
 
 
-def _yaml(document: Manifest) -> str:
+def _yaml(document: Manifest, compact: bool = False) -> str:
     # Through JSON, so that shared parts are written out rather than as YAML aliases.
     plain = json.loads(json.dumps(document))
-    return f"# {_NOTICE}\n{yaml.safe_dump(plain, sort_keys=False)}"
+    # Helm stores the CRDs in each release's Secret, so their innermost parts go on one line.
+    style = None if compact else False
+    text = yaml.dump(
+        plain,
+        Dumper=yaml.CSafeDumper,
+        sort_keys=False,
+        default_flow_style=style,
+        width=200 if compact else 80,
+    )
+    return f"# {_NOTICE}\n{text}"
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from ray_operator.audit.classify import owners_to_read
 from ray_operator.audit.inventory import Inventory, Item, Summary, item_from, may_be_sparks, summary_from
+from ray_operator.audit.mistyped import Mistyped, mistyped_in
 from ray_operator.audit.patience import for_each
-from ray_operator.audit.unquoted import Unquoted, unquoted_in
 from ray_operator.kube.transport import Transport
 from ray_operator.kube.watch import Query, pages
 from ray_operator.model import labels
@@ -35,7 +35,8 @@ class Survey:
     # What could not be seen.
     gaps: list[str] = field(default_factory=list)
     # By UID, because a list may have to start again.
-    unquoted: dict[str, Unquoted] = field(default_factory=dict)
+    unquoted: dict[str, Mistyped] = field(default_factory=dict)
+    malformed: dict[str, Mistyped] = field(default_factory=dict)
 
 
 async def survey(transport: Transport, namespace: str | None, selector: str) -> Survey:
@@ -57,7 +58,7 @@ async def survey(transport: Transport, namespace: str | None, selector: str) -> 
     await _list_servers(transport, namespace, selector, found)
     # Only the lists of all applications and servers are at hand already.
     for kind in (Kind.APPLICATION, Kind.SCHEDULE, Kind.CONNECT) if selector else (Kind.SCHEDULE,):
-        await _find_unquoted(transport, kind, Query(kind.path(namespace), selector), found)
+        await _find_mistyped(transport, kind, Query(kind.path(namespace), selector), found)
     return found
 
 
@@ -112,7 +113,7 @@ async def _list_applications(
 ) -> None:
     def slim(wire: WireObject) -> Summary:
         if not selector:
-            _note_unquoted(Kind.APPLICATION, found, wire)
+            _note_mistyped(Kind.APPLICATION, found, wire)
         return summary_from(wire)
 
     try:
@@ -132,7 +133,7 @@ async def _list_servers(transport: Transport, namespace: str | None, selector: s
 
     def slim(wire: WireObject) -> Key:
         if not selector:
-            _note_unquoted(Kind.CONNECT, found, wire)
+            _note_mistyped(Kind.CONNECT, found, wire)
         return key_of(wire.metadata)
 
     try:
@@ -143,18 +144,19 @@ async def _list_servers(transport: Transport, namespace: str | None, selector: s
             raise OperatorError(f"cannot list {Kind.CONNECT.plural}: {error}") from None
 
 
-async def _find_unquoted(transport: Transport, kind: Kind, query: Query, found: Survey) -> None:
+async def _find_mistyped(transport: Transport, kind: Kind, query: Query, found: Survey) -> None:
     """No leftover depends on this list, so being denied it is no gap."""
     try:
-        await _list(transport, query, partial(_note_unquoted, kind, found))
+        await _list(transport, query, partial(_note_mistyped, kind, found))
     except ApiError as error:
         if error.code not in (403, 404):
             raise OperatorError(f"cannot list {kind.plural}: {error}") from None
 
 
-def _note_unquoted(kind: Kind, found: Survey, wire: WireObject) -> None:
-    if unquoted := unquoted_in(kind, wire):
-        found.unquoted[wire.metadata.uid] = unquoted
+def _note_mistyped(kind: Kind, found: Survey, wire: WireObject) -> None:
+    for noted, each in zip((found.unquoted, found.malformed), mistyped_in(kind, wire), strict=True):
+        if each.fields:
+            noted[wire.metadata.uid] = each
 
 
 async def _has_no_applications(transport: Transport) -> bool:

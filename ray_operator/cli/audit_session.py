@@ -9,10 +9,10 @@ from typing import Any
 
 from ray_operator.audit.classify import Retention, classify
 from ray_operator.audit.findings import Finding, Leak, Outcome, Spared
+from ray_operator.audit.mistyped import Mistyped
 from ray_operator.audit.patience import PatientTransport
 from ray_operator.audit.purge import purge
 from ray_operator.audit.survey import survey
-from ray_operator.audit.unquoted import Unquoted
 from ray_operator.cli.output import Table, print_data
 from ray_operator.cli.terminal import unfiltered
 from ray_operator.client.names import checked_namespace
@@ -42,13 +42,20 @@ async def _audit(arguments: argparse.Namespace) -> int:
         spared = [each for each in findings if isinstance(each.reason, Spared)]
         if not arguments.output:
             _print_findings(leaks, spared, namespace)
-            _print_unquoted(list(found.unquoted.values()))
+            _print_mistyped("Unquoted values", texts.ADVICE, [*found.unquoted.values()])
+            _print_mistyped(
+                "Malformed values",
+                "Go clients such as Kueue cannot read the resource",
+                [*found.malformed.values()],
+            )
         problems = found.gaps
         if arguments.delete and leaks:
             problems += await _delete(transport, leaks)
     if arguments.output:
         print_data(
-            _document(leaks, spared, problems) | {"unquoted": [*found.unquoted.values()]}, arguments.output
+            _document(leaks, spared, problems)
+            | {"unquoted": [*found.unquoted.values()], "malformed": [*found.malformed.values()]},
+            arguments.output,
         )
     for problem in problems:
         _say(f"error: {one_line(problem)}")
@@ -67,9 +74,9 @@ def _print_findings(leaks: list[Finding], spared: list[Finding], namespace: str 
         _say(f"Left alone: {count} ({reason.value})")
 
 
-def _print_unquoted(resources: list[Unquoted]) -> None:
+def _print_mistyped(title: str, advice: str, resources: list[Mistyped]) -> None:
     if resources:
-        _say(f"Unquoted values: {len(resources)} ({texts.ADVICE})")
+        _say(f"{title}: {len(resources)} ({advice})")
     for each in resources:
         _say("  " + one_line(f"{each.kind} {each.namespace}/{each.name}: {texts.in_brief(each.fields)}"))
 

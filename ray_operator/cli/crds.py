@@ -16,5 +16,6 @@ def run(_: argparse.Namespace) -> int:
     from ray_operator.controllers.registry import custom_resource_definitions
 
     # Through JSON, so that shared parts are written out rather than as YAML aliases.
-    print(yaml.safe_dump_all(json.loads(json.dumps(custom_resource_definitions())), sort_keys=False), end="")
+    plain = json.loads(json.dumps(custom_resource_definitions()))
+    print(yaml.dump_all(plain, Dumper=yaml.CSafeDumper, sort_keys=False), end="")
     return 0

@@ -1,19 +1,17 @@
 """From files to manifests, with errors that say where the fault is."""
 
 import json
+import math
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ray_operator.client.errors import InvalidError
 from ray_operator.client.parsing import MOST_BYTES, Unquoted, check_size, parse
 from ray_operator.model.kinds import GROUP, Kind, Manifest
-
-if TYPE_CHECKING:
-    from ray_operator.model.spec.texts import Shape
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -71,7 +69,7 @@ def _load_file(path: Path) -> Iterator[Document]:
     values, warnings = parse(str(path), content)
     for number, value in enumerate(values, 1):
         for source, item in _items(f"{path} (document {number})" if len(values) > 1 else str(path), value):
-            yield _document(source, _resolved(item, _shape_of(item)), warnings)
+            yield _document(source, item, warnings)
             warnings = ()
 
 
@@ -96,30 +94,32 @@ def _items(source: str, value: Any) -> Iterator[tuple[str, Manifest]]:
         raise InvalidError(f"{source}: is not a manifest: it needs apiVersion, kind and metadata")
 
 
-def _shape_of(manifest: Manifest) -> "Shape":
-    # Imported late: most verbs read no file, and the spec's models are slow to load.
-    from ray_operator.model.spec.texts import manifest_shape
-
-    return manifest_shape(manifest.get("kind") if str(manifest.get("apiVersion")).startswith(GROUP) else None)
-
-
-def _resolved(value: Any, shape: "Shape") -> Any:
+def _with_text(manifest: Manifest) -> Manifest:
     """Where text is meant, an unquoted value stays as it was typed."""
-    match value:
-        case dict():
-            return {key: _resolved(each, shape.of(key)) for key, each in value.items()}
-        case list():
-            return [_resolved(each, shape.of(index)) for index, each in enumerate(value)]
-        case Unquoted():
-            return value.text if shape.is_text else value.value
-        case bool() if shape.is_text:
-            return json.dumps(value)
-    return value
+    # Imported late: most verbs read no file, and the spec's models are slow to load.
+    from ray_operator.model.spec.base import as_text
+    from ray_operator.model.spec.schema import manifest_schema, part_of
+
+    def resolved(value: Any, schema: Manifest) -> Any:
+        is_text = schema.get("type") == "string"
+        match value:
+            case dict():
+                return {key: resolved(each, part_of(schema, key)) for key, each in value.items()}
+            case list() | tuple():
+                return [resolved(each, schema.get("items", {})) for each in value]
+            case Unquoted():
+                return value.text if is_text else value.value
+            case float() if not math.isfinite(value):
+                return value
+        return as_text(value) if is_text else value
+
+    kind = str(manifest.get("kind")) if str(manifest.get("apiVersion")).startswith(GROUP) else ""
+    return dict(resolved(manifest, manifest_schema(kind)))
 
 
 def _document(source: str, value: Manifest, warnings: tuple[str, ...] = ()) -> Document:
     try:
-        manifest = json.loads(json.dumps(value, allow_nan=False, ensure_ascii=False).encode())
+        manifest = json.loads(json.dumps(_with_text(value), allow_nan=False, ensure_ascii=False).encode())
     except (TypeError, ValueError) as error:
         raise InvalidError(f"{source}: cannot be sent as JSON: {error}") from None
     metadata = manifest["metadata"] if isinstance(manifest.get("metadata"), dict) else {}

@@ -27,8 +27,9 @@ from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.policy import SparkPolicy, applying_to, policy_of
 from ray_operator.model.schedule import schedule_from
-from ray_operator.model.spec.base import KEEP_UNKNOWN
+from ray_operator.model.spec.kubernetes import KEEP_UNKNOWN
 from ray_operator.model.spec.parse import field_path
+from ray_operator.model.spec.texts import faults_in
 from ray_operator.model.wire import WireObject, decode_object
 from ray_operator.spark.connect import in_server_words
 from ray_operator.spark.inputs import RunInputs
@@ -116,7 +117,15 @@ def _render(manifest: Manifest, namespace: str, policy: Policy, given: Sequence[
     options = with_submitter(policy.build, default_options(policies) | application.options)
     identity = identity_of(application, 1, _NO_ID)
     inputs = RunInputs(manifest["spec"], application.labels, identity, options).under(policies)
-    return _built(inputs)
+    rendered = _built(inputs)
+    _check_types(manifest)
+    return rendered
+
+
+def _check_types(manifest: Manifest) -> None:
+    """The builder reads only some fields of a pod, and the CRD checks them all."""
+    if fault := next(faults_in(manifest["spec"], manifest["kind"]), None):
+        raise InvalidError(f"{fault.field}: should be {fault.expected}")
 
 
 def _render_server(
@@ -129,6 +138,7 @@ def _render_server(
         token = (default_options(policies) | server.options).get(TOKEN)
         inputs, service = servers.inputs_of(server, token, policies, policy.build, "")
         objects, origins = _built(replace(inputs, identity=servers.identity_of(server, 1, _NO_ID)))
+        _check_types(document.manifest)
     except (InvalidApplicationError, InvalidError) as error:
         raise InvalidError(f"{document}: {in_server_words(str(error))}") from None
     return Rendered([service, *objects], {in_server_words(field): each for field, each in origins.items()})

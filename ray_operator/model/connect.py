@@ -6,8 +6,9 @@ import msgspec
 from msgspec import Struct, field
 
 from ray_operator.model import conditions, labels, triggers
-from ray_operator.model.application import hash_of_spec
 from ray_operator.model.keys import Key, key_of
+from ray_operator.model.kinds import Kind
+from ray_operator.model.meaning import hash_as_written, hash_of, meaning_of
 from ray_operator.model.status import ExecutorCounts, Run, Stored, Ticket, WithConditions
 from ray_operator.model.wire import WireObject, shallow
 
@@ -73,6 +74,8 @@ class Connect(Struct, frozen=True, kw_only=True):
     spec: bytes
     # Of all that a new pod is needed for.
     spec_hash: str
+    # What 0.1.0 stored in its place.
+    hash_as_written: str
     status: ConnectStatus
 
     @property
@@ -106,6 +109,7 @@ def connect_from(wire: WireObject) -> Connect:
     of_pod = msgspec.json.decode(spec) or {}
     if isinstance(server := of_pod.get("server"), dict):
         server.pop("service", None)
+    token = {TOKEN: options[TOKEN]} if TOKEN in options else {}
     return Connect(
         key=key_of(metadata),
         version=int(metadata.resource_version),
@@ -117,7 +121,8 @@ def connect_from(wire: WireObject) -> Connect:
         deleting=metadata.deletion_timestamp is not None,
         suspended=of_pod.get("suspend") is True,
         spec=spec,
-        spec_hash=hash_of_spec(msgspec.json.encode(of_pod | {TOKEN: options.get(TOKEN)})),
+        spec_hash=hash_of(meaning_of(of_pod, Kind.CONNECT) | token),
+        hash_as_written=hash_as_written(of_pod | token),
         status=status,
     )
 

@@ -26,6 +26,7 @@ from tests.audit.planting import (
 from tests.support.applications import merged, scheduled_application, spark_application
 from tests.support.scene import RUN_KINDS
 from tests.support.waiting import wait_for
+from tests.upgrade.definitions import released_definitions
 
 pytestmark = pytest.mark.server
 
@@ -251,11 +252,14 @@ def test_a_cluster_without_the_crd_has_no_applications(site):
     assert leftovers(site.report("--delete"), outcome="deleted") == {"a-ui-svc", "plain-driver"}
 
 
-def test_it_names_stored_resources_with_unquoted_values_and_deletes_none(site):
+def test_it_names_stored_resources_with_values_of_the_wrong_type_and_deletes_none(site, plane):
     site.add(spark_application("quoted", spec={"arguments": ["07"], "executor": {"instances": 2}}))
-    site.add(spark_application("bare", spec={"arguments": ["--day", 7]}))
+    volumes = [{"name": "scratch", "emptyDir": {"sizeLimit": "10GB"}}]
     changes = {"metadata": {"labels": {"team": "a"}}, "spec": {"template": {"sparkVersion": 3.5}}}
-    site.add(merged(scheduled_application("nightly", "@daily"), changes))
+    with released_definitions(plane.client):
+        site.add(spark_application("bare", spec={"arguments": ["--day", 7]}))
+        site.add(spark_application("sized", spec={"volumes": volumes}))
+        site.add(merged(scheduled_application("nightly", "@daily"), changes))
 
     def named(*words):
         return {each["name"]: each["fields"] for each in site.report(*words)["unquoted"]}
@@ -265,3 +269,5 @@ def test_it_names_stored_resources_with_unquoted_values_and_deletes_none(site):
     assert (code, out) == (0, "") and f"SparkApplication {site.namespace}/bare: spec.arguments[1]" in err
     assert named() == {"bare": ["spec.arguments[1]"], "nightly": ["spec.template.sparkVersion"]}
     assert list(named("-l", "team=a")) == ["nightly"]
+    assert f"SparkApplication {site.namespace}/sized: spec.volumes[0].emptyDir.sizeLimit" in err
+    assert [each["name"] for each in site.report()["malformed"]] == ["sized"]

@@ -132,7 +132,7 @@ def test_unquoted_values_stay_as_typed_where_text_is_meant(tmp_path):
   executor:
     instances: *day
     env: [{name: N, value: 0x1F}]
-    affinity: {terms: [{weight: 1, values: [01]}]}
+    lifecycle: {preStop: {sleep: {seconds: 1}, exec: {command: [01]}}}
     sidecars: [{args: [1_000], resources: {limits: {cpu: 0.5}}}]
 """,
     )
@@ -149,7 +149,7 @@ def test_unquoted_values_stay_as_typed_where_text_is_meant(tmp_path):
         "executor": {
             "instances": 8,
             "env": [{"name": "N", "value": "0x1F"}],
-            "affinity": {"terms": [{"weight": 1, "values": ["01"]}]},
+            "lifecycle": {"preStop": {"sleep": {"seconds": 1}, "exec": {"command": ["01"]}}},
             "sidecars": [{"args": ["1_000"], "resources": {"limits": {"cpu": 0.5}}}],
         },
     }

@@ -10,7 +10,7 @@ K = "spark.kubernetes."
 
 
 def test_executors_are_limited_to_more_than_they_request_and_their_policy_goes_with_them(scene):
-    executor = {"memory": "2g", "memoryLimit": "8g", "cores": 1, "coreLimit": 1}
+    executor = {"memory": "2g", "memoryLimit": "8g", "cores": 1, "coreLimit": "1"}
     scene.start(spec={"sparkVersion": "4.3.0", "executor": executor})
 
     def resized():

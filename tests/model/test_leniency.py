@@ -30,14 +30,14 @@ def test_unquoted_values_are_found_only_where_text_is_meant():
         "sparkConf": {"spark.a": True, "spark.b": "1", "spark.c": None},
         "batchSchedulerOptions": {"resources": {"cpu": 2}},
         "driver": {"cores": 1, "coreLimit": 1.5, "template": {"spec": {"containers": [container]}}},
-        "executor": {"affinity": {"terms": [{"weight": 1, "values": [7]}]}},
+        "executor": {"lifecycle": {"preStop": {"sleep": {"seconds": 1}, "exec": {"command": [7]}}}},
     }
 
     assert unquoted_fields(spec) == [
         "spec.sparkConf[spark.a]",
         "spec.driver.coreLimit",
         "spec.driver.template.spec.containers[0].args[1]",
-        "spec.executor.affinity.terms[0].values[0]",
+        "spec.executor.lifecycle.preStop.exec.command[0]",
     ]
 
 

@@ -14,7 +14,7 @@ from tests.support.applications import spark_application
 from tests.support.waiting import wait_for
 
 INGRESS = {"servicePort": 80, "ingressURLFormat": "a.example.com"}
-TWO_SELECTORS = {"nodeSelector": {"a": 1}, "executor": {"nodeSelector": {"b": "c"}}}
+TWO_SELECTORS = {"nodeSelector": {"a": "1"}, "executor": {"nodeSelector": {"b": "c"}}}
 BROKEN = [
     *({"sparkConf": {key: "hunter2"}} for key in FORBIDDEN_KEYS),
     TWO_SELECTORS,
@@ -71,7 +71,7 @@ def test_what_was_stored_before_the_rules_can_still_be_run_down(kube, namespace)
 
         kube.patch(*job, {"metadata": {"finalizers": ["example.com/hold"]}})
         kube.patch_status(*job, {"applicationState": {"state": "FAILED"}, "driverInfo": {}})
-        kube.patch(*job, {"spec": {"suspend": True, "sparkConf": {"spark.a": 1}}})
+        kube.patch(*job, {"spec": {"suspend": True, "sparkConf": {"spark.a": "1"}}})
         stored = kube.patch(*job, {"metadata": {"finalizers": None}})
 
         assert stored["status"]["applicationState"]["state"] == "FAILED" and stored["spec"]["suspend"]

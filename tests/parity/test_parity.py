@@ -17,6 +17,7 @@ import pytest
 from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.model.kinds import API_VERSION, Kind, Manifest
 from ray_operator.model.run import RunIdentity
+from ray_operator.model.spec.texts import with_text
 from ray_operator.sandbox.control_plane import ControlPlane
 from ray_operator.sandbox.spark_home import SPARK_4, spark_home, spark_submit_path
 from ray_operator.spark.build import build_run
@@ -92,7 +93,7 @@ def store_and_build(
             "apiVersion": API_VERSION,
             "kind": Kind.APPLICATION.value,
             "metadata": {"name": name, "namespace": namespace, "labels": labels},
-            "spec": spec | {"sparkVersion": version},
+            "spec": with_text(spec) | {"sparkVersion": version},
         }
     )
     identity = RunIdentity(namespace, name, application["metadata"]["uid"], 1, str(uuid.uuid4()), "hash")

@@ -10,6 +10,7 @@ import pytest
 from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.model.application import Control
 from ray_operator.model.kinds import Kind
+from ray_operator.model.managers import other_manager
 from ray_operator.spark.manifests import BuildOptions
 from tests.spark.building import PLAIN, build
 from tests.support.applications import merged
@@ -40,7 +41,7 @@ VALUES = {
         ("mainApplicationFile", "jars", "files", "pyFiles", "archives"), ("s3a://a/1", "s3a://a/2")
     ),
     **dict.fromkeys(("volumes", "sidecars", "initContainers"), ({"name": "one"}, {"name": "two"})),
-    **dict.fromkeys(("sparkConf", "nodeSelector", "affinity", "lifecycle"), ({"a": "one"}, {"a": "two"})),
+    **dict.fromkeys(("affinity", "lifecycle"), ({"a": "one"}, {"a": "two"})),
     "sparkVersion": ("3.5.0", "4.0.0"),
     "imagePullPolicy": ("Always", "Never"),
     "secretType": ("Generic", "GCPServiceAccount"),
@@ -84,7 +85,8 @@ def outcome(path, choice):
     for name in path:
         spec = merged(spec, COMPANY.get(name, {}))
     spec = merged(spec, sample(SPEC, "spec", path, choice))
-    return replace(build(options=OPTIONS, **spec), warnings=()), msgspec.convert(spec, Control)
+    built = replace(build(options=OPTIONS, **spec), warnings=())
+    return built, msgspec.convert(spec, Control), other_manager(spec)
 
 
 def documented_as_idle():

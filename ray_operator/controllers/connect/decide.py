@@ -96,6 +96,8 @@ def _record_new_pod(step: ServerStep) -> None:
 
 
 def _follow_the_user(step: ServerStep) -> None:
+    if step.status.spec_hash == step.resource.hash_as_written:
+        step.update(spec_hash=step.resource.spec_hash)
     resource, status = step.resource, step.status
     if resource.suspended:
         if status.run:

@@ -16,7 +16,9 @@ from ray_operator.spark.inputs import RunInputs
 def check_executors(step: ServerStep, pod: Record) -> None:
     observed, last = step.observed, step.observed.executor_check
     # We cannot tell what Kubeflow's pod asks for, or one of an earlier spec.
-    prepared = step.prepared if pod.details.spec_hash == step.resource.spec_hash else None
+    prepared = (
+        step.prepared if pod.details.spec_hash and step.status.spec_hash == step.resource.spec_hash else None
+    )
     began = step.status.last_submission_attempt_time
     if not (prepared and began) or pod.phase != "Running" or step.objects.executors:
         return

@@ -5,9 +5,10 @@ import hashlib
 import msgspec
 
 from ray_operator.model import labels, memory, triggers
-from ray_operator.model.application import hash_of_spec
 from ray_operator.model.kinds import API_VERSION, Kind, Manifest
+from ray_operator.model.meaning import hash_as_written, hash_of, meaning_of
 from ray_operator.model.schedule import Hold, Schedule, ScheduledRun
+from ray_operator.model.spec.texts import faults_in, with_text
 from ray_operator.spark.names import LABEL_LIMIT
 
 _STAMP_DIGITS = 19
@@ -22,7 +23,10 @@ def run_manifest(
     inherited.pop(labels.RESTORE_NAME, None)
     annotations = {labels.OURS + option: value for option, value in schedule.options.items()}
     annotations.pop(labels.OURS + triggers.RUN_NOW, None)
-    if last and last.memory and last.spec_hash == hash_of_spec(schedule.template):
+    template = msgspec.json.decode(schedule.template)
+    spec = _admissible(template)
+    hashes = (hash_of(meaning_of(spec)), hash_of(meaning_of(template)), hash_as_written(template))
+    if last and last.memory and last.spec_hash in hashes:
         annotations[labels.OURS + memory.OPTION] = last.memory
     if hold:
         annotations[labels.HOLD_ANNOTATION] = str(hold)
@@ -38,8 +42,23 @@ def run_manifest(
             "annotations": annotations,
             "ownerReferences": [owner | {"blockOwnerDeletion": True}],
         },
-        "spec": msgspec.json.decode(schedule.template),
+        "spec": spec,
     }
+
+
+def _admissible(template: Manifest) -> Manifest:
+    """A schedule may be older than the CRD that its runs must pass. What did its runs no harm is mended."""
+    spec: Manifest = with_text(template)
+    broken = {each.path[1] for each in faults_in(spec) if each.path[:1] == ("volumes",) and each.path[2:]}
+    if broken:
+        # No pod gets a volume that nothing mounts.
+        rest = msgspec.json.encode({**spec, "volumes": None})
+        spec["volumes"] = [
+            each
+            for index, each in enumerate(spec["volumes"])
+            if index not in broken or b'"name":' + msgspec.json.encode(each.get("name")) in rest
+        ]
+    return spec
 
 
 def _shortened(name: str, limit: int) -> str:

@@ -136,8 +136,13 @@ class SparkApplicationSpec(SpecModel):
     )
     dynamic_allocation: DynamicAllocation | None = optional("Scaling of the executors.")
     restart_policy: RestartPolicy | None = optional("What follows the end of a run.")
-    failure_retries: Integer | None = optional("Has no effect. Use restartPolicy.onFailureRetries.")
+    failure_retries: Annotated[Integer, ANY_INTEGER] | None = optional(
+        "Has no effect. Use restartPolicy.onFailureRetries."
+    )
     retry_interval: Seconds | None = optional("Seconds between checks while an earlier run is being removed.")
+    managed_by: Literal["sparkoperator.k8s.io/spark-operator", "kueue.x-k8s.io/multikueue"] | None = optional(
+        "The controller that runs it, which cannot be changed. This operator is the first, and the default."
+    )
     suspend: Flag = flag("Stop the current run, and start none.")
     time_to_live_seconds: Annotated[Integer, Field(le=limits.SECONDS)] | None = optional(
         "Seconds after its end at which the application is deleted."

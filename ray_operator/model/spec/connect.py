@@ -10,7 +10,6 @@ from ray_operator.model.spec.base import (
     Count,
     ExecutorCount,
     Flag,
-    FreeForm,
     Quantity,
     SpecModel,
     Text,
@@ -33,7 +32,7 @@ class _Role(SpecModel):
 
 
 class Server(_Role):
-    service: FreeForm | None = optional("Service to start from, in place of a plain <name>-server.")
+    service: core.Service | None = optional("Service to start from, in place of a plain <name>-server.")
 
 
 class Executors(_Role):

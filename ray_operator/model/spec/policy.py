@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field
 
 from ray_operator.model.spec.base import (
-    KEEP_UNKNOWN,
     Count,
     FreeForm,
     SpecModel,
@@ -16,6 +15,7 @@ from ray_operator.model.spec.base import (
     optional,
     text,
 )
+from ray_operator.model.spec.kubernetes import KEEP_UNKNOWN
 
 
 class _Strict(SpecModel):

@@ -10,7 +10,6 @@ from ray_operator.model.spec.base import (
     Count,
     ExecutorCount,
     Flag,
-    FreeForm,
     Integer,
     PortNumber,
     Seconds,
@@ -83,10 +82,10 @@ class RoleSpec(SpecModel):
     ports: list[Port] = listing("Extra ports of the Spark container.")
     sidecars: list[core.Container] = listing("Containers that run beside Spark.")
     init_containers: list[core.Container] = listing("Containers that run before Spark.")
-    lifecycle: FreeForm | None = optional("Hooks of the Spark container.")
+    lifecycle: core.Lifecycle | None = optional("Hooks of the Spark container.")
     security_context: core.SecurityContext | None = optional("Security settings of the Spark container.")
     pod_security_context: core.PodSecurityContext | None = optional("Security settings of the pod.")
-    affinity: FreeForm | None = optional("Affinity of the pod.")
+    affinity: core.Affinity | None = optional("Affinity of the pod.")
     tolerations: list[core.Toleration] = listing("Tolerations of the pod.")
     node_selector: TextMap = mapping("Labels that the node must have.")
     scheduler_name: str = text("Scheduler that places the pod.")

@@ -1,11 +1,12 @@
 """Kubeflow's admission rules, in words that the CRD and the builder share."""
 
 from ray_operator.model.kinds import Manifest
+from ray_operator.model.managers import OUR_NAME
 from ray_operator.model.spec import limits
-from ray_operator.model.spec.base import KEEP_UNKNOWN
 
 _K8S = "spark.kubernetes."
 _ROLES = ("driver", "executor")
+_VERSIONS = ("self", "oldSelf")
 _RULES = "x-kubernetes-validations"
 # The API server refuses a rule whose cost has no bound, and Kubeflow's CRD does not bound the ingresses.
 # So rules look at as many as the operator takes.
@@ -34,17 +35,18 @@ REPEATED = "repeats that of an earlier entry"
 def add_rules(spec: Manifest) -> None:
     """Each sits as deep in the spec's schema as it can, so that most writes skip it."""
     fields = spec["properties"]
-    # CEL cannot see a map whose values have no type, but it can see an open object.
-    for owner in (spec, *(fields[role] for role in _ROLES)):
-        _open_up(owner["properties"]["nodeSelector"])
-    _open_up(fields["sparkConf"])["properties"] = {
-        key: {"type": "string", _RULES: [_rule("true", cause, reason="FieldValueForbidden")]}
+    fields["sparkConf"][_RULES] = [
+        _rule(f"'{key}' in @", cause, reason="FieldValueForbidden", fieldPath=f"['{key}']")
         for key, cause in FORBIDDEN_KEYS.items()
-    }
+    ]
 
     on_a_role = " || ".join(f"has(@.{role}) && {_selects(f'@.{role}')}" for role in _ROLES)
     both = f"{_selects('@')} && ({on_a_role})"
     spec[_RULES] = [_rule(both, TWO_NODE_SELECTORS, reason="FieldValueForbidden", fieldPath=".nodeSelector")]
+
+    # Or two controllers could each run the job. Leaving the field out is the same as naming us.
+    now, before = (f"(!has({each}.managedBy) || {each}.managedBy == '{OUR_NAME}')" for each in _VERSIONS)
+    spec[_RULES].append({"rule": f"{now} == {before}", "message": "is immutable", "fieldPath": ".managedBy"})
 
     fields["driverIngressOptions"][_RULES] = [
         _rule(_an_entry(broken), message)
@@ -66,14 +68,8 @@ def _repeats(name: str) -> str:
     return f"has(@[i].{name}) && {_POSITIONS}.exists(j, j < i && {same})"
 
 
-def _open_up(schema: Manifest) -> Manifest:
-    del schema["additionalProperties"]
-    schema[KEEP_UNKNOWN] = True
-    return schema
-
-
 def _selects(owner: str) -> str:
-    return f"has({owner}.nodeSelector) && size(dyn({owner}.nodeSelector)) > 0"
+    return f"has({owner}.nodeSelector) && size({owner}.nodeSelector) > 0"
 
 
 def _rule(broken: str, message: str, **options: str) -> Manifest:
