@@ -1,6 +1,5 @@
 """A SparkApplication as the operator holds it."""
 
-import hashlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,10 +9,10 @@ from msgspec import Struct
 from ray_operator.model import labels, triggers
 from ray_operator.model.keys import Key, key_of
 from ray_operator.model.kinds import Manifest
+from ray_operator.model.managers import other_manager
+from ray_operator.model.meaning import hash_as_written, hash_of, meaning_of, without_blanks
 from ray_operator.model.status import NO_STATUS, RestartPolicy, State, Status, share_strings
 from ray_operator.model.wire import WireObject, shallow
-
-_NOT_PART_OF_THE_RUN = ("suspend", "timeToLiveSeconds")
 
 
 class Control(Struct, frozen=True, rename="camel"):
@@ -24,6 +23,9 @@ class Control(Struct, frozen=True, rename="camel"):
     retry_interval: int = 5
     restart_policy: RestartPolicy = RestartPolicy()
     spark_config_map: str = ""
+
+
+_CONTROLS = Control.__struct_encode_fields__
 
 
 class Application(Struct, frozen=True, kw_only=True):
@@ -38,17 +40,21 @@ class Application(Struct, frozen=True, kw_only=True):
     deleting: bool
     # JSON, which is a tenth the size of its parsed form and is needed only to submit.
     spec: bytes
+    # Of what the spec means, however it is spelt.
     spec_hash: str
     control: Control
     status: Status
     # Why the stored status makes no sense to us, if so. Guessing could run a job twice.
     status_problem: str = ""
+    # The controller that runs it, if that is not this operator.
+    manager: str = ""
 
     @property
     def edited(self) -> bool:
         """Compares levels, so an edit made while the operator was down counts like any other."""
         changed = self.status.spec_hash not in ("", self.spec_hash)
-        return changed and self.status.observed_generation != self.generation
+        unseen = changed and self.status.observed_generation != self.generation
+        return unseen and self.status.spec_hash != hash_as_written(msgspec.json.decode(self.spec))
 
     @property
     def rerun_pending(self) -> str:
@@ -79,7 +85,7 @@ class Application(Struct, frozen=True, kw_only=True):
 def application_from(wire: WireObject) -> Application:
     metadata = wire.metadata
     spec_json = shallow(bytes(wire.spec))
-    spec = _without_blanks(msgspec.json.decode(spec_json)) or {}
+    spec = msgspec.json.decode(spec_json) or {}
     status, status_problem = status_from(wire.status)
     if status.state is not State.NEW and not status.spec_hash:
         # Kubeflow's controller or CRD has dropped our fields, so an old token would look like a new one.
@@ -96,8 +102,9 @@ def application_from(wire: WireObject) -> Application:
         created_at=metadata.creation_timestamp.timestamp() if metadata.creation_timestamp else 0.0,
         deleting=metadata.deletion_timestamp is not None,
         spec=spec_json,
-        spec_hash=_hash(spec),
-        control=control_from(spec),
+        spec_hash=hash_of(meaning_of(spec)),
+        control=control_from(without_blanks({name: spec.get(name) for name in _CONTROLS}) or {}),
+        manager=other_manager(spec),
         status=status,
         status_problem=status_problem,
     )
@@ -105,9 +112,7 @@ def application_from(wire: WireObject) -> Application:
 
 def edited_fields(old_spec: bytes, new_spec: bytes) -> Iterator[str]:
     """The paths at which two specs describe different runs. Never the values, which may be secret."""
-    old, new = (_without_blanks(msgspec.json.decode(spec)) or {} for spec in (old_spec, new_spec))
-    for name in _NOT_PART_OF_THE_RUN:
-        old[name] = new[name] = None
+    old, new = (meaning_of(msgspec.json.decode(spec)) for spec in (old_spec, new_spec))
     return _differences(old, new, "spec")
 
 
@@ -125,23 +130,7 @@ def _differences(old: Any, new: Any, path: str) -> Iterator[str]:
 
 
 def hash_of_spec(spec_json: bytes) -> str:
-    return _hash(_without_blanks(msgspec.json.decode(spec_json)) or {})
-
-
-def _hash(spec: Manifest) -> str:
-    """Stored in status: changing how it is computed would rerun every application."""
-    run = {name: value for name, value in spec.items() if name not in _NOT_PART_OF_THE_RUN}
-    return hashlib.sha256(msgspec.json.encode(run, order="sorted")).hexdigest()[:20]
-
-
-def _without_blanks(value: Any) -> Any:
-    """Typed clients add nulls and empty objects when they write a spec back, and that is no edit."""
-    if isinstance(value, dict):
-        cleaned = ((name, _without_blanks(each)) for name, each in value.items())
-        return {name: each for name, each in cleaned if each is not None} or None
-    if isinstance(value, list):
-        return [_without_blanks(each) for each in value] or None
-    return value
+    return hash_of(meaning_of(msgspec.json.decode(spec_json)))
 
 
 def control_from(spec: Manifest) -> Control:
@@ -157,7 +146,7 @@ def status_from(raw: msgspec.Raw) -> tuple[Status, str]:
     try:
         return msgspec.json.decode(raw, type=Status), ""
     except (msgspec.ValidationError, RecursionError):
-        stored = _without_blanks(msgspec.json.decode(shallow(bytes(raw))))
+        stored = without_blanks(msgspec.json.decode(shallow(bytes(raw))))
     if not stored:
         return NO_STATUS, ""
     try:

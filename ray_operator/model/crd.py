@@ -1,26 +1,18 @@
 """The CustomResourceDefinitions, generated from the models so that the two cannot drift apart."""
 
-from functools import cache
 from typing import Any
 
 import msgspec
 from msgspec import inspect
-from pydantic import BaseModel
 
 from ray_operator.model.connect import ConnectStatus
 from ray_operator.model.kinds import GROUP, Kind, Manifest
 from ray_operator.model.policy import PolicyStatus
 from ray_operator.model.schedule import ScheduleStatus
-from ray_operator.model.spec import SparkApplicationSpec
-from ray_operator.model.spec.base import KEEP_UNKNOWN
-from ray_operator.model.spec.connect import SparkConnectSpec
-from ray_operator.model.spec.policy import SparkPolicySpec
+from ray_operator.model.spec.kubernetes import schema_of
 from ray_operator.model.spec.rules import add_rules
-from ray_operator.model.spec.schedule import ScheduledSparkApplicationSpec
+from ray_operator.model.spec.schema import spec_schema
 from ray_operator.model.status import Status
-
-# Upper limits are left out: they are the operator's, which reports them in status.
-_KEPT_KEYWORDS = ("type", "description", "enum", "minimum", "required", KEEP_UNKNOWN)
 
 # The API server refuses a CRD in a k8s.io group without this annotation.
 _UNAPPROVED = {"api-approved.kubernetes.io": "unapproved, compatible with the Kubeflow Spark Operator"}
@@ -31,8 +23,9 @@ _STATUS_SCALARS: dict[type[inspect.Type], Manifest] = {
     inspect.IntType: {"type": "integer"},
     inspect.FloatType: {"type": "number"},
     inspect.BoolType: {"type": "boolean"},
-    inspect.DateTimeType: {"type": "string", "format": "date-time", "nullable": True},
+    inspect.DateTimeType: schema_of("time") | {"nullable": True},
 }
+_INT32_IN_STATUS = ("executionAttempts", "submissionAttempts", "webUIPort")
 
 _APPLICATION_COLUMNS = (
     ("Suspend", "boolean", ".spec.suspend"),
@@ -63,7 +56,6 @@ def application_definition() -> Manifest:
         Kind.APPLICATION,
         "sparkapp",
         "A Spark application and the record of its runs.",
-        SparkApplicationSpec,
         Status,
         _APPLICATION_COLUMNS,
     )
@@ -74,7 +66,6 @@ def schedule_definition() -> Manifest:
         Kind.SCHEDULE,
         "scheduledsparkapp",
         "Creates a SparkApplication at the times of a schedule.",
-        ScheduledSparkApplicationSpec,
         ScheduleStatus,
         _SCHEDULE_COLUMNS,
     )
@@ -85,7 +76,6 @@ def connect_definition() -> Manifest:
         Kind.CONNECT,
         "sparkconn",
         "A Spark Connect server, which is kept running.",
-        SparkConnectSpec,
         ConnectStatus,
         (
             ("Age", "date", ".metadata.creationTimestamp"),
@@ -100,7 +90,6 @@ def policy_definition() -> Manifest:
         Kind.POLICY,
         "sparkpol",
         "Defaults, overrides and limits for the Spark applications of a namespace.",
-        SparkPolicySpec,
         PolicyStatus,
         (("State", "string", ".status.state"), ("Age", "date", ".metadata.creationTimestamp")),
     )
@@ -110,16 +99,19 @@ def _definition(
     kind: Kind,
     short_name: str,
     description: str,
-    spec_model: type[BaseModel],
     status_model: type,
     columns: tuple[tuple[str, str, str], ...],
 ) -> Manifest:
-    generated = msgspec.json.decode(_json_schema(spec_model))
-    spec = _structural(generated, generated["$defs"])
+    # Through JSON, so that each caller gets a copy of its own.
+    spec = msgspec.json.decode(msgspec.json.encode(spec_schema(kind)))
+    # Kubeflow's SDK lists nothing in a namespace if one resource lacks a role.
     if kind in (Kind.APPLICATION, Kind.SCHEDULE):
-        add_rules(spec if kind is Kind.APPLICATION else spec["properties"]["template"])
+        run = spec if kind is Kind.APPLICATION else spec["properties"]["template"]
+        for role in ("driver", "executor"):
+            run["properties"][role]["default"] = {}
+        add_rules(run)
     if kind is Kind.CONNECT:
-        _keep_readable_for_sdk(spec)
+        spec["required"] += ["server", "executor"]
     status = _status_schema(inspect.type_info(status_model))
     # The operator always writes a state, but a client of Kubeflow's CRD need not.
     status.pop("required", None)
@@ -170,46 +162,6 @@ def _definition(
     }
 
 
-@cache
-def _json_schema(model: type[BaseModel]) -> bytes:
-    """As text, so that each caller gets a copy of its own."""
-    return msgspec.json.encode(model.model_json_schema())
-
-
-def _keep_readable_for_sdk(spec: Manifest) -> None:
-    """As strict as Kubeflow's: its SDK lists no session of a namespace if it cannot parse one of them."""
-    fields, roles = spec["properties"], ["server", "executor"]
-    spec["required"] += roles
-    for text in (
-        fields["sparkVersion"],
-        *(fields[name]["additionalProperties"] for name in ("sparkConf", "hadoopConf")),
-        *(fields[role]["properties"]["memory"] for role in roles),
-    ):
-        del text[KEEP_UNKNOWN]
-        text["type"] = "string"
-
-
-def _structural(schema: Manifest, definitions: Manifest) -> Manifest:
-    """Rewrites pydantic's JSON Schema with no references, unions or defaults."""
-    result: Manifest = {}
-    if "$ref" in schema:
-        result = _structural(definitions[schema["$ref"].rpartition("/")[2]], definitions)
-        # That of a definition is a docstring, written for programmers.
-        result.pop("description", None)
-    if "anyOf" in schema:
-        (present,) = (option for option in schema["anyOf"] if option.get("type") != "null")
-        result = _structural(present, definitions)
-    result |= {keyword: schema[keyword] for keyword in _KEPT_KEYWORDS if keyword in schema}
-    if "properties" in schema:
-        result["properties"] = {
-            name: _structural(each, definitions) for name, each in schema["properties"].items()
-        }
-    for keyword in ("items", "additionalProperties"):
-        if isinstance(schema.get(keyword), dict):
-            result[keyword] = _structural(schema[keyword], definitions)
-    return result
-
-
 def _status_schema(info: Any) -> Manifest:
     """Reads msgspec's type tree, because its JSON Schema does not tell a timestamp from a string."""
     match info:
@@ -220,6 +172,7 @@ def _status_schema(info: Any) -> Manifest:
             return _status_schema(present)
         case inspect.StructType():
             properties = {field.encode_name: _status_schema(field.type) for field in info.fields}
+            properties |= {name: dict(schema_of("int32")) for name in _INT32_IN_STATUS if name in properties}
             required = [field.encode_name for field in info.fields if field.required]
             return {"type": "object", "properties": properties} | ({"required": required} if required else {})
         case inspect.DictType():

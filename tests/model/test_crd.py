@@ -40,11 +40,11 @@ def schemas(schema: Manifest) -> Iterator[Manifest]:
 @pytest.mark.parametrize(
     "definition", custom_resource_definitions(), ids=lambda each: each["spec"]["names"]["singular"]
 )
-def test_the_definition_is_small_and_has_no_defaults(definition: Manifest) -> None:
+def test_the_definition_fits_kubectls_annotation_and_defaults_only_to_blanks(definition: Manifest) -> None:
     root = definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
 
-    assert len(json.dumps(definition)) < 64 * 1024
-    assert not [schema for schema in schemas(root) if "default" in schema]
+    assert len(msgspec.json.encode(definition)) < 255 * 1024
+    assert not [schema for schema in schemas(root) if schema.get("default")]
 
 
 def test_plain_kubectl_apply_installs_it_with_its_short_name_and_columns(
@@ -68,22 +68,22 @@ def test_plain_kubectl_apply_installs_it_with_its_short_name_and_columns(
 
 
 def test_what_clients_send_is_kept_as_written(kube: KubeClient, namespace: str) -> None:
+    pod = {"future": True, "containers": [{"future": {"a": 1}, "resources": {"limits": {"cpu": 0.5}}}]}
     spec = {
         "sparkVersion": "",
-        "arguments": [1, True, "x"],
-        "sparkConf": {"spark.executor.instances": 2, "spark.speculation": True, "spark.memory.fraction": 0.5},
         "volumes": [{"name": "v", "futureSource": {"a": 1}}],
-        "driver": {
-            "schedulerName": "",
-            "memory": 512,
-            "coreLimit": 1.5,
-            "labels": {"version": 3.5},
-            "env": [{"name": "A", "value": 1}],
-            "template": {"metadata": {"labels": {"a": "b"}}, "spec": {"future": True}},
-        },
+        "driver": {"schedulerName": "", "template": {"metadata": {"labels": {"a": "b"}}, "spec": pod}},
     }
 
-    assert kube.create(application(spec), namespace)["spec"] == LEAST | spec
+    assert kube.create(application(spec), namespace)["spec"] == LEAST | {"executor": {}} | spec
+
+
+def test_g8_both_roles_are_always_there(kube: KubeClient, namespace: str) -> None:
+    schedule = scheduled_application("nightly", "@daily", template=LEAST)
+    filled = LEAST | {"driver": {}, "executor": {}}
+
+    assert kube.create(application({"driver": None}), namespace)["spec"] == filled
+    assert kube.create(schedule, namespace)["spec"]["template"] == filled
 
 
 def test_it_stores_what_kubeflows_definition_stores(kube: KubeClient, namespace: str) -> None:
@@ -118,7 +118,7 @@ def test_unknown_fields_are_pruned(kube: KubeClient, namespace: str) -> None:
 
     stored = kube.create(application(spec), namespace)
 
-    assert stored["spec"] == LEAST | {"driver": {"securityContext": {"runAsUser": 1}}}
+    assert stored["spec"] == LEAST | {"driver": {"securityContext": {"runAsUser": 1}}, "executor": {}}
 
 
 @pytest.mark.parametrize(
@@ -127,6 +127,13 @@ def test_unknown_fields_are_pruned(kube: KubeClient, namespace: str) -> None:
         ({"type": "Go"}, "spec.type"),
         ({"driver": {"cores": 0}}, "spec.driver.cores"),
         ({"suspend": "no"}, "spec.suspend"),
+        ({"arguments": ["--month", 7]}, r"spec.arguments\[1\]"),
+        ({"sparkConf": {"spark.speculation": True}}, "spark.speculation"),
+        ({"executor": {"instances": 2**31}}, "spec.executor.instances"),
+        ({"volumes": [{"name": "v", "emptyDir": {"sizeLimit": "10GB"}}]}, "emptyDir.sizeLimit"),
+        ({"driver": {"sidecars": [{"env": [{"name": "A", "value": 1}]}]}}, r"env\[0\].value"),
+        ({"driver": {"template": {"spec": {"securityContext": {"runAsUser": "185"}}}}}, "runAsUser"),
+        ({"managedBy": "kueue.x-k8s.io/multikeue"}, "spec.managedBy"),
     ],
 )
 def test_the_server_rejects_a_plainly_wrong_field(

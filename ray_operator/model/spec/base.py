@@ -17,15 +17,21 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from ray_operator.model.spec import limits
+from ray_operator.model.spec.kubernetes import KEEP_UNKNOWN
 
-KEEP_UNKNOWN = "x-kubernetes-preserve-unknown-fields"
-FREE_FORM = WithJsonSchema({"type": "object", KEEP_UNKNOWN: True})
+# In a JSON Schema: the type that Kubeflow's Go clients read the field into, from which the CRD follows.
+GO_TYPE = "x-go-type"
 # The CRD takes whatever Kubeflow's does. Where that is more than can run, status names the field.
-ANY_INTEGER = WithJsonSchema({"type": "integer"})
+ANY_INTEGER = WithJsonSchema({"type": "integer", GO_TYPE: "int32"})
 ANY_STRING = WithJsonSchema({"type": "string"})
 
 
-def _as_text(value: object) -> object:
+def embedded(struct: str) -> WithJsonSchema:
+    """One of Kubernetes' own structs, of which the model describes only some fields or none."""
+    return WithJsonSchema({"type": "object", GO_TYPE: struct})
+
+
+def as_text(value: object) -> object:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, int):
@@ -35,20 +41,20 @@ def _as_text(value: object) -> object:
     return value
 
 
-# YAML makes numbers and booleans of unquoted text. Only a schema with no type admits all three.
-Text = Annotated[str, BeforeValidator(_as_text), WithJsonSchema({KEEP_UNKNOWN: True})]
+# YAML makes numbers and booleans of unquoted text. Policies may hold them, and so may older resources.
+Text = Annotated[str, BeforeValidator(as_text), WithJsonSchema({KEEP_UNKNOWN: True, GO_TYPE: "string"})]
 TextMap = dict[str, Text]
 # Read as text too, but here a number is as right as a string to every client.
-QUANTITY = object()
-Quantity = Annotated[Text, QUANTITY]
-FreeForm = Annotated[dict[str, Any], FREE_FORM]
+Quantity = Annotated[Text, WithJsonSchema({GO_TYPE: "quantity"})]
+FreeForm = Annotated[dict[str, Any], WithJsonSchema({"type": "object", KEEP_UNKNOWN: True})]
 
 Flag = Annotated[bool, Field(strict=True)]
 Integer = Annotated[int, Field(strict=True)]
-Count = Annotated[int, Field(strict=True, ge=0, le=2**31 - 1)]
+_Int32 = Annotated[Integer, Field(json_schema_extra={GO_TYPE: "int32"})]
+Count = Annotated[_Int32, Field(ge=0, le=2**31 - 1)]
 Seconds = Annotated[int, Field(strict=True, le=limits.SECONDS)]
-ExecutorCount = Annotated[int, Field(strict=True, ge=0, le=limits.EXECUTORS)]
-PortNumber = Annotated[int, Field(strict=True, ge=1, le=65535)]
+ExecutorCount = Annotated[_Int32, Field(ge=0, le=limits.EXECUTORS)]
+PortNumber = Annotated[_Int32, Field(ge=1, le=65535)]
 
 # The context in which the operator validates. A manifest has one spelling, and may be newer than we are.
 STORED = object()

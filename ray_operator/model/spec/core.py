@@ -1,7 +1,7 @@
 """Kubernetes' own structs. They validate to plain dictionaries, ready to go into a manifest.
 
 The small ones are closed: the CRD lists their keys, and others are pruned. The big ones are open: only
-the parts that the builder reads are checked here, and the API server checks the rest.
+the parts that the builder reads are checked here, and the CRD has Kubernetes' own schema for them.
 """
 
 from typing import Annotated, Required
@@ -9,7 +9,7 @@ from typing import Annotated, Required
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
 
-from ray_operator.model.spec.base import FREE_FORM, Flag, FreeForm, Integer, Quantity, Text, TextMap
+from ray_operator.model.spec.base import Flag, FreeForm, Integer, Quantity, Text, TextMap, embedded
 
 _closed = with_config(ConfigDict(extra="ignore"))
 _open = with_config(ConfigDict(extra="allow"))
@@ -241,6 +241,9 @@ class _PodTemplate(TypedDict, total=False):
     spec: _PodSpec
 
 
-Container = Annotated[_Container, FREE_FORM]
-Volume = Annotated[_Named, FREE_FORM]
-PodTemplate = Annotated[_PodTemplate, FREE_FORM]
+Container = Annotated[_Container, embedded("Container")]
+Volume = Annotated[_Named, embedded("Volume")]
+PodTemplate = Annotated[_PodTemplate, embedded("PodTemplateSpec")]
+Affinity = Annotated[FreeForm, embedded("Affinity")]
+Lifecycle = Annotated[FreeForm, embedded("Lifecycle")]
+Service = Annotated[FreeForm, embedded("Service")]

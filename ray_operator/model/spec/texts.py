@@ -1,81 +1,54 @@
-"""Where a spec holds text, and so where YAML's reading of an unquoted 07, NO or 3.10 changes a value."""
+"""Values of the wrong type, above all an unquoted 07, NO or 3.10 where text is meant.
 
+The CRDs refuse them, but a resource that was stored under an older CRD may hold some.
+"""
+
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cache
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel
-from typing_extensions import is_typeddict
-
-from ray_operator.model.kinds import Kind
-from ray_operator.model.spec.application import SparkApplicationSpec
-from ray_operator.model.spec.base import QUANTITY, Text
-from ray_operator.model.spec.connect import SparkConnectSpec
+from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.spec.base import as_text
+from ray_operator.model.spec.kubernetes import INT32_RANGE, INT_OR_STRING, QUANTITY_PATTERN, TIME_PATTERN
 from ray_operator.model.spec.parse import field_path
-from ray_operator.model.spec.schedule import ScheduledSparkApplicationSpec
+from ray_operator.model.spec.schema import part_of, spec_schema
 
 ADVICE = (
     "a number or a boolean stands where text is meant. Put it in quotes: "
     "YAML turns 07, NO and 3.10 into 7, false and 3.1, and Go clients such as Kueue cannot read the resource"
 )
 _FIELDS_SHOWN = 5
-_SPECS: dict[str, type[BaseModel]] = {
-    Kind.APPLICATION: SparkApplicationSpec,
-    Kind.SCHEDULE: ScheduledSparkApplicationSpec,
-    Kind.CONNECT: SparkConnectSpec,
-}
-# Wherever a pod has a field of one of these names, all that it holds is text.
-_TEXT_IN_PODS = {
-    *("name", "key", "value", "values", "path", "subPath", "command", "options"),
-    *("labels", "annotations", "matchLabels", "volumeAttributes", "claimName", "secretName"),
+_TYPES = {
+    "string": (str, "a string"),
+    "boolean": (bool, "true or false"),
+    "array": (list, "a list"),
+    "object": (dict, "an object"),
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Shape:
-    """A value that is text, or the parts of one that lead to text."""
+class Fault(NamedTuple):
+    path: tuple[str | int, ...]
+    expected: str
+    # Whether quotes are all that it lacks.
+    unquoted: bool
 
-    is_text: bool = False
-    # Whether a number or a boolean is taken for its text here, rather than refused.
-    lenient: bool = False
-    fields: dict[str, "Shape"] = field(default_factory=dict)
-    # Of a list, and of a map.
-    items: "Shape | None" = None
-    values: "Shape | None" = None
-    # A part of a pod, of which the model describes only some fields or none.
-    free_form: bool = False
-
-    def of(self, step: str | int) -> "Shape":
-        if described := self.items if isinstance(step, int) else self.fields.get(step, self.values):
-            return described
-        if self.is_text or (self.free_form and step in _TEXT_IN_PODS):
-            return TEXT
-        # The only `values` that are numbers.
-        return _FREE_FORM if self.free_form and step != "exitCodes" else NO_TEXT
+    @property
+    def field(self) -> str:
+        return field_path(*self.path)
 
 
-NO_TEXT = Shape()
-TEXT = Shape(is_text=True)
-_FREE_FORM = Shape(free_form=True)
-_METADATA = Shape(fields=dict.fromkeys(("name", "generateName", "namespace", "labels", "annotations"), TEXT))
-
-
-@cache
-def spec_shape(kind: str) -> Shape:
-    return _shape(_SPECS[kind])
-
-
-def manifest_shape(kind: object) -> Shape:
-    """Of kinds other than ours, only the metadata is known."""
-    spec = spec_shape(str(kind)) if str(kind) in _SPECS else NO_TEXT
-    return Shape(fields={"metadata": _METADATA, "spec": spec})
+def faults_in(spec: Any, kind: str = Kind.APPLICATION) -> Iterator[Fault]:
+    """What Kubeflow's Go types cannot read."""
+    return _faults(spec, spec_schema(kind), ())
 
 
 def unquoted_fields(spec: Any, kind: str = Kind.APPLICATION) -> list[str]:
-    """The paths of the numbers and booleans that stand where text is meant."""
-    return [field_path(*path) for path in _unquoted(spec, spec_shape(kind), ())]
+    return [each.field for each in faults_in(spec, kind) if each.unquoted]
+
+
+def with_text(spec: Any) -> Any:
+    """A copy of an application's spec, with each unquoted value as the text that the job gets."""
+    return _with_text(spec, spec_schema(Kind.APPLICATION))
 
 
 def in_brief(fields: list[str]) -> str:
@@ -83,41 +56,36 @@ def in_brief(fields: list[str]) -> str:
     return ", ".join(fields[:_FIELDS_SHOWN]) + (f" and {more} more" if more > 0 else "")
 
 
-def _unquoted(value: Any, shape: Shape, path: tuple[str | int, ...]) -> Iterator[tuple[str | int, ...]]:
-    if shape.is_text and isinstance(value, int | float):
-        yield path
-    elif shape is not NO_TEXT and isinstance(value, dict | list):
+def _with_text(value: Any, schema: Manifest) -> Any:
+    if isinstance(value, dict):
+        return {name: _with_text(each, part_of(schema, name)) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_with_text(each, part_of(schema, 0)) for each in value]
+    return as_text(value) if schema.get("type") == "string" else value
+
+
+def _faults(value: Any, schema: Manifest, path: tuple[str | int, ...]) -> Iterator[Fault]:
+    if value is None or not schema:
+        return
+    if expected := _expected(value, schema):
+        yield Fault(path, expected, expected == "a string" and isinstance(value, int | float))
+    elif isinstance(value, dict | list):
         for step, each in value.items() if isinstance(value, dict) else enumerate(value):
-            if not isinstance(each, str):
-                yield from _unquoted(each, shape.of(step), (*path, step))
+            yield from _faults(each, part_of(schema, step), (*path, step))
 
 
-def _shape(annotation: Any) -> Shape:
-    origin, arguments = get_origin(annotation), get_args(annotation)
-    if annotation == Text:
-        return Shape(is_text=True, lenient=True)
-    if annotation is str or origin is Literal:
-        return TEXT
-    if annotation == dict[str, Any]:
-        return _FREE_FORM
-    if origin in (Union, UnionType):
-        return _shape(next(each for each in arguments if each is not NoneType))
-    if origin is Annotated and QUANTITY in arguments:
-        return NO_TEXT
-    if origin in (list, dict):
-        inner = _shape(arguments[-1])
-        return NO_TEXT if inner is NO_TEXT else Shape(items=inner) if origin is list else Shape(values=inner)
-    if arguments:
-        return _shape(arguments[0])
-    fields = {name: shape for name, each in _fields(annotation) if (shape := _shape(each)) is not NO_TEXT}
-    free_form = getattr(annotation, "__pydantic_config__", {}).get("extra") == "allow"
-    return Shape(fields=fields, free_form=free_form) if fields or free_form else NO_TEXT
-
-
-def _fields(annotation: Any) -> list[tuple[str, Any]]:
-    if is_typeddict(annotation):
-        return list(get_type_hints(annotation, include_extras=True).items())
-    if issubclass(annotation, BaseModel):
-        hints = get_type_hints(annotation, include_extras=True)
-        return [(each.alias or name, hints[name]) for name, each in annotation.model_fields.items()]
-    return []
+def _expected(value: Any, schema: Manifest) -> str:
+    """Empty if the value is that."""
+    if pattern := schema.get("pattern"):
+        matches = isinstance(value, str) and re.fullmatch(pattern, value, re.ASCII)
+        if matches or (pattern == QUANTITY_PATTERN and type(value) in (int, float)):
+            return ""
+        return "a time such as 2030-01-02T03:04:05Z" if pattern == TIME_PATTERN else "a quantity such as 10Gi"
+    if schema.get("type") in _TYPES:
+        python_type, words = _TYPES[schema["type"]]
+        return "" if isinstance(value, python_type) else words
+    if INT_OR_STRING in schema and isinstance(value, str):
+        return ""
+    bits = 32 if schema.get("maximum") == INT32_RANGE["maximum"] else 64
+    fits = type(value) is int and -(2 ** (bits - 1)) <= value < 2 ** (bits - 1)
+    return "" if fits else f"an integer of {bits} bits"
