@@ -221,7 +221,6 @@ def learnt_memory(scene):
     driver = {"annotations": simulated(run_time=1, exit_codes=[52, 0])}
     template = merged(LAX, {"driver": driver, "restartPolicy": {"onFailureRetryInterval": 1}})
     manifest = merged(scheduled_application("learning", "@every 24h"), {"spec": {"template": template}})
-    del manifest["spec"]["template"]["executor"]
     manifest["metadata"]["annotations"] = {labels.OURS + "oom-retries": "1"}
     scene.kube.create(manifest, NAMESPACE)
     scene.ask("learning", "1")
