@@ -19,4 +19,7 @@ CHANGED = {
 def test_all_that_the_release_offered_is_still_there():
     recorded = lzma.decompress(Path(__file__).with_name("7faa755.surface.xz").read_bytes())
 
-    assert set(recorded.decode().splitlines()) - surface() == CHANGED
+    # Its CRDs listed some keys of sparkConf as fields, only to forbid them.
+    offered = {each for each in recorded.decode().splitlines() if ".sparkConf.spark." not in each}
+
+    assert offered - surface() == CHANGED
