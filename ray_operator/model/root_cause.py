@@ -6,7 +6,7 @@ choose the text, so every pattern here reads a bounded part of one line.
 
 import re
 from dataclasses import dataclass, field
-from enum import Enum, IntEnum, auto
+from enum import IntEnum, StrEnum
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
@@ -14,18 +14,18 @@ from typing import Literal, NamedTuple
 LINES_TO_SEARCH = 1000
 
 
-class Fault(Enum):
-    """What an exception shows, where that decides what to change."""
+class Fault(StrEnum):
+    """What an exception shows, where that decides what to change. Status stores these."""
 
-    HEAP = auto()
-    PYTHON_MEMORY = auto()
-    FORBIDDEN_ACCOUNT = auto()
+    HEAP = "Heap"
+    PYTHON_MEMORY = "PythonMemory"
+    FORBIDDEN_ACCOUNT = "ForbiddenAccount"
     # Spark gave up because executors died. Their pods say why.
-    EXECUTOR_LOST = auto()
+    EXECUTOR_LOST = "ExecutorLost"
     # Something else stopped Spark, and the log does not say what.
-    STOPPED_CONTEXT = auto()
-    MAIN_CLASS = auto()
-    MAIN_FILE = auto()
+    STOPPED_CONTEXT = "StoppedContext"
+    MAIN_CLASS = "MainClass"
+    MAIN_FILE = "MainFile"
 
 
 class RootCause(NamedTuple):
@@ -78,6 +78,7 @@ _LINKS = (
 )
 _RECORD = re.compile(r"[\d\[{].{0,80}?\b(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL)\b")
 _SHUTDOWN = re.compile(r"Invoking stop\(\) from shutdown hook|Shutdown hook called|is stopping with exitCode")
+_JOB_FINISHED = re.compile(r"DAGScheduler: Job \d+ finished")
 # How the launchers of Spark, Java, Python and R give up, with no stack trace.
 _LAST_WORD = re.compile(
     r"Error: (?:Failed to load|Could not find or load|No main class)|Error in .* :"
@@ -165,7 +166,7 @@ class _Reader:
         self.linked = False
         # The lines since the last exception can only be more of its message.
         self.in_message = False
-        self.line_number = 0
+        self.line_number = self.survived_before = 0
 
     def read(self, lines: list[str]) -> list[_Trace]:
         for number, line in enumerate(lines):
@@ -205,6 +206,11 @@ class _Reader:
         serious = level in ("ERROR", "FATAL", "CRITICAL") and not self.stopping
         self.logged_as = _Weight.LOGGED if serious else _Weight.SURVIVED
         self.in_message = False
+        if _JOB_FINISHED.search(line[:_HEAD]):
+            # The program went on working after whatever was only logged.
+            for trace in self.traces[self.survived_before :]:
+                trace.weight = _Weight.SURVIVED if trace.weight is _Weight.LOGGED else trace.weight
+            self.survived_before = len(self.traces)
         # A record may quote a task's failure, whose lines then follow.
         interrupts = self.in_python_frames and self.traces[-1].weight is _Weight.UNCAUGHT
         if line.endswith(_TRACEBACK) or ("Lost task " in line[:_HEAD] and not interrupts):
