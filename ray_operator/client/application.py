@@ -7,6 +7,7 @@ from typing import Literal
 
 import msgspec
 
+from ray_operator.client.headline import failure_line
 from ray_operator.client.problems import Problem, problem_of
 from ray_operator.model import conditions
 from ray_operator.model.application import Application, application_from
@@ -46,6 +47,11 @@ class SparkApplication:
     def message(self) -> str:
         """Its error, or else what it waits for."""
         return self.status.application_state.error_message or waiting_for(self.status)
+
+    @property
+    def headline(self) -> str:
+        """The root exception that failed it, with the field to change, or else its message."""
+        return failure_line(self.status) or self.message
 
     @property
     def problem(self) -> Problem | None:

@@ -50,7 +50,8 @@ class ApplicationFailedError(ClientError):
         self.application = application
 
     def __str__(self) -> str:
-        return f"{self.application} failed: {printable(self.application.message)}"
+        said = dict.fromkeys((self.application.message, self.application.headline))
+        return f"{self.application} failed: {printable('; '.join(said))}"
 
 
 def translated(error: ApiError, path: str = "") -> ClientError:

@@ -42,9 +42,9 @@ def entry_of(application: SparkApplication) -> Entry:
     inner = stored(application)
     tags = " ".join(f"{name}={value}" for name, value in inner.labels.items())
     problem = application.problem
-    words = (
-        f"{application} {application.state} {problem.reason if problem else ''} {application.message} {tags}"
-    )
+    failure = application.status.last_failure
+    said = f"{application.message} {failure.exception if failure else ''}"
+    words = f"{application} {application.state} {problem.reason if problem else ''} {said} {tags}"
     return Entry(
         application=application,
         namespace=application.namespace,

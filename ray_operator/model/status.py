@@ -116,6 +116,8 @@ class Failure(Stored, frozen=True, kw_only=True):
     # The root exception in its log, and that line with the nearest frames.
     exception: str = ""
     stack_trace: str = ""
+    # What that exception shows, if it is a Fault.
+    fault: str = ""
 
 
 class Archived(Stored, frozen=True, kw_only=True):

@@ -6,6 +6,7 @@ from ray_operator.cli.kinds.item import Explained, Item
 from ray_operator.client.application import SparkApplication, waiting_for
 from ray_operator.client.evidence import explanation_of
 from ray_operator.client.explanation import ui_address
+from ray_operator.client.headline import failure_line
 from ray_operator.client.objects import Objects
 from ray_operator.client.problems import Problem, problem_of
 from ray_operator.model import conditions
@@ -13,7 +14,11 @@ from ray_operator.model.application import status_from
 from ray_operator.model.kinds import Kind
 from ray_operator.model.status import State
 
-_RENAMED = {"blocked_by": "blockedBy", "last_reconcile": "lastReconcile", "history_url": "historyURL"}
+_RENAMED = {
+    **{"blocked_by": "blockedBy", "last_reconcile": "lastReconcile", "history_url": "historyURL"},
+    **{"failed_attempt": "failedAttempt", "log_attempt": "logAttempt"},
+    **{"stack_trace": "stackTrace", "held_edit": "heldEdit"},
+}
 
 
 class ApplicationItem(Item):
@@ -35,7 +40,8 @@ class ApplicationItem(Item):
 
     @property
     def message(self) -> str:
-        return self._status.application_state.error_message or waiting_for(self._status)
+        status = self._status
+        return failure_line(status) or status.application_state.error_message or waiting_for(status)
 
     @property
     def changed_at(self) -> float:

@@ -73,7 +73,7 @@ async def page(visit: Visit) -> View:
             state_badge(each.application.state),
             when(each.created_at),
             when(each.application.status.termination_time),
-            h("td.message", each.application.message),
+            h("td.message", each.application.headline),
         )
         for each in runs
     )
