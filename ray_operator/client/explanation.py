@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ray_operator.client.application import is_unseen, waiting_for
+from ray_operator.client.headline import FAILED_STATES, headline_of, sizes_that_failed
 from ray_operator.controllers.application.inputs import control_under
 from ray_operator.core.policy import Policy
-from ray_operator.model import causes, conditions, labels
+from ray_operator.model import conditions, labels
 from ray_operator.model.application import Application
 from ray_operator.model.durations import moment
 from ray_operator.model.memory import as_manifest_lines
 from ray_operator.model.printing import printable
+from ray_operator.model.reasons import Reason
 from ray_operator.model.records import Record
-from ray_operator.model.status import Archived, Attempt, Reconciliation, State, Status
+from ray_operator.model.status import Archived, Attempt, Failure, Reconciliation, State, Status
 
 _SHOWN_LINES = 10
 _REMOVING = "the last run's objects are deleted"
@@ -65,11 +67,31 @@ class Explanation:
     # How its executors ended, and the lines for the memory that it has learnt to need.
     executors: tuple[str, ...] = ()
     memory: tuple[str, ...] = ()
+    # The latest failed attempt, unless one has succeeded since: its root exception or else its message, its
+    # reason, and what to change.
+    failed_attempt: int | None = None
+    cause: str = ""
+    reason: str = ""
+    advice: str = ""
+    # The attempt that `log_tail` is from, and the frames around the exception in that log.
+    log_attempt: int | None = None
+    stack_trace: str = ""
+    # Why an edit or a rerun is not in force.
+    held_edit: str = ""
 
     def __str__(self) -> str:
+        has_failed = self.failed_attempt is not None and self.state in FAILED_STATES
+        earlier = f"attempt {self.failed_attempt}, {self.reason}: {self.cause}"
+        log = (self.stack_trace or self.log_tail).expandtabs(4).splitlines()[-_SHOWN_LINES:]
+        part = "at its exception" if self.stack_trace else "at its end"
         sections = {
             "Application": [f"{self.namespace}/{self.name}"],
+            "Cause": [self.cause] if has_failed and self.cause != self.why else [],
             "State": [f"{self.state or 'NEW'}: {self.why}"],
+            "Reason": [f"{self.reason}, in attempt {self.failed_attempt}"] if has_failed else [],
+            "Edit": [self.held_edit] if self.held_edit else [],
+            "Last failed": [earlier] if self.failed_attempt and not has_failed else [],
+            "Advice": [self.advice] if self.advice else [],
             "Driver": [self.driver],
             "Executors": [*self.executors],
             "Memory": [*self.memory],
@@ -81,7 +103,7 @@ class Explanation:
             "Next": [*self.next],
             "Actor": [_actor(self.last_reconcile)],
             "Attempts": [_attempt(each) for each in self.attempts] or ["none"],
-            "Failed log": self.log_tail.splitlines()[-_SHOWN_LINES:],
+            "Failed log": [f"of attempt {self.log_attempt}, {part}:", *log] if log else [],
             "Archive": [
                 f"run {each.run_number}: {each.log or each.problem or each.resource}"
                 for each in self.archives
@@ -101,11 +123,15 @@ def explain(
         meaning, upcoming = "it was suspended, and has been resumed", f"a new driver once {_REMOVING}"
     if status.queue and status.queue.driver and not status.queue.admitted:
         upcoming = "a driver, once the queue admits it"
-    if application.superseded:
+    if status.holds(conditions.AWAITS_RERUN):
+        upcoming = "a run, once a rerun is asked for"
+    if application.superseded and not _is_held(application):
         upcoming = "a new run"
     if application.deleting:
         upcoming = "it goes once its finalizers are removed"
     _, option_problems = Policy().overridden(application.options)
+    headline, failure = headline_of(status), status.last_failure or Failure(run_number=0)
+    held = status.condition(conditions.EDIT_NOT_IN_FORCE)
     return Explanation(
         namespace=application.key.namespace,
         name=application.key.name,
@@ -115,7 +141,7 @@ def explain(
         blocked_by=tuple(_blockers(application, driver)),
         next=(upcoming, *_timers(application, driver, now)),
         attempts=status.attempt_history,
-        log_tail=status.last_failure.log_tail if status.last_failure else "",
+        log_tail=failure.log_tail,
         archives=status.archives,
         warnings=(*option_problems, *warnings),
         last_reconcile=status.reconcile,
@@ -124,6 +150,13 @@ def explain(
         policies=_policies(status),
         executors=_executors(status),
         memory=_memory(status),
+        failed_attempt=headline.attempt if headline else None,
+        cause=headline.text if headline else "",
+        reason=headline.reason if headline else "",
+        advice=headline.advice if headline else "",
+        log_attempt=failure.run_number or None,
+        stack_trace=failure.stack_trace if headline and headline.text == failure.exception else "",
+        held_edit=held.message if held and held.status == "True" else "",
     )
 
 
@@ -159,14 +192,14 @@ def _ui(application: Application) -> tuple[str, ...]:
 
 def _executors(status: Status) -> tuple[str, ...]:
     ends = status.executor_ends
-    if not ends.keys() - {causes.COMPLETED, causes.STOPPED}:
+    if not ends.keys() - {Reason.COMPLETED, Reason.STOPPED}:
         return ()
     lines = ["ended: " + ", ".join(f"{count} {cause}" for cause, count in sorted(ends.items()))]
     for each in status.executor_failures:
         exited = "" if each.exit_code is None else f"exit code {each.exit_code}"
         details = ", ".join(filter(None, (exited, each.reason, each.node and f"on node {each.node}")))
         lines.append(f"{stamp(each.time)}  {each.name}  {each.cause}: {details}")
-    advice = {causes.OUT_OF_HEAP: "memory", causes.OUT_OF_MEMORY: "memoryOverhead"}
+    advice = {Reason.OUT_OF_HEAP: "memory", Reason.OUT_OF_MEMORY: "memoryOverhead"}
     lines += (f"executors ran out of memory: raise spec.executor.{advice[e]}" for e in advice if e in ends)
     return tuple(lines)
 
@@ -174,9 +207,10 @@ def _executors(status: Status) -> tuple[str, ...]:
 def _memory(status: Status) -> tuple[str, ...]:
     if not (status.recovery and status.recovery.memory):
         return ()
-    return "it ran out, and now gets more. To keep that, put this in the manifest:", *as_manifest_lines(
-        status.recovery.memory
-    )
+    learnt = as_manifest_lines(status.recovery.memory)
+    if sizes_that_failed(status):
+        return "it ran out again, even with these sizes:", *learnt
+    return "it ran out, and now gets more. To keep that, put this in the manifest:", *learnt
 
 
 def _options(application: Application) -> dict[str, str]:
@@ -210,14 +244,19 @@ def _blockers(application: Application, driver: Record | None) -> list[str]:
     return found
 
 
+def _is_held(application: Application) -> bool:
+    """Whether the operator has answered the user's last word by not putting it in force."""
+    held = application.status.held_edit
+    asked = application.generation, application.rerun_pending
+    return held is not None and (held.generation, held.rerun_token) == asked
+
+
 def _unanswered(application: Application, driver: Record | None) -> str:
     state = application.status.state
     if state is State.NEW:
         return "its creation"
-    if application.rerun_pending:
-        return "the rerun annotation"
-    if is_unseen(application):
-        return "the last change of the spec"
+    if is_unseen(application) and not _is_held(application):
+        return "the rerun annotation" if application.rerun_pending else "the last change of the spec"
     if driver and driver.ending and state in (State.SUBMITTED, State.RUNNING, State.UNKNOWN):
         return "the driver's end"
     return "the reconcile annotation" if application.reconcile_pending else ""

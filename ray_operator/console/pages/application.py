@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ray_operator.client.application import SparkApplication, stored
 from ray_operator.client.evidence import explanation_of
 from ray_operator.client.explanation import Explanation
+from ray_operator.client.headline import FAILED_STATES
 from ray_operator.console.fleet import entry_of
 from ray_operator.console.log import TAIL_LINES
 from ray_operator.console.markup import Content, Node, h
@@ -24,6 +25,7 @@ from ray_operator.console.parts import (
     when,
 )
 from ray_operator.console.visit import View, Visit
+from ray_operator.model import conditions
 from ray_operator.model.status import State
 
 _NO_LOG_YET = (State.NEW, State.SUBMITTED)
@@ -68,12 +70,27 @@ def _about(application: SparkApplication) -> Node:
 def _explanation(visit: Visit, application: SparkApplication, explanation: Explanation) -> Node:
     problem = application.problem
     memory = explanation.memory
+    has_failed = explanation.failed_attempt is not None and explanation.state in FAILED_STATES
     headline = problem.cause if problem else explanation.why
+    # An exception is shown as the program spelt it.
+    by_exception = has_failed and explanation.cause != explanation.why
+    attempt = f"Attempt {explanation.failed_attempt}, {explanation.reason}"
     return h(
         "section.explanation" + (".trouble" if problem else ""),
-        h("h2", sentence(headline)),
+        h("h2", explanation.cause if by_exception else sentence(headline)),
         facts(
             ("Why", "" if headline == explanation.why else explanation.why),
+            ("Failed", attempt if has_failed else ""),
+            ("Edit", explanation.held_edit),
+            (
+                "Last failed",
+                f"{attempt}: {explanation.cause}" if explanation.cause and not has_failed else "",
+            ),
+            ("Advice", explanation.advice),
+            (
+                "Stack trace",
+                h("pre", explanation.stack_trace, tabindex="0") if explanation.stack_trace else None,
+            ),
             ("Blocked by", lines(each for each in explanation.blocked_by if each != explanation.why)),
             ("Queue", lines(explanation.queue)),
             ("Driver", explanation.driver),
@@ -91,7 +108,8 @@ def _commands(visit: Visit, application: SparkApplication) -> Content:
     if stored(application).control.suspend:
         verbs = ["resume"]
     else:
-        verbs = ["rerun"] if application.state.final else ["suspend"]
+        is_idle = application.state.final or application.status.holds(conditions.AWAITS_RERUN)
+        verbs = ["rerun"] if is_idle else ["suspend"]
     name, namespace = application.name, application.namespace
     return [visit.command(verb.capitalize(), verb, name, namespace=namespace) for verb in verbs]
 
@@ -110,16 +128,16 @@ def _log(visit: Visit, application: SparkApplication, explanation: Explanation) 
     back = h("a", "Back to the driver's log", href=address("applications", namespace, name))
     last_words = explanation.log_tail and h(
         "details",
-        h("summary", "The last lines of the latest failed driver, which status keeps"),
+        h("summary", f"The last lines of attempt {explanation.log_attempt}, which failed"),
         h("pre", explanation.log_tail),
         data_key="last words",
     )
+    attempt = f"Attempt {status.run_number}, from" if status.run_number else "From"
+    caption = f"{attempt} the last {TAIL_LINES:,} lines on. Values that look like secrets are hidden"
     return section(
         "Log" if executor is None else f"Log of executor {executor}",
         h("pod-log", data_source=address("log", namespace, name, query=log), data_key="log"),
         last_words,
         visit.command("The whole log", "logs", name, *chosen, namespace=namespace),
-        aside=back
-        if chosen
-        else h("span.quiet", f"From the last {TAIL_LINES:,} lines on, with secrets hidden"),
+        aside=back if chosen else h("span.quiet", caption),
     )

@@ -21,6 +21,8 @@ _KEPT_ARCHIVES = 10
 _ANSWER_SLACK = 15.0
 # The final status waits for the log, and the node may be lost.
 _LOG_TRIES = 3
+# The exit codes of SIGKILL and SIGTERM.
+_KILLED = (137, 143)
 
 
 def has_log_tail(step: ApplicationStep) -> bool:
@@ -37,12 +39,16 @@ def has_log_tail(step: ApplicationStep) -> bool:
         step.do(_read_last_words(step.observed, step.application, driver, lines))
         return False
     if lines:
+        # A driver that a signal ended did not die of an exception, whatever it had logged.
+        killed = driver.ending is not None and driver.ending.exit_code in _KILLED
+        cause = (not killed and words.cause) or RootCause("")
         failure = Failure(
             run_number=number,
             termination_message=words.termination_message,
             log_tail=words.log_tail,
-            exception=words.cause.exception if words.cause else "",
-            stack_trace="\n".join(words.cause.lines) if words.cause else "",
+            exception=cause.exception,
+            stack_trace="\n".join(cause.lines),
+            fault=cause.fault.value if cause.fault else "",
         )
         step.update(last_failure=failure)
     return True
