@@ -1,0 +1,103 @@
+"""Keeps a server's pod closed (G14): behind its NetworkPolicy, and demanding the token that is asked for.
+
+The pod owns the policy, so the policy stays until the pod has gone, whoever deletes the server. Both checks
+go by the stored pod and service, since the spec may have an edit that is not in force.
+"""
+
+import msgspec
+
+from ray_operator.controllers.connect import creation
+from ray_operator.controllers.connect.observed import Access, ObservedServer
+from ray_operator.controllers.connect.step import ServerStep
+from ray_operator.core.creation import owned_by
+from ray_operator.core.effects import Effect, send
+from ray_operator.core.refusals import name_taken, refused
+from ray_operator.core.tickets import digest
+from ray_operator.model.connect import CONNECT_FROM, TOKEN, Connect
+from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.records import ObjectName, Record, name_of
+from ray_operator.model.wire import WireObject, decode_object
+from ray_operator.spark.connect_access import open_ports, policy_name, server_policy, token_of
+from ray_operator.spark.web_ui import served_ui
+
+
+def policy_of(resource: Connect) -> ObjectName:
+    return Kind.NETWORK_POLICY, policy_name(resource.key.name)
+
+
+def is_guarded(step: ServerStep, pod: Record) -> bool:
+    """Whether the policy is as it should be. If that is in doubt, it is read and mended."""
+    observed, known = step.observed, step.objects.get(policy_of(step.resource))
+    service = step.objects.get((Kind.SERVICE, step.status.server.service_name))
+    basis = digest((step.basis, step.prepared is None, pod.uid, service and service.details.spec_hash))
+    last = observed.access
+    if known and last and last.basis == basis and known.version <= last.version:
+        return True
+    # An earlier pod's is about to be deleted.
+    if known is None or known.submission_id in ("", pod.submission_id):
+        doing = "start" if pod.phase == "Pending" else "close the server"
+        step.attempt(doing, _apply(step, pod, service, basis))
+    return False
+
+
+def lacks_token(step: ServerStep, pod: Record) -> bool:
+    """A policy may have asked for one since the pod started, or an edit that cannot run."""
+    return TOKEN in step.options and step.observed.without_token == pod.uid
+
+
+def _apply(step: ServerStep, pod: Record, service: Record | None, basis: str) -> Effect[None]:
+    observed, resource = step.observed, step.resource
+    stored_pod = yield from observed.read_object(pod.object_name)
+    if not (stored_pod and observed.objects.exists(pod)):
+        return
+    pods = [{"metadata": {"annotations": stored_pod.metadata.annotations}, "spec": _spec(stored_pod)}]
+    observed.without_token = "" if token_of(pods[0]) else pod.uid
+    spark_ports = [step.status.grpc_port]
+    if observed.prepared:
+        sizing = observed.prepared.inputs.sizing
+        pods.append(sizing.pods["executor"])
+        spark_ports += [observed.prepared.ui_port, served_ui(sizing.conf).number]
+    stored_service = (yield from observed.read_object(service.object_name)) if service else None
+    wanted = server_policy(
+        creation.identity_of(resource, pod.run_number, pod.submission_id),
+        step.options.get(CONNECT_FROM, ""),
+        open_ports(pods, _spec(stored_service), spark_ports),
+    )
+    if version := (yield from _store(observed, owned_by(pod, wanted))):
+        observed.access = Access(basis, version)
+
+
+def _store(observed: ObservedServer, wanted: Manifest) -> Effect[int | None]:
+    """Returns the version that is right. What a webhook makes of our write counts as that."""
+    name = name_of(wanted)
+    if (stored := (yield from observed.read_object(name))) is None:
+        if not (yield from creation.create(observed, wanted)):
+            return None
+    elif observed.objects.get(name) is None:
+        raise name_taken(name, stored)
+    elif _differs(stored, wanted):
+        metadata = {key: wanted["metadata"][key] for key in ("labels", "ownerReferences")}
+        metadata["resourceVersion"] = stored.metadata.resource_version
+        # A merge patch replaces a list, but takes a key from a map only if it names it.
+        selector = wanted["spec"]["podSelector"]
+        others = dict.fromkeys(_spec(stored).get("podSelector", {}).get("matchLabels", ()))
+        spec = {"egress": None, "podSelector": selector | {"matchLabels": others | selector["matchLabels"]}}
+        result = yield from send(observed.patch(name, {"metadata": metadata, "spec": wanted["spec"] | spec}))
+        if result.error:
+            raise refused(result.error, f"cannot change networkpolicy {name[1]}")
+        return int(decode_object(result.body).metadata.resource_version)
+    known = observed.objects.get(name)
+    return known.version if known else None
+
+
+def _differs(stored: WireObject, wanted: Manifest) -> bool:
+    metadata, (owner,) = stored.metadata, wanted["metadata"]["ownerReferences"]
+    return (
+        _spec(stored) != wanted["spec"]
+        or not wanted["metadata"]["labels"].items() <= metadata.labels.items()
+        or [each.uid for each in metadata.owner_references] != [owner["uid"]]
+    )
+
+
+def _spec(stored: WireObject | None) -> Manifest:
+    return (msgspec.json.decode(stored.spec) if stored else None) or {}
