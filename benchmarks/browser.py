@@ -12,7 +12,7 @@ from typing import Any
 from benchmarks.results import BenchmarkError
 from ray_operator.sandbox.child import Child, environment_with
 
-_ADDRESS = re.compile(r"http://127\.0\.0\.1:\d+")
+_ADDRESS = re.compile(r"http://127\.0\.0\.1:\d+/\?token=\w+(?=\s)")
 
 
 def chromium_options() -> dict[str, Any]:
@@ -31,7 +31,7 @@ def chromium_options() -> dict[str, Any]:
 def running_console(
     kubeconfig: Path, log: Path, *flags: str, environment: Mapping[str, str] | None = None
 ) -> Iterator[tuple[str, Child]]:
-    """`ray-operator ui`, and its address without the last slash."""
+    """`ray-operator ui`, and the address that it printed, with its token."""
     command = [sys.executable, "-P", "-m", "ray_operator", "ui", "--no-browser", *flags]
     variables = environment_with({"KUBECONFIG": str(kubeconfig), **(environment or {})})
     log.write_text("")

@@ -16,11 +16,11 @@ def keep_up(
 ) -> None:
     async def serve() -> None:
         port = int(str(operator.settings["http_port"]))
-        async with serving(kubeconfig=control_plane.kubeconfig, operator_port=port) as address:
+        async with serving(kubeconfig=control_plane.kubeconfig, operator_port=port) as addresses:
             display.say("The sandbox stays up until Ctrl-C. To use it from another terminal:")
             display.say(f"  export KUBECONFIG={shlex.quote(str(control_plane.kubeconfig))}")
             display.say("  ray-operator list -A --problems")
-            display.say(f"The console is at {address}", "green")
+            display.say(f"The console is at {addresses.to_print}", "green")
             while True:
                 for check in (control_plane.check, operator.check, simulator.check):
                     check()

@@ -21,7 +21,7 @@ from ray_operator.controllers.schedule.timetable import Timetable, parse_timetab
 from ray_operator.core.creation import default_options
 from ray_operator.core.policy import Policy, check_options
 from ray_operator.model.application import Application, application_from
-from ray_operator.model.connect import TOKEN, Connect, connect_from
+from ray_operator.model.connect import CONNECT_FROM, TOKEN, Connect, connect_from
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Manifest
@@ -31,9 +31,11 @@ from ray_operator.model.spec.kubernetes import KEEP_UNKNOWN
 from ray_operator.model.spec.parse import field_path
 from ray_operator.model.spec.texts import faults_in
 from ray_operator.model.wire import WireObject, decode_object
-from ray_operator.spark.connect import in_server_words
+from ray_operator.spark.connect import grpc_port, in_server_words
+from ray_operator.spark.connect_access import open_ports, server_policy
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.invocation import with_submitter
+from ray_operator.spark.web_ui import served_ui
 
 # Stands for what only the cluster can give, so that the same file always renders the same.
 _NO_ID = "00000000-0000-4000-8000-000000000000"
@@ -135,9 +137,12 @@ def _render_server(
     try:
         server = connect_from(_as_stored(document.manifest, namespace))
         policies = _policies_for(server, policy, given)
-        token = (default_options(policies) | server.options).get(TOKEN)
-        inputs, service = servers.inputs_of(server, token, policies, policy.build, "")
-        objects, origins = _built(replace(inputs, identity=servers.identity_of(server, 1, _NO_ID)))
+        options, identity = default_options(policies) | server.options, servers.identity_of(server, 1, _NO_ID)
+        inputs, service = servers.inputs_of(server, options.get(TOKEN), policies, policy.build, "")
+        objects, origins = _built(replace(inputs, identity=identity))
+        pods, conf = inputs.sizing.pods.values(), inputs.sizing.conf
+        ports = open_ports(pods, service["spec"], (grpc_port(conf), served_ui(conf).number))
+        objects.insert(1, server_policy(identity, options.get(CONNECT_FROM, ""), ports))
         _check_types(document.manifest)
     except (InvalidApplicationError, InvalidError) as error:
         raise InvalidError(f"{document}: {in_server_words(str(error))}") from None

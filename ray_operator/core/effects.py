@@ -39,7 +39,7 @@ class Verb(StrEnum):
     DELETE = "delete"
     LOG = "log"
     RESIZE = "resize"
-    # A GET of a page that the pod itself serves.
+    # A GET of a page that the pod itself serves, through a port forward. The name is pod:port.
     PROXY = "proxy"
 
 

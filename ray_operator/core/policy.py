@@ -10,6 +10,7 @@ from ray_operator.model.durations import NEVER, parse_duration
 from ray_operator.model.kinds import Resource
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.spark.manifests import BUILT_IN, SPARK_SUBMIT, BuildOptions
+from ray_operator.spark.selectors import parse_selector
 
 DURATION_OPTIONS = (
     "keep-succeeded-driver",
@@ -75,6 +76,14 @@ class Policy:
                 continue
             where = f"metadata.annotations[{labels.OURS}{name}]"
             if name in (labels.SUBMITTER_OPTION, memory.OPTION, connect.TOKEN):
+                continue
+            if name == connect.CONNECT_FROM:
+                try:
+                    # An empty value takes back a policy's default.
+                    if text.strip():
+                        parse_selector(text)
+                except ValueError as error:
+                    problems.append(f"{where}: {error}; no other namespace is admitted")
                 continue
             if name in _COUNT_OPTIONS:
                 if text.isascii() and text.isdigit() and len(text) < 10:

@@ -11,7 +11,7 @@ from ray_operator.model.policy import policy_from
 from ray_operator.model.quota import limit_range_from, quota_from
 from ray_operator.model.records import record_from
 
-METADATA_IS_ENOUGH = (Kind.INGRESS, Kind.HTTP_ROUTE, Kind.CONFIG_MAP)
+METADATA_IS_ENOUGH = (Kind.INGRESS, Kind.HTTP_ROUTE, Kind.CONFIG_MAP, Kind.NETWORK_POLICY)
 _RULES = {
     Internal.QUEUE: NamespaceSource(Kind.QUOTA, quota_from, lambda new, old: new.hard != old.hard),
     Kind.POLICY: NamespaceSource(

@@ -5,11 +5,13 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable
+from urllib.parse import urlencode
 
 from ray_operator.core.effects import Call, Lane, Verb
 from ray_operator.engine.deleter import CONCURRENT_DELETES
 from ray_operator.engine.fairness import FairQueue
 from ray_operator.kube.transport import JSON, MERGE_PATCH, METADATA_ONLY, Transport
+from ray_operator.kube.tunnel import read_page
 from ray_operator.model.errors import ApiError
 
 _METHODS = {
@@ -39,7 +41,6 @@ _SUBRESOURCES = {
     Verb.UPDATE_STATUS: "/status",
     Verb.PATCH_STATUS: "/status",
     Verb.LOG: "/log",
-    Verb.PROXY: "/proxy",
     Verb.RESIZE: "/resize",
 }
 _CONTENT_TYPES = {
@@ -103,22 +104,11 @@ class Gateway:
                 self._leave(call, requester)
 
     async def _send(self, call: Call) -> bytes:
-        method = _METHODS[call.verb]
-        if method != "GET" and time.monotonic() >= self.may_write_until:
+        if _METHODS[call.verb] != "GET" and time.monotonic() >= self.may_write_until:
             raise ApiError(0, "this replica is not the leader")
-        path = call.kind.path(call.namespace, "" if call.verb is Verb.CREATE else call.name)
         code = 200
         try:
-            response = await self._transport.request(
-                method,
-                path + _SUBRESOURCES.get(call.verb, "") + call.page,
-                call.body,
-                params=call.params,
-                content_type=_CONTENT_TYPES.get(call.verb, JSON),
-                accept=METADATA_ONLY if call.metadata_only else JSON,
-                timeout=_POD_TIMEOUT if call.verb in (Verb.LOG, Verb.PROXY) else _TIMEOUT,
-                most_bytes=_LARGEST_PAGE if call.verb is Verb.PROXY else 0,
-            )
+            response = await (self._read_page(call) if call.verb is Verb.PROXY else self._request(call))
         except ApiError as error:
             code = error.code
             raise
@@ -126,6 +116,31 @@ class Gateway:
             self.requests[call.verb, call.kind.plural, code] += 1
         self.on_answer(call, response)
         return response
+
+    async def _request(self, call: Call) -> bytes:
+        path = call.kind.path(call.namespace, "" if call.verb is Verb.CREATE else call.name)
+        return await self._transport.request(
+            _METHODS[call.verb],
+            path + _SUBRESOURCES.get(call.verb, ""),
+            call.body,
+            params=call.params,
+            content_type=_CONTENT_TYPES.get(call.verb, JSON),
+            accept=METADATA_ONLY if call.metadata_only else JSON,
+            timeout=_POD_TIMEOUT if call.verb is Verb.LOG else _TIMEOUT,
+        )
+
+    async def _read_page(self, call: Call) -> bytes:
+        pod, _, port = call.name.partition(":")
+        path = f"{call.page}?{urlencode(call.params)}".removesuffix("?")
+        return await read_page(
+            self._transport,
+            call.namespace,
+            pod,
+            int(port),
+            path,
+            timeout=_POD_TIMEOUT,
+            most_bytes=_LARGEST_PAGE,
+        )
 
     async def _enter(self, call: Call, requester: str) -> None:
         turn: asyncio.Future[None] = asyncio.get_running_loop().create_future()

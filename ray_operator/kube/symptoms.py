@@ -19,9 +19,6 @@ class Symptoms:
 
     def note_answer(self, path: str, code: int, complaint: str) -> None:
         """The complaint is a refusal's message, or the warnings that came with a success."""
-        if path.split("/")[7:8] == ["proxy"]:
-            # A user's pod may have said it.
-            return
         # Authorization says what the user "cannot" do. A full quota, which is everyday, says no such thing.
         if code == 403 and "cannot " in complaint and (found := _RESOURCE.match(path)):
             self.forbidden.add((found[1], found[2]))

@@ -121,7 +121,6 @@ class Transport:
         content_type: str = JSON,
         accept: str = JSON,
         timeout: float = 30.0,
-        most_bytes: int = 0,
     ) -> bytes:
         """The body is sent as it is when it is bytes, and as JSON otherwise."""
         data = body if body is None or isinstance(body, bytes) else msgspec.json.encode(body)
@@ -129,7 +128,7 @@ class Transport:
         headers = {"Accept": accept, "Content-Type": content_type}
         try:
             async with await self._send(method, path, data, params, headers, limit) as response:
-                return await (_read(response, most_bytes) if most_bytes else response.read())
+                return await response.read()
         except (aiohttp.ClientError, OSError) as error:
             raise self._no_answer(error) from None
 

@@ -18,7 +18,7 @@ NEW, IDLE, SUSPENDED = "New", "Idle", "Suspended"
 STATES = (NEW, NOT_READY, READY, IDLE, SUSPENDED, FAILED)
 # Of the service. The Kubeflow SDK knows no other.
 PORT = 15002
-IDLE_TIMEOUT, TOKEN = "idle-timeout", "connect-token"
+IDLE_TIMEOUT, TOKEN, CONNECT_FROM = "idle-timeout", "connect-token", "connect-from"
 _TOKEN_KEY = "token"
 
 

@@ -168,7 +168,7 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
         spark_application_id=intern(tags.get(labels.SPARK_APP_ID, "")),
         watched=labels.BUCKET in tags
         and (labels.APP_UID in tags or labels.CONNECT_UID in tags)
-        and kind not in UNWATCHED_KINDS,
+        and (kind not in UNWATCHED_KINDS or (kind is Kind.NETWORK_POLICY and labels.CONNECT_UID in tags)),
     )
     for owner in metadata.owner_references:
         if owner.kind in owner_kinds:

@@ -1,6 +1,7 @@
 """/healthz, /readyz, /metrics and /actors."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Protocol
@@ -8,6 +9,7 @@ from typing import Protocol
 import msgspec
 from aiohttp import web
 
+from ray_operator.client.local_users import is_from_own_user
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.snapshot import ActorInfo
 from ray_operator.runtime.cluster import ShardUnavailableError
@@ -85,6 +87,9 @@ class Endpoints:
         # The host is checked because a web page can have its own name resolve to a forwarded port.
         if request.remote not in _LOCAL or request.url.host not in _LOCAL:
             return web.Response(status=403, text="actors are listed for localhost only\n")
+        # In a pod, a port forward comes from the kubelet's user. Elsewhere, localhost has other users.
+        if "KUBERNETES_SERVICE_HOST" not in os.environ and not await is_from_own_user(request):
+            return web.Response(status=403, text="actors are listed only for the operator's own user\n")
         try:
             async with asyncio.timeout(_ACTORS_PATIENCE):
                 actors = await self.operator.actors() if self.operator else []

@@ -10,16 +10,17 @@ from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.spec.base import STORED
 from ray_operator.model.spec.connect import SparkConnectSpec
-from ray_operator.model.spec.parse import checked_copy, first_fault
+from ray_operator.model.spec.parse import checked_copy, field_path, first_fault
 from ray_operator.spark import names, versions
 from ray_operator.spark.conf import K8S, Conf
+from ray_operator.spark.connect_access import TOKEN_VARIABLE, token_of
 from ray_operator.spark.pod import CONTAINER_NAMES, spark_container, template_container
 from ray_operator.spark.spec_conf import is_dynamic
 from ray_operator.spark.submission import ROLES, Submission
 from ray_operator.spark.submit_conf import NO_MAIN_FILE
 
 _MAIN_CLASS = "org.apache.spark.sql.connect.service.SparkConnectServer"
-_TOKEN_VARIABLE, _TOKEN_PROPERTY = "SPARK_CONNECT_AUTHENTICATE_TOKEN", "spark.connect.authenticate.token"
+_TOKEN_PROPERTY = "spark.connect.authenticate.token"
 _TOKEN_FIELD = f"metadata.annotations[{labels.OURS}{connect.TOKEN}]"
 _SECRET_KEY = re.compile(r"[-._a-zA-Z0-9]{1,253}")
 # Kubeflow sets these whatever sparkConf says, so its manifests may hold anything there.
@@ -52,7 +53,7 @@ def application_spec(name: str, given: Manifest, token: str | None) -> Manifest:
         if image := next(named, containers[0]).get("image"):
             spec[role]["image"] = image
     if token is not None:
-        spec["driver"]["envSecretKeyRefs"] = {_TOKEN_VARIABLE: _token_reference(parsed, token)}
+        spec["driver"]["envSecretKeyRefs"] = {TOKEN_VARIABLE: _token_reference(parsed, token)}
     return spec
 
 
@@ -115,12 +116,21 @@ def make_server(pod: Manifest, run: Submission) -> None:
                 container["resources"][section][name] = given[section][name]
 
 
+def require_token(pod: Manifest, conf: Conf, reference: str) -> None:
+    """Judges what was built, since a policy, a template or a property can each take the token away."""
+    if _TOKEN_PROPERTY in conf:
+        raise InvalidApplicationError(
+            _TOKEN_FIELD, f"would lose to {field_path(*conf.origin(_TOKEN_PROPERTY))}"
+        )
+    if token_of(pod) != connect.token_secret(reference):
+        cause = f"would not reach the server: its variable {TOKEN_VARIABLE} is replaced or left out"
+        raise InvalidApplicationError(_TOKEN_FIELD, cause)
+
+
 def _token_reference(spec: SparkConnectSpec, reference: str) -> Manifest:
     name, key = connect.token_secret(reference)
     if not (names.is_dns_subdomain(name) and _SECRET_KEY.fullmatch(key)):
         raise InvalidApplicationError(_TOKEN_FIELD, "should name a Secret, as name or name/key")
     if versions.version_of(spec.spark_version) < _HAS_TOKENS:
         raise InvalidApplicationError(_TOKEN_FIELD, "needs Spark 4.0 or later; an older server would be open")
-    if _TOKEN_PROPERTY in spec.spark_conf:
-        raise InvalidApplicationError(_TOKEN_FIELD, f"would lose to {_TOKEN_PROPERTY} in spec.sparkConf")
     return {"name": name, "key": key}

@@ -95,6 +95,11 @@ def apply_monitoring(pod: Pod, run: Submission, role: Role) -> None:
             extend(pod.container, "ports", [{"name": name, "containerPort": number, "protocol": "TCP"}])
 
 
+def exporter_port(run: Submission, role: Role) -> int | None:
+    exporter = _exporter(run, role)
+    return (exporter.port or _PORT) if exporter else None
+
+
 def _exporter(run: Submission, role: Role) -> Prometheus | None:
     monitoring = run.spec.monitoring
     if monitoring is None:

@@ -52,8 +52,8 @@ def submit(kube, fleet):
 
 
 @pytest.fixture(scope="session")
-def console(control_plane, fleet, tmp_path_factory):
-    """An administrator's."""
+def printed_address(control_plane, fleet, tmp_path_factory):
+    """Of an administrator's console."""
     log = tmp_path_factory.mktemp("console") / "output"
     with running_console(control_plane.kubeconfig, log) as (address, _):
         yield address
@@ -61,12 +61,25 @@ def console(control_plane, fleet, tmp_path_factory):
 
 
 @pytest.fixture
-def another_console(tmp_path):
+def console(page, printed_address):
+    return logged_in(page, printed_address)
+
+
+def logged_in(page, printed_address):
+    """Gives the browser its cookie, and returns the address without the last slash."""
+    assert page.request.get(printed_address).ok
+    return printed_address.partition("/?")[0]
+
+
+@pytest.fixture
+def another_console(page, tmp_path):
+    def start(kubeconfig, *flags, **more):
+        address, process = stack.enter_context(running_console(kubeconfig, next(logs), *flags, **more))
+        return logged_in(page, address), process
+
     logs = (tmp_path / f"console-{number}" for number in itertools.count())
     with ExitStack() as stack:
-        yield lambda kubeconfig, *flags, **more: stack.enter_context(
-            running_console(kubeconfig, next(logs), *flags, **more)
-        )
+        yield start
     assert not any("Traceback" in log.read_text() for log in tmp_path.glob("console-*"))
 
 

@@ -1,6 +1,7 @@
 """Through a real API server. The simulated kubelet answers one HTTP request on any port."""
 
 import asyncio
+import socket
 from contextlib import asynccontextmanager
 
 import pytest
@@ -9,6 +10,7 @@ from ray_operator.client.errors import ClientError, ForbiddenError, NotFoundErro
 from ray_operator.client.port_forward import LOOPBACK, PodPort, port_forward
 from ray_operator.client.session import Session
 from ray_operator.model.kinds import Kind
+from tests.support.other_user import ask_as_another_user, needs_another_user
 from tests.support.pods import plain_pod, set_behaviour, wait_for_phase
 
 
@@ -28,8 +30,8 @@ async def session_of(kubeconfig):
         await session.close()
 
 
-async def ask(port, path, padding=0):
-    reader, writer = await asyncio.open_connection(LOOPBACK, port)
+async def ask(port, path, padding=0, host=LOOPBACK):
+    reader, writer = await asyncio.open_connection(host, port)
     writer.write(f"GET {path} HTTP/1.1\r\nPadding: {'x' * padding}\r\n\r\n".encode())
     answer = await reader.read()
     writer.close()
@@ -76,3 +78,38 @@ def test_what_cannot_work_is_refused_at_once(control_plane, target):
         asyncio.run(forward(control_plane.kubeconfig, PodPort(target.namespace, "absent", 1)))
     with pytest.raises(ClientError, match=r"cannot listen on \d+: .*in use"):
         asyncio.run(forward(control_plane.kubeconfig, target))
+
+
+@needs_another_user
+def test_g14_the_port_serves_only_the_user_who_opened_it(control_plane, target):
+    async def scenario():
+        errors = []
+        async with (
+            session_of(control_plane.kubeconfig) as session,
+            port_forward(session, target, on_error=errors.append) as port,
+        ):
+            assert await ask_as_another_user(port, "/theirs") == ""
+            assert [type(each) for each in errors] == [ForbiddenError]
+            assert "GET /ours" in await ask(port, "/ours")
+
+    asyncio.run(scenario())
+
+
+def test_g14_localhost_is_ours_over_ipv6_too(control_plane, target):
+    try:
+        taken = socket.create_server(("::1", 0), family=socket.AF_INET6)
+    except OSError:
+        pytest.skip("this machine has no ::1")
+
+    async def scenario():
+        async with session_of(control_plane.kubeconfig) as session:
+            async with port_forward(session, target) as port:
+                # The second is how a JVM connects.
+                for host in ("::1", f"::ffff:{LOOPBACK}"):
+                    assert "GET /ours" in await ask(port, "/ours", host=host)
+            with pytest.raises(ClientError, match="in use"):
+                async with port_forward(session, target, taken.getsockname()[1]):
+                    pass
+
+    with taken:
+        asyncio.run(scenario())

@@ -19,8 +19,14 @@ READ_ALL = [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list", "w
 
 def with_console(kubeconfig, scenario):
     async def run():
-        async with serving(kubeconfig=kubeconfig) as address, aiohttp.ClientSession() as client:
-            await scenario(address.rstrip("/"), client)
+        # Without `unsafe`, the jar takes no cookie from an IP address.
+        jar = aiohttp.CookieJar(unsafe=True)
+        async with (
+            serving(kubeconfig=kubeconfig) as addresses,
+            aiohttp.ClientSession(cookie_jar=jar) as client,
+        ):
+            assert await status_of(client, addresses.to_print) == 302
+            await scenario(addresses.to_print.partition("/?")[0], client)
 
     asyncio.run(run())
 
@@ -35,13 +41,13 @@ def test_it_listens_on_loopback_and_answers_only_its_own_pages(control_plane):
     async def scenario(address, client):
         port = urlsplit(address).port
         listening = [each.laddr for each in psutil.Process().net_connections() if each.status == "LISTEN"]
-        assert [each.ip for each in listening if each.port == port] == ["127.0.0.1"]
+        assert {each.ip for each in listening if each.port == port} - {"::1"} == {"127.0.0.1"}
         for path in ("/", "/static/console.js", "/live/", "/log/a/b", "/spark-ui/a/b"):
             for host in ("example.com", f"example.com:{port}", f"127.0.0.1.example.com:{port}"):
                 assert await status_of(client, address + path, Host=host) == 421
             for origin in ("http://example.com", f"http://127.0.0.1:{port + 1}", "null"):
                 assert await status_of(client, address + path, Origin=origin) == 403
-        assert await status_of(client, address, Host="localhost:8000") == 200
+        assert await status_of(client, address, Host=f"localhost:{port}") == 200
         assert await status_of(client, address, "POST") == 405
         assert await status_of(client, f"{address}/spark-ui/a/b", Sec_Fetch_Site="same-site") == 403
         async with client.get(address) as response:
@@ -93,6 +99,13 @@ def test_a_spark_ui_gets_a_guarded_port_of_its_own(control_plane, kube, namespac
         assert await status_of(client, ui, Host="example.com") == 421
         assert await status_of(client, ui, Service_Worker="script") == 403
         assert await status_of(client, ui, "POST") == 405
+        kill = f"{ui}jobs/job/kill/?id=1"
+        for site, status in (("same-origin", 200), ("same-site", 403), ("cross-site", 403)):
+            assert await status_of(client, kill, Sec_Fetch_Site=site) == status
+        (of_console,) = (each.value for each in client.cookie_jar if each.key.startswith("console-"))
+        async with aiohttp.ClientSession() as stranger:
+            for url in (ui, kill, link, f"{ui}?token={of_console}"):
+                assert await status_of(stranger, url) == 403
 
         kube.delete(Kind.POD, namespace, "driver", grace_seconds=0)
         async with client.get(ui) as response:

@@ -123,9 +123,9 @@ def test_the_command_and_the_console_find_the_operators_pod(
 
     async def page():
         async with (
-            serving(kubeconfig=control_plane.kubeconfig, namespace=scene.namespace) as url,
+            serving(kubeconfig=control_plane.kubeconfig, namespace=scene.namespace) as addresses,
             aiohttp.ClientSession() as browser,
-            browser.ws_connect(f"{url.rstrip('/')}/live/actors", origin=url.rstrip("/")) as live,
+            browser.ws_connect(addresses.to_print.replace("/?", "/live/actors?")) as live,
         ):
             return (await live.receive()).data
 

@@ -18,8 +18,11 @@ def console(cluster, tmp_path_factory):
         yield started[0]
 
 
+BROWSER = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor())
+
+
 def fetch(url):
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=120) as response:
+    with BROWSER.open(url, timeout=120) as response:
         return response.url, response.read().decode()
 
 
@@ -28,16 +31,19 @@ def test_the_console_reaches_the_real_spark_ui_and_the_operators_actors(cluster,
     cluster.submit("shown", with_spark("print('started', flush=True); time.sleep(3600)"), {"sparkConf": conf})
     cluster.wait(lambda: "\nstarted\n" in cluster.driver_log("shown"), "Spark to start")
 
-    url, page = fetch(f"{console}/spark-ui/{JOBS}/shown")
+    url, page = fetch(console.replace("/?", f"/spark-ui/{JOBS}/shown?"))
     origin = url.removesuffix("/jobs/")
-    assert origin.startswith("http://127.0.0.1:") and origin != console
+    assert origin.startswith("http://127.0.0.1:") and not console.startswith(f"{origin}/")
     assert "Spark Jobs" in page
     scripts = [fetch(origin + path)[1] for path in re.findall(r'<script src="(/static/[^"]+)"', page)]
     assert max(map(len, scripts)) > 1 << 16
     assert len(json.loads(fetch(f"{origin}/api/v1/applications")[1])) == 1
 
     async def actors_page():
-        async with aiohttp.ClientSession() as client, client.ws_connect(f"{console}/live/actors") as live:
+        async with (
+            aiohttp.ClientSession() as client,
+            client.ws_connect(console.replace("/?", "/live/actors?")) as live,
+        ):
             return await live.receive_str()
 
     assert f"/applications/{JOBS}/shown" in asyncio.run(actors_page())

@@ -78,7 +78,7 @@ class Watch:
             self.feed.apply(item, deleted)
 
     def _selects(self, stored: Stored) -> bool:
-        return self._kind not in KINDS[1:] or labels.BUCKET in stored.labels
+        return self._kind not in (*KINDS[1:], Kind.NETWORK_POLICY) or labels.BUCKET in stored.labels
 
 
 class Hosts:

@@ -15,6 +15,7 @@ class Server:
         self.world = world
         self.started: list[Stored] = []
         self._recorded: set[str] = set()
+        self._closed: set[str] = set()
         world.server.listeners.append(self._changed)
 
     def submit(self, **options) -> None:
@@ -65,6 +66,12 @@ class Server:
             foreign = labels.CONNECT_NAME in new.labels and not new.owners
             require(not (foreign and change.by == OPERATOR), f"G5: the user's {new} was touched")
         elif old is None and change.by == OPERATOR:
+            run = new.labels.get(labels.SUBMISSION_ID)
+            if new.kind is Kind.NETWORK_POLICY and new.name.endswith("-connect-from"):
+                self._closed.add(run)
+            require(
+                new.kind is not Kind.CONFIG_MAP or run in self._closed, f"G14: {new} lets an open pod start"
+            )
             owners = [owner["kind"] for owner in new.metadata["ownerReferences"]]
             expected = Kind.CONNECT if is_driver(new) or new.kind is Kind.SERVICE else Kind.POD
             require(owners == [expected], f"G6: {new} is owned by {owners}")

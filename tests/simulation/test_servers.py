@@ -14,7 +14,7 @@ from tests.simulation.network import Fault
 from tests.simulation.servers import Server
 from tests.simulation.world import simulated_world
 
-KINDS = (Kind.CONNECT, Kind.POD, Kind.SERVICE, Kind.CONFIG_MAP)
+KINDS = (Kind.CONNECT, Kind.POD, Kind.SERVICE, Kind.CONFIG_MAP, Kind.NETWORK_POLICY)
 LIVES = settings().max_examples // 10 if settings.get_current_profile_name() == "soak" else 25
 
 
@@ -33,6 +33,7 @@ def happenings(world, server, chance):
         of_resource(lambda: server.edit(server={"service": {"metadata": {"name": pick("ab")}}})),
         of_resource(lambda: server.edit(suspend=pick([True, False, False]))),
         of_resource(lambda: server.annotate("rerun", str(chance.random()))),
+        of_resource(lambda: server.annotate("connect-from", pick(["team=a", "team=(", None]))),
         of_resource(lambda: server.annotate("idle-timeout", pick(["20s", None]))),
         of_resource(lambda: chance.random() < 0.3 and world.server.delete(server.resource, USER)),
         of_an_object(lambda each: world.server.delete(each, USER, grace=pick([0, 30]))),
@@ -69,7 +70,7 @@ def test_g1_g3_g4_g5_g6_hold_for_a_server_and_it_is_ready_once_the_faults_stop(s
         server.edit(suspend=False, server={"memory": "512m"})
         world.run(1500)
         assert server.resource.state == "Ready", world.history()
-        assert server.kinds() == ["ConfigMap", "Pod", "Pod", "Pod", "Service"] or any(
+        assert server.kinds() == ["ConfigMap", "NetworkPolicy", "Pod", "Pod", "Pod", "Service"] or any(
             is_executor(each) and each.phase == "Failed" for each in server.objects()
         ), world.history()
         assert {each.labels[labels.CONNECT_UID] for each in server.objects()} == {server.resource.uid}

@@ -119,9 +119,15 @@ def test_the_policy_is_ours_with_spark_submit_too():
     assert run.invocation.properties[EXCLUDED] == f"a.B,{STEPS}NetworkPolicyFeatureStep"
 
 
-def test_a_policy_that_shuts_out_prometheus_is_pointed_out():
-    monitoring = {"exposeExecutorMetrics": True, "prometheus": {"jmxExporterJar": "/a.jar"}}
+@pytest.mark.parametrize(
+    ("exposed", "given", "port"), [(True, {}, 8090), (True, {"port": 9100}, 9100), (False, {}, 0)]
+)
+def test_the_policy_lets_prometheus_reach_the_executors_metrics_and_no_more(exposed, given, port):
+    monitoring = {"exposeExecutorMetrics": exposed, "exposeDriverMetrics": True}
+    monitoring["prometheus"] = {"jmxExporterJar": "/a.jar", **given}
 
-    (warning,) = build(sparkVersion="4.2.0", monitoring=monitoring).warnings
+    run = build(sparkVersion="4.2.0", monitoring=monitoring)
 
-    assert warning.startswith("spec.monitoring.exposeExecutorMetrics: ") and "NetworkPolicy" in warning
+    (policy,) = attached(run, "NetworkPolicy").values()
+    assert policy["spec"]["ingress"][1:] == ([{"ports": [{"protocol": "TCP", "port": port}]}] if port else [])
+    assert not run.warnings

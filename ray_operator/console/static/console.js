@@ -34,7 +34,7 @@ function connect(afterDrawing) {
     report(update.outage && "The cluster does not answer.", update.outage);
   };
   socket.onclose = () => {
-    report("The console does not answer. Is ray-operator ui still running?");
+    report("The console does not answer. If you have restarted ray-operator ui, open its new address.");
     retry = setTimeout(connect, RETRY_MILLISECONDS);
   };
 }

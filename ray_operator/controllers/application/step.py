@@ -28,7 +28,7 @@ class ApplicationStep(Step):
         self.policy, self.option_problems = observed.policy.overridden(options_of(observed, application))
         self.option_problems += [
             f"metadata.annotations[{labels.OURS}{name}]: applies only to a SparkConnect"
-            for name in (connect.TOKEN, connect.IDLE_TIMEOUT)
+            for name in (connect.TOKEN, connect.IDLE_TIMEOUT, connect.CONNECT_FROM)
             if name in application.options
         ]
         # Why the driver ended, if this step finds that the run has failed.

@@ -11,7 +11,7 @@ from ray_operator.model.connect import connect_from
 from ray_operator.model.crd import connect_definition
 from ray_operator.model.kinds import Kind
 
-_OWNED = (Kind.POD, Kind.SERVICE, Kind.CONFIG_MAP)
+_OWNED = (Kind.POD, Kind.SERVICE, Kind.CONFIG_MAP, Kind.NETWORK_POLICY)
 
 
 def controller(policy: Policy) -> Controller:
@@ -24,9 +24,9 @@ def controller(policy: Policy) -> Controller:
         namespace_sources=rule_sources(policy),
         writes=(
             *(Permission(kind, ("create", "delete")) for kind in _OWNED),
-            *(Permission(kind, ("patch",)) for kind in (Kind.POD, Kind.SERVICE)),
+            *(Permission(kind, ("patch",)) for kind in (Kind.POD, Kind.SERVICE, Kind.NETWORK_POLICY)),
             Permission(Kind.POD, ("get",), "log"),
-            Permission(Kind.POD, ("get",), "proxy", optional=True),
+            Permission(Kind.POD, ("get", "create"), "portforward", optional=True),
         ),
         definition=connect_definition,
         optional="SparkConnect",

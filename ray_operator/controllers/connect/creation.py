@@ -22,7 +22,7 @@ from ray_operator.model.records import ObjectName, Record, name_of
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec.parse import checked_copy
 from ray_operator.model.status import Ticket
-from ray_operator.spark.connect import application_spec, grpc_port, in_server_words
+from ray_operator.spark.connect import application_spec, grpc_port, in_server_words, require_token
 from ray_operator.spark.connect_service import server_service, service_patch
 from ray_operator.spark.driver import ui_port
 from ray_operator.spark.inputs import RunInputs
@@ -57,7 +57,9 @@ def inputs_of(
         "driverPodDisruptionBudget",
     )
     inputs = replace(inputs, spec={name: each for name, each in inputs.spec.items() if name not in for_jobs})
-    inputs.build()
+    run = inputs.build()
+    if token is not None:
+        require_token(run.driver, inputs.sizing.conf, token)
     return inputs, server_service(identity, given.get("server", {}).get("service", {}), inputs.sizing.conf)
 
 
@@ -85,7 +87,7 @@ def apply_service(observed: ObservedServer, wanted: Manifest) -> Effect[None]:
     if not (yield from _is_current(observed)):
         return
     if (stored := (yield from observed.read_object(name))) is None:
-        yield from _create(observed, wanted)
+        yield from create(observed, wanted)
     elif observed.objects.get(name) is None:
         raise name_taken(name, stored)
     else:
@@ -109,7 +111,7 @@ def create_server(
     for probe in run.probes:
         warnings += yield from check_probe(identity.namespace, probe)
     name = name_of(run.driver)
-    if not (yield from _create(observed, run.driver, Lane.SUBMIT)) or not (pod := observed.objects.get(name)):
+    if not (yield from create(observed, run.driver, Lane.SUBMIT)) or not (pod := observed.objects.get(name)):
         return
     if (pod.run_number, pod.submission_id, pod.owner) != (number, identity.submission_id, identity.uid):
         raise _rewritten(name)
@@ -129,12 +131,12 @@ def release(observed: ObservedServer, pod: Record, config_map: ObjectName) -> Ef
         run = observed.built[1]
         for each in run.attachments:
             try:
-                yield from _create(observed, owned_by(pod, each.manifest))
+                yield from create(observed, owned_by(pod, each.manifest))
             except RefusedError as error:
                 if each.required or error.severity is Severity.PASSING:
                     raise
                 observed.report(Event("OptionalObjectMissing", error.message, warning=True))
-        yield from _create(observed, owned_by(pod, run.config_map))
+        yield from create(observed, owned_by(pod, run.config_map))
         observed.built = None
     elif not (yield from observed.read_object(config_map)):
         # Another actor built it, perhaps under other policies. A new pod is the sure way to a matching pair.
@@ -157,7 +159,7 @@ def _is_current(observed: ObservedServer) -> Effect[bool]:
     return observed.resource == before
 
 
-def _create(observed: ObservedServer, manifest: Manifest, lane: Lane = Lane.STATUS) -> Effect[bool]:
+def create(observed: ObservedServer, manifest: Manifest, lane: Lane = Lane.STATUS) -> Effect[bool]:
     """False if one of ours is there already."""
     name = name_of(manifest)
     if (error := (yield from send(observed.create(manifest, lane))).error) is None:

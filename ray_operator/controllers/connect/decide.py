@@ -6,7 +6,7 @@ conditional writes, so neither a stale cache nor a deposed leader can stop a ser
 
 from msgspec.structs import replace
 
-from ray_operator.controllers.connect import creation
+from ray_operator.controllers.connect import access, creation
 from ray_operator.controllers.connect.following import follow
 from ray_operator.controllers.connect.observed import ObservedServer, Prepared
 from ray_operator.controllers.connect.status import plan_of
@@ -208,4 +208,4 @@ def _recheck(step: ServerStep) -> None:
     interval = step.observed.jittered(step.policy.recheck_interval)
     if step.due(step.observed.rechecked_at + interval, "read again"):
         services = [each.object_name for each in step.objects.others.values() if _is_service(each)]
-        step.do(step.observed.read_again([step.pod_name, *services]))
+        step.do(step.observed.read_again([step.pod_name, access.policy_of(step.resource), *services]))

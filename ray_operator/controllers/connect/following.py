@@ -2,7 +2,7 @@
 
 import msgspec
 
-from ray_operator.controllers.connect import creation
+from ray_operator.controllers.connect import access, creation
 from ray_operator.controllers.connect.executor_check import check_executors
 from ray_operator.controllers.connect.idleness import is_idle
 from ray_operator.controllers.connect.observed import ObservedServer
@@ -11,8 +11,8 @@ from ray_operator.core.diagnosis import describe_ending, describe_obstacle
 from ray_operator.core.effects import Effect
 from ray_operator.core.last_words import Written, read_last_words
 from ray_operator.core.teardown import remove, strays
-from ray_operator.model import conditions
-from ray_operator.model.connect import Connect, ServerFailure
+from ray_operator.model import conditions, labels
+from ray_operator.model.connect import TOKEN, Connect, ServerFailure
 from ray_operator.model.durations import format_duration
 from ray_operator.model.policy import layers_of
 from ray_operator.model.reasons import wait_reason
@@ -29,13 +29,16 @@ def follow(step: ServerStep) -> None:
         _ended(step, pod)
     elif observed.cannot_start == pod.uid:
         _fail(step, f"pod {pod.name} was left without its ConfigMap")
+    elif access.lacks_token(step, pod):
+        _fail(step, f"pod {pod.name} demands no token, although {labels.OURS}{TOKEN} asks for one")
     elif not pod.watched:
         step.do(creation.label_inherited(observed, step.resource, pod))
     else:
         if others := strays(step.objects, pod.submission_id):
             remove(step, observed, others, step.rules)
         config_map = creation.config_map_of(step.resource, pod)
-        if pod.phase == "Pending" and pod.submission_id and not step.objects.get(config_map):
+        is_held = pod.phase == "Pending" and pod.submission_id and not step.objects.get(config_map)
+        if access.is_guarded(step, pod) and is_held:
             step.attempt("start", creation.release(observed, pod, config_map))
         check_executors(step, pod)
         if not pod.details.ready:

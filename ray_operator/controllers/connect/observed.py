@@ -56,6 +56,13 @@ class Activity(NamedTuple):
     problem: str = ""
 
 
+class Access(NamedTuple):
+    """The version of the NetworkPolicy that was found right, and all that it was right for."""
+
+    basis: str
+    version: int
+
+
 class ExecutorCheck(NamedTuple):
     pod_uid: str
     at: float
@@ -80,6 +87,8 @@ class ObservedServer(ObservedWorkload[Connect]):
         self.activity: Activity | None = None
         self.executor_check: ExecutorCheck | None = None
         self.cannot_start = ""
+        self.without_token = ""
+        self.access: Access | None = None
         # The run whose pods were last listed, and whether it was still wanted then.
         self.listed = (0, False)
         self.status_written_at = 0.0

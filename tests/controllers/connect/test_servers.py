@@ -14,7 +14,7 @@ from tests.simulation.servers import NAME, POD, Server
 from tests.simulation.teams import Teams
 from tests.simulation.world import simulated_world
 
-RUNNING = ["ConfigMap", "Pod", "Pod", "Pod", "Service"]
+RUNNING = ["ConfigMap", "NetworkPolicy", "Pod", "Pod", "Pod", "Service"]
 
 
 @pytest.fixture
@@ -183,7 +183,7 @@ def test_an_idle_server_stops_and_a_busy_one_does_not(world, server):
 )
 def test_it_stays_up_if_idleness_cannot_be_read(world, server, answer):
     if answer is None:
-        world.refuse(Verb.PROXY, Kind.POD, 403, "cannot get resource pods/proxy")
+        world.refuse(Verb.PROXY, Kind.POD, 403, "cannot get resource pods/portforward")
     world.server.web_ui = lambda _: answer
     server.start(annotations={labels.OURS + "idle-timeout": "1m"})
     world.run(1000)
@@ -224,7 +224,8 @@ def test_a_server_of_kubeflows_keeps_running_and_leaves_nothing_when_it_is_repla
     for _ in range(2):
         world.restart_operator()
         world.run(700)
-    assert {each.uid for each in server.objects()} == before
+    assert [each.kind for each in server.objects() if each.uid not in before] == [Kind.NETWORK_POLICY]
+    assert before < {each.uid for each in server.objects()}
     assert {e.new.state for e in world.server.changes[since:] if e.new.kind is Kind.CONNECT} == {"Ready"}
     assert server.resource.status["executors"] == {"running": 1}
     assert "spark-version" not in server.service.spec["selector"]
