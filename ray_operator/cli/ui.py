@@ -44,9 +44,9 @@ async def _serve(arguments: argparse.Namespace) -> None:
         namespace=arguments.namespace,
         port=arguments.port,
         operator_port=arguments.operator_port,
-    ) as address:
-        print(f"The console is at {address} (Ctrl-C stops it)", flush=True)
+    ) as addresses:
+        print(f"The console is at {addresses.to_print} (Ctrl-C stops it)", flush=True)
         if not arguments.no_browser:
             # With some browsers, the call lasts as long as their window.
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(addresses.to_launch,), daemon=True).start()
         await stopped.wait()

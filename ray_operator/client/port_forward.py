@@ -1,26 +1,24 @@
-"""Carries TCP connections to a pod's port through the API server, as `kubectl port-forward` does.
+"""Carries TCP connections from a local port to a pod's, for this process's user alone.
 
-Each connection gets a WebSocket of its own, so a forward outlasts a restart of the API server, and reaches
-whichever pod has the name at that moment. A message's first byte says whether it is data or an error.
+Each connection gets a tunnel of its own, so a forward outlasts a restart of the API server, and reaches
+whichever pod has the name at that moment.
 """
 
 import asyncio
-import os
+import errno
+import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from aiohttp import ClientWebSocketResponse, WSMsgType
+from aiohttp import ClientWebSocketResponse
 
 from ray_operator.client.errors import ClientError, ForbiddenError, UnavailableError
+from ray_operator.client.local_users import is_from_own_user
 from ray_operator.client.session import Session
-from ray_operator.model.kinds import Kind
+from ray_operator.kube.tunnel import open_tunnel, relay
 
 LOOPBACK = "127.0.0.1"
-
-_PROTOCOL = "v4.channel.k8s.io"
-_DATA, _ERROR = 0, 1
-_CHUNK_BYTES = 1 << 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,24 +35,26 @@ class PodPort:
 async def port_forward(
     session: Session,
     target: PodPort,
-    local: int | os.PathLike[str] = 0,
+    local: int = 0,
     on_error: Callable[[ClientError], object] = lambda _: None,
     follow: Callable[[], Awaitable[PodPort]] | None = None,
 ) -> AsyncIterator[int]:
-    """Listens on a loopback port, by default any free one, and yields it. Given a path: on a Unix socket.
+    """Listens on a loopback port, by default any free one, and yields it.
 
     Raises at once if the API server refuses. A later failure ends its own connection, and goes to `on_error`.
     `follow` gives the target anew for each connection.
     """
-    async with _tunnel(session, target):
-        pass
+    await (await tunnel_to(session, target)).close()
     connections: set[asyncio.Task[None]] = set()
 
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
+            if not await is_from_own_user(writer):
+                raise ForbiddenError(f"refused a connection to port {port}: no process of yours holds it")
             current = await follow() if follow else target
-            async with _tunnel(session, current) as tunnel:
-                await _relay(tunnel, reader, writer, current)
+            async with await tunnel_to(session, current) as tunnel:
+                if failure := await relay(tunnel, reader, writer):
+                    raise UnavailableError(f"cannot forward to {current}: {failure}")
         except ClientError as error:
             on_error(error)
 
@@ -64,64 +64,40 @@ async def port_forward(
         task.add_done_callback(lambda _: writer.close())
 
     try:
-        if isinstance(local, int):
-            server = await asyncio.start_server(accept, LOOPBACK, local)
-        else:
-            server = await asyncio.start_unix_server(accept, local)
+        listeners = loopback_listeners(local)
     except (OSError, OverflowError) as error:
         raise ClientError(f"cannot listen on {local}: {error}") from None
+    port: int = listeners[0].getsockname()[1]
+    servers = [await asyncio.start_server(accept, sock=each) for each in listeners]
     try:
-        yield server.sockets[0].getsockname()[1] if isinstance(local, int) else 0
+        yield port
     finally:
-        server.close()
+        for server in servers:
+            server.close()
         for task in connections:
             task.cancel()
         await asyncio.gather(*connections, return_exceptions=True)
 
 
-@asynccontextmanager
-async def _tunnel(session: Session, target: PodPort) -> AsyncIterator[ClientWebSocketResponse]:
-    path = Kind.POD.path(target.namespace, target.pod) + "/portforward"
+def loopback_listeners(port: int) -> list[socket.socket]:
+    """On ::1 as well. Clients try that first for `localhost`, and would give a token to its holder."""
+    first = socket.create_server((LOOPBACK, port))
+    try:
+        return [first, socket.create_server(("::1", first.getsockname()[1]), family=socket.AF_INET6)]
+    except OSError as error:
+        if error.errno in (errno.EAFNOSUPPORT, errno.EADDRNOTAVAIL):
+            return [first]
+        with first:
+            if port or error.errno != errno.EADDRINUSE:
+                raise
+            return loopback_listeners(0)
+
+
+async def tunnel_to(session: Session, target: PodPort) -> ClientWebSocketResponse:
+    """The caller closes it."""
     try:
         async with session.using() as transport:
-            tunnel = await transport.websocket(path, {"ports": str(target.port)}, _PROTOCOL)
+            return await open_tunnel(transport, target.namespace, target.pod, target.port)
     except ClientError as error:
         hint = "; it takes get and create on pods/portforward" if isinstance(error, ForbiddenError) else ""
         raise type(error)(f"cannot forward to {target}: {error}{hint}") from None
-    async with tunnel:
-        yield tunnel
-
-
-async def _relay(
-    tunnel: ClientWebSocketResponse,
-    reader: asyncio.StreamReader,
-    writer: asyncio.StreamWriter,
-    target: PodPort,
-) -> None:
-    """Until either side ends: the protocol cannot close one direction alone."""
-
-    async def send() -> None:
-        with suppress(OSError):
-            while chunk := await reader.read(_CHUNK_BYTES):
-                await tunnel.send_bytes(bytes([_DATA]) + chunk)
-        await tunnel.close()
-
-    sending = asyncio.create_task(send())
-    # Each channel begins by repeating the port's number.
-    begun: set[int] = set()
-    try:
-        async for message in tunnel:
-            if message.type is not WSMsgType.BINARY or not message.data:
-                continue
-            channel, payload = message.data[0], message.data[1:]
-            if channel not in begun:
-                begun.add(channel)
-            elif channel == _ERROR:
-                raise UnavailableError(f"cannot forward to {target}: {payload.decode(errors='replace')}")
-            else:
-                writer.write(payload)
-                await writer.drain()
-    except OSError:
-        return
-    finally:
-        sending.cancel()

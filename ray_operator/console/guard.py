@@ -1,7 +1,11 @@
-"""There is no login, so all that keeps a web page from reading the cluster through us is checked here."""
+"""Keeps other users of the machine, and other web sites, from reading the cluster through us."""
+
+import secrets
 
 from aiohttp import web
-from aiohttp.typedefs import Handler
+from aiohttp.typedefs import Handler, Middleware
+
+from ray_operator.client.local_users import is_from_own_user
 
 _OWN_NAMES = ("127.0.0.1", "localhost", "[::1]")
 _POLICY = (
@@ -17,10 +21,54 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
+_TOKEN_BYTES = 24
+
+
+class Login:
+    """A token in the address, which a browser trades for a cookie. Each port has its own."""
+
+    def __init__(self, cookie: str, advice: str) -> None:
+        self.token = secrets.token_hex(_TOKEN_BYTES)
+        # For the address that a browser is started with, which any user can read in the list of processes.
+        # So it works only once, and only for our own user.
+        self.launch_token = secrets.token_hex(_TOKEN_BYTES)
+        self._cookie = cookie
+        self._advice = advice
+
+    @property
+    def middlewares(self) -> list[Middleware]:
+        return [_only_own_pages, self._require_token]
+
+    @web.middleware
+    async def _require_token(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        # A browser sends a host's cookies to all its ports, so the name tells them apart.
+        port = request.host.rpartition(":")[2]
+        cookie = f"{self._cookie}-{port if port.isascii() and port.isdecimal() else 80}"
+        in_address = await self._admits(request)
+        if not (in_address or _same(request.cookies.get(cookie, ""), self.token)):
+            raise web.HTTPForbidden(text=f"This needs a token. {self._advice}")
+        if "token" not in request.query or "Upgrade" in request.headers:
+            return await handler(request)
+        # Out of the address bar, the bookmarks and the Referer. With two slashes, the path would name a host.
+        rest = request.rel_url.without_query_params("token").raw_path_qs
+        redirect = web.HTTPFound("/" + rest.lstrip("/\\"))
+        redirect.set_cookie(cookie, self.token, httponly=True, samesite="Lax")
+        raise redirect
+
+    async def _admits(self, request: web.Request) -> bool:
+        given = request.query.get("token", "")
+        if _same(given, self.launch_token) and await is_from_own_user(request):
+            self.launch_token = secrets.token_hex(_TOKEN_BYTES)
+            return True
+        return _same(given, self.token)
+
+
+def _same(given: str, token: str) -> bool:
+    return given.isascii() and secrets.compare_digest(given, token)
 
 
 @web.middleware
-async def only_own_pages(request: web.Request, handler: Handler) -> web.StreamResponse:
+async def _only_own_pages(request: web.Request, handler: Handler) -> web.StreamResponse:
     """The Host stops a name that was made to point at loopback, and the Origin another site's script.
 
     Any port will do in the Host, since an SSH tunnel may give us another.
@@ -35,7 +83,7 @@ async def only_own_pages(request: web.Request, handler: Handler) -> web.StreamRe
 
 
 def require_own_link(request: web.Request) -> None:
-    """For a GET that starts something. A link or an image on another site sends no Origin."""
+    """For a GET that starts something. A link on another site sends no Origin, and may bring the cookie."""
     if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
         raise web.HTTPForbidden(text="Open this from the console.")
 

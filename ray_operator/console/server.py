@@ -9,13 +9,14 @@ from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from aiohttp import web
 
 from ray_operator.client.errors import ClientError, ForbiddenError, NotFoundError, UnavailableError
 from ray_operator.client.names import checked_namespace
-from ray_operator.client.port_forward import LOOPBACK
+from ray_operator.client.port_forward import LOOPBACK, loopback_listeners
 from ray_operator.client.session import Session
 from ray_operator.console import guard
 from ray_operator.console.cluster import Cluster
@@ -38,6 +39,12 @@ _STATIC = Path(__file__).with_name("static")
 _STATUS_OF = {ForbiddenError: 403, NotFoundError: 404, UnavailableError: 502}
 
 
+class Addresses(NamedTuple):
+    # Each holds a token.
+    to_print: str
+    to_launch: str
+
+
 @asynccontextmanager
 async def serving(
     *,
@@ -46,8 +53,8 @@ async def serving(
     namespace: str | None = None,
     port: int = 0,
     operator_port: int | None = None,
-) -> AsyncIterator[str]:
-    """Yields the console's address. A cluster that does not answer is no error: the pages say so."""
+) -> AsyncIterator[Addresses]:
+    """A cluster that does not answer is no error: the pages say so."""
     async with AsyncExitStack() as stack:
         session = Session(kubeconfig, context)
         stack.push_async_callback(session.close)
@@ -64,16 +71,19 @@ async def serving(
         stack.push_async_callback(cluster.close)
         spark_uis = SparkUis(session)
         stack.push_async_callback(spark_uis.close)
-        runner = web.AppRunner(
-            _routes(cluster, spark_uis), access_log=None, handler_cancellation=True, shutdown_timeout=0.1
-        )
+        login = guard.Login("console", "Open the address that ray-operator printed.")
+        routes = _routes(cluster, spark_uis, login)
+        runner = web.AppRunner(routes, access_log=None, handler_cancellation=True, shutdown_timeout=0.1)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         try:
-            await web.TCPSite(runner, LOOPBACK, port).start()
+            listeners = loopback_listeners(port)
         except OSError as error:
             raise ClientError(f"cannot listen on port {port}: {os.strerror(error.errno or 0)}") from None
-        yield f"http://{LOOPBACK}:{runner.addresses[0][1]}/"
+        for each in listeners:
+            await web.SockSite(runner, each).start()
+        address = f"http://{LOOPBACK}:{listeners[0].getsockname()[1]}/?token="
+        yield Addresses(address + login.token, address + login.launch_token)
 
 
 def _flags(kubeconfig: str | os.PathLike[str] | None, context: str | None) -> Sequence[str]:
@@ -83,8 +93,8 @@ def _flags(kubeconfig: str | os.PathLike[str] | None, context: str | None) -> Se
     return [word for flag, value in given.items() if value for word in (flag, value)]
 
 
-def _routes(cluster: Cluster, spark_uis: SparkUis) -> web.Application:
-    routes = web.Application(middlewares=[guard.only_own_pages])
+def _routes(cluster: Cluster, spark_uis: SparkUis, login: guard.Login) -> web.Application:
+    routes = web.Application(middlewares=login.middlewares)
     routes.on_response_prepare.append(guard.add_headers)
     for path, page in PAGES.items():
         routes.router.add_get(path, _frame)
@@ -110,10 +120,10 @@ async def _log(cluster: Cluster, request: web.Request) -> web.StreamResponse:
 async def _spark_ui(cluster: Cluster, spark_uis: SparkUis, request: web.Request) -> web.StreamResponse:
     guard.require_own_link(request)
     try:
-        port = await spark_uis.port_of(await Visit(cluster, request.match_info, {}).application())
+        address = await spark_uis.address_of(await Visit(cluster, request.match_info, {}).application())
     except ClientError as error:
         return web.Response(status=_STATUS_OF.get(type(error), 400), text=str(error))
-    raise web.HTTPFound(f"http://{LOOPBACK}:{port}/")
+    raise web.HTTPFound(address)
 
 
 async def _send_all(request: web.Request, messages: AsyncGenerator[object]) -> web.StreamResponse:

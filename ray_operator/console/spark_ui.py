@@ -4,22 +4,21 @@ The UI is the job's code. Another port is another origin, so it can read neither
 """
 
 import asyncio
-import tempfile
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from pathlib import Path
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 import aiohttp
 import msgspec
 from aiohttp import web
-from yarl import URL
 
 from ray_operator.client.application import SparkApplication
 from ray_operator.client.errors import ClientError, NotFoundError
-from ray_operator.client.port_forward import LOOPBACK, PodPort, port_forward
+from ray_operator.client.port_forward import LOOPBACK, PodPort, tunnel_to
 from ray_operator.client.session import Session
-from ray_operator.console.guard import only_own_pages
+from ray_operator.console.guard import Login, require_own_link
+from ray_operator.kube.tunnel import SparkUiClient
 from ray_operator.model.kinds import Kind
 from ray_operator.model.status import State
 
@@ -34,10 +33,11 @@ class SparkUis:
     def __init__(self, session: Session) -> None:
         self._session = session
         # By the driver's UID, the least recently opened first.
-        self._open: dict[str, tuple[int, AsyncExitStack]] = {}
+        self._open: dict[str, tuple[str, AsyncExitStack]] = {}
         self._opening = asyncio.Lock()
 
-    async def port_of(self, application: SparkApplication) -> int:
+    async def address_of(self, application: SparkApplication) -> str:
+        """With the token that opens it."""
         driver = application.status.driver_info
         if application.state is not State.RUNNING:
             raise NotFoundError(f"{application} has no Spark UI: it is {application.state or 'NEW'}")
@@ -65,50 +65,45 @@ class SparkUis:
 
 
 @asynccontextmanager
-async def _proxy(session: Session, target: PodPort, prefix: str) -> AsyncIterator[int]:
-    """The forward itself is on a private socket, since on a port it would answer to any Host."""
-    failure = ""
-
-    def note(error: ClientError) -> None:
-        nonlocal failure
-        failure = str(error)
-
+async def _proxy(session: Session, target: PodPort, prefix: str) -> AsyncIterator[str]:
     async def relay(request: web.Request) -> web.StreamResponse:
         # It would outlive the job, and answer for whatever has this port next.
         if "Service-Worker" in request.headers:
             raise web.HTTPForbidden(text="A Spark UI may not install a service worker.")
+        # A kill link names its job in the query. The way in from the console has none.
+        if request.query_string:
+            require_own_link(request)
         path = request.rel_url.raw_path_qs
         path = path.removeprefix(prefix) if path.startswith(f"{prefix}/") else path
         headers = {name: request.headers[name] for name in _PASSED_ON if name in request.headers}
         response = web.StreamResponse()
         try:
-            url = URL(f"http://driver{path}", encoded=True)
-            async with client.get(url, headers=headers, allow_redirects=False) as answer:
+            async with await client.get(path, headers) as answer:
                 response.set_status(answer.status)
                 response.headers.update({n: answer.headers[n] for n in _PASSED_BACK if n in answer.headers})
+                # A UI with TLS takes this port for its own.
+                if (location := answer.headers.get("Location", "")).startswith(f"https://{request.host}/"):
+                    response.headers["Location"] = "http" + location.removeprefix("https")
                 await response.prepare(request)
                 async for chunk in answer.content.iter_any():
                     await response.write(chunk)
+        except ClientError as error:
+            raise web.HTTPBadGateway(text=str(error)) from None
         except (aiohttp.ClientError, OSError):
             if response.prepared:
                 raise asyncio.CancelledError from None
-            raise web.HTTPBadGateway(text=failure or f"There is no answer from {target}.") from None
+            raise web.HTTPBadGateway(text=f"There is no answer from {target}. {client.failure}") from None
         return response
 
+    await (await tunnel_to(session, target)).close()
     async with AsyncExitStack() as stack:
-        socket = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ui"))) / "s"
-        await stack.enter_async_context(port_forward(session, target, socket, note))
-        client = await stack.enter_async_context(
-            aiohttp.ClientSession(
-                connector=aiohttp.UnixConnector(str(socket)),
-                auto_decompress=False,
-                skip_auto_headers=("Accept-Encoding",),
-            )
-        )
-        application = web.Application(middlewares=[only_own_pages])
+        client = SparkUiClient(lambda port: tunnel_to(session, replace(target, port=port)), target.port)
+        stack.push_async_callback(client.close)
+        login = Login("spark-ui", "Open the Spark UI from the console.")
+        application = web.Application(middlewares=login.middlewares)
         application.router.add_get("/{path:.*}", relay)
         runner = web.AppRunner(application, access_log=None, handler_cancellation=True, shutdown_timeout=0.1)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         await web.TCPSite(runner, LOOPBACK, 0).start()
-        yield runner.addresses[0][1]
+        yield f"http://{LOOPBACK}:{runner.addresses[0][1]}/?token={login.token}"

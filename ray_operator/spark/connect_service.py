@@ -14,8 +14,8 @@ from ray_operator.model.wire import WireObject
 from ray_operator.spark import metadata
 from ray_operator.spark.conf import Conf
 from ray_operator.spark.connect import grpc_port
-from ray_operator.spark.driver import ui_port
 from ray_operator.spark.names import is_service_name
+from ray_operator.spark.web_ui import served_ui
 
 _ORIGIN = ("server", "service")
 # A merge patch that takes back what we set, and leaves what other controllers have added.
@@ -106,10 +106,11 @@ def _ports(spec: _Spec, conf: Conf) -> list[Manifest]:
     if spec.type not in ("", "ClusterIP"):
         # Spark's other ports must not be open outside the cluster unless the user lists them.
         return [grpc]
+    ui = served_ui(conf)
     return [
         _port("driver-rpc", 7078, conf.port("spark.driver.port", 7078)),
         _port("blockmanager", 7079, conf.port("spark.driver.blockManager.port", 7079)),
-        _port("web-ui", 4040, ui_port(conf)) | {"appProtocol": "http"},
+        _port("web-ui", 4040, ui.number) | {"appProtocol": "https" if ui.tls else "http"},
         grpc,
     ]
 

@@ -5,6 +5,7 @@ from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.spark import metadata, steps, versions
 from ray_operator.spark.conf_volumes import conf_volumes
 from ray_operator.spark.manifests import Attachment, BuildOptions
+from ray_operator.spark.monitoring import exporter_port
 from ray_operator.spark.submission import Submission
 
 
@@ -26,13 +27,7 @@ def driver_objects(run: Submission, driver_name: str, settings: BuildOptions) ->
 
 
 def _network_policy(run: Submission) -> Manifest:
-    """Lets only the run's own pods connect to its executors."""
-    monitoring = run.spec.monitoring
-    if monitoring and monitoring.prometheus and monitoring.expose_executor_metrics:
-        run.warn(
-            "spec.monitoring.exposeExecutorMetrics",
-            "Prometheus needs a NetworkPolicy that lets it in: Spark's admits only the run's own pods",
-        )
+    """Lets only the run's own pods connect to its executors, except on the port of their metrics."""
     ours = {labels.SPARK_APP_ID: run.names.application_id}
     if run.by_spark_submit:
         # It chooses Spark's application id later.
@@ -44,6 +39,9 @@ def _network_policy(run: Submission) -> Manifest:
         "podSelector": {"matchLabels": ours | {labels.SPARK_ROLE: "executor"}},
         "ingress": [{"from": [{"podSelector": {"matchLabels": ours}}]}],
     }
+    if port := exporter_port(run, "executor"):
+        # Nothing tells where Prometheus runs.
+        policy["spec"]["ingress"].append({"ports": [{"protocol": "TCP", "port": port}]})
     return policy
 
 

@@ -14,17 +14,19 @@ from ray_operator.model.spec.parse import field_path
 from ray_operator.spark import metadata, versions
 from ray_operator.spark.conf import K8S, Origin
 from ray_operator.spark.conf_pod import pod_labels
-from ray_operator.spark.driver import CONNECT_PORT_NAME, driver_ports, ui_port
+from ray_operator.spark.driver import CONNECT_PORT_NAME, driver_ports
 from ray_operator.spark.http_route import route_spec
 from ray_operator.spark.manifests import BuildOptions
 from ray_operator.spark.names import derived_name, is_dns_label
 from ray_operator.spark.submission import Submission
 from ray_operator.spark.submit_conf import driver_service_name
+from ray_operator.spark.web_ui import UiPort, served_ui
 
 _PLACEHOLDER = re.compile(r"\{\{\s*\$(appName|appNamespace|appId)\s*\}\}")
 _SERVICE_TYPES = ("ClusterIP", "NodePort", "LoadBalancer")
 _NO_OPTIONS = Exposure()
 _NOT_READY_KEY = f"{K8S}driver.service.publishNotReadyAddresses"
+_TLS_SETTING = "the operator's ingress_tls"
 _CLASS_ANNOTATION = "kubernetes.io/ingress.class"
 # Words that show another controller than ingress-nginx, in a class's name or an annotation's domain.
 _OTHER_CONTROLLERS = re.compile(
@@ -45,6 +47,8 @@ class ExposedPort:
     target_port: int
     ingress_name: str
     url: SplitResult | None
+    # Whether the driver speaks TLS there.
+    tls: bool
 
     @property
     def sub_path(self) -> str:
@@ -86,17 +90,18 @@ def headless_service(run: Submission) -> Manifest:
 def web_ui(run: Submission, settings: BuildOptions) -> ExposedPort | None:
     if not settings.enable_ui_service:
         return None
-    given, target, url_format = run.spec.spark_ui_options, ui_port(run.conf), settings.ingress_url_format
+    given, target, url_format = run.spec.spark_ui_options, served_ui(run.conf), settings.ingress_url_format
     options = given or _NO_OPTIONS
     return ExposedPort(
         options=options,
         origin=("sparkUIOptions",),
         service_name=derived_name(run.identity.name, "ui-svc"),
         port_name=options.service_port_name or "spark-driver-ui-port",
-        port=options.service_port or (4040 if given else target),
-        target_port=target,
+        port=options.service_port or (4040 if given else target.number),
+        target_port=target.number,
         ingress_name=derived_name(run.identity.name, "ui-ingress"),
         url=_url(run, url_format, "the operator's ingress_url_format") if url_format else None,
+        tls=target.tls,
     )
 
 
@@ -113,6 +118,7 @@ def driver_ingresses(run: Submission) -> list[ExposedPort]:
             url=_url(
                 run, options.ingress_url_format, field_path("driverIngressOptions", index, "ingressURLFormat")
             ),
+            tls=served_ui(run.conf) == UiPort(port, tls=True),
         )
         for index, options in enumerate(run.spec.driver_ingress_options)
         if (port := options.service_port)
@@ -146,10 +152,11 @@ def _service(run: Submission, exposed: ExposedPort) -> Manifest:
         metadata.user_labels(options.service_labels, *origin, "serviceLabels") | {labels.CREATED: "true"},
         metadata.user_annotations(options.service_annotations, *origin, "serviceAnnotations"),
     )
+    port = {"name": exposed.port_name, "port": exposed.port, "targetPort": exposed.target_port}
     service["spec"] = {
         "type": service_type,
         "selector": metadata.this_driver(run.identity),
-        "ports": [{"name": exposed.port_name, "port": exposed.port, "targetPort": exposed.target_port}],
+        "ports": [port | {"appProtocol": "https"} if exposed.tls else port],
     }
     return service
 
@@ -177,7 +184,10 @@ def _ingress(run: Submission, exposed: ExposedPort, url: SplitResult, settings: 
         "backend": {"service": {"name": exposed.service_name, "port": {"number": exposed.port}}},
     }
     ingress_class = annotations.get(_CLASS_ANNOTATION, settings.ingress_class_name)
-    if url.path and not _is_for_nginx(ingress_class, annotations):
+    is_for_nginx = _is_for_nginx(ingress_class, annotations)
+    if exposed.tls and is_for_nginx:
+        annotations.setdefault("nginx.ingress.kubernetes.io/backend-protocol", "HTTPS")
+    if url.path and not is_for_nginx:
         route |= {"path": exposed.sub_path or "/", "pathType": "Prefix"}
     elif exposed.sub_path:
         route["path"] = f"{exposed.sub_path}(/|$)(.*)"
@@ -190,7 +200,8 @@ def _ingress(run: Submission, exposed: ExposedPort, url: SplitResult, settings: 
     if ingress_class and ingress_class == settings.ingress_class_name:
         spec["ingressClassName"] = ingress_class
     if tls := options.ingress_tls or settings.ingress_tls:
-        spec["tls"] = msgspec.to_builtins(tls)
+        field = field_path(*exposed.origin, "ingressTLS") if options.ingress_tls else _TLS_SETTING
+        spec["tls"] = [_filled_tls(run, each, field) for each in msgspec.to_builtins(tls)]
     return metadata.run_object(Kind.INGRESS, exposed.ingress_name, run.identity, None, annotations) | {
         "spec": spec
     }
@@ -204,15 +215,30 @@ def _is_for_nginx(ingress_class: str, annotations: dict[str, str]) -> bool:
     return not any(map(_OTHER_CONTROLLERS.search, (ingress_class, *domains)))
 
 
-def _url(run: Submission, url_format: str, field: str) -> SplitResult:
+def _filled_tls(run: Submission, entry: Manifest, field: str) -> Manifest:
+    filled = dict(entry)
+    if hosts := entry.get("hosts"):
+        # In lower case, as the host of the ingress's rule is.
+        filled["hosts"] = [_filled(run, str(each), field).lower() for each in hosts]
+    if name := entry.get("secretName"):
+        filled["secretName"] = _filled(run, str(name), field)
+    return filled
+
+
+def _filled(run: Submission, pattern: str, field: str) -> str:
     values = {
         "appName": run.identity.name,
         "appNamespace": run.identity.namespace,
         "appId": run.names.application_id,
     }
-    text = _PLACEHOLDER.sub(lambda match: values[match[1]], url_format)
+    text = _PLACEHOLDER.sub(lambda match: values[match[1]], pattern)
     if "{{" in text:
         raise InvalidApplicationError(field, "may hold only {{$appName}}, {{$appNamespace}} and {{$appId}}")
+    return text
+
+
+def _url(run: Submission, url_format: str, field: str) -> SplitResult:
+    text = _filled(run, url_format, field)
     try:
         return urlsplit(text if "://" in text else f"http://{text}")
     except ValueError:
