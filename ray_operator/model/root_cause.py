@@ -66,7 +66,11 @@ class _Trace:
 _HEAD = 2000
 _EXCERPT_LINES = 10
 _CLASS = r"(?:[\w$]++\.)++[\w$]*?(?:Exception|Error|Throwable|Failure)[\w$]*+(?=:|\s*$)"
-_JAVA = re.compile(rf'(?:(?P<cause>Caused by: |: )|Exception in thread "(?P<thread>[^"]*+)" )?(?={_CLASS})')
+# Only a class's name gives away a stack trace that nothing introduces.
+_JAVA = re.compile(
+    r'(?:(?P<cause>Caused by: |: )|Exception in thread "(?P<thread>[^"]*+)" )(?=[\w$.]++(?::|$))'
+    rf"|(?={_CLASS})"
+)
 _PYTHON = re.compile(r"[A-Za-z_][\w.<>]*+(?::|\s*$)")
 _PYTHON_FRAME = re.compile(r' {2,4}File "[^"]*+", line \d')
 _TRACEBACK = "Traceback (most recent call last):"
