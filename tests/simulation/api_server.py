@@ -205,7 +205,8 @@ class ApiServer:
             case Verb.PATCH_STATUS:
                 return self.patch(old, {"status": body["status"]}, OPERATOR).json
             case Verb.LOG:
-                return self.log
+                lines = self.log.splitlines(keepends=True)[-int(call.params["tailLines"]) :]
+                return b"".join(lines)[: int(call.params["limitBytes"])]
             case Verb.RESIZE:
                 return self.patch(old, body, OPERATOR).json
             case Verb.PATCH:

@@ -15,9 +15,13 @@ from ray_operator.model.kinds import Kind
 from ray_operator.model.status import State
 
 _RENAMED = {
-    **{"blocked_by": "blockedBy", "last_reconcile": "lastReconcile", "history_url": "historyURL"},
-    **{"failed_attempt": "failedAttempt", "log_attempt": "logAttempt"},
-    **{"stack_trace": "stackTrace", "held_edit": "heldEdit"},
+    "blocked_by": "blockedBy",
+    "last_reconcile": "lastReconcile",
+    "history_url": "historyURL",
+    "failed_attempt": "failedAttempt",
+    "log_attempt": "logAttempt",
+    "stack_trace": "stackTrace",
+    "held_edit": "heldEdit",
 }
 
 
