@@ -80,7 +80,17 @@ class _Judge:
         # An executor belongs to one pod, which the SparkConnect may have outlived.
         if item.server_name and item.role != "executor":
             return self._of_server(item)
-        return self._of_run(item)
+        finding = self._of_run(item)
+        return Finding(item, Spared.OtherManager) if finding and self._is_delegated(item) else finding
+
+    def _is_delegated(self, item: Item) -> bool:
+        """What Spark made may lead to its application only through the driver."""
+        owners = (self._pods.get(each.uid) for each in item.owned_by(OwnerKind.POD))
+        drivers = (self._finished.get(key) for key in _run_keys(item))
+        applications = [self._application_of(each) for each in (item, *owners, *drivers) if each]
+        if item.spark_id:
+            applications.append(self._by_spark_id.get((item.namespace, item.spark_id)))
+        return any(each and each.delegated for each in applications)
 
     def _of_server(self, item: Item) -> Finding | None:
         """A server never ends by itself, so here a running pod is no sign of life. Its SparkConnect is."""

@@ -27,6 +27,7 @@ class Spared(Enum):
     Retained = "its driver is within its retention"
     OperatorRetains = "ray-operator decides how long its driver stays"
     ForeignOwner = "its driver belongs to another controller"
+    OtherManager = "its application is managed by another controller"
     ApplicationUnknown = "its application could not be read"
     ServerUnknown = "its SparkConnect could not be read"
     Terminating = "it is being deleted already"

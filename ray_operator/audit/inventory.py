@@ -87,6 +87,8 @@ class Summary(Struct, frozen=True, gc=False, kw_only=True):
     options: dict[str, str]
     # Whether this operator has written its status, and so deletes its driver in due course.
     ours: bool
+    # Whether spec.managedBy names another controller.
+    delegated: bool
 
 
 @dataclass(slots=True)
@@ -149,6 +151,7 @@ def summary_from(wire: WireObject) -> Summary:
         ended_at=status.termination_time.timestamp() if status.termination_time else 0.0,
         options=application.options,
         ours=bool(status.spec_hash),
+        delegated=bool(application.manager),
     )
 
 

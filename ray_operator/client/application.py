@@ -56,6 +56,8 @@ class SparkApplication:
     @property
     def problem(self) -> Problem | None:
         """Why it needs attention now, if it does."""
+        if self._stored.manager:
+            return None
         return problem_of(self.status, self._stored.created_at, time.time())
 
     @cached_property

@@ -13,6 +13,8 @@ def schedule_state(schedule: Schedule) -> str:
 
 
 def schedule_problem(schedule: Schedule, created_at: float, now: float) -> Problem | None:
+    if schedule.manager:
+        return None
     state, status = schedule_state(schedule), schedule.status
     if state == FAILED_VALIDATION:
         return Problem(

@@ -1,7 +1,6 @@
 """The applications that the user may list, kept current by one watch that all pages share."""
 
 import asyncio
-import time
 from collections.abc import Callable
 from contextlib import aclosing
 
@@ -10,7 +9,7 @@ import msgspec
 from ray_operator.client.application import SparkApplication, stored, wire_of
 from ray_operator.client.changes import Follower
 from ray_operator.client.errors import ClientError, UnavailableError
-from ray_operator.client.problems import Problem, problem_of
+from ray_operator.client.problems import Problem
 from ray_operator.client.session import Session
 from ray_operator.console.parts import STAGE_OF
 from ray_operator.kube.watch import Query
@@ -81,13 +80,13 @@ class Fleet:
         return self._follower.problem if self.synced else ""
 
     def entries(self, namespace: str = "") -> list[Entry]:
-        now, found = time.time(), []
+        found = []
         for each in self._entries.values():
             if namespace and each.namespace != namespace:
                 continue
             # A wait becomes a problem by lasting, with no event to say so.
             if each.problem is None and each.stage != "completed":
-                each.problem = problem_of(each.application.status, each.created_at, now)
+                each.problem = each.application.problem
                 each.words += f" {each.problem.reason.lower()}" if each.problem else ""
             found.append(each)
         return found

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from ray_operator.model import labels, memory, triggers
 from ray_operator.model.keys import Key, key_of
 from ray_operator.model.kinds import Kind
+from ray_operator.model.managers import other_manager
 from ray_operator.model.spec.base import STORED
 from ray_operator.model.spec.parse import first_fault
 from ray_operator.model.spec.schedule import ScheduleRules
@@ -57,6 +58,8 @@ class Schedule(Struct, frozen=True, kw_only=True):
     suspended: bool
     template: bytes
     status: ScheduleStatus
+    # The controller that its template names, if that is not this operator.
+    manager: str = ""
 
     @property
     def run_now_pending(self) -> str:
@@ -130,6 +133,7 @@ def schedule_from(wire: WireObject) -> Schedule:
         suspended=spec.get("suspend") is True,
         template=msgspec.json.encode(template),
         status=status,
+        manager=other_manager(template),
     )
 
 

@@ -272,3 +272,13 @@ def test_what_is_being_deleted_is_not_deleted_again(world):
     world.add(executor("a", run_labels("a")), deletionTimestamp=ago(0))
 
     assert world.reasons() == {"a-exec-1": Spared.Terminating}
+
+
+def test_g5_nothing_of_another_controllers_application_is_a_leak(world):
+    app, _ = kubeflow_job(world.add, "a", "COMPLETED", ended(9 * DAY), 9 * DAY)
+    leaks = world.leaks()
+
+    app["spec"]["managedBy"] = "kueue.x-k8s.io/multikueue"
+
+    assert leaks >= {"a-driver", "a-exec-1", "a-ui-svc", "spark-drv-a-conf-map"}
+    assert world.reasons() == dict.fromkeys(leaks, Spared.OtherManager)

@@ -12,6 +12,7 @@ from ray_operator.client.problems import Problem, problem_of
 from ray_operator.model import conditions
 from ray_operator.model.application import status_from
 from ray_operator.model.kinds import Kind
+from ray_operator.model.managers import is_ours
 from ray_operator.model.status import State
 
 _RENAMED = {
@@ -59,6 +60,8 @@ class ApplicationItem(Item):
         return max((each.timestamp() for each in times if each), default=self.created_at)
 
     def problem(self, now: float) -> Problem | None:
+        if not is_ours(self.wire):
+            return None
         return problem_of(self._status, self.created_at, now)
 
     def cells(self, now: float) -> tuple[str, ...]:

@@ -83,6 +83,8 @@ class ScheduleItem(Item):
         return "-" if isinstance(rules, str) else f"{rules.schedule} {rules.time_zone}".strip()
 
     def _why(self) -> str:
+        if self._schedule.manager:
+            return f"spec.template.managedBy leaves it to {self._schedule.manager}"
         if self.state == SUSPENDED:
             return "spec.suspend is true"
         if self._status.observed_generation not in (0, self.metadata.generation):
@@ -95,6 +97,8 @@ class ScheduleItem(Item):
 
     def _next(self) -> str:
         rules, due = self._schedule.rules, self._status.next_run
+        if self._schedule.manager:
+            return "no run from this operator"
         if self.state == SUSPENDED:
             return "no run on the clock until it is resumed; then one at once, if a time was missed"
         if self.state == FAILED_VALIDATION or isinstance(rules, str):

@@ -12,6 +12,7 @@ from ray_operator.model.application import application_from
 from ray_operator.model.crd import application_definition
 from ray_operator.model.keys import Key, key_of
 from ray_operator.model.kinds import EXECUTOR_SETS, Kind
+from ray_operator.model.managers import is_ours
 from ray_operator.model.schedule import owning_schedule, run_from
 from ray_operator.model.wire import WireObject
 
@@ -47,9 +48,9 @@ def controller(policy: Policy) -> Controller:
 
 
 def _route(wire: WireObject) -> Key | None:
-    """A schedule's run gets no actor while it is on hold, and so cannot start."""
+    """A schedule's run gets no actor while it is on hold, and so cannot start. Nor does another's."""
     metadata = wire.metadata
     held = (
         labels.HOLD_ANNOTATION in metadata.annotations and owning_schedule(metadata) and run_from(wire).hold
     )
-    return None if held else key_of(metadata)
+    return None if held or not is_ours(wire) else key_of(metadata)

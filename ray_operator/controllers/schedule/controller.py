@@ -6,7 +6,9 @@ from ray_operator.controllers.schedule.decide import decide
 from ray_operator.controllers.schedule.observed import ObservedSchedule
 from ray_operator.core.controller import Controller, Permission, Source
 from ray_operator.model.crd import schedule_definition
+from ray_operator.model.keys import key_of
 from ray_operator.model.kinds import Kind
+from ray_operator.model.managers import is_ours
 from ray_operator.model.schedule import owning_schedule, run_from, schedule_from
 
 
@@ -16,6 +18,7 @@ def controller(local_zone: str) -> Controller:
         schedule_from,
         partial(decide, local_zone=local_zone),
         ObservedSchedule,
+        lambda wire: key_of(wire.metadata) if is_ours(wire) else None,
         sources=(Source(Kind.APPLICATION, run_from, owning_schedule, may_move=True),),
         writes=(Permission(Kind.APPLICATION, ("create", "patch", "delete")),),
         definition=schedule_definition,

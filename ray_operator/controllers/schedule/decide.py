@@ -46,8 +46,11 @@ _FAILING = "a request keeps failing: "
 
 def decide(observed: ObservedSchedule, now: float, local_zone: str = "UTC") -> Plan:
     schedule = observed.resource
-    if schedule is None or schedule.deleting:
-        return Plan(finished=schedule is None)
+    # The runs of another controller's schedule give it an actor too.
+    if schedule is None or schedule.manager:
+        return Plan(finished=True)
+    if schedule.deleting:
+        return Plan()
     plan = _tell_of_failures(observed, schedule) or _decide(observed, schedule, now, local_zone)
     inherited = schedule.status.schedule_state and not schedule.status.observed_generation
     if inherited and not (plan.idle or observed.schema_verified):
