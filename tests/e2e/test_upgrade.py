@@ -61,7 +61,7 @@ def scene(release, kube, simulator, operators, proxy):
     scene = Scene(kube, release.namespace, simulator, operators.use(**release.settings), proxy)
     yield scene
     errors = scene.operator.logs(level="error")
-    for kind in (Kind.SCHEDULE, Kind.APPLICATION):
+    for kind in (Kind.SCHEDULE, Kind.CONNECT, Kind.POLICY, Kind.APPLICATION):
         kube.request("DELETE", kind.path(scene.namespace))
     scene.wait(lambda: not scene.objects(kinds=[Kind.APPLICATION]), "the release's finalizers to be dropped")
     scene.emptied()

@@ -3,15 +3,18 @@
 import json
 import lzma
 import re
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from tests.support.applications import merged, simulated
+from tests.upgrade.definitions import released_definitions
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
 _SERVER_CHOICE = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|10\.96\.\d+\.\d+")
+_WITH_STATUS = (Kind.POLICY, Kind.SCHEDULE, Kind.CONNECT, Kind.APPLICATION, Kind.POD)
 _GIVEN_METADATA = ("name", "namespace", "labels", "annotations", "finalizers", "ownerReferences")
 
 
@@ -24,6 +27,7 @@ class Release:
         text = _TIME.sub(lambda time: f"{datetime.fromisoformat(time[0]) + shift:%Y-%m-%dT%H:%M:%SZ}", text)
         heading, *self.objects = map(json.loads, text.splitlines())
         self.settings = heading["settings"]
+        self._has_definitions = "definitions" in heading
         self.namespace = self.objects[0]["metadata"]["namespace"]
         # The API server picks UIDs and service addresses, and they recur in labels, owners, files and status.
         self._replacements = {}
@@ -35,6 +39,10 @@ class Release:
 
     def load(self, kube):
         """No operator may be running."""
+        with released_definitions(kube) if self._has_definitions else nullcontext():
+            self._load(kube)
+
+    def _load(self, kube):
         kube.create_namespace(self.namespace)
         for stored in self.objects:
             self._create(kube, stored)
@@ -42,7 +50,7 @@ class Release:
         for stored in map(self._translated, self.objects):
             kind, metadata = Kind(stored["kind"]), stored["metadata"]
             where = (kind, self.namespace, metadata["name"])
-            if kind in (Kind.SCHEDULE, Kind.APPLICATION, Kind.POD) and "status" in stored:
+            if kind in _WITH_STATUS and "status" in stored:
                 written = kube.patch_status(*where, stored["status"])
                 versions[metadata["resourceVersion"]] = written["metadata"]["resourceVersion"]
             if kind is Kind.POD:
