@@ -171,7 +171,7 @@ def _owning_server(owners: Sequence[Owner]) -> str:
 
 
 def _finish(wire: WireObject) -> Finish | None:
-    phase, ending, _ = read_pod_state(wire.status)
+    phase, ending, _ = read_pod_state(wire.status, wire.spec)
     if ending is None:
         return None
     # Beside a live sidecar, only a driver's own container speaks for the pod, and only if it stays ended.

@@ -8,7 +8,7 @@ import msgspec
 from ray_operator.core.effects import Call, Effect, Lane, Verb, send
 from ray_operator.core.refusals import RefusedError, Severity, refused
 from ray_operator.model.application import control_from
-from ray_operator.model.errors import ApiError, InvalidApplicationError
+from ray_operator.model.errors import ApiError, InvalidApplicationError, OverLimitError
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.policy import SparkPolicy, lowest_first
 from ray_operator.model.records import Record
@@ -52,7 +52,8 @@ def invalid(error: InvalidApplicationError) -> RefusedError:
     if error.field.startswith(f"spec.{spark_config_map.FIELD}["):
         # An edit of the ConfigMap mends this, and would not rerun a failed application.
         return RefusedError(Severity.BLOCKED, "ConfigMapInvalid", str(error))
-    return RefusedError(Severity.INVALID, "Invalid", str(error))
+    reason = "OverLimit" if isinstance(error, OverLimitError) else "Invalid"
+    return RefusedError(Severity.INVALID, reason, str(error))
 
 
 def dry_run(namespace: str, probe: Probe, lane: Lane = Lane.SUBMIT) -> Effect[ApiError | None]:

@@ -35,6 +35,8 @@ class Objects:
         self.executors_changed = True
         self.watch_gap: WatchGap | None = None
         self.driver_read_at = 0.0
+        # When we first saw that a driver had ended. Its node's clock may be wrong.
+        self.driver_ended_at = 0.0
         # When an object last began to go, or went.
         self.deletion_moved_at = 0.0
         # UIDs. These two are dictionaries, because an empty set takes three times the memory.
@@ -166,6 +168,8 @@ class Objects:
             self.executors_changed = True
         else:
             self.others[name] = record
+            if record.ending and not (known and known.ending):
+                self.driver_ended_at = now
 
     def _drop(self, record: Record) -> None:
         if record.role is Role.EXECUTOR:

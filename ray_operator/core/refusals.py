@@ -76,7 +76,8 @@ def refused(error: ApiError, doing: str) -> RefusedError:
     for reason, wait in WAITS.items():
         if any(words in error.message for words in wait.signs):
             return RefusedError(Severity.BLOCKED, reason, message)
-    return RefusedError(Severity.REJECTED, "Rejected", message)
+    no_account = "error looking up service account" in error.message and "not found" in error.message
+    return RefusedError(Severity.REJECTED, "ServiceAccountMissing" if no_account else "Rejected", message)
 
 
 def name_taken(object_name: ObjectName, holder: WireObject | None) -> RefusedError:

@@ -9,14 +9,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
-from ray_operator.controllers.application.submission import SUBMISSION_ERROR
 from ray_operator.engine.router import Entry
 from ray_operator.metrics import measures
 from ray_operator.metrics.measures import LabelSets, LabelValues, Samples, prometheus_name
 from ray_operator.metrics.namespaces import NamespaceMetrics
 from ray_operator.model import conditions
 from ray_operator.model.application import Application
-from ray_operator.model.status import MORE_MEMORY, REPEATED, ExecutorCounts, State, Status
+from ray_operator.model.earlier_verdicts import with_verdicts
+from ray_operator.model.status import MORE_MEMORY, REPEATED, SUBMISSION_FAILED, ExecutorCounts, State, Status
 
 _MISSING_LABEL = "Unknown"
 _STATE_CONDITIONS = (conditions.SUBMITTED, conditions.RUNNING, conditions.FINISHED, conditions.SUSPENDED)
@@ -143,9 +143,8 @@ class ApplicationMetrics:
 
 def _is_refused(status: Status) -> bool:
     """An invalid spec goes straight to FAILED, and is a failed submission all the same."""
-    return status.state is State.SUBMISSION_FAILED or (
-        status.state is State.FAILED and status.application_state.error_message.startswith(SUBMISSION_ERROR)
-    )
+    failed = with_verdicts(status).last_failed if status.state is State.FAILED else None
+    return status.state is State.SUBMISSION_FAILED or bool(failed and failed.outcome == SUBMISSION_FAILED)
 
 
 def _executors(status: Status) -> ExecutorCounts:

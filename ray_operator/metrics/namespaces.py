@@ -6,7 +6,7 @@ from ray_operator.metrics import measures
 from ray_operator.metrics.measures import LabelSets, Samples
 from ray_operator.model import conditions
 from ray_operator.model.application import Application
-from ray_operator.model.reasons import FAILURE_REASONS, failure_reason, wait_reason
+from ray_operator.model.reasons import FAILURE_REASONS, as_failure, wait_reason
 from ray_operator.model.status import Condition, State, Status
 from ray_operator.model.usage import GIB, requested
 
@@ -25,8 +25,8 @@ class NamespaceMetrics:
         after, namespace = application.status, self._label(application)
         self._counted_until = self._counted_until or now
         if after.state in _FAILED and not (before.state in _FAILED and before.run_number == after.run_number):
-            reason = failure_reason(after.application_state.error_message)
-            self._totals.add(measures.FAILURES, (*namespace, reason))
+            reason = as_failure(after.last_failed.cause if after.last_failed else "")
+            self._totals.add(measures.FAILURES, (*namespace, reason.value))
         was, still = _wait(before), _wait(after)
         if was and was.reason == _QUEUED and not (still and still.reason == _QUEUED):
             self._totals.observe(measures.QUEUE_WAIT, namespace, now - was.last_transition_time.timestamp())
@@ -61,7 +61,7 @@ class NamespaceMetrics:
             for measure in (measures.CORE_SECONDS, measures.MEMORY_SECONDS, measures.QUEUE_WAIT):
                 self._totals.add(measure, namespace, 0)
             for reason in FAILURE_REASONS:
-                self._totals.add(measures.FAILURES, (*namespace, reason), 0)
+                self._totals.add(measures.FAILURES, (*namespace, reason.value), 0)
         return namespace
 
 

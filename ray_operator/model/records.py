@@ -6,8 +6,10 @@ from sys import intern
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ray_operator.model import labels
+from ray_operator.model.disruptions import Disruption
 from ray_operator.model.kinds import EXECUTOR_SETS, POD_GROUPS, UNWATCHED_KINDS, Kind, Manifest
 from ray_operator.model.pod_state import (
     Ending,
@@ -89,7 +91,7 @@ class Record(Struct, gc=False, array_like=True, kw_only=True):
     # Whether the delete came before the Spark process ended, so that its exit code is no verdict.
     interrupted: bool = False
     # Why the cluster is stopping a pod that has no ending yet.
-    disruption: str = ""
+    disruption: Disruption | None = None
     # Only of a pod that has failed.
     node: str = ""
     executor_id: int = 0
@@ -114,6 +116,11 @@ class Record(Struct, gc=False, array_like=True, kw_only=True):
         elif previous.deletion and self.ending and self.deletion:
             ended_at = self.ending.at
             self.interrupted = ended_at is None or ended_at >= self.deletion.requested_at
+        if previous.ending and previous.ending.final:
+            # Whatever stops the pod from now on finds Spark gone.
+            self.ending = previous.ending
+        elif self.ending and self.ending.started is None:
+            self.ending = replace(self.ending, started=previous.phase != "Pending")
 
 
 class _ServiceSpec(Wire, gc=False):
@@ -181,7 +188,7 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
             ends_at - metadata.deletion_grace_period_seconds, ends_at, metadata.finalizers
         )
     if kind is _POD:
-        record.phase, record.ending, record.obstacle = read_pod_state(wire.status)
+        record.phase, record.ending, record.obstacle = read_pod_state(wire.status, wire.spec)
         if record.deletion and record.ending:
             record.interrupted = _was_interrupted(record.ending, record.deletion)
         elif record.deletion:

@@ -176,6 +176,13 @@ class ControlPlane:
         self.stop_api_server()
         self.start_api_server()
 
+    def forget_history(self) -> None:
+        """Leaves no earlier version of any object to read, as happens by itself after some minutes."""
+        version = self.client.request("GET", "/api/v1/namespaces")["metadata"]["resourceVersion"]
+        self._etcdctl(f"--endpoints={self._etcd_url}", "compaction", version)
+        # Its cache has a history too.
+        self.restart_api_server()
+
     def save_snapshot(self, file: Path) -> None:
         self._etcdctl(f"--endpoints={self._etcd_url}", "snapshot", "save", str(file))
 

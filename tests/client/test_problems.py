@@ -6,10 +6,10 @@ import pytest
 from msgspec.structs import replace
 
 from ray_operator.client.problems import PATIENCE, problem_of
-from ray_operator.model.status import NO_STATUS, ApplicationState, Condition, State
+from ray_operator.model.reasons import FAILURE_REASONS, STABLE_AFTER
+from ray_operator.model.status import NO_STATUS, ApplicationState, Attempt, Condition, State
 
 THEN = 1_800_000_000
-EXIT = "driver container failed with ExitCode: "
 
 
 def status(state, error="", **holding):
@@ -28,25 +28,34 @@ def reason(of, after=0):
     return problem and problem.reason
 
 
-@pytest.mark.parametrize(
-    ("message", "expected"),
-    [
-        (EXIT + "1, Reason: Error", "DriverError"),
-        (EXIT + "137, Reason: OOMKilled; out of memory: raise", "OutOfMemory"),
-        (EXIT + "52, Reason: Error", "OutOfMemory"),
-        (EXIT + "143, Reason: Error; the pod was evicted (Evicted: low on memory)", "Evicted"),
-        ("driver pod not found", "DriverDeleted"),
-        ("failed to run spark-submit: spec.image: is required", "InvalidSpec"),
-        ("failed to run spark-submit: admission webhook denied the request", "SubmissionFailed"),
-        ("driver pod a did not start within 15m (driver_start_timeout)", "StartTimeout"),
-        ("driver pod a did not start within 15m: its image cannot be pulled", "ImagePullBackOff"),
-        ("the run did not end within 1h (run_timeout)", "RunTimeout"),
-        ("what some other operator wrote", "Other"),
-    ],
-)
-def test_a_failure_is_named_by_its_root_cause_whether_or_not_a_retry_follows(message, expected):
-    assert reason(status("FAILED", message)) == expected
-    assert reason(status("FAILING", message, Waiting="RetryBackOff")) == expected
+def after_failure(state, cause, failures=1, **holding):
+    then = datetime.fromtimestamp(THEN, UTC)
+    failed = Attempt(number=1, submission_id="s", start_time=then, outcome="Failed", cause=cause)
+    return replace(
+        status(state, "driver pod not found", **holding),
+        attempt_history=(failed,),
+        consecutive_failures=failures,
+        last_submission_attempt_time=then,
+    )
+
+
+@pytest.mark.parametrize("cause", FAILURE_REASONS)
+def test_g12_a_failure_has_its_stored_reason_whatever_its_message_says(cause):
+    assert reason(after_failure("FAILED", cause)) == cause
+    assert reason(after_failure("FAILING", cause, Waiting="RetryBackOff")) == cause
+
+
+def test_a_failure_has_a_reason_whoever_wrote_it():
+    assert reason(after_failure("FAILED", "OfALaterRelease")) == "Other"
+    assert reason(replace(after_failure("FAILED", ""), attempt_history=())) == "DriverDeleted"
+
+
+@pytest.mark.parametrize("state", ["PENDING_RERUN", "SUBMITTED", "RUNNING"])
+def test_g12_a_job_that_crashed_is_a_problem_until_it_has_been_stable(state):
+    assert reason(after_failure(state, "OutOfMemory"), STABLE_AFTER - 1) == "OutOfMemory"
+    assert reason(after_failure("RUNNING", "OutOfMemory"), STABLE_AFTER) is None
+    # A rerun, an edit or a success has ended the streak.
+    assert reason(after_failure(state, "OutOfMemory", failures=0)) is None
 
 
 def test_an_obstacle_counts_at_once_and_an_ordinary_wait_only_when_it_lasts():

@@ -10,7 +10,6 @@ from types import SimpleNamespace
 import msgspec
 import pytest
 
-from ray_operator.controllers.application.submission import SUBMISSION_ERROR
 from ray_operator.controllers.registry import declared
 from ray_operator.core.policy import Policy
 from ray_operator.engine.feeds import ResourceFeed
@@ -152,12 +151,13 @@ def test_recoveries_are_counted_with_their_outcome():
 
 
 def test_each_failed_submission_counts_once():
-    shard, error = LocalShard(), SUBMISSION_ERROR + "refused"
+    shard = LocalShard()
+    refused = [{"number": 1, "submissionID": "1", "startTime": ago(1), "outcome": "SubmissionFailed"}]
     shard.see("retried", "")
     for state, attempt in [("SUBMISSION_FAILED", "1")] * 2 + [("SUBMISSION_FAILED", "2"), ("FAILED", "2")]:
-        shard.see("retried", state, error=error, submissionID=attempt)
+        shard.see("retried", state, attemptHistory=refused, submissionID=attempt)
     shard.see("invalid", "")
-    shard.see("invalid", "FAILED", error=error, submissionID="1")
+    shard.see("invalid", "FAILED", attemptHistory=refused, submissionID="1")
 
     value = scraper(shard)()
 

@@ -51,17 +51,18 @@ def series(samples, measure):
 
 def test_each_failed_attempt_counts_once_under_its_reason():
     metrics = NamespaceMetrics(totals := Samples())
-    refused, killed = (
-        "failed to run spark-submit: denied",
-        "driver container failed with ExitCode: 52, Reason:",
-    )
+
+    def failed(state, number, cause):
+        attempt = {"number": number, "submissionID": "s", "startTime": at(0), "outcome": "Failed"}
+        return application(state, "any words", runNumber=number, attemptHistory=[attempt | {"cause": cause}])
+
     versions = [
         application(""),
-        application("SUBMISSION_FAILED", refused, runNumber=1),
-        application("SUBMISSION_FAILED", refused, runNumber=2),
+        failed("SUBMISSION_FAILED", 1, "SubmissionFailed"),
+        failed("SUBMISSION_FAILED", 2, "SubmissionFailed"),
         application("RUNNING", runNumber=3),
-        application("FAILING", killed, runNumber=3),
-        application("FAILED", killed, runNumber=3),
+        failed("FAILING", 3, "OutOfMemory"),
+        failed("FAILED", 3, "OutOfMemory"),
     ]
     for before, after in pairwise(versions):
         metrics.changed(before.status, after, START)

@@ -133,6 +133,8 @@ class ApiServer:
         self.log = b"the log of any pod\n"
         # What the web UI of any pod lists as its jobs and its queries.
         self.work: dict[str, list[Manifest]] = {"jobs": [], "sql": []}
+        # Versions before this one can no longer be listed.
+        self.compacted = 0
         self._clock = clock
         self._uids = itertools.count(1)
 
@@ -178,6 +180,8 @@ class ApiServer:
         for admit in self.admission:
             admit(call)
         body = msgspec.json.decode(call.body) if call.body else {}
+        if call.verb is Verb.LIST and "metadata.name=" in call.params.get("fieldSelector", ""):
+            return msgspec.json.encode(self._list_by_name(call))
         if call.verb is Verb.LIST:
             about = call.params.get("fieldSelector", "").removeprefix("involvedObject.uid=")
             items = [
@@ -217,6 +221,15 @@ class ApiServer:
                 deleted = self.delete(old, OPERATOR, grace=body.get("gracePeriodSeconds", GRACE_SECONDS))
                 return deleted.json if old.kind is Kind.POD or deleted.finalizers else b'{"kind":"Status"}'
         return old.json
+
+    def _list_by_name(self, call: Call) -> Manifest:
+        wanted = call.kind, call.params["fieldSelector"].removeprefix("metadata.name=")
+        version = int(call.params.get("resourceVersion", len(self.changes)))
+        if version < self.compacted:
+            raise ApiError(410, "The resourceVersion for the provided list is too old.")
+        history = [each for each in self.changes[:version] if (each.new.kind, each.new.name) == wanted]
+        items = [each.new.body for each in history[-1:] if not each.removed]
+        return {"metadata": {"resourceVersion": str(version)}, "items": items}
 
     def web_ui(self, page: str) -> bytes:
         return msgspec.json.encode(self.work.get(page.rpartition("/")[2], [{"id": "spark-1"}]))

@@ -17,6 +17,7 @@ from tests.simulation.cluster import is_driver, is_executor
 from tests.simulation.store import Store
 
 FINAL = ("COMPLETED", "FAILED")
+_OWN_ENDS = ("DriverError", "DriverForbidden", "InitContainerFailed", "OutOfMemory", "OutOfDisk", "Evicted")
 FOLLOWED = ("SUBMITTED", "RUNNING")
 
 
@@ -26,10 +27,8 @@ def recorded_driver(application: Stored) -> str | None:
 
 def _missed_a_deadline(application: Stored) -> bool:
     """Then its pods are removed, even if the driver happens to end at that moment."""
-    message = application.status["applicationState"].get("errorMessage", "")
-    return application.state == "FAILED" and any(
-        each in message for each in ("_timeout)", "force_delete_after)")
-    )
+    last = application.status.get("attemptHistory", [{}])[-1]
+    return application.state == "FAILED" and last.get("cause") not in _OWN_ENDS
 
 
 def _what_runs(application: Stored) -> Manifest:

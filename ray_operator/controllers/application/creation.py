@@ -213,11 +213,15 @@ def _hand_over(
         # A JVM is too dear a way to learn that the name is taken.
         if holder := (yield from observed.read_object(name)):
             raise (yield from _taken(observed, name, holder))
+    except ApiError as error:
+        raise refused(error, f"cannot read pod {name[1]}") from None
+    try:
         return (yield from spark_submit(observed, run, identity))
     except ApiError as error:
         if error.message == NO_FREE_SLOT:
             raise RefusedError(Severity.BLOCKED, "SparkSubmitBusy", NO_FREE_SLOT) from None
-        raise refused(error, "spark-submit") from None
+        # Kubeflow's words for the same.
+        raise refused(error, "failed to run spark-submit") from None
 
 
 def _build(inputs: RunInputs, ticket: Ticket | None) -> Effect[RunManifests]:

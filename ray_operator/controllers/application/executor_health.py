@@ -7,7 +7,6 @@ from ray_operator.core.diagnosis import describe_ending, describe_obstacle
 from ray_operator.model import conditions
 from ray_operator.model.records import Record
 from ray_operator.model.status import ExecutorCounts, ExecutorHealth, State
-from ray_operator.spark.refusals import EXECUTORS_REFUSED
 
 _STEADY_AFTER = 60.0
 _TROUBLE_LASTS = 600.0
@@ -18,7 +17,7 @@ def note_executor_health(
     step: ApplicationStep, before: ExecutorCounts, after: ExecutorCounts, failed: Record | None
 ) -> None:
     health = step.status.executor_health or _WELL
-    since, obstacle = None, ""
+    since, obstacle, refused = None, "", False
     if step.status.state is State.RUNNING:
         if failed:
             cause = f"{failed.name}: {describe_ending(failed)}"
@@ -29,8 +28,10 @@ def note_executor_health(
             since = health.none_running_since
         scaled_to_zero = after.completed and not (after.pending or failing or since)
         if not (after.running or scaled_to_zero):
-            since, obstacle = since or step.timestamp, _obstacle(step, health.obstacle)
-    health = replace(health, none_running_since=since, obstacle=obstacle)
+            # No pod shows a refusal, so it stands until the next dry run.
+            refused = health.refused and not has_executor_pods(step)
+            since, obstacle = since or step.timestamp, health.obstacle if refused else _obstacle(step)
+    health = replace(health, none_running_since=since, obstacle=obstacle, refused=refused)
     step.update(executor_health=None if health == _WELL else health)
 
 
@@ -40,7 +41,7 @@ def report_executor_trouble(step: ApplicationStep) -> None:
     if status.state is State.RUNNING:
         health = status.executor_health or _WELL
         failed_at = health.last_failure_time
-        if health.obstacle.startswith(EXECUTORS_REFUSED):
+        if health.refused:
             reason, message = "ExecutorsRefused", health.obstacle
         elif health.obstacle:
             reason, message = "ExecutorsPending", health.obstacle
@@ -61,10 +62,7 @@ def has_executor_pods(step: ApplicationStep) -> bool:
     return any(not (pod.ending or pod.deletion) for pod in step.objects.executors.values())
 
 
-def _obstacle(step: ApplicationStep, stored: str) -> str:
-    if not has_executor_pods(step):
-        # No pod shows a refusal, so it stands until the next dry run.
-        return stored if stored.startswith(EXECUTORS_REFUSED) else ""
+def _obstacle(step: ApplicationStep) -> str:
     for pod in step.objects.executors.values():
         if pod.obstacle and not pod.deletion:
             return f"executor {pod.name} cannot start: {describe_obstacle(pod.obstacle)}"

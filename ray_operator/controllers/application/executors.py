@@ -4,12 +4,14 @@ from collections import Counter
 from itertools import chain
 
 from ray_operator.controllers.application.executor_health import note_executor_health
+from ray_operator.controllers.application.shortages import MEMORY
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.diagnosis import describe_ending
 from ray_operator.core.objects import Objects
-from ray_operator.model import causes
+from ray_operator.model.causes import cause_of, disruption_of
 from ray_operator.model.durations import moment
 from ray_operator.model.pod_state import Ending
+from ray_operator.model.reasons import Reason
 from ray_operator.model.records import Record
 from ray_operator.model.status import ExecutorCounts, ExecutorFailure, State, Status
 
@@ -86,23 +88,30 @@ def _note_ends(step: ApplicationStep, pods: list[Record], count: int) -> None:
     """`count` includes those whose pods went unseen."""
     if not count:
         return
-    ends = Counter(step.status.executor_ends) + Counter({causes.STOPPED: count - len(pods)})
+    ends = Counter(step.status.executor_ends) + Counter({Reason.STOPPED.value: count - len(pods)})
     failures = []
     for pod in pods:
-        ends[cause := causes.cause_of(pod)] += 1
-        if cause not in (causes.COMPLETED, causes.STOPPED):
-            ending = pod.ending or Ending(None, disruption=pod.disruption)
+        cause = cause_of(pod)
+        # These are an attempt's words for a fault in the pod's own spec.
+        cause = Reason.ERROR if cause in (Reason.RUN_TIMEOUT, Reason.SUBMISSION_FAILED) else cause
+        ends[cause.value] += 1
+        if cause not in (Reason.COMPLETED, Reason.STOPPED):
+            ending, disruption = pod.ending or Ending(None), disruption_of(pod)
             failure = ExecutorFailure(
                 name=pod.name,
-                cause=cause,
+                cause=cause.value,
                 exit_code=ending.exit_code,
-                reason=(ending.disruption or ending.reason)[:_LONGEST_REASON],
+                reason=((disruption and disruption.words) or ending.reason)[:_LONGEST_REASON],
                 node=pod.node,
                 time=moment(min(ending.at or step.now, int(step.now))) or step.timestamp,
             )
             failures.append(failure)
     latest = sorted((*step.status.executor_failures, *failures), key=lambda each: each.time.timestamp())
-    step.update(executor_ends=dict(ends), executor_failures=tuple(latest[-_KEPT_FAILURES:]))
+    kept = latest[-_KEPT_FAILURES:]
+    # One that ran out of memory may have caused all the later ones, and the verdict needs it.
+    if (short := [each for each in latest if each.cause in MEMORY]) and short[-1] not in kept:
+        kept[0] = short[-1]
+    step.update(executor_ends=dict(ends), executor_failures=tuple(kept))
 
 
 def _reuses_a_name(pod: Record, objects: Objects, counts: ExecutorCounts, ending: str | None) -> bool:
@@ -124,9 +133,9 @@ def _ending_of_live_executors(state: State) -> str | None:
 
 def _state_of(pod: Record, was: str | None, exists: bool, ending: str | None) -> str | None:
     """None for an executor that was withdrawn before it ran: Kueue would count COMPLETED as ready."""
-    if pod.ending:
-        crashed = pod.ending.exit_code != 0 and not pod.interrupted
-        return FAILED if crashed or pod.ending.disruption else COMPLETED
+    # Until its ending is final, the kubelet may yet say that it evicted the pod.
+    if pod.ending and (pod.ending.final or pod.deletion or ending or not exists):
+        return COMPLETED if cause_of(pod) in (Reason.COMPLETED, Reason.STOPPED) else FAILED
     if exists and not pod.deletion and not ending:
         return _LIVE.get(pod.phase, UNKNOWN)
     if pod.phase == "Pending" and was != RUNNING:

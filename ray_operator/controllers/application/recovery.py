@@ -5,26 +5,20 @@ Both are opt-in. Each is granted in a status write while the run is FAILING, so 
 
 from msgspec.structs import replace
 
-from ray_operator.controllers.application.evidence import read_log
 from ray_operator.controllers.application.growth import Growth, grow
 from ray_operator.controllers.application.inputs import bare_inputs_of, learnt_memory
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.shortages import shortage_of
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.tickets import caps_on
 from ray_operator.core.effects import Effect
 from ray_operator.core.policy import Policy
 from ray_operator.core.refusals import RefusedError, Severity
-from ray_operator.model import causes
 from ray_operator.model.application import Application
 from ray_operator.model.errors import ApiError, InvalidApplicationError
 from ray_operator.model.quota import Quota
-from ray_operator.model.records import Record
+from ray_operator.model.reasons import DISRUPTIONS
 from ray_operator.model.run import RunIdentity
-from ray_operator.model.status import MORE_MEMORY, REPEATED, Attempt, Recovery, State, Status
-
-# A stack trace and Spark's shutdown may follow the error.
-_LOG_LINES = 600
+from ray_operator.model.status import MORE_MEMORY, REPEATED, Attempt, Recovery, Shortage, State, Status
 
 
 def extra_attempts(status: Status) -> int:
@@ -41,12 +35,12 @@ def consider_recovery(step: ApplicationStep) -> bool:
     attempt, policy, so_far = _failed_attempt(step.status), step.policy, step.status.recovery or Recovery()
     if attempt is None or attempt.remedy or "recovery" in policy.unstored_fields:
         return True
-    if attempt.cause in causes.DISRUPTIONS:
+    if attempt.cause in DISRUPTIONS:
         if (used := so_far.disruption_retries + 1) <= policy.disruption_retries:
             words = f"the driver was disrupted; retry {used} of {policy.disruption_retries}"
             _grant(step, REPEATED, words, replace(so_far, disruption_retries=used))
         return True
-    if (used := so_far.oom_retries + 1) > policy.oom_retries:
+    if not attempt.shortage or (used := so_far.oom_retries + 1) > policy.oom_retries:
         return True
     number, growth = step.observed.evidence.growth
     if number != attempt.number:
@@ -54,7 +48,7 @@ def consider_recovery(step: ApplicationStep) -> bool:
             # Its limits cannot be read, and a typo there must not cost the retry.
             step.wait_for("PolicyInvalid", f"{broken} is invalid: {broken.problem}")
             return False
-        step.do(_examine(step.observed, step.application, step.driver(), policy))
+        step.do(_examine(step.observed, step.application, attempt.shortage, policy))
         return False
     if growth and growth.memory:
         words = f"{growth.words}; retry {used} of {policy.oom_retries}"
@@ -89,24 +83,20 @@ def _note(step: ApplicationStep, kind: str, words: str) -> None:
 
 
 def _examine(
-    observed: ObservedApplication, application: Application, driver: Record | None, policy: Policy
+    observed: ObservedApplication, application: Application, shortage: Shortage, policy: Policy
 ) -> Effect[None]:
-    status, growth = application.status, None
-    log = (yield from read_log(observed, driver, _LOG_LINES)) if driver and driver.phase != "Pending" else ""
-    if shortage := shortage_of(status, log):
-        identity = RunIdentity(
-            *application.key, status.run_number, status.submission_id, application.spec_hash
-        )
-        policies, caps = observed.spark_policies, caps_on(observed, application)
-        quotas = [each for each in observed.rules.values() if isinstance(each, Quota)]
-        try:
-            plain = yield from bare_inputs_of(observed, application, identity, policies)
-            learnt, most = learnt_memory(application), policy.oom_max_memory
-            growth = grow(plain, policies, learnt, shortage, most, caps, quotas, policy.min_executors)
-        except RefusedError as error:
-            if error.severity is Severity.PASSING:
-                raise ApiError(503, error.message) from None
-            growth = Growth(None, f"its memory cannot be raised: {error.message}")
-        except InvalidApplicationError as error:
-            growth = Growth(None, f"its memory cannot be raised: {error}")
+    status = application.status
+    identity = RunIdentity(*application.key, status.run_number, status.submission_id, application.spec_hash)
+    policies, caps = observed.spark_policies, caps_on(observed, application)
+    quotas = [each for each in observed.rules.values() if isinstance(each, Quota)]
+    try:
+        plain = yield from bare_inputs_of(observed, application, identity, policies)
+        learnt, most = learnt_memory(application), policy.oom_max_memory
+        growth = grow(plain, policies, learnt, shortage, most, caps, quotas, policy.min_executors)
+    except RefusedError as error:
+        if error.severity is Severity.PASSING:
+            raise ApiError(503, error.message) from None
+        growth = Growth(None, f"its memory cannot be raised: {error.message}")
+    except InvalidApplicationError as error:
+        growth = Growth(None, f"its memory cannot be raised: {error}")
     observed.evidence.growth = status.run_number, growth

@@ -1,6 +1,6 @@
 """The scratch pad of one decision: it collects a status, effects and a wake-up."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,9 +12,17 @@ from ray_operator.core.refusals import Refusal
 from ray_operator.model import conditions, connect, labels
 from ray_operator.model.application import Application
 from ray_operator.model.conditions import with_condition
+from ray_operator.model.earlier_verdicts import with_verdicts
 from ray_operator.model.kinds import Kind
+from ray_operator.model.reasons import Reason
 from ray_operator.model.records import ObjectName, Origin, Record
-from ray_operator.model.status import ApplicationState, Condition, DriverInfo, State
+from ray_operator.model.status import ApplicationState, Condition, DriverInfo, Shortage, State
+
+
+class Verdict(NamedTuple):
+    reason: Reason
+    shortage: Shortage | None = None
+    never_started: bool = False
 
 
 class ApplicationStep(Step):
@@ -23,7 +31,7 @@ class ApplicationStep(Step):
         self.application = application
         self.observed = observed
         self.objects = observed.objects
-        self.status = application.status
+        self.status = with_verdicts(application.status)
         self.control = control_under(application)
         self.policy, self.option_problems = observed.policy.overridden(options_of(observed, application))
         self.option_problems += [
@@ -31,8 +39,8 @@ class ApplicationStep(Step):
             for name in (connect.TOKEN, connect.IDLE_TIMEOUT, connect.CONNECT_FROM)
             if name in application.options
         ]
-        # Why the driver ended, if this step finds that the run has failed.
-        self.cause = ""
+        # If this step finds that the attempt has failed.
+        self.verdict: Verdict | None = None
 
     @property
     def driver_name(self) -> ObjectName:

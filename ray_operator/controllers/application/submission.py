@@ -15,20 +15,19 @@ from ray_operator.controllers.application.deadlines import missed_deadline_to_cr
 from ray_operator.controllers.application.finalizer import add_finalizer
 from ray_operator.controllers.application.inputs import applied, learnt_memory
 from ray_operator.controllers.application.restores import wait_after_restore
-from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.controllers.application.step import ApplicationStep, Verdict
 from ray_operator.controllers.application.tickets import wait_in_queue
 from ray_operator.controllers.application.unwatched import recorded_names
+from ray_operator.core.creation import invalid
 from ray_operator.core.observed import QUIET_FAILURES
 from ray_operator.core.plan import some
 from ray_operator.core.refusals import WAITS, Refusal, Severity, Wait
 from ray_operator.core.teardown import leftovers
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import POD_GROUPS
+from ray_operator.model.reasons import Reason, as_failure
 from ray_operator.model.records import Record, name_of
 from ray_operator.model.status import Recovery, Run, State
-
-# Clients of the Kubeflow operator match on these words.
-SUBMISSION_ERROR = "failed to run spark-submit: "
 
 _MOST_WARNINGS = 10
 
@@ -53,13 +52,13 @@ def submit(step: ApplicationStep) -> None:
     if unrecorded:
         _record(step, unrecorded)
     elif refusal and refusal.severity in (Severity.INVALID, Severity.REJECTED):
-        _refuse(step, refusal.message, final=refusal.severity is Severity.INVALID)
+        _refuse(step, refusal.reason, refusal.message, final=refusal.severity is Severity.INVALID)
     elif wait_in_queue(step):
         if step.waiting and (missed := missed_deadline_to_create(step, *step.waiting)):
-            step.waiting = None
-            _refuse(step, f"the run was not admitted {missed}", final=False)
+            reason, step.waiting = step.waiting[0], None
+            _refuse(step, reason, f"the run was not admitted {missed}", final=False)
     elif refusal and (missed := missed_deadline_to_create(step, refusal.reason, refusal.message)):
-        _refuse(step, f"the driver was not created {missed}", final=False)
+        _refuse(step, refusal.reason, f"the driver was not created {missed}", final=False)
     else:
         if _may_create(step, refusal):
             step.do(create_driver(step.observed, application, number), f"submit the driver of run {number}")
@@ -82,7 +81,7 @@ def provision(step: ApplicationStep, driver: Record) -> None:
         if status.state is State.SUBMITTED:
             # The driver never started, so this was no execution.
             step.update(execution_attempts=status.execution_attempts - 1)
-            _fail_submission(step, refusal.message, final=False)
+            _fail_submission(step, refusal.reason, refusal.message, final=False)
     elif _may_create(step, refusal):
         what = sorted(f"{kind.lower()} {name}" for kind, name in missing)
         change = f"create {some(what)}" if what else "lift the driver's scheduling gate"
@@ -144,7 +143,7 @@ def _record(step: ApplicationStep, driver: Record) -> None:
         run = manifests_of(step.observed, identity)
     except InvalidApplicationError as error:
         # The pod was made under other settings or labels.
-        _refuse(step, str(error), final=True)
+        _refuse(step, invalid(error).reason, str(error), final=True)
         return
     manifests = [attachment.manifest for attachment in run.attachments]
     if not driver.details.gated or (run.invocation and run.invocation.needs_our_config_map):
@@ -158,6 +157,7 @@ def _record(step: ApplicationStep, driver: Record) -> None:
         history_url=_history_url(step.policy.build.history_server_url, run.spark_application_id),
         run=Run(
             driver_uid=driver.uid,
+            driver_version=str(driver.version),
             objects=tuple("/".join(name_of(each)) for each in manifests),
             requests=run.requests,
         ),
@@ -178,18 +178,20 @@ def wait_for_start(step: ApplicationStep) -> None:
     step.wait_for("DriverPending", f"waiting for pod {step.status.driver_info.pod_name} to start")
 
 
-def _refuse(step: ApplicationStep, message: str, final: bool) -> None:
+def _refuse(step: ApplicationStep, refusal: str, message: str, final: bool) -> None:
     seed = hashlib.sha256(f"{step.application.key.uid}/{step.status.run_number}".encode()).digest()
     _begin_attempt(step, str(uuid.UUID(bytes=seed[:16], version=4)))
-    _fail_submission(step, message, final)
+    _fail_submission(step, refusal, message, final)
 
 
-def _fail_submission(step: ApplicationStep, message: str, final: bool) -> None:
-    message = SUBMISSION_ERROR + message
-    step.announce("SparkApplicationSubmissionFailed", message, warning=True)
+def _fail_submission(step: ApplicationStep, refusal: str, message: str, final: bool) -> None:
+    """`refusal` is the reason of the refusal or the wait that it comes to."""
+    reason = Reason.INVALID_SPEC if refusal == "Invalid" else as_failure(refusal, Reason.SUBMISSION_FAILED)
+    step.verdict = Verdict(reason)
+    step.announce("SparkApplicationSubmissionFailed", f"{reason}: {message}", warning=True)
     if final:
         step.enter(State.FAILED, message, termination_time=step.timestamp)
-        step.announce("SparkApplicationFailed", message, warning=True)
+        step.announce("SparkApplicationFailed", f"{reason}: {message}", warning=True)
     else:
         step.enter(
             State.SUBMISSION_FAILED, message, consecutive_failures=step.status.consecutive_failures + 1

@@ -12,10 +12,11 @@ from ray_operator.core.effects import Effect
 from ray_operator.core.last_words import Written, read_last_words
 from ray_operator.core.teardown import remove, strays
 from ray_operator.model import conditions, labels
+from ray_operator.model.causes import cause_of
 from ray_operator.model.connect import TOKEN, Connect, ServerFailure
 from ray_operator.model.durations import format_duration
 from ray_operator.model.policy import layers_of
-from ray_operator.model.reasons import wait_reason
+from ray_operator.model.reasons import Reason, wait_reason
 from ray_operator.model.records import Record
 from ray_operator.spark.connect import in_server_words
 
@@ -82,7 +83,7 @@ def _ended(step: ServerStep, pod: Record | None) -> None:
         return
     departed = step.objects.departed_driver
     last = pod or (departed if departed and run and departed.uid == run.driver_uid else None)
-    if last and (last.disruption or (last.ending and (last.ending.disruption or not last.interrupted))):
+    if last and cause_of(last) is not Reason.STOPPED:
         words = describe_ending(last) or "driver exited with code 0"
         message = in_server_words(words).replace("driver", "server", 1)
     else:

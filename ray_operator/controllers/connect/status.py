@@ -49,7 +49,8 @@ def _derive(step: ServerStep) -> None:
 
     reason, message = step.waiting or ("", "")
     waited = stored.condition(conditions.WAITING)
-    if reason in {*WAITS, "Invalid", "Rejected"} - {"Queued"} and not (waited and waited.message == message):
+    refusals = {*WAITS, "Invalid", "OverLimit", "Rejected"} - {"Queued"}
+    if reason in refusals and not (waited and waited.message == message):
         step.announce("SparkConnectFailed" if state == FAILED else reason, message, warning=True)
     if reason:
         step.set_condition(conditions.WAITING, "True", reason, message)

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 
 import msgspec
 
-from ray_operator.kube.transport import JSON, MERGE_PATCH, METADATA_ONLY, Transport
+from ray_operator.kube.transport import JSON, METADATA_ONLY, Transport
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind, Manifest
 
 _LONGEST_PAUSE = 2.0
 _GONE_OR_REPLACED = (404, 409)
+# It merges conditions by type, and so keeps those that others wrote, as a kubelet does.
+_STRATEGIC_PATCH = "application/strategic-merge-patch+json"
 _NODES = "/api/v1/nodes"
 
 
@@ -80,7 +82,7 @@ class Api:
         params: Mapping[str, str] | None = None,
         accept: str = JSON,
     ) -> bytes:
-        content_type = MERGE_PATCH if method == "PATCH" else JSON
+        content_type = _STRATEGIC_PATCH if method == "PATCH" else JSON
         pause = 0.05
         while True:
             try:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 PREFIX = "sandbox.ray-operator.dev/"
@@ -22,11 +23,22 @@ class BehaviourError(ValueError):
     """Names the annotation and what is wrong with it."""
 
 
+class NodeFault(StrEnum):
+    MEMORY_PRESSURE = "memory-pressure"
+    DISK_PRESSURE = "disk-pressure"
+    DISK_LIMIT = "disk-limit"
+    SHUTDOWN = "shutdown"
+    REBOOT = "reboot"
+    CRITICAL_POD = "critical-pod"
+    REJECTION = "rejection"
+
+
 @dataclass(frozen=True, slots=True)
 class Behaviour:
     run_time: float = math.inf
     exit_code: int = 0
     exit_reason: str = ""
+    node_fault: NodeFault | None = None
     leave_executors: bool = False
     termination_time: float = 0.0
     termination_exit_code: int = 143
@@ -60,7 +72,7 @@ def behaviour_of(annotations: Mapping[str, str], run_number: int, *, driver: boo
             fields[field] = values[min(max(run_number, 1), len(values)) - 1]
     if not fields:
         return _BRIEF if driver else _ENDLESS
-    if driver or "exit_code" in fields:
+    if driver or "exit_code" in fields or fields.get("node_fault"):
         fields.setdefault("run_time", DEFAULT_RUN_TIME)
     return Behaviour(**fields)
 
@@ -93,6 +105,12 @@ def _size(text: str) -> int:
     return int(match[1]) * _BYTES[match[2]]
 
 
+def _node_fault(text: str) -> NodeFault | None:
+    if text not in ("none", *NodeFault):
+        raise ValueError(f"one of none, {', '.join(NodeFault)}")
+    return None if text == "none" else NodeFault(text)
+
+
 def _flag(text: str) -> bool:
     if text.lower() not in ("true", "false"):
         raise ValueError("true or false")
@@ -103,6 +121,7 @@ _OPTIONS: dict[str, tuple[str, Callable[[str], object]]] = {
     "run-time": ("run_time", _duration),
     "exit-codes": ("exit_code", _exit_code),
     "exit-reason": ("exit_reason", str),
+    "node-fault": ("node_fault", _node_fault),
     "leave-executors": ("leave_executors", _flag),
     "termination-time": ("termination_time", _duration),
     "termination-exit-code": ("termination_exit_code", _exit_code),

@@ -19,7 +19,6 @@ _ID = "{{EXECUTOR_ID}}"
 _NODE = "{{NODE}}"
 _HOSTNAME = "{{HOSTNAME}}"
 _MEBIBYTES = {"k": 1 / 1024, "m": 1, "": 1, "g": 1024, "t": 1024**2, "p": 1024**3}
-_LEAST_OVERHEAD = 384
 _OPENED_PACKAGES = ("lang", "lang.invoke", "lang.reflect", "io", "net", "nio", "util", "util.concurrent")
 
 
@@ -157,12 +156,9 @@ class ExecutorPods:
         ):
             raise DriverCrashError("the conf names no executor container image")
         memory = _mebibytes(conf.get("spark.executor.memory", "1g"))
-        overhead = _mebibytes(
-            conf.get("spark.executor.memoryOverhead", f"{max(memory // 10, _LEAST_OVERHEAD)}m")
-        )
         cores = conf.get("spark.executor.cores", "1")
         resources = template.get("resources") or {}
-        total = {"memory": f"{memory + overhead}Mi"}
+        total = {"memory": f"{_pod_mebibytes(conf, memory)}Mi"}
         limits = {**(resources.get("limits") or {}), **total}
         if limit := conf.get(_EXECUTOR + "limit.cores"):
             limits["cpu"] = limit
@@ -215,6 +211,23 @@ class ExecutorPods:
             for key, value in self._conf.items()
             if key.startswith(prefix)
         }
+
+
+def _pod_mebibytes(conf: Mapping[str, str], heap: int) -> int:
+    factor = conf.get("spark.executor.memoryOverheadFactor") or conf.get(_KUBERNETES + "memoryOverheadFactor")
+    least = _mebibytes(conf.get("spark.executor.minMemoryOverhead", "384m"))
+    try:
+        usual = max(int(float(factor or "0.1") * heap), least)
+    except (ValueError, OverflowError):
+        raise DriverCrashError(f"{factor!r} is no overhead factor") from None
+    sizes = [conf.get("spark.executor.memoryOverhead", f"{usual}m")]
+    if conf.get("spark.memory.offHeap.enabled", "").strip().lower() == "true":
+        # Alone among these, it counts in bytes.
+        off_heap = conf.get("spark.memory.offHeap.size", "0").strip()
+        sizes.append(f"{int(off_heap) >> 20}m" if off_heap.isdecimal() else off_heap)
+    if conf.get(_KUBERNETES + "resource.type") == "python":
+        sizes.append(conf.get("spark.executor.pyspark.memory", "0"))
+    return heap + sum(map(_mebibytes, sizes))
 
 
 def _mebibytes(size: str) -> int:

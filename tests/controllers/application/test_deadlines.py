@@ -197,7 +197,9 @@ def test_executors_that_keep_dying_are_explained_and_time_out(world):
         errors.add((world.application.state, world.error.rpartition("; ")[2]))
 
     advice = "out of memory: raise spec.executor.memoryOverhead, or spec.executor.memory"
-    assert {("RUNNING", advice), ("FAILED", advice)} <= errors
+    assert ("RUNNING", advice) in errors and world.application.state == "FAILED"
+    attempt = world.application.status["attemptHistory"][-1]
+    assert (attempt["cause"], attempt["shortage"]["role"]) == ("OutOfMemory", "executor")
 
 
 def test_healthy_executors_meet_the_executor_timeout(world):
@@ -230,6 +232,7 @@ def test_g2_a_success_whose_pod_is_already_gone_waits_for_the_late_event(world):
     world.watch(Kind.POD).stalled = True
     world.finish()
     world.server.delete(world.driver, USER)
+    world.server.compacted = len(world.server.changes)
     world.run(70)
     assert world.application.condition("Waiting")["reason"] == "DriverGone"
 

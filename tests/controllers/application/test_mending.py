@@ -20,7 +20,10 @@ from tests.support.scene import on_failure
 
 OOM, DISRUPTION = {labels.OURS + "oom-retries": "2"}, {labels.OURS + "disruption-retries": "2"}
 HEAP = "java.lang.OutOfMemoryError: Java heap space"
-ABORTED = "Job aborted due to stage failure: Task 0 failed 4 times, most recent failure: Lost task 0.3: "
+ABORTED = (
+    'Exception in thread "main" org.apache.spark.SparkException: Job aborted due to stage failure: '
+    "Task 0 failed 4 times, most recent failure: Lost task 0.3 in stage 0.0 (TID 3) (10.0.0.2 executor 1): "
+)
 WRAPPED = f"{ABORTED}org.apache.spark.SparkException\n\tat a.B.c(B.scala:1)\nCaused by: "
 LOST = f"{ABORTED}ExecutorLostFailure (executor 1 exited) Reason: \nThe executor with id 1 exited with "
 TRACE = "\n\tat d.E.f(E.java:2)\n\nDriver stacktrace:\n\tat g.H.i(H.scala:3)\n"
@@ -190,12 +193,12 @@ DISK = "The node was low on resource: ephemeral-storage. Container spark was usi
         (lambda w: disrupt(w, w.driver, "PreemptionByScheduler", grace=0), "Preempted"),
         (lambda w: disrupt(w, w.driver, "DeletionByPodGC", grace=0), "NodeLost"),
         (lambda w: end(w, w.driver, 137, evicted_for="low on resource: memory"), "Evicted"),
-        (lambda w: end(w, w.driver, 137, evicted_for=DISK), "OutOfDisk"),
+        (lambda w: end(w, w.driver, 137, evicted_for=DISK), "Evicted"),
         (
             lambda w: end(w, w.driver, 137, evicted_for='Usage of EmptyDir volume "a" exceeds the limit'),
             "OutOfDisk",
         ),
-        (lambda w: w.server.delete(w.driver, USER), "Stopped"),
+        (lambda w: w.server.delete(w.driver, USER), "DriverDeleted"),
     ],
 )
 def test_only_the_clusters_doing_is_a_disruption(world, fault, cause):

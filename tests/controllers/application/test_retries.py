@@ -80,7 +80,7 @@ def test_a_refused_submission_uses_submission_retries_and_no_executions(world: W
     world.run(60)
     status = world.application.status
     assert (world.application.state, status["submissionAttempts"]) == ("FAILED", 3)
-    assert world.error.startswith("failed to run spark-submit") and "denied by a webhook" in world.error
+    assert world.error.startswith("cannot create") and "denied by a webhook" in world.error
     assert (status.get("executionAttempts", 0), world.kinds_left()) == (0, [])
 
 

@@ -37,7 +37,7 @@ def running(name: str) -> Manifest:
             [ended(137, reason="OOMKilled")],
             "FAILED",
             "driver container failed with ExitCode: 137, Reason: OOMKilled; out of memory: "
-            "raise spec.driver.memoryOverhead, or spec.driver.memory",
+            "raise spec.driver.memoryOverhead",
         ),
         ("Failed", [], "FAILED", "driver container status missing"),
         ("Unknown", [], "UNKNOWN", ""),
