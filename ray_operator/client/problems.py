@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 
+from ray_operator.client.headline import failure_line, headline_of
 from ray_operator.model import conditions
-from ray_operator.model.reasons import CAUSES, failure_reason, wait_reason
+from ray_operator.model.earlier_verdicts import FAILED_STATES, with_verdicts
+from ray_operator.model.reasons import CAUSES, STABLE_AFTER, as_failure, wait_reason
 from ray_operator.model.status import Condition, State, Status, find_condition
 
 # Seconds after which an ordinary wait is a problem. So the answer can change while status does not.
 PATIENCE = 300.0
 FIRST_ANSWER_PATIENCE = 30.0
 
-_FAILED = (State.FAILED, State.FAILING, State.SUBMISSION_FAILED)
+_TRYING_AGAIN = (State.PENDING_RERUN, State.SUBMITTED, State.RUNNING)
 _ORDINARY_WAITS = (
     *("Queued", "SchedulingGated", "SparkSubmitBusy", "DriverPending"),
     *("DriverTerminating", "DriverGone", "Deletion", "Archive", "RetryBackOff", "ServerStarting"),
@@ -32,11 +34,16 @@ class Problem:
 
 
 def problem_of(status: Status, created_at: float, now: float) -> Problem | None:
-    """It failed or waits to retry, is blocked, has waited too long, or has trouble with its executors."""
+    """It failed lately, is blocked, has waited too long, or has trouble with its executors."""
+    # No operator of this release may have seen it yet.
+    status = with_verdicts(status)
     state, error = status.state, status.application_state.error_message
-    if state in _FAILED:
+    if state in FAILED_STATES:
+        reason = as_failure(status.last_failed.cause if status.last_failed else "")
         ended = status.termination_time or status.last_submission_attempt_time
-        return Problem(failure_reason(error), error, ended.timestamp() if ended else created_at)
+        return Problem(
+            reason.value, failure_line(status) or error, ended.timestamp() if ended else created_at
+        )
     if state is State.NEW:
         late = now - created_at >= FIRST_ANSWER_PATIENCE
         return Problem("NoOperator", CAUSES["NoOperator"], created_at) if late else None
@@ -46,7 +53,21 @@ def problem_of(status: Status, created_at: float, now: float) -> Problem | None:
         running = status.condition(conditions.RUNNING)
         since = running.last_transition_time.timestamp() if running else created_at
         return Problem("NodeLost", error or "the driver's node has stopped reporting", since)
-    return executor_problem(status.conditions)
+    return executor_problem(status.conditions) or _recent_failure(status, now)
+
+
+def _recent_failure(status: Status, now: float) -> Problem | None:
+    """A job that keeps crashing is RUNNING most of the time."""
+    failed, began = status.last_failed, status.last_submission_attempt_time
+    headline = headline_of(status)
+    if not (failed and headline and status.consecutive_failures and status.state in _TRYING_AGAIN):
+        return None
+    if status.state is State.RUNNING and began and now >= began.timestamp() + STABLE_AFTER:
+        return None
+    count = status.consecutive_failures
+    streak = f"{count} attempts in a row have failed; the last" if count > 1 else "the last attempt failed"
+    ended = failed.end_time or failed.start_time
+    return Problem(headline.reason, f"{streak}: {headline.line}", ended.timestamp())
 
 
 def wait_problem(stored: tuple[Condition, ...], now: float) -> Problem | None:

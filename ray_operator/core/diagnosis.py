@@ -1,6 +1,8 @@
 """Says in plain words why a pod waits or ended, and what to change."""
 
+from ray_operator.model.causes import cause_of, disruption_of
 from ray_operator.model.pod_state import Obstacle
+from ray_operator.model.reasons import Reason
 from ray_operator.model.records import Record
 
 _IMAGE = "its image cannot be pulled"
@@ -14,7 +16,19 @@ _OBSTACLES = {
     "CreateContainerConfigError": "a secret, config map or setting that it needs is missing or wrong",
     "FailedMount": "a volume cannot be mounted",
 }
-_LOST_NODE = ("DeletionByTaintManager", "DeletionByPodGC", "NodeLost")
+_DISRUPTIONS = {
+    Reason.EVICTED: "the pod was evicted",
+    Reason.OUT_OF_DISK: "the pod was evicted for its use of disk",
+    Reason.PREEMPTED: "the pod was preempted",
+    Reason.NODE_LOST: "its node was lost",
+    Reason.NODE_REJECTED: "its node rejected the pod",
+    Reason.SUBMISSION_FAILED: "its node cannot run such a pod",
+    Reason.RUN_TIMEOUT: "the pod passed its activeDeadlineSeconds",
+}
+_ADVICE = {
+    Reason.OUT_OF_MEMORY: "out of memory: raise spec.{role}.memoryOverhead, or spec.{role}.memory",
+    Reason.OUT_OF_HEAP: "out of heap memory: raise spec.{role}.memory",
+}
 
 
 def describe_obstacle(obstacle: Obstacle) -> str:
@@ -22,35 +36,29 @@ def describe_obstacle(obstacle: Obstacle) -> str:
 
 
 def describe_ending(pod: Record) -> str | None:
-    """None for a success."""
+    """With advice if it ran out of memory. None for a success."""
+    if (cause := cause_of(pod)) is Reason.COMPLETED:
+        return None
+    return "; ".join(filter(None, (how_it_ended(pod), _ADVICE.get(cause, "").format(role=pod.role.value))))
+
+
+def how_it_ended(pod: Record) -> str:
+    """For a pod that did not succeed."""
     ending, role = pod.ending, pod.role.value
-    if ending is None:
+    stopped_by = "the pod was deleted" if pod.interrupted else ""
+    if disruption := disruption_of(pod):
+        stopped_by = f"{_DISRUPTIONS[disruption.cause]} ({disruption.words or 'it may have restarted'})"
+    if ending is None or (stopped_by and (ending.exit_code is None or not ending.started)):
         return (
-            f"{role} was stopped: {_disruption(pod.disruption)}"
-            if pod.disruption
+            f"{role} was stopped: {stopped_by}"
+            if stopped_by
             else f"{role} was still running when the run ended"
         )
-    stopped_by = _disruption(ending.disruption) or ("the pod was deleted" if pod.interrupted else "")
     if ending.exit_code == 0:
         # A process that is told to stop may well exit with 0, its work undone.
-        return f"{role} was interrupted: {stopped_by}" if stopped_by else None
+        return f"{role} was interrupted: {stopped_by}"
     if ending.exit_code is None:
-        parts = [f"{role} container status missing", ending.message]
-    else:
-        parts = [f"{role} container failed with ExitCode: {ending.exit_code}, Reason: {ending.reason}"]
-    return "; ".join(
-        filter(None, [*parts, _memory_advice(role, ending.reason, ending.exit_code), stopped_by])
-    )
-
-
-def _memory_advice(role: str, reason: str, exit_code: int | None) -> str:
-    if reason == "OOMKilled":
-        return f"out of memory: raise spec.{role}.memoryOverhead, or spec.{role}.memory"
-    # Spark's own code for a full heap.
-    return f"out of heap memory: raise spec.{role}.memory" if exit_code == 52 else ""
-
-
-def _disruption(disruption: str) -> str:
-    if disruption.startswith(_LOST_NODE):
-        return f"its node was lost ({disruption})"
-    return disruption and f"the pod was evicted ({disruption})"
+        return "; ".join(filter(None, (f"{role} container status missing", ending.message)))
+    # Kubeflow's end-to-end tests match on these words.
+    failed = f"{role} container failed with ExitCode: {ending.exit_code}, Reason: {ending.reason}"
+    return "; ".join(filter(None, (failed, stopped_by)))

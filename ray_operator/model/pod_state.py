@@ -7,12 +7,21 @@ import msgspec
 from msgspec import Struct, field
 
 from ray_operator.model import labels
+from ray_operator.model.disruptions import Disruption, from_condition, from_status
+from ray_operator.model.reasons import Reason
 from ray_operator.model.wire import Wire
 
 _SPARK_CONTAINERS = (labels.DRIVER_CONTAINER, labels.EXECUTOR_CONTAINER, "executor")
 _ORDINARY_WAITS = ("", "ContainerCreating", "PodInitializing")
 _LONGEST_MESSAGE = 600
 _DEFAULT_SCHEDULER = "default-scheduler"
+# SIGKILL and SIGTERM.
+_SIGNALLED = (137, 143)
+# The kubelet's word for a container that it cannot find. The exit code with it is made up.
+_NOT_FOUND = "ContainerStatusUnknown"
+# What containerd reports of a container whose node went down under it.
+_CUT_OFF = (255, "Unknown")
+_KILL_SLACK = 5
 OUR_CONFIG_MAP = "spark-drv-"
 
 
@@ -23,7 +32,17 @@ class Ending(Struct, frozen=True, gc=False, array_like=True):
     message: str = ""
     at: float | None = None
     # Why the cluster stopped the pod, if it did: an eviction, a preemption, a lost node.
-    disruption: str = ""
+    disruption: Disruption | None = None
+    # False while the kubelet may yet say that it stopped the container. It does so with the final phase.
+    final: bool = True
+    # Whether Spark may have started. None if the pod shows no trace of that, which a kubelet can wipe.
+    started: bool | None = True
+    # The one that failed, if the pod got no further.
+    init_container: str = ""
+
+    @property
+    def signalled(self) -> bool:
+        return self.exit_code in _SIGNALLED
 
 
 class Obstacle(Struct, frozen=True, gc=False, array_like=True):
@@ -58,6 +77,7 @@ class _Volume(Wire, gc=False):
 class _PodSpec(Wire, gc=False):
     node_name: str = ""
     scheduler_name: str = _DEFAULT_SCHEDULER
+    termination_grace_period_seconds: int = 30
     volumes: tuple[_Volume, ...] = ()
 
 
@@ -70,12 +90,14 @@ class _Detail(Wire, gc=False):
 
 class _ContainerState(Wire, gc=False):
     waiting: _Detail | None = None
+    running: _Detail | None = None
     terminated: _Detail | None = None
 
 
 class _Container(Wire, gc=False):
     name: str = ""
     state: _ContainerState = field(default_factory=_ContainerState)
+    last_state: _ContainerState = field(default_factory=_ContainerState)
 
 
 class _Condition(Wire, gc=False):
@@ -100,7 +122,7 @@ _statuses = msgspec.json.Decoder(_PodStatus)
 _specs = msgspec.json.Decoder(_PodSpec)
 
 
-def read_pod_state(raw: msgspec.Raw) -> tuple[str, Ending | None, Obstacle | None]:
+def read_pod_state(raw: msgspec.Raw, raw_spec: msgspec.Raw) -> tuple[str, Ending | None, Obstacle | None]:
     """The phase, how the Spark container ended, and what keeps it from starting."""
     text = bytes(raw)
     # Most events are of these sorts. Text inside a JSON string cannot match, since its quotes are escaped.
@@ -112,12 +134,13 @@ def read_pod_state(raw: msgspec.Raw) -> tuple[str, Ending | None, Obstacle | Non
     phase = intern(status.phase)
     if phase == "Pending":
         return phase, None, _obstacle(status)
-    return phase, _ending(status), None
+    return phase, _ending(status, raw_spec), None
 
 
-def read_disruption(raw_status: msgspec.Raw) -> str:
+def read_disruption(raw_status: msgspec.Raw) -> Disruption | None:
     """Of a pod that is being deleted. It may go with no word of how its container ended."""
-    return _disruption(_statuses.decode(raw_status), None) if b"DisruptionTarget" in bytes(raw_status) else ""
+    target = _target(_statuses.decode(raw_status)) if b"DisruptionTarget" in bytes(raw_status) else None
+    return from_condition(target.reason, target.message) if target else None
 
 
 def read_readiness(raw_status: msgspec.Raw) -> tuple[str, bool]:
@@ -153,35 +176,74 @@ def _needed_by(volume: _Volume) -> str:
     return f"claim {volume.persistent_volume_claim.claim_name}" if volume.persistent_volume_claim else ""
 
 
-def _ending(status: _PodStatus) -> Ending | None:
+def _ending(status: _PodStatus, raw_spec: msgspec.Raw) -> Ending | None:
     # The Spark container decides, not the pod: a sidecar may outlive it, or fail after it.
-    for container in status.container_statuses:
-        is_spark = container.name in _SPARK_CONTAINERS or len(status.container_statuses) == 1
-        if is_spark and (end := container.state.terminated):
-            at = end.finished_at.timestamp() if end.finished_at else None
-            message = end.message[:_LONGEST_MESSAGE]
-            return Ending(
-                end.exit_code, intern(end.reason), message, at, _disruption(status, end.finished_at)
-            )
-    if status.phase == "Succeeded":
-        return Ending(0)
-    if status.phase != "Failed":
+    containers, over = status.container_statuses, status.phase in ("Succeeded", "Failed")
+    spark = next((e for e in containers if e.name in _SPARK_CONTAINERS or len(containers) == 1), _Container())
+    end = spark.state.terminated or (spark.last_state.terminated if over else None)
+    if end is None and not over:
         return None
+    others = [each.state for each in (*containers, *status.init_container_statuses) if each is not spark]
+    disruption = _disruption(status, end, others, raw_spec)
+    if end is None:
+        return _without_result(status, spark, disruption)
+    if disruption is None and (end.reason == _NOT_FOUND or (end.exit_code, end.reason) == _CUT_OFF):
+        # A delete of a pod that had yet to start looks the same, and `cause_of` tells them apart.
+        disruption = Disruption(Reason.NODE_LOST, "")
+    # The kubelet reports nothing while it stops a pod, so beside a live sidecar Spark ended by itself.
+    by_itself = end.exit_code not in _SIGNALLED and any(each.running for each in others)
+    return Ending(
+        end.exit_code,
+        intern(end.reason),
+        end.message[:_LONGEST_MESSAGE],
+        end.finished_at.timestamp() if end.finished_at else None,
+        disruption,
+        final=over or by_itself,
+        started=None if end.reason == _NOT_FOUND and not spark.last_state.terminated else True,
+    )
+
+
+def _without_result(status: _PodStatus, spark: _Container, disruption: Disruption | None) -> Ending:
+    if status.phase == "Succeeded":
+        return Ending(0, disruption=disruption)
+    if spark.state.running:
+        # Only the pod collector fails a pod over its kubelet's head, when the node is gone or out of service.
+        return Ending(None, disruption=disruption or Disruption(Reason.NODE_LOST, "it is out of service"))
     for container in status.init_container_statuses:
         if (end := container.state.terminated) and end.exit_code:
-            cause = f"init container {container.name} failed with ExitCode: {end.exit_code}"
-            return Ending(None, end.reason, cause, disruption=_disruption(status, None))
-    return Ending(None, disruption=_disruption(status, None))
+            words = f"init container {container.name} failed with ExitCode: {end.exit_code}"
+            lost = end.reason == _NOT_FOUND or (end.exit_code, end.reason) == _CUT_OFF
+            disruption = disruption or (Disruption(Reason.NODE_LOST, "") if lost else None)
+            return Ending(None, end.reason, words, None, disruption, True, False, container.name)
+    # With no word from its kubelet, it may have started on a node that was cut off.
+    return Ending(None, disruption=disruption, started=None if status.reason else True)
 
 
-def _disruption(status: _PodStatus, finished_at: datetime | None) -> str:
-    for condition in status.conditions:
-        if condition.type == "DisruptionTarget" and condition.status == "True":
-            began = condition.last_transition_time
-            if finished_at and began and finished_at < began:
-                return ""
-            return f"{status.reason or condition.reason}: {condition.message}"[:_LONGEST_MESSAGE]
-    return f"{status.reason}: {status.message}"[:_LONGEST_MESSAGE] if status.reason else ""
+def _disruption(
+    status: _PodStatus, end: _Detail | None, others: list[_ContainerState], raw_spec: msgspec.Raw
+) -> Disruption | None:
+    target = _target(status)
+    if status.reason:
+        found = from_status(status.reason, status.message, end is not None and end.reason != _NOT_FOUND)
+    elif target:
+        found = from_condition(target.reason, target.message)
+    else:
+        return None
+    if not (end and end.finished_at) or end.exit_code in _SIGNALLED:
+        return found
+    if found.notice:
+        began = target.last_transition_time if target else None
+        return None if began and end.finished_at < began else found
+    # The kubelet stamps its condition after the kill, so that time says nothing. But all that it stops
+    # end within one grace period, and a sidecar that lasted longer shows that Spark had ended before.
+    ends = (each.terminated.finished_at for each in others if each.terminated and each.terminated.finished_at)
+    outlived_by = (max(ends, default=end.finished_at) - end.finished_at).total_seconds()
+    grace = _specs.decode(raw_spec).termination_grace_period_seconds if outlived_by > 0 else 0
+    return None if outlived_by > grace + _KILL_SLACK else found
+
+
+def _target(status: _PodStatus) -> _Condition | None:
+    return next((e for e in status.conditions if (e.type, e.status) == ("DisruptionTarget", "True")), None)
 
 
 def _obstacle(status: _PodStatus) -> Obstacle | None:

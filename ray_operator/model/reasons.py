@@ -1,6 +1,5 @@
 """The fixed set of words for why an attempt failed or a pod ended, and for what an application waits for."""
 
-import re
 from enum import StrEnum
 
 
@@ -60,6 +59,8 @@ FAILURE_REASONS = tuple(each for each in Reason if each not in _OF_PODS)
 DISRUPTIONS = (Reason.EVICTED, Reason.PREEMPTED, Reason.NODE_LOST, Reason.NODE_REJECTED)
 # The waits for room that come before a run has a driver.
 QUEUE_WAITS = (Reason.QUEUED, Reason.QUOTA_EXCEEDED)
+# Seconds. A run that has lasted this long is healthy, whatever failed before it.
+STABLE_AFTER = 600.0
 
 _FAILURES = {each.value: each for each in FAILURE_REASONS}
 # The kubelet goes back and forth between the first and ImagePullBackOff.
@@ -120,6 +121,7 @@ CAUSES: dict[str, str] = {
     "ExecutorsRefused": "the API server refuses the executors",
     "ExecutorsFailing": "executors have failed lately",
     "EditNotInForce": "an edit cannot start, so the run before it goes on",
+    "RestoredWithoutStatus": "it came from a backup without its status, and waits for a rerun",
     "QueueStalled": "its queue has not moved",
     "Overdue": "a scheduled run has not started",
     "NoOperator": "no operator has written a status that can be read",
@@ -135,30 +137,3 @@ def as_failure(word: str, otherwise: Reason = Reason.OTHER) -> Reason:
 def wait_reason(reason: str) -> str:
     """For the reason of the Waiting condition, which may be any word of a kubelet or a scheduler."""
     return reason if reason in CAUSES else as_failure(reason).value
-
-
-# The first match counts, so a root cause comes before the deadline or the exit code that it led to.
-_BY_MESSAGE = (
-    ("QuotaExceeded", r"^failed to .*exceeded quota"),
-    ("Queued", r"^failed to run spark-submit: the run was not admitted "),
-    ("OverLimit", r"^failed to run spark-submit: .* \(limits\.\w+\)"),
-    ("InvalidSpec", r"^failed to run spark-submit: (spec|metadata)\b"),
-    ("SubmissionFailed", r"^failed to (run spark-submit|submit)"),
-    ("ImagePullBackOff", r"its image cannot be pulled"),
-    ("Unschedulable", r"it cannot be scheduled"),
-    ("CreateContainerConfigError", r": CreateContainerConfigError"),
-    ("FailedMount", r"a volume cannot be mounted"),
-    ("ExecutorTimeout", r"^no executor ran "),
-    ("RunTimeout", r"^the run did not end "),
-    ("StartTimeout", r"^driver pod \S+ did not start "),
-    ("NodeLost", r"its node was lost"),
-    ("Evicted", r"the pod was evicted"),
-    ("DriverDeleted", r"^driver pod (not found|\S+ was deleted)|the pod was deleted"),
-    ("OutOfMemory", r"^driver container failed with ExitCode: (52,|\d+, Reason: OOMKilled)"),
-    ("InitContainerFailed", r"init container \S+ failed"),
-    ("DriverError", r"^driver container "),
-)
-
-
-def failure_reason(message: str) -> str:
-    return next((reason for reason, pattern in _BY_MESSAGE if re.search(pattern, message)), "Other")

@@ -21,15 +21,20 @@ from ray_operator.core.freshness import Freshness
 from ray_operator.core.teardown import leftovers
 from ray_operator.model import conditions
 from ray_operator.model.durations import moment
+from ray_operator.model.reasons import Reason
 from ray_operator.model.records import Record
 from ray_operator.model.status import State
+
+_GIVEN_UP = (Reason.RUN_TIMEOUT, Reason.EXECUTOR_TIMEOUT, Reason.EXECUTORS_PENDING, Reason.EXECUTORS_REFUSED)
 
 
 def will_retry(step: ApplicationStep) -> bool:
     policy, status = step.control.restart_policy, step.status
     if is_recovering(status):
         return True
-    if policy.type != "OnFailure":
+    failed = status.last_failed if status.state is State.FAILING else None
+    # A run that may have succeeded is repeated only if a success would be too (G2).
+    if policy.type != "OnFailure" or (failed and failed.cause == Reason.OUTCOME_UNKNOWN):
         return policy.type == "Always"
     extra = extra_attempts(status)
     if status.state is State.SUBMISSION_FAILED:
@@ -137,14 +142,19 @@ def _delete_application(observed: ObservedApplication) -> Effect[None]:
 
 
 def _finished_driver(step: ApplicationStep) -> Record | None:
-    driver = step.driver()
-    return driver if driver and driver.ending else None
+    driver, status = step.driver(), step.status
+    failed = status.last_failed if status.state in (State.FAILING, State.FAILED) else None
+    if not (driver and driver.ending):
+        return None
+    # One that we gave up on goes, even if it happens to end before it is deleted.
+    return None if failed and failed.cause in _GIVEN_UP and not driver.ending.disruption else driver
 
 
 def _give_up(step: ApplicationStep) -> None:
     message = step.status.application_state.error_message
     step.enter(State.FAILED, message, termination_time=step.status.termination_time or step.timestamp)
-    step.announce("SparkApplicationFailed", message, warning=True)
+    failed = step.status.last_failed
+    step.announce("SparkApplicationFailed", f"{failed.cause}: {message}" if failed else message, warning=True)
 
 
 def _backoff_is_over(step: ApplicationStep, failed_at: datetime | None, interval: int) -> bool:

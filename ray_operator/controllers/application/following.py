@@ -3,24 +3,25 @@
 from msgspec.structs import replace
 
 from ray_operator.controllers.application.cleanup import rules_of
-from ray_operator.controllers.application.deadlines import missed_deadline
+from ray_operator.controllers.application.deadlines import Missed, missed_deadline
 from ray_operator.controllers.application.executor_check import check_executors
 from ray_operator.controllers.application.finalizer import add_finalizer
 from ray_operator.controllers.application.mounts import look_at_mounts, obstacle_of
+from ray_operator.controllers.application.replay import replay_end
 from ray_operator.controllers.application.resizing import raise_memory_limits
+from ray_operator.controllers.application.shortages import shortage_of_executors
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.submission import provision, wait_for_start
 from ray_operator.controllers.application.tickets import count_as_admitted
-from ray_operator.core.diagnosis import describe_ending, describe_obstacle
+from ray_operator.controllers.application.verdicts import conclude, fail
+from ray_operator.core.diagnosis import describe_obstacle
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.teardown import remove, strays
-from ray_operator.model.causes import cause_of
 from ray_operator.model.kinds import Kind
+from ray_operator.model.reasons import Reason
 from ray_operator.model.records import Record
 from ray_operator.model.status import State
 
-# A run that lasted this long was healthy, so its failure starts the back-off afresh.
-_HEALTHY_RUN = 600.0
 # How old a direct read of the driver may be when a deadline is held against it.
 _FRESH = 1.0
 _LAST_WORD_PATIENCE = 30.0
@@ -29,19 +30,17 @@ _LAST_WORD_PATIENCE = 30.0
 def follow(step: ApplicationStep) -> None:
     observed, objects = step.observed, step.objects
     driver = step.driver()
-    last_known = driver or step.recorded(objects.departed_driver)
-    if last_known and last_known.ending:
-        _conclude(step, last_known)
-    elif driver is None:
-        _miss(step, last_known)
+    if driver is None:
+        _miss(step, step.recorded(objects.departed_driver))
+    elif driver.ending:
+        _await_last_word(step, driver)
     elif stale := objects.with_freshness(Freshness.STALE):
         step.do(observed.read_objects(stale))
     elif (missed := missed_deadline(step, driver)) and step.now > objects.driver_read_at + _FRESH:
         # The cache may be behind, and a good run must not be failed for a late event.
         step.do(observed.read_object(step.driver_name))
     elif missed:
-        fail(step, missed, driver)
-        step.announce("SparkApplicationDeadlineMissed", missed, warning=True)
+        _give_up(step, missed)
     else:
         _mirror(step, driver)
         raise_memory_limits(step)
@@ -59,36 +58,71 @@ def has_verdict(step: ApplicationStep) -> bool:
     return driver is not None and driver.ending is not None and not driver.interrupted
 
 
-def fail(step: ApplicationStep, message: str, driver: Record | None) -> None:
-    # One that runs on has missed a deadline, which says nothing about it.
-    step.cause = cause_of(driver) if driver and (driver.ending or driver.deletion) else ""
-    submitted = step.status.last_submission_attempt_time
-    healthy = submitted is not None and step.now - submitted.timestamp() >= _HEALTHY_RUN
-    failures = 1 if healthy else step.status.consecutive_failures + 1
-    step.enter(State.FAILING, message, termination_time=step.timestamp, consecutive_failures=failures)
+def _await_last_word(step: ApplicationStep, driver: Record) -> None:
+    """The kubelet may publish the container's end before it says that it stopped the pod."""
+    assert driver.ending
+    late_at = step.objects.driver_ended_at + _LAST_WORD_PATIENCE
+    if driver.ending.final or driver.interrupted:
+        conclude(step, driver)
+    elif step.due(late_at, "give up on the kubelet's last word"):
+        # The cache may be behind.
+        if step.objects.driver_read_at < late_at:
+            step.do(step.observed.read_object(step.driver_name))
+        else:
+            conclude(step, driver)
+
+
+def _give_up(step: ApplicationStep, missed: Missed) -> None:
+    shortage = shortage_of_executors(step) if missed.reason is Reason.EXECUTOR_TIMEOUT else None
+    reason = Reason.OUT_OF_MEMORY if shortage else missed.reason
+    fail(step, reason, missed.message, shortage)
+    step.announce("SparkApplicationDeadlineMissed", f"{reason}: {missed.message}", warning=True)
 
 
 def _miss(step: ApplicationStep, last_known: Record | None) -> None:
-    name, gap = step.driver_name, step.objects.watch_gap
-    if name[1] and not step.objects.was_read(name):
-        step.do(step.observed.read_object(name))
-    elif step.application.restored or step.observed.restored_objects():
+    name, observed = step.driver_name, step.observed
+    # The API server marks a pod so just before it removes it.
+    deletion = last_known.deletion if last_known else None
+    is_last = deletion is not None and deletion.grace_ends_at == deletion.requested_at
+    replayed_run, replayed = observed.evidence.replayed
+    if last_known and last_known.ending and (last_known.ending.final or is_last):
+        conclude(step, last_known)
+    elif name[1] and not step.objects.was_read(name):
+        step.do(observed.read_object(name))
+    elif step.application.restored or observed.restored_objects():
         # A restored pod is a new process with no executors and no owner. The run starts again, cleanly.
         step.announce("SparkApplicationRestored", "Restored from a backup; starting the run again")
         step.enter(State.INVALIDATING)
-    elif (
-        last_known
-        and last_known.watched
-        and gap
-        and gap.driver_uid == last_known.uid
-        and not step.due(gap.since + _LAST_WORD_PATIENCE, "give up on the driver's last event")
-    ):
-        # It may have succeeded before it was removed, and only the watch can still tell.
+    elif last_known and is_last:
+        _conclude_without_pod(step, last_known)
+    elif replayed_run != observed.recorded_run:
+        stored = step.status.run.driver_version if step.status.run else ""
+        since = last_known.version if last_known else int(stored) if stored.isdecimal() else 0
+        step.do(replay_end(observed, name[1], since, step.recorded))
+    elif replayed:
+        _conclude_without_pod(step, replayed)
+    elif _watch_may_tell(step, last_known):
         step.wait_for("DriverGone", f"pod {name[1]} is gone; waiting for word of how it ended")
     else:
-        step.announce("SparkDriverNotFound", f"Driver {name[1]} is gone", warning=True)
-        stopped = describe_ending(last_known) if last_known and last_known.disruption else None
-        fail(step, "; ".join(filter(None, ("driver pod not found", stopped))), last_known)
+        _conclude_without_pod(step, last_known if last_known and (deletion or last_known.ending) else None)
+
+
+def _watch_may_tell(step: ApplicationStep, last_known: Record | None) -> bool:
+    gap = step.objects.watch_gap
+    if not (last_known and last_known.watched and gap and gap.driver_uid == last_known.uid):
+        return False
+    return not step.due(gap.since + _LAST_WORD_PATIENCE, "give up on the driver's last event")
+
+
+def _conclude_without_pod(step: ApplicationStep, last: Record | None) -> None:
+    """`last` is its last state, if that is known."""
+    if not (last and last.ending):
+        step.announce("SparkDriverNotFound", f"Driver {step.driver_name[1]} is gone", warning=True)
+    if last:
+        conclude(step, last)
+    else:
+        message = "driver pod not found, and nothing tells how it ended; it may have succeeded"
+        fail(step, Reason.OUTCOME_UNKNOWN, message)
 
 
 def _mirror(step: ApplicationStep, driver: Record) -> None:
@@ -121,14 +155,3 @@ def _explain_pending(step: ApplicationStep, driver: Record) -> None:
             step.announce("SparkDriverPending", message)
     step.enter(State.SUBMITTED, message)
     wait_for_start(step)
-
-
-def _conclude(step: ApplicationStep, driver: Record) -> None:
-    if (failure := describe_ending(driver)) is None:
-        step.enter(
-            State.SUCCEEDING, termination_time=step.timestamp, consecutive_failures=0, last_failure=None
-        )
-        step.announce("SparkDriverCompleted", f"Driver {driver.name} completed")
-    else:
-        fail(step, failure, driver)
-        step.announce("SparkDriverFailed", f"Driver {driver.name} failed: {failure}", warning=True)

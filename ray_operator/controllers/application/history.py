@@ -8,17 +8,18 @@ from msgspec.structs import replace
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.model.application import edited_fields
 from ray_operator.model.reasons import QUEUE_WAITS
-from ray_operator.model.status import Attempt, State
+from ray_operator.model.status import REPEATED, RUN_FAILED, SUBMISSION_FAILED, Attempt, State
 
 KEPT_ATTEMPTS = 10
+NO_ATTEMPT_USED = "the driver never started, so this uses up no attempt"
 _LONGEST_MESSAGE = 200
 _SHOWN_FIELDS = 3
 _OUTCOMES = {
     State.SUCCEEDING: "Succeeded",
-    State.FAILING: "Failed",
-    State.SUBMISSION_FAILED: "SubmissionFailed",
+    State.FAILING: RUN_FAILED,
+    State.SUBMISSION_FAILED: SUBMISSION_FAILED,
     # An attempt that is still open here never had a driver: its spec was invalid.
-    State.FAILED: "SubmissionFailed",
+    State.FAILED: SUBMISSION_FAILED,
     State.SUSPENDING: "Suspended",
     State.INVALIDATING: "Replaced",
 }
@@ -37,12 +38,19 @@ def note_attempt(step: ApplicationStep) -> None:
         history = (*history, begun)[-KEPT_ATTEMPTS:]
     elif status.state is stored.state:
         return
+    elif step.verdict and not (history and history[-1].submission_id == status.submission_id):
+        # Kubeflow started this run.
+        began = status.last_submission_attempt_time or step.timestamp
+        inherited = Attempt(number=status.run_number, submission_id=status.submission_id, start_time=began)
+        history = (*history, inherited)[-KEPT_ATTEMPTS:]
     if history and status.state is State.RUNNING and not history[-1].running_time:
         history = (*history[:-1], replace(history[-1], running_time=step.timestamp))
     if history and not history[-1].outcome and (outcome := _OUTCOMES.get(status.state)):
-        ended = replace(
-            history[-1], end_time=step.timestamp, outcome=outcome, message=_message(step), cause=step.cause
-        )
+        ended = replace(history[-1], end_time=step.timestamp, outcome=outcome, message=_message(step))
+        if verdict := step.verdict:
+            ended = replace(ended, cause=verdict.reason.value, shortage=verdict.shortage)
+        if verdict and verdict.never_started:
+            ended = replace(ended, recovery=REPEATED, remedy=NO_ATTEMPT_USED)
         history = (*history[:-1], ended)
     step.update(attempt_history=history)
 

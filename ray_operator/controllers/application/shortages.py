@@ -1,57 +1,78 @@
-"""Tells whether a run failed for lack of memory, and of which."""
+"""Tells whether a run failed for lack of memory, of which, and what field gives more of it."""
 
-import re
-from typing import NamedTuple
+from itertools import chain
 
-from ray_operator.model import causes
-from ray_operator.model.status import Status
-from ray_operator.spark.submission import Role
+import msgspec
+
+from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.model.causes import cause_of
+from ray_operator.model.reasons import Reason
+from ray_operator.model.root_cause import Fault, RootCause
+from ray_operator.model.status import Shortage
+from ray_operator.spark.layers import layered
+
+MEMORY = (Reason.OUT_OF_MEMORY, Reason.OUT_OF_HEAP)
+# Spark holds each Python worker to this, if it is set, however much room the container has.
+PYTHON_LIMIT = "spark.executor.pyspark.memory"
 
 # An executor that ran out of memory earlier than this was survived, and something else failed the run.
 _RECENT = 120.0
-_FULL_HEAP = re.compile(
-    r"OutOfMemoryError:? (Java heap space|GC overhead|Direct buffer|Cannot reserve|Not enough memory)"
-    r"|SparkOutOfMemoryError|Not enough memory to build and broadcast"
-)
-# The driver's log quotes the errors of executors in lines like these.
-_OF_A_TASK = re.compile(r"Lost task|Lost executor|Job aborted|TaskSetManager")
-_ABORTED, _END_OF_ABORT = "Job aborted due to stage failure", "Driver stacktrace:"
+_NAMED_EXECUTORS = 3
 
 
-class Shortage(NamedTuple):
-    role: Role
-    # Or else the container as a whole.
-    heap: bool
-
-
-def shortage_of(status: Status, log: str) -> Shortage | None:
-    """`log` is the end of the driver's, and may be empty."""
-    cause = status.attempt_history[-1].cause
-    if cause in causes.MEMORY:
-        return Shortage("driver", cause == causes.OUT_OF_HEAP)
-    if cause not in (causes.ERROR, ""):
+def shortage_of(step: ApplicationStep, cause: Reason, root: RootCause | None = None) -> Shortage | None:
+    """`cause` is how the driver's pod ended, and `root` is what its log shows."""
+    if cause in MEMORY:
+        return _shortage(step, "driver", heap=cause is Reason.OUT_OF_HEAP)
+    if cause is not Reason.ERROR:
         return None
-    last = status.executor_failures[-1] if status.executor_failures else None
-    ended = status.termination_time
-    recent = last and ended and (ended - last.time).total_seconds() <= _RECENT
-    of_executors = (
-        Shortage("executor", last.cause == causes.OUT_OF_HEAP)
-        if last and recent and last.cause in causes.MEMORY
-        else None
-    )
-    # When Spark gives a job up, it says what the last failure was.
-    if "Lost task" in (aborted := _last_abort(log)):
-        if _FULL_HEAP.search(aborted) or "exit code 52" in aborted:
-            return Shortage("executor", True)
-        return of_executors if "ExecutorLostFailure" in aborted else None
-    if of_executors:
-        return of_executors
-    in_driver = any(_FULL_HEAP.search(line) and not _OF_A_TASK.search(line) for line in log.splitlines())
-    return Shortage("driver", True) if in_driver and cause else None
+    if root and root.fault in (Fault.HEAP, Fault.PYTHON_MEMORY):
+        heap = root.fault is Fault.HEAP
+        return _shortage(step, root.role, heap=heap, python=not heap)
+    # Any other exception is the job's own, whatever executors it had survived.
+    follows_a_loss = root is None or root.fault in (Fault.EXECUTOR_LOST, Fault.STOPPED_CONTEXT)
+    return shortage_of_executors(step) if follows_a_loss else None
 
 
-def _last_abort(log: str) -> str:
-    """Spark's whole message. It quotes the task's stack trace, where the error may be only a cause."""
-    _, found, rest = log.rpartition(_ABORTED)
-    end = _END_OF_ABORT if _END_OF_ABORT in rest else "\n"
-    return rest.partition(end)[0] if found else ""
+def shortage_of_executors(step: ApplicationStep) -> Shortage | None:
+    """The death of one fails others, as they fetch from it. So any recent one counts, not just the last."""
+    status, objects = step.status, step.objects
+    deaths = {e.name: (e.time.timestamp(), e.cause) for e in status.executor_failures if e.cause in MEMORY}
+    # Status counts executors in batches, so it may lack the latest.
+    for pod in chain(objects.departed_executors.values(), objects.executors.values()):
+        if pod.ending and pod.submission_id == status.submission_id and (cause := cause_of(pod)) in MEMORY:
+            deaths.setdefault(pod.name, (pod.ending.at or step.now, cause))
+    driver = step.driver() or step.recorded(objects.departed_driver)
+    ended = (driver.ending.at if driver and driver.ending else None) or step.now
+    recent = sorted((at, name, why) for name, (at, why) in deaths.items() if ended - at <= _RECENT)
+    if not recent:
+        return None
+    latest = recent[-1][2]
+    names = tuple(name for _, name, why in recent if why == latest)[-_NAMED_EXECUTORS:]
+    return _shortage(step, "executor", heap=latest == Reason.OUT_OF_HEAP, executors=names)
+
+
+def describe_shortage(shortage: Shortage) -> str:
+    names = shortage.executors
+    who = f"executor{'s' * (len(names) > 1)} {', '.join(names)}" if names else "an executor"
+    subject = f"{who} ran " if shortage.role == "executor" else ""
+    return f"{subject}out of {'heap ' * shortage.heap}memory: raise {shortage.field}"
+
+
+def _shortage(
+    step: ApplicationStep, role: str, *, heap: bool, python: bool = False, executors: tuple[str, ...] = ()
+) -> Shortage:
+    spec, _ = layered(msgspec.json.decode(step.application.spec), step.observed.spark_policies)
+    if heap:
+        field = f"spec.{role}.memory"
+    elif python and role == "executor" and _is_set(spec.get("sparkConf"), PYTHON_LIMIT):
+        field = f"spec.sparkConf[{PYTHON_LIMIT}]"
+    else:
+        # A memoryLimit is what the kernel enforces, whatever the overhead.
+        field = f"spec.{role}.{'memoryLimit' if _is_set(spec.get(role), 'memoryLimit') else 'memoryOverhead'}"
+    return Shortage(role=role, heap=heap, field=field, executors=executors)
+
+
+def _is_set(part: object, key: str) -> bool:
+    # The spec may have been edited into anything since the run began.
+    return isinstance(part, dict) and bool(part.get(key))

@@ -11,8 +11,9 @@ import msgspec
 
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.sandbox.references import Reference, references
-from ray_operator.sandbox.simulator import pod_status, spark_conf
+from ray_operator.sandbox.simulator import node_faults, pod_status, spark_conf
 from ray_operator.sandbox.simulator.api import Api
+from ray_operator.sandbox.simulator.behaviour import NodeFault
 from ray_operator.sandbox.simulator.driver import Driver, read_mounts
 from ray_operator.sandbox.simulator.observed import ObservedPod
 from ray_operator.sandbox.simulator.pod_log import PodLog
@@ -23,6 +24,8 @@ from ray_operator.sandbox.simulator.starts import DriverStart, append_start
 _KILLED = 137
 # A mount usually appears within moments, and saying that it is missing would cost every driver two writes.
 _MOUNT_PATIENCE = 1.0
+# Between the statuses of one sequence, long enough for a watcher to act on the first.
+_SEQUENCE_PAUSE = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +57,8 @@ class SimulatedPod:
         self._signalled_at = math.inf
         self._crash: Exit | None = None
         self._exit: Exit | None = None
+        self._to_write: list[Manifest] = []
+        self._next_write_at = 0.0
         self._gone = False
 
     @property
@@ -98,7 +103,9 @@ class SimulatedPod:
         self._bound = self._bound or bool(pod.spec.node_name)
         if pod.spec.node_name:
             await self._world.register_node(pod.spec.node_name)
-        if pod.deleting:
+        if self._to_write:
+            await self._write_next()
+        elif pod.deleting:
             await self._terminate()
         elif pod.finished or self._exit:
             return
@@ -122,6 +129,9 @@ class SimulatedPod:
     async def _start(self) -> None:
         pod = self.observed
         if not pod.whole_spec:
+            return
+        if pod.behaviour.node_fault is NodeFault.REJECTION:
+            await self._report_once("Rejected", node_faults.rejected())
             return
         spec = msgspec.json.decode(pod.whole_spec)
         presence = self._world.presence
@@ -174,12 +184,24 @@ class SimulatedPod:
             self._wake_in(remaining)
             return
         end = self._crash or Exit(behaviour.exit_code, behaviour.exit_reason)
+        fault = None if self._crash else behaviour.node_fault
         if self.driver:
-            await self.driver.stop(clean=end.code == 0 and not behaviour.leave_executors)
+            await self.driver.stop(clean=end.code == 0 and not (behaviour.leave_executors or fault))
             self.driver = None
+        if fault:
+            self._exit = Exit(behaviour.termination_exit_code)
+            self._to_write = node_faults.stopped_by(fault, pod, self._started_at, self._exit.code)
+            await self._write_next()
+            return
         has_sidecars = bool(pod.role) and len(pod.spec.containers) > 1
         await self._write(pod_status.ended(pod, self._started_at, end, sidecars_run_on=has_sidecars))
         self._exit = end
+
+    async def _write_next(self) -> None:
+        if time.monotonic() >= self._next_write_at:
+            await self._write(self._to_write.pop(0))
+            self._next_write_at = time.monotonic() + _SEQUENCE_PAUSE
+        self._wake_in(max(self._next_write_at - time.monotonic(), 0))
 
     async def _terminate(self) -> None:
         pod = self.observed
@@ -196,10 +218,11 @@ class SimulatedPod:
         if self._world.report_termination and not pod.finished:
             killed = behaviour.termination_time > pod.grace_seconds
             end = self._exit or Exit(_KILLED if killed else behaviour.termination_exit_code)
-            if not self._started_at:
-                end = Exit(_KILLED, "ContainerStatusUnknown")
-            started = self._started_at or pod_status.timestamp()
-            await self._write(pod_status.ended(pod, started, end, sidecars_run_on=False))
+            await self._write(
+                pod_status.ended(pod, self._started_at, end, sidecars_run_on=False)
+                if self._started_at
+                else pod_status.never_started(pod)
+            )
         # With a finalizer the object stays, but the node is done with it.
         options = {"gracePeriodSeconds": 0, "preconditions": {"uid": pod.uid}}
         await self._world.api.delete(Kind.POD, pod.namespace, pod.name, options)

@@ -84,6 +84,17 @@ def ended(pod: ObservedPod, started: str, end: Exit, *, sidecars_run_on: bool) -
     }
 
 
+def disruption_target(message: str) -> Manifest:
+    return _condition("DisruptionTarget", True, timestamp(), "TerminationByKubelet", message)
+
+
+def never_started(pod: ObservedPod) -> Manifest:
+    """For a pod that was deleted while its containers waited."""
+    message = "The container could not be located when the pod was terminated"
+    state = {"terminated": {"exitCode": 137, "reason": "ContainerStatusUnknown", "message": message}}
+    return {"phase": "Failed", "containerStatuses": [_container(pod, e, state) for e in pod.spec.containers]}
+
+
 def _terminated(end: Exit, started: str, finished: str) -> Manifest:
     reason = end.reason or ("Error" if end.code else "Completed")
     times = {"startedAt": started, "finishedAt": finished}
