@@ -127,6 +127,8 @@ def explain(
         upcoming = "a run, once a rerun is asked for"
     if application.superseded and not _is_held(application):
         upcoming = "a new run"
+    if application.manager:
+        meaning, upcoming = f"spec.managedBy leaves it to {application.manager}", "nothing from this operator"
     if application.deleting:
         upcoming = "it goes once its finalizers are removed"
     _, option_problems = Policy().overridden(application.options)
