@@ -48,6 +48,8 @@ def may_be_secret(name: str, value: str) -> bool:
 
 
 def _tells(words: list[str], at: int) -> bool:
+    if words[at : at + 3] == ["auth", "user", "info"]:
+        return True
     if words[at] == "key":
         return not (at and _BEFORE_A_PLAIN_KEY.fullmatch(words[at - 1]))
     return bool(_SECRET.search(words[at]))

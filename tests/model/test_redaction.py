@@ -22,6 +22,7 @@ LONGEST_LOG = 256 * 1024
         "https://maps/api?key=*",
         "SSH_KEY: *",
         "DB_PASS=*",
+        "basic.auth.user.info=*",
         "PGPASSWORD=* psql",
         "dbPass: *",
         "Server=db;UID=me;PWD=*",
