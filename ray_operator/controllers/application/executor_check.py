@@ -35,7 +35,7 @@ def check_executors(step: ApplicationStep) -> None:
     if last and last.at >= due_at:
         due_at = last.at + (step.policy.recheck_interval if last.refusal == "" else REFUSAL_HOLDS_FOR)
         if last.refusal is not None:
-            step.update(executor_health=replace(health, obstacle=last.refusal))
+            step.update(executor_health=replace(health, obstacle=last.refusal, refused=bool(last.refusal)))
     if step.due(due_at, "ask whether executors would be admitted"):
         step.do(_check(step.observed, step.application))
 

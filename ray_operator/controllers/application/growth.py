@@ -4,12 +4,12 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ray_operator.controllers.application.shortages import Shortage
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.quantities import quantity_value
 from ray_operator.model.quota import ONE, Quota, charge
+from ray_operator.model.status import Shortage
 from ray_operator.spark import conf_pod
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.pod import CONTAINER_NAMES
@@ -36,7 +36,8 @@ def grow(
     executors: int | None,
 ) -> Growth:
     """`caps` are the queue's, and `executors` is a lower minimum than the spec's, if there is one."""
-    role, current = shortage.role, plain.under(policies, learnt)
+    role: Role = "driver" if shortage.role == "driver" else "executor"
+    current = plain.under(policies, learnt)
     conf = current.sizing.conf
     sizes = {}
     if shortage.heap:
