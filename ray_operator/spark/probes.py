@@ -10,6 +10,7 @@ from ray_operator.model.kinds import Manifest
 from ray_operator.spark.driver import driver_pod
 from ray_operator.spark.executor import sample_executor
 from ray_operator.spark.manifests import Probe
+from ray_operator.spark.pod import CONTAINER_NAMES
 from ray_operator.spark.submission import ROLES, Role, Submission
 
 
@@ -74,8 +75,7 @@ def _holds_only(mapping: Mapping[str, Any], *keys: str) -> bool:
 def _is_vouched_for(executor: Manifest, driver: Manifest) -> bool:
     """Whether only its size could make the API server refuse it and admit the driver."""
     ours, theirs = executor["metadata"], driver["metadata"]
-    *sidecars, spark = executor["spec"]["containers"]
-    *their_sidecars, their_spark = driver["spec"]["containers"]
+    (spark, sidecars), (their_spark, their_sidecars) = _split(executor, "executor"), _split(driver, "driver")
     variables = {"env": [each for each in spark.get("env", ()) if not _is_plain(each)]}
     return (
         ours["labels"].keys() == theirs["labels"].keys()
@@ -86,6 +86,12 @@ def _is_vouched_for(executor: Manifest, driver: Manifest) -> bool:
         and _entries(variables, "env") <= _entries(their_spark, "env")
         and _unsized(spark["resources"]) == _unsized(their_spark["resources"])
     )
+
+
+def _split(pod: Manifest, role: Role) -> tuple[Manifest, list[Manifest]]:
+    containers = pod["spec"]["containers"]
+    spark = next(each for each in containers if each.get("name") == CONTAINER_NAMES[role])
+    return spark, [each for each in containers if each is not spark]
 
 
 def _is_alike(ours: Manifest, theirs: Manifest, lists: tuple[str, ...], ignored: tuple[str, ...]) -> bool:

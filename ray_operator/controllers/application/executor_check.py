@@ -1,21 +1,26 @@
 """Finds out why a running driver has no executor pods. Spark only logs a refusal, and asks again for ever.
 
 A dry run shows the API server's reason. It is made only once executors are overdue, so most runs need none.
+A refusal that no wait would mend fails the run.
 """
 
 import msgspec
 from msgspec.structs import replace
 
+from ray_operator.controllers.application.admission import room_of
 from ray_operator.controllers.application.creation import identity_of
 from ray_operator.controllers.application.executor_health import has_executor_pods
 from ray_operator.controllers.application.inputs import inputs_of, policies_of_run
 from ray_operator.controllers.application.observed import ExecutorCheck, ObservedApplication
 from ray_operator.controllers.application.step import ApplicationStep
-from ray_operator.core.creation import EXECUTORS_DUE_AFTER, REFUSAL_HOLDS_FOR, refusal_of_executors
-from ray_operator.core.effects import Effect
+from ray_operator.controllers.application.verdicts import fail
+from ray_operator.core.creation import EXECUTORS_DUE_AFTER, REFUSAL_HOLDS_FOR
+from ray_operator.core.effects import Effect, Lane
 from ray_operator.core.messages import Retry
+from ray_operator.core.preflight import misfit, try_pods
 from ray_operator.core.refusals import RefusedError, Severity
 from ray_operator.model.application import Application
+from ray_operator.model.reasons import Reason
 from ray_operator.model.status import State
 
 # Under dynamic allocation from zero, having no executor is ordinary for a while.
@@ -34,6 +39,10 @@ def check_executors(step: ApplicationStep) -> None:
     # An earlier one was for another run, or executors have run since.
     if last and last.at >= due_at:
         due_at = last.at + (step.policy.recheck_interval if last.refusal == "" else REFUSAL_HOLDS_FOR)
+        if last.final and last.refusal:
+            fail(step, Reason.EXECUTORS_REFUSED, last.refusal)
+            step.announce("SparkExecutorsRefused", last.refusal, warning=True)
+            return
         if last.refusal is not None:
             step.update(executor_health=replace(health, obstacle=last.refusal, refused=bool(last.refusal)))
     if step.due(due_at, "ask whether executors would be admitted"):
@@ -50,23 +59,34 @@ def _starts_with_none(application: Application) -> bool:
 
 
 def _check(observed: ObservedApplication, application: Application) -> Effect[None]:
-    refusal = None
     try:
-        refusal = yield from _ask(observed, application)
+        refusal, lasting = yield from _ask(observed, application)
     except RefusedError as error:
         observed.report(Retry(error.reason, error.message))
-    observed.executor_check = ExecutorCheck(observed.now, refusal)
+        observed.executor_check = ExecutorCheck(observed.now, None)
+    else:
+        # One refusal may be a webhook's bad moment, which must not cost the run.
+        health = application.status.executor_health
+        again = health is not None and health.obstacle != ""
+        observed.executor_check = ExecutorCheck(observed.now, refusal, lasting and again)
 
 
-def _ask(observed: ObservedApplication, application: Application) -> Effect[str]:
+def _ask(observed: ObservedApplication, application: Application) -> Effect[tuple[str, bool]]:
+    """What the API server says against an executor, if anything, and whether no wait would mend that."""
     identity = identity_of(application, application.status.run_number, application.status.submission_id)
     # If another operator, other settings or other policies started this run, we cannot tell what it asks for.
     if (policies := policies_of_run(observed, application)) is None:
-        return ""
+        return "", False
     try:
         inputs = yield from inputs_of(observed, application, identity, policies)
-    except RefusedError as refusal:
-        if refusal.severity is Severity.INVALID:
-            return ""
+        answers = yield from try_pods(inputs, ("executor",), Lane.CHECKS)
+    except RefusedError as error:
+        if error.severity is Severity.INVALID:
+            return "", False
         raise
-    return (yield from refusal_of_executors(inputs))
+    executor = answers.get("executor")
+    if not (executor and executor.refusal):
+        return "", False
+    never = executor.shortfall and misfit(answers, 1, room_of(observed, application)._replace(policies=()))
+    # A quota that is too small even for the driver has been shut, and may open again.
+    return executor.refusal.message, executor.rejected or bool(never and never.severity is Severity.REJECTED)
