@@ -1,4 +1,4 @@
-"""Pods for dry runs, where the spec holds free-form fields that creating the driver would not check."""
+"""Pods for dry runs, where the spec holds something that creating the driver would not check."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,11 +7,15 @@ from typing import Any
 import msgspec
 
 from ray_operator.model.kinds import Manifest
+from ray_operator.spark.conf_volumes import conf_volumes
 from ray_operator.spark.driver import driver_pod
 from ray_operator.spark.executor import sample_executor
 from ray_operator.spark.manifests import Probe
 from ray_operator.spark.pod import CONTAINER_NAMES
 from ray_operator.spark.submission import ROLES, Role, Submission
+
+# Admission may refuse a pod for lacking these.
+_MISSED_IF_ABSENT = ("securityContext", "serviceAccountName", "priorityClassName", "runtimeClassName")
 
 
 def probes(run: Submission, driver: Manifest, executor_template: Manifest) -> tuple[Probe, ...]:
@@ -50,7 +54,9 @@ def _template_only(run: Submission, role: Role) -> Submission:
     fields = run.role(role).model_copy(
         update={"affinity": None, "lifecycle": None, "sidecars": [], "init_containers": []}
     )
-    volumes = [{"name": volume["name"], "emptyDir": {}} for volume in run.spec.volumes]
+    own = {volume["name"] for volume in (fields.template or {}).get("spec", {}).get("volumes", ())}
+    own.update(volume.name for volume in conf_volumes(run, role))
+    volumes = [{"name": each["name"], "emptyDir": {}} for each in run.spec.volumes if each["name"] not in own]
     return replace(run, spec=run.spec.model_copy(update={role: fields, "volumes": volumes}))
 
 
@@ -81,7 +87,7 @@ def _is_vouched_for(executor: Manifest, driver: Manifest) -> bool:
         ours["labels"].keys() == theirs["labels"].keys()
         and ours.get("annotations", {}).items() <= theirs.get("annotations", {}).items()
         and _is_alike(executor["spec"], driver["spec"], ("volumes",), ("containers", "serviceAccount"))
-        and sidecars == their_sidecars
+        and all(each in their_sidecars for each in sidecars)
         and _is_alike(spark, their_spark, ("ports", "volumeMounts"), ("name", "args", "env", "resources"))
         and _entries(variables, "env") <= _entries(their_spark, "env")
         and _unsized(spark["resources"]) == _unsized(their_spark["resources"])
@@ -95,8 +101,8 @@ def _split(pod: Manifest, role: Role) -> tuple[Manifest, list[Manifest]]:
 
 
 def _is_alike(ours: Manifest, theirs: Manifest, lists: tuple[str, ...], ignored: tuple[str, ...]) -> bool:
-    """Of the `lists`, theirs may have more."""
-    others = (ours.keys() | theirs.keys()).difference(lists, ignored)
+    """Theirs may have more fields, and more entries in the `lists`."""
+    others = {*ours, *_MISSED_IF_ABSENT}.difference(lists, ignored)
     return all(ours.get(key) == theirs.get(key) for key in others) and all(
         _entries(ours, key) <= _entries(theirs, key) for key in lists
     )
