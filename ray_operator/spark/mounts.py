@@ -1,10 +1,11 @@
 """Matches a role's mounts with their volumes. A job that lost one would write elsewhere, and succeed."""
 
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
+from ray_operator.model.spec.kubernetes import schema_of
 from ray_operator.model.spec.parse import field_path
 from ray_operator.spark.conf_volumes import LOCAL_DIR_PREFIX, ConfVolume, conf_volumes
 from ray_operator.spark.pod import Pod, extend
@@ -21,8 +22,7 @@ def add_volumes(pod: Pod, run: Submission, role: Role) -> None:
     for index, mount in enumerate(run.role(role).volume_mounts):
         name = mount["name"]
         if name not in known:
-            near = difflib.get_close_matches(name[:_MOST_COMPARED], sorted(known)[:_MOST_COMPARED], 1)
-            cause = "names no entry of spec.volumes" + (f" (did you mean {near[0]}?)" if near else "")
+            cause = "names no entry of spec.volumes" + _hint(name, known)
             raise InvalidApplicationError(field_path(role, "volumeMounts", index, "name"), cause)
         if name not in from_conf or from_conf[name].path != mount["mountPath"]:
             extend(pod.container, "volumeMounts", [mount])
@@ -30,14 +30,15 @@ def add_volumes(pod: Pod, run: Submission, role: Role) -> None:
             cause = "would be lost: sparkConf mounts this volume at the same path without it"
             raise InvalidApplicationError(field_path(role, "volumeMounts", index, option), cause)
 
-    used, added = set(_used_volumes(pod)), dict(in_template)
+    used = {*_used_volumes(pod), *(mount["name"] for mount in run.role(role).volume_mounts)}
+    added = dict(in_template)
     for index, volume in enumerate(run.spec.volumes):
-        if (name := volume["name"]) not in used and name not in from_conf:
+        if (name := volume["name"]) not in used:
             continue
         if name in from_conf:
             # Scratch volumes become properties, which sparkConf may add to.
-            clashes = not name.startswith(LOCAL_DIR_PREFIX) and not _is_same_storage(volume, from_conf[name])
-            clashes = clashes and any(each["name"] == name for each in run.role(role).volume_mounts)
+            is_scratch = name.startswith(LOCAL_DIR_PREFIX)
+            clashes = not (is_scratch or _is_same_storage(volume, from_conf[name]))
         elif name in added:
             clashes = added[name] != volume
         else:
@@ -48,6 +49,24 @@ def add_volumes(pod: Pod, run: Submission, role: Role) -> None:
             where = where if name in from_conf or name in in_template else "spec.volumes"
             cause = f"is also the name of a different volume in {where}"
             raise InvalidApplicationError(field_path("volumes", index, "name"), cause)
+        if name not in from_conf:
+            _check_source(volume, "volumes", index)
+    for index, volume in enumerate(in_template.values()):
+        _check_source(volume, role, "template", "spec", "volumes", index)
+
+
+def _check_source(volume: Manifest, *origin: str | int) -> None:
+    """The API server drops a misspelt source, and makes an empty directory of a volume that has none."""
+    sources = schema_of("Volume")["properties"].keys() - {"name"}
+    given = [key for key in volume if key != "name"]
+    if given and sources.isdisjoint(given):
+        cause = "is no kind of volume" + _hint(given[0], sources)
+        raise InvalidApplicationError(field_path(*origin, given[0]), cause)
+
+
+def _hint(word: str, known: Iterable[str]) -> str:
+    near = difflib.get_close_matches(word[:_MOST_COMPARED], sorted(known)[:_MOST_COMPARED], 1)
+    return f" (did you mean {near[0]}?)" if near else ""
 
 
 def _lost_option(mount: Mapping[str, object], volume: ConfVolume) -> str:
