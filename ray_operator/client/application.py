@@ -97,4 +97,15 @@ def is_unseen(application: Application) -> bool:
     """Whether an operator has yet to answer the user's last word."""
     status = application.status
     behind = status.observed_generation not in (0, application.generation)
-    return status.state is State.NEW or behind or bool(application.rerun_pending)
+    unanswered = status.state is State.NEW or behind or bool(application.rerun_pending)
+    return unanswered and not why_held(application)
+
+
+def why_held(application: Application) -> str:
+    """Why the user's last edit or rerun is not in force, if the operator has said so of that very one."""
+    held, condition = application.status.held_edit, application.status.condition(conditions.EDIT_NOT_IN_FORCE)
+    current = held and (held.generation, held.rerun_token) == (
+        application.generation,
+        application.rerun_pending,
+    )
+    return condition.message if condition and current and application.superseded else ""

@@ -43,13 +43,16 @@ class NoOperatorError(TimedOutError):
 
 
 class ApplicationFailedError(ClientError):
-    """The application that was waited for is FAILED."""
+    """The application that was waited for is FAILED, or the run that was last asked for cannot start."""
 
-    def __init__(self, application: "SparkApplication") -> None:
-        super().__init__(application)
+    def __init__(self, application: "SparkApplication", held: str = "") -> None:
+        super().__init__(application, held)
+        self._held = held
         self.application = application
 
     def __str__(self) -> str:
+        if self._held:
+            return f"{self.application} is {self.application.state}, but {printable(self._held)}"
         said = dict.fromkeys((self.application.message, self.application.headline))
         return f"{self.application} failed: {printable('; '.join(said))}"
 

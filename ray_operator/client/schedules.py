@@ -22,6 +22,8 @@ def schedule_problem(schedule: Schedule, created_at: float, now: float) -> Probl
         )
     if state == NEW and now > created_at + _PATIENCE:
         return Problem("NoOperator", "no operator has answered its creation", created_at)
+    if state == SCHEDULED and status.held_since:
+        return Problem("EditNotInForce", status.reason, status.held_since.timestamp())
     if state == SCHEDULED and (due := status.next_run) and now > due.timestamp() + _PATIENCE:
         why = status.reason or "check that an operator serves this namespace"
         return Problem("Overdue", f"the run of {stamp(due)} has not started: {why}", due.timestamp())

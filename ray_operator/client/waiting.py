@@ -5,7 +5,7 @@ import uuid
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 
-from ray_operator.client.application import SparkApplication, is_unseen, stored
+from ray_operator.client.application import SparkApplication, is_unseen, stored, why_held
 from ray_operator.client.changes import Follower
 from ray_operator.client.errors import (
     ApplicationFailedError,
@@ -44,6 +44,9 @@ class Waiter:
                     if state is State.FAILED and state not in wanted:
                         raise ApplicationFailedError(application)
                     return application
+                held = stored(application).status.held_edit
+                if held and held.refused and (why := why_held(stored(application))):
+                    raise ApplicationFailedError(application, why)
                 if timeout == 0:
                     break
         raise self._timed_out("0 s", triggered=False)
@@ -111,7 +114,7 @@ class Waiter:
             return NoOperatorError(
                 f"no operator answered for {self._title} in {span}; is one running that serves its namespace?"
             )
-        detail = f": {latest.message}" if latest.message else ""
+        detail = f": {message}" if (message := why_held(stored(latest)) or latest.message) else ""
         return TimedOutError(f"{self._title} is still {latest.state} after {span}{detail}")
 
 

@@ -15,7 +15,7 @@ def declared(policy: Policy) -> list[Controller]:
     queued = tuple(each for each in (Kind.APPLICATION, Kind.CONNECT) if each not in policy.disabled)
     controllers = [
         application.controller(policy),
-        schedule.controller(policy.local_zone),
+        schedule.controller(policy),
         spark_policy.controller(check_options),
         queue.controller(policy.default_policy, check_policies, policy.recheck_interval, queued),
         connect.controller(policy),

@@ -38,6 +38,8 @@ class ScheduleStatus(Struct, frozen=True, omit_defaults=True, rename="camel", kw
     past_failed_run_names: tuple[str, ...] = ()
 
     observed_generation: int = 0
+    # Since when ticks are skipped because the run that would replace the last one could not start.
+    held_since: datetime | None = None
     # Of the expression and zone that nextRun was computed from.
     schedule_hash: str = ""
     # The record that lets a run start.

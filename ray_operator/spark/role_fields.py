@@ -1,14 +1,14 @@
 """The fields of a role that no Spark property expresses. Kubeflow applies these in a webhook."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.spec.parse import field_path
 from ray_operator.model.spec.roles import RoleSpec
 from ray_operator.spark import metadata, spark_config_map
-from ray_operator.spark.conf_volumes import conf_volumes
 from ray_operator.spark.monitoring import apply_monitoring
+from ray_operator.spark.mounts import add_volumes
 from ray_operator.spark.names import config_map_volume_name, is_dns_subdomain
 from ray_operator.spark.pod import Pod, extend, is_native, merge
 from ray_operator.spark.submission import Role, Submission
@@ -18,28 +18,23 @@ _HADOOP_CONF_DIRECTORY = "/etc/hadoop/conf"
 
 def apply_containers_and_volumes(pod: Pod, run: Submission, role: Role) -> None:
     """Comes before Spark's own steps, which look for scratch space among the mounts."""
-    fields = run.role(role)
-    _add_containers(pod, fields)
-    from_conf = {volume.name: volume.path for volume in conf_volumes(run, role)}
-    declared = {volume["name"]: volume for volume in run.spec.volumes if volume["name"] not in from_conf}
-    in_template = {volume["name"] for volume in pod.spec.get("volumes", ())}
-    for index, mount in enumerate(fields.volume_mounts):
-        name = mount["name"]
-        if name not in declared and name not in in_template and name not in from_conf:
-            run.warn(
-                field_path(role, "volumeMounts", index), "was dropped: it names no entry of spec.volumes"
-            )
-        elif from_conf.get(name) != mount["mountPath"]:
-            extend(pod.container, "volumeMounts", [mount])
-    used = set(_used_volumes(pod)) - in_template
-    extend(pod.spec, "volumes", (volume for name, volume in declared.items() if name in used))
+    _add_containers(pod, run.role(role), role)
+    add_volumes(pod, run, role)
 
 
-def _add_containers(pod: Pod, fields: RoleSpec) -> None:
-    existing = {(each.get("name"), each.get("image")) for each in _containers(pod)}
+def _add_containers(pod: Pod, fields: RoleSpec, role: Role) -> None:
+    existing = {(each.get("name"), each.get("image")): each for each in _containers(pod)}
+
+    def is_new(container: Mapping[str, Any], field: str, index: int) -> bool:
+        twin = existing.get((container.get("name"), container.get("image")))
+        if twin and any(value and value != twin.get(key) for key, value in container.items()):
+            cause = f"is also the name of a different container in spec.{role}.template"
+            raise InvalidApplicationError(field_path(role, field, index, "name"), cause)
+        return not twin
+
     first, beside = (
-        [each for each in given if (each.get("name"), each.get("image")) not in existing]
-        for given in (fields.init_containers, fields.sidecars)
+        [each for index, each in enumerate(given) if is_new(each, field, index)]
+        for field, given in (("initContainers", fields.init_containers), ("sidecars", fields.sidecars))
     )
     # A native sidecar starts before Spark and is stopped with it, which suits only those that ask for it.
     extend(pod.spec, "initContainers", [*first, *filter(is_native, beside)])
@@ -50,16 +45,12 @@ def _containers(pod: Pod) -> list[Mapping[str, Any]]:
     return [*pod.spec.get("initContainers", ()), *pod.spec["containers"]]
 
 
-def _used_volumes(pod: Pod) -> Iterator[str]:
-    for container in _containers(pod):
-        for use in (*container.get("volumeMounts", ()), *container.get("volumeDevices", ())):
-            yield use["name"]
-
-
 def apply_overrides(pod: Pod, run: Submission, role: Role) -> None:
     """Comes after Spark's own steps, so that these fields win."""
     fields = run.role(role)
     metadata.check_labels(fields.node_selector, role, "nodeSelector")
+    if fields.gpu and fields.gpu.quantity > 0 and not fields.gpu.name:
+        raise InvalidApplicationError(field_path(role, "gpu", "name"), "is required, such as nvidia.com/gpu")
     _mount_config_maps(pod, run, role)
     spark_config_map.mount_files(pod, run)
     extend(pod.container, "env", run.early_variables.get(role, ()))

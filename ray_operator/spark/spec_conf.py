@@ -111,7 +111,13 @@ def _set_environment(run: Submission, role: Role) -> None:
     conf.set_all(ENV_PREFIXES[role], fields.env_vars, role, "envVars")
     references = {name: f"{each.name}:{each.key}" for name, each in fields.env_secret_key_refs.items()}
     conf.set_all(f"{K8S}{role}.secretKeyRef.", references, role, "envSecretKeyRefs")
+    paths: dict[str, str] = {}
     for index, secret in enumerate(fields.secrets):
+        if paths.setdefault(secret.name, secret.path) != secret.path:
+            cause = (
+                "is listed with another path too, and Spark mounts a Secret once; use volumeMounts for more"
+            )
+            raise InvalidApplicationError(field_path(role, "secrets", index, "name"), cause)
         conf.set(f"{K8S}{role}.secrets.{secret.name}", secret.path, role, "secrets", index)
         if secret.secret_type in _SECRET_VARIABLES:
             variable, file = _SECRET_VARIABLES[secret.secret_type]

@@ -29,7 +29,7 @@ COMPANY = {
     "dynamicAllocation": {"dynamicAllocation": {"enabled": True}},
     "monitoring": _MONITORING,
     "batchSchedulerOptions": {"batchScheduler": "volcano"},
-    "volumes": {"driver": _MOUNTS},
+    "volumes": {"driver": {"sidecars": [{"name": "reader", **_MOUNTS}]}},
     "volumeMounts": {"volumes": [{"name": name, "emptyDir": {}} for name in ("one", "two")]},
 }
 ALSO_REQUIRED = {"driverIngressOptions": ("servicePort", "ingressURLFormat")}

@@ -201,7 +201,6 @@ def test_the_budget_selects_this_runs_driver():
     [
         ({"mode": "client"}, "spec.mode"),
         ({"driverPodDisruptionBudget": True}, "spec.driverPodDisruptionBudget"),
-        ({"driver": {"volumeMounts": [{"name": "v", "mountPath": "/v"}]}}, "spec.driver.volumeMounts[0]"),
         (
             {"sparkConf": {f"{K}authenticate.submission.oauthToken": "hunter2"}},
             f"spec.sparkConf[{K}authenticate.submission.oauthToken]",

@@ -57,7 +57,6 @@ SHAPES = {
         {"volumes": [{"name": "spark-local-dir-1", "emptyDir": dict.fromkeys(names, "")}]}
         | both(volumeMounts=[{"name": "spark-local-dir-1", "mountPath": f"/{name}"} for name in names])
     ),
-    "dropped mounts": lambda names: mounted(names) | {"volumes": []},
     "env": lambda names: both(
         env=[{"name": name, "value": f"$(SPARK_EXECUTOR_ID)$({names[0]})$(V{name})"} for name in names],
         envVars={f"V{name}": f"$({name})" for name in names},

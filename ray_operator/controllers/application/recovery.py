@@ -92,7 +92,7 @@ def _examine(
     try:
         plain = yield from bare_inputs_of(observed, application, identity, policies)
         learnt, most = learnt_memory(application), policy.oom_max_memory
-        growth = grow(plain, policies, learnt, shortage, most, caps, quotas, policy.min_executors)
+        growth = yield from grow(plain, policies, learnt, shortage, most, caps, quotas, policy.min_executors)
     except RefusedError as error:
         if error.severity is Severity.PASSING:
             raise ApiError(503, error.message) from None

@@ -15,16 +15,19 @@ from ray_operator.controllers.schedule.effects import (
     LONGEST_REASON,
     create_run,
     delete_run,
+    obstacle_to,
     read_run,
     release_run,
 )
 from ray_operator.controllers.schedule.observed import ObservedSchedule
 from ray_operator.controllers.schedule.runs import run_manifest
 from ray_operator.controllers.schedule.timetable import Timetable, parse_timetable
+from ray_operator.core.effects import Effect
 from ray_operator.core.messages import Event
 from ray_operator.core.plan import Plan
 from ray_operator.model.durations import NEVER
 from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.model.kinds import Manifest
 from ray_operator.model.schedule import (
     FAILED_VALIDATION,
     SCHEDULED,
@@ -115,6 +118,7 @@ def _timed(schedule: Schedule, rules: ScheduleRules, timetable: Timetable, now: 
         status,
         schedule_state=SCHEDULED,
         reason=status.reason if unchanged else "",
+        held_since=status.held_since if unchanged else None,
         next_run=next_run,
         schedule_hash=digest,
         observed_generation=schedule.generation,
@@ -132,6 +136,7 @@ def _start(
             status = replace(
                 status,
                 reason="",
+                held_since=None,
                 last_run=_instant(now),
                 last_run_name=run.name,
                 last_run_uid=run.uid,
@@ -150,19 +155,38 @@ def _start(
             return Plan(effects=(read_run(observed, newest.name),))
         if not newest.finished:
             if rules.concurrency_policy == "Forbid":
-                return _skip(status, token, newest)
+                return _skip(
+                    status, token, f"{newest.name} has not finished, and concurrencyPolicy is Forbid"
+                )
             replaces = newest.name
     manifest = run_manifest(schedule, now, Hold(schedule.version, replaces), newest)
+    if replaces:
+        return Plan(effects=(_replace(observed, schedule, status, manifest, replaces),))
     return Plan(effects=(create_run(observed, schedule, manifest),))
 
 
-def _skip(status: ScheduleStatus, token: str, newest: ScheduledRun) -> Plan:
-    reason = f"skipped a run: {newest.name} has not finished, and concurrencyPolicy is Forbid"
+def _replace(
+    observed: ObservedSchedule, schedule: Schedule, status: ScheduleStatus, manifest: Manifest, old: str
+) -> Effect[None]:
+    """A working run gives way only to one that can start (G13)."""
+    if not (obstacle := (yield from obstacle_to(observed, manifest))):
+        yield from create_run(observed, schedule, manifest)
+        return
+    why = f"{old} goes on, because its replacement could not start: {obstacle}"
+    if not schedule.run_now_pending:
+        status = replace(status, held_since=status.held_since or _instant(observed.now))
+    plan = _skip(status, schedule.run_now_pending, why, warning=True)
+    yield from observed.store(plan.status)
+    observed.absorb_plan(plan, observed.now)
+
+
+def _skip(status: ScheduleStatus, token: str, why: str, warning: bool = False) -> Plan:
+    reason = f"skipped a run: {why}"[:LONGEST_REASON]
     if token:
         status = replace(status, run_now=RunNow(token, message=reason))
     else:
         status = replace(status, reason=reason)
-    return Plan(status, (Event("RunSkipped", reason),))
+    return Plan(status, (Event("RunSkipped", reason, warning),))
 
 
 def _release(observed: ObservedSchedule, schedule: Schedule, recorded: ScheduledRun, hold: Hold) -> Plan:

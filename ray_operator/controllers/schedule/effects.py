@@ -5,7 +5,10 @@ from msgspec.structs import replace
 
 from ray_operator.controllers.schedule.observed import ObservedSchedule
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, send
+from ray_operator.core.preflight import check_run
+from ray_operator.core.refusals import RefusedError, Severity
 from ray_operator.model import labels
+from ray_operator.model.application import application_from
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.schedule import Hold, RunNow, Schedule, ScheduledRun, run_from
@@ -36,6 +39,19 @@ def create_run(observed: ObservedSchedule, schedule: Schedule, manifest: Manifes
     run = run_from(decode_object(result.unwrap()))
     # To be recorded even if a webhook has dropped its hold or owner, or we would create one after another.
     observed.runs[run.uid] = replace(run, hold=run.hold or Hold(schedule.version))
+
+
+def obstacle_to(observed: ObservedSchedule, manifest: Manifest) -> Effect[str]:
+    """Why this run could not start, if it could not."""
+    metadata = manifest["metadata"] | {"uid": observed.key.uid, "resourceVersion": "0"}
+    run = application_from(decode_object(msgspec.json.encode(manifest | {"metadata": metadata})))
+    try:
+        yield from check_run(observed.policy, list(observed.rules.values()), run)
+    except RefusedError as error:
+        if error.severity is Severity.PASSING:
+            raise ApiError(503, error.message) from None
+        return error.message.replace(metadata["name"], observed.key.name)
+    return ""
 
 
 def release_run(observed: ObservedSchedule, run: ScheduledRun) -> Effect[None]:

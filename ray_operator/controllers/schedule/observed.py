@@ -7,9 +7,12 @@ from ray_operator.core.effects import Call, Outcome, Result, Verb
 from ray_operator.core.messages import Signal
 from ray_operator.core.observed import Observed, Via
 from ray_operator.core.plan import Plan
+from ray_operator.core.policy import Policy
 from ray_operator.model.errors import ApiError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Resource
+from ray_operator.model.policy import SparkPolicy
+from ray_operator.model.quota import Quota
 from ray_operator.model.schedule import Schedule, ScheduledRun, owning_schedule, run_from
 from ray_operator.model.wire import WireObject, decode_object
 
@@ -17,8 +20,13 @@ _MOST_TOMBSTONES = 64
 
 
 class ObservedSchedule(Observed[Schedule]):
-    def __init__(self, kind: Resource, parse: Callable[[WireObject], Schedule], key: Key, now: float) -> None:
+    def __init__(
+        self, policy: Policy, kind: Resource, parse: Callable[[WireObject], Schedule], key: Key, now: float
+    ) -> None:
         super().__init__(kind, parse, key, now)
+        self.policy = policy
+        # By UID, the quotas and policies of its namespace.
+        self.rules: dict[str, Quota | SparkPolicy] = {}
         self.runs: dict[str, ScheduledRun] = {}
         # The names of the runs that were read directly, found or not, since the schedule last changed.
         self.confirmed: set[str] = set()
@@ -38,7 +46,12 @@ class ObservedSchedule(Observed[Schedule]):
         super().absorb_failure(error)
         self.confirmed.clear()
 
-    def object_changed(self, item: ScheduledRun, deleted: bool) -> None:
+    def object_changed(self, item: ScheduledRun | Quota | SparkPolicy, deleted: bool) -> None:
+        if not isinstance(item, ScheduledRun):
+            self.rules[item.uid] = item
+            if deleted:
+                del self.rules[item.uid]
+            return
         if deleted:
             self.runs.pop(item.uid, None)
             self._watched.discard(item.uid)
