@@ -20,7 +20,7 @@ from ray_operator.spark.submission import ROLES, Submission
 from ray_operator.spark.submit_conf import NO_MAIN_FILE
 
 _MAIN_CLASS = "org.apache.spark.sql.connect.service.SparkConnectServer"
-_TOKEN_PROPERTY = "spark.connect.authenticate.token"
+TOKEN_PROPERTY = "spark.connect.authenticate.token"
 _TOKEN_FIELD = f"metadata.annotations[{labels.OURS}{connect.TOKEN}]"
 _SECRET_KEY = re.compile(r"[-._a-zA-Z0-9]{1,253}")
 # Kubeflow sets these whatever sparkConf says, so its manifests may hold anything there.
@@ -81,7 +81,7 @@ def set_server_conf(run: Submission) -> None:
     if run.version < _SHIPS_SERVER and is_stock and not has_jar:
         scala = "2.13" if "scala2.13" in conf.get(f"{K8S}driver.container.image") else "2.12"
         package = f"org.apache.spark:spark-connect_{scala}:{'.'.join(map(str, run.version))}"
-        conf.set("spark.jars.packages", ",".join([*conf.items("spark.jars.packages"), package]))
+        conf.replace("spark.jars.packages", ",".join([*conf.items("spark.jars.packages"), package]))
 
 
 def make_server(pod: Manifest, run: Submission) -> None:
@@ -118,9 +118,9 @@ def make_server(pod: Manifest, run: Submission) -> None:
 
 def require_token(pod: Manifest, conf: Conf, reference: str) -> None:
     """Judges what was built, since a policy, a template or a property can each take the token away."""
-    if _TOKEN_PROPERTY in conf:
+    if TOKEN_PROPERTY in conf:
         raise InvalidApplicationError(
-            _TOKEN_FIELD, f"would lose to {field_path(*conf.origin(_TOKEN_PROPERTY))}"
+            _TOKEN_FIELD, f"would lose to {field_path(*conf.origin(TOKEN_PROPERTY))}"
         )
     if token_of(pod) != connect.token_secret(reference):
         cause = f"would not reach the server: its variable {TOKEN_VARIABLE} is replaced or left out"

@@ -50,6 +50,7 @@ def driver_pod(run: Submission) -> Manifest:
     _pass_secret_properties(pod, run)
     if run.is_server:
         make_server(pod.manifest, run)
+    run.demands.impose_on_pod(pod.manifest, "driver")
     return pod.manifest
 
 

@@ -111,6 +111,7 @@ def _template(run: Submission) -> Pod:
     role_fields.apply_overrides(pod, run, "executor")
     if run.version < versions.NATIVE_SIDECARS:
         _make_sidecars_ordinary(pod)
+    run.demands.impose_on_pod(pod.manifest, "executor")
     return pod
 
 

@@ -32,7 +32,7 @@ _KEYTABS = ("spark.kerberos.keytab", "spark.yarn.keytab")
 # Nothing that Spark or Hadoop would decode, substitute or expand. The fragment names an unpacked archive.
 _LOCAL_FILE = re.compile(r"(?:file:(?://)?)?((?:/[-+@.\w]+)+)(?:#[-.\w]+)?", re.ASCII)
 # For these classes, Spark's launcher takes whatever follows the main file for options of its own.
-_MIXED_ARGUMENTS = (
+MIXED_ARGUMENTS = (
     "org.apache.spark.repl.",
     "org.apache.spark.sql.hive.thriftserver.",
     "org.apache.spark.sql.connect.service.",
@@ -84,7 +84,7 @@ def _arguments(run: Submission) -> tuple[str, ...]:
     for origin, text in (*named.items(), *given.items()):
         if "\0" in text:
             raise InvalidApplicationError(field_path(*origin), "should hold no NUL character")
-        if text.startswith("-") and (origin in named or main_class.startswith(_MIXED_ARGUMENTS)):
+        if text.startswith("-") and (origin in named or main_class.startswith(MIXED_ARGUMENTS)):
             raise InvalidApplicationError(
                 field_path(*origin), "should not start with a dash: spark-submit would take it for an option"
             )
@@ -137,6 +137,7 @@ def _driver_template(run: Submission, driver: Manifest) -> Manifest:
     extend(pod.spec, "schedulingGates", [{"name": labels.SUBMISSION_GATE}])
     role_fields.apply_containers_and_volumes(pod, run, "driver")
     role_fields.apply_overrides(pod, run, "driver")
+    run.demands.impose_on_pod(pod.manifest, "driver")
     return pod.manifest
 
 

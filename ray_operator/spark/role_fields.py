@@ -13,7 +13,7 @@ from ray_operator.spark.names import config_map_volume_name, is_dns_subdomain
 from ray_operator.spark.pod import Pod, extend, is_native, merge
 from ray_operator.spark.submission import Role, Submission
 
-_HADOOP_CONF_DIRECTORY = "/etc/hadoop/conf"
+HADOOP_CONF_DIRECTORY = "/etc/hadoop/conf"
 
 
 def apply_containers_and_volumes(pod: Pod, run: Submission, role: Role) -> None:
@@ -73,9 +73,9 @@ def _mount_config_maps(pod: Pod, run: Submission, role: Role) -> None:
         extend(pod.container, "volumeMounts", [{"name": name, "mountPath": entry.path, "readOnly": True}])
     if hadoop := run.spec.hadoop_config_map:
         pod.mount(
-            "hadoop-configmap-volume", {"configMap": {"name": hadoop}}, _HADOOP_CONF_DIRECTORY, readOnly=True
+            "hadoop-configmap-volume", {"configMap": {"name": hadoop}}, HADOOP_CONF_DIRECTORY, readOnly=True
         )
-        pod.add_env("HADOOP_CONF_DIR", _HADOOP_CONF_DIRECTORY)
+        pod.add_env("HADOOP_CONF_DIR", HADOOP_CONF_DIRECTORY)
 
 
 def _apply_to_container(pod: Pod, fields: RoleSpec) -> None:

@@ -27,7 +27,7 @@ DEPENDENCIES = {
     "repositories": "spark.jars.repositories",
 }
 
-_VERSION_PLACEHOLDER = "{{SPARK_VERSION}}"
+VERSION_PLACEHOLDER = "{{SPARK_VERSION}}"
 _ATTRIBUTES = {field: to_snake(field) for field in DEPENDENCIES}
 _SECRET_VARIABLES = {
     "GCPServiceAccount": ("GOOGLE_APPLICATION_CREDENTIALS", "key.json"),
@@ -72,11 +72,11 @@ def _set_container(run: Submission, role: Role) -> None:
         raise InvalidApplicationError(
             field_path(role, "image") if fields.image else "spec.image", "should have no blanks around it"
         )
-    if _VERSION_PLACEHOLDER in image and not run.spec.spark_version:
+    if VERSION_PLACEHOLDER in image and not run.spec.spark_version:
         raise InvalidApplicationError(
-            "spec.sparkVersion", f"is required for {_VERSION_PLACEHOLDER} in an image"
+            "spec.sparkVersion", f"is required for {VERSION_PLACEHOLDER} in an image"
         )
-    image = image.replace(_VERSION_PLACEHOLDER, run.spec.spark_version)
+    image = image.replace(VERSION_PLACEHOLDER, run.spec.spark_version)
     conf.set(f"{K8S}{role}.container.image", image, role, "image")
     conf.set_if_given(f"spark.{role}.cores", fields.cores, role, "cores")
     conf.set_if_given(f"spark.{role}.memory", fields.memory, role, "memory")

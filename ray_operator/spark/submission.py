@@ -8,6 +8,7 @@ from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec import SparkApplicationSpec
 from ray_operator.model.spec.roles import RoleSpec
 from ray_operator.spark.conf import Conf
+from ray_operator.spark.demands import Demands
 from ray_operator.spark.names import GeneratedNames
 from ray_operator.spark.versions import Version, version_of
 
@@ -28,6 +29,8 @@ class Submission:
     files: dict[str, str] = field(default_factory=dict)
     # What must stand before a role's `env` in its template.
     early_variables: dict[Role, list[Manifest]] = field(default_factory=dict)
+    # What overrides ask of the properties and the pods.
+    demands: Demands = field(default_factory=Demands)
 
     def warn(self, path: str, what: str) -> None:
         self.warnings[path] = what

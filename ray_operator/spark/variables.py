@@ -49,11 +49,16 @@ def define_early(run: Submission, role: Role) -> None:
             elif reference not in defined and _KNOWN_ONLY_TO_SPARK.fullmatch(reference):
                 run.warn(field, f"$({reference}) stays as text in {name}: Spark sets that variable later")
         is_replaced = name in REPLACEABLE[role] and "value" in variable
-        if (name in own or _KNOWN_ONLY_TO_SPARK.fullmatch(name)) and not is_replaced:
+        if is_set_by_spark(role, name) and not is_replaced:
             run.warn(field, f"has no effect: Spark sets {name} later")
         defined.add(name)
     wanted.update(_references([available[name] for name in wanted]))
     run.early_variables[role] = [variable for name, variable in available.items() if name in wanted]
+
+
+def is_set_by_spark(role: Role, name: str) -> bool:
+    sizes = ("SPARK_EXECUTOR_CORES", "SPARK_EXECUTOR_MEMORY") if role == "executor" else ()
+    return name in _POD_FIELDS[role] or name in sizes or _KNOWN_ONLY_TO_SPARK.fullmatch(name) is not None
 
 
 def _of_spark(run: Submission, role: Role) -> dict[str, Manifest]:

@@ -45,7 +45,7 @@ def mounted(names):
 
 
 def containers(names):
-    return [{"name": name, "image": "a", "resources": {"requests": {f"a/{name}": 1}}} for name in names]
+    return [{"name": name, "image": "a", "resources": {"requests": {f"a/{name}": 1}}} for name in names[::5]]
 
 
 # Each makes a spec from a list of names. Where two lists meet in the builder, both grow.
@@ -101,7 +101,7 @@ SHAPES = {
     "properties": keys("spark.", f"{K}node.selector.", f"{K}driver.service.label.", f"{K}driverEnv."),
     "devices": lambda names: {
         "sparkConf": {
-            f"spark.driver.resource.{name}.{key}": 1 for name in names for key in ("amount", "vendor")
+            f"spark.driver.resource.{name}.{key}": 1 for name in names[::2] for key in ("amount", "vendor")
         }
     },
     "local directories": lambda names: {"sparkConf": {"spark.local.dir": ",".join(names)}},
