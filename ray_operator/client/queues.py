@@ -10,7 +10,7 @@ from typing import Any
 
 from ray_operator.client.errors import ForbiddenError, NotFoundError
 from ray_operator.client.session import Session
-from ray_operator.controllers.queue.admission import Account, accounts_of, in_order
+from ray_operator.controllers.queue.accounts import Account, accounts_of
 from ray_operator.controllers.queue.line import Entrant, Line, Member, entrant_from, may_have_ticket
 from ray_operator.core.policy import check_options
 from ray_operator.kube.watch import Query, pages
@@ -103,7 +103,7 @@ def queue_of(namespace: str, rules: Iterable[Rule], entrants: Iterable[Entrant])
         line.put(entrant)
     uses = tuple(_use(*item, each) for item, each in sorted(accounts_of(line).items()))
     admitted = sorted(line.admitted.values(), key=lambda each: each.rank)
-    return Queue(namespace, uses, tuple(map(_place, admitted)), tuple(map(_place, in_order(line))))
+    return Queue(namespace, uses, tuple(map(_place, admitted)), tuple(map(_place, line.in_order())))
 
 
 def _use(cap: str, resource: str, account: Account) -> Use:

@@ -17,7 +17,7 @@ def declared(policy: Policy) -> list[Controller]:
         application.controller(policy),
         schedule.controller(policy),
         spark_policy.controller(check_options),
-        queue.controller(policy.default_policy, check_policies, policy.recheck_interval, queued),
+        queue.controller(policy, check_policies, queued),
         connect.controller(policy),
     ]
     return [each for each in controllers if each.kind not in policy.disabled]

@@ -1,7 +1,7 @@
 """The state of a resource that runs Spark's pods, and the direct reads that keep it true."""
 
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import msgspec
@@ -18,6 +18,7 @@ from ray_operator.model.keys import Key
 from ray_operator.model.kinds import EXECUTOR_SETS, Kind, Manifest, Resource
 from ray_operator.model.records import ObjectName, Origin, Record, Role, name_of, record_from
 from ray_operator.model.run import MARKS, app_name_label
+from ray_operator.model.status import PodShape
 from ray_operator.model.wire import WireObject, decode_object
 
 LONGEST_LOG_TAIL = 8192
@@ -57,6 +58,9 @@ def _is_hidden(call: Call, result: Result) -> bool:
 
 
 class ObservedWorkload(Observed[R]):
+    # For the queue: a driver's UID, and by role what a real pod of its run was made like.
+    pod_shapes: tuple[str, Mapping[Role, PodShape | None]] = ("", {})
+
     def __init__(self, kind: Resource, parse: Callable[[WireObject], R], key: Key, now: float) -> None:
         super().__init__(kind, parse, key, now)
         self.objects = Objects()

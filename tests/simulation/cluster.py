@@ -1,6 +1,7 @@
 """Everything besides the operator that reacts to the API server: garbage collector, kubelet and Spark."""
 
 from collections import Counter
+from collections.abc import Callable
 
 import msgspec
 
@@ -38,11 +39,18 @@ def pod_status(container: str, exit_code: int, at: float) -> Manifest:
     }
 
 
+def _instances(driver: Stored, properties: dict[str, str]) -> int:
+    return int(properties.get("spark.executor.instances", 0))
+
+
 class Cluster:
     def __init__(self, loop: VirtualLoop, server: ApiServer) -> None:
         self.paused: set[str] = set()
         self.exit_code_when_stopped = 143
         self.seconds_to_stop_executor = 0.0
+        self.has_node: Callable[[Stored], bool] = lambda _: True
+        # Given a driver and its properties.
+        self.executors_wanted: Callable[[Stored, dict[str, str]], int] = _instances
         self._stops_at: dict[str, float] = {}
         self._loop = loop
         self._server = server
@@ -98,7 +106,7 @@ class Cluster:
                 self.exit(pod, self.exit_code_when_stopped)
         elif pod.deleting:
             self._server.delete(pod, CLUSTER, grace=0)
-        elif pod.phase == "Pending" and all(self._mounted(pod)):
+        elif pod.phase == "Pending" and all(self._mounted(pod)) and self.has_node(pod):
             self._server.patch(pod, {"status": {"phase": "Running"}}, CLUSTER)
         elif pod.phase == "Running" and SPARK not in self.paused and _opens_a_port(pod):
             ready = {"podIP": "10.1.0.1", "conditions": [{"type": "Ready", "status": "True"}]}
@@ -127,7 +135,7 @@ class Cluster:
         ]
         template = msgspec.json.decode(data[TEMPLATE_KEY]).get("metadata", {})
         owner = {"kind": "Pod", "name": driver.name, "uid": driver.uid, "controller": True}
-        for _ in range(int(properties.get("spark.executor.instances", 0)) - len(live)):
+        for _ in range(self.executors_wanted(driver, properties) - len(live)):
             self._last_executor_id[driver.uid] += 1
             number = str(self._last_executor_id[driver.uid])
             own = {labels.SPARK_ROLE: "executor", labels.SPARK_APP_ID: run, labels.SPARK_EXECUTOR_ID: number}

@@ -199,6 +199,9 @@ class Guarantees:
             return
         if uid in self.orphaning and driver.owners:
             return
+        if is_executor(target) and "keepUntil" in application.status.get("queue", {}):
+            # The queue takes back what was not reserved, and teams.py checks that it takes no more.
+            return
         self.require(application.state not in FOLLOWED, f"G5: {target} was deleted under {application}")
         if (
             target.uid == driver.uid

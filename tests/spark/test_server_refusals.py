@@ -76,7 +76,8 @@ def prepare(server, rules):
     resource = connect_from(decode_object(msgspec.json.encode({"metadata": metadata, "spec": server})))
     policy = policy_of(Key("jobs", "rules", "p"), rules, check_options)
     inputs, service = inputs_of(resource, "token", [policy], BuildOptions(), "")
-    why_queued(sized(Ticket(since=None), inputs, None), {"rules": caps_of(policy)})
+    caps = {str(policy): caps_of(policy)}
+    why_queued(sized(Ticket(since=None), inputs, None, caps), caps)
     return service
 
 

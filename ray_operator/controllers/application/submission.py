@@ -23,6 +23,7 @@ from ray_operator.core.observed import QUIET_FAILURES
 from ray_operator.core.plan import some
 from ray_operator.core.refusals import WAITS, Refusal, Severity, Wait
 from ray_operator.core.teardown import leftovers
+from ray_operator.core.tickets import is_lent
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import POD_GROUPS
 from ray_operator.model.reasons import Reason, as_failure
@@ -99,6 +100,7 @@ def _is_wanted(step: ApplicationStep, pod: Record, number: int) -> bool:
     can_rebuild = plain or (built is not None and built[0].submission_id == pod.submission_id)
     return (
         can_rebuild
+        and not is_lent(step.status.queue)
         and pod.run_number == number
         and pod.details.spec_hash == step.application.spec_hash
         and pod.owner == step.application.key.uid

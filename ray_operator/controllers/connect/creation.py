@@ -12,11 +12,11 @@ from ray_operator.core.creation import check_probe, invalid, owned_by, read_defa
 from ray_operator.core.effects import Effect, Lane, Outcome, send
 from ray_operator.core.messages import Event
 from ray_operator.core.refusals import RefusedError, Severity, name_taken, refused
-from ray_operator.core.tickets import priority_of, sized, with_overhead
+from ray_operator.core.tickets import sized
 from ray_operator.model import labels
 from ray_operator.model.connect import TOKEN, Connect
 from ray_operator.model.errors import InvalidApplicationError
-from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.kinds import Internal, Kind, Manifest
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.records import ObjectName, Record, name_of
 from ray_operator.model.run import RunIdentity
@@ -73,11 +73,9 @@ def prepare(step: ServerStep) -> Effect[None]:
     except InvalidApplicationError as error:
         raise invalid(error) from None
     ticket = None
-    if step.caps:
+    if step.caps or (step.status.queue and Internal.QUEUE not in step.policy.disabled):
         blank = Ticket(since=step.timestamp, order=resource.version, permanent=True)
-        ticket = yield from with_overhead(observed, sized(blank, inputs, step.policy.min_executors), inputs)
-        priority = yield from priority_of(resource.key.namespace, inputs.sizing.pods["driver"])
-        ticket = msgspec.structs.replace(ticket, priority=priority)
+        ticket = sized(blank, inputs, step.policy.min_executors, step.caps)
     conf = inputs.sizing.conf
     observed.prepared = Prepared(step.basis, inputs, service, grpc_port(conf), ui_port(conf), ticket)
 

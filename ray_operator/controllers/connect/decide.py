@@ -11,12 +11,13 @@ from ray_operator.controllers.connect.following import follow
 from ray_operator.controllers.connect.observed import ObservedServer, Prepared
 from ray_operator.controllers.connect.status import plan_of
 from ray_operator.controllers.connect.step import ServerStep
+from ray_operator.controllers.connect.tickets import start_in_turn, tend_ticket
 from ray_operator.core.backoff import Backoff
 from ray_operator.core.effects import Effect
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.plan import Plan, Step
 from ray_operator.core.teardown import Rules, leftovers, remove, sweep, tear_down
-from ray_operator.core.tickets import reminders, why_queued
+from ray_operator.core.tickets import is_lent
 from ray_operator.model import conditions, labels
 from ray_operator.model.connect import PORT, TOKEN
 from ray_operator.model.kinds import Kind
@@ -57,14 +58,9 @@ def _advance(step: ServerStep) -> None:
     if step.prepared is None:
         step.attempt("prepare", creation.prepare(step))
     has_service = step.prepared is not None and _keep_service(step, step.prepared)
-    ticket = step.prepared.ticket if step.prepared else None
     if step.status.run is None:
         _between_pods(step, has_service)
-    elif not step.caps:
-        step.update(queue=None)
-    elif ticket and not (step.status.queue and step.status.queue.admitted):
-        # It began before its namespace had a queue.
-        step.update(queue=replace(ticket, admitted=True))
+    tend_ticket(step)
     if step.status.run and not step.status.submission_id:
         _list_once(step)
 
@@ -72,7 +68,8 @@ def _advance(step: ServerStep) -> None:
 def _record_new_pod(step: ServerStep) -> None:
     pod, status, resource = step.objects.get(step.pod_name), step.status, step.resource
     inherited = pod and not (pod.run_number or status.run_number or step.refusal("start"))
-    if pod and pod.role is Role.DRIVER and (inherited or pod.run_number > status.run_number):
+    is_next = pod and pod.run_number > status.run_number and not is_lent(status.queue)
+    if pod and pod.role is Role.DRIVER and (inherited or is_next):
         # Kubeflow's pod is taken to be of today's spec, but it cannot be demanding a token.
         spec_hash = pod.details.spec_hash or (
             "open" if inherited and TOKEN in resource.options else resource.spec_hash
@@ -154,37 +151,14 @@ def _between_pods(step: ServerStep, has_service: bool) -> None:
                 "RetryBackOff", f"failure {status.consecutive_failures} in a row: {failure.message}"
             )
     stopped = step.resource.suspended or status.holds(conditions.IDLE)
-    if stopped or prepared is None or prepared.ticket is None:
-        step.update(queue=None)
     pod = step.objects.get(step.pod_name)
     # Its log can be read for as long as the pause lasts.
     kept = pod if pausing and pod and pod.ending else None
     remaining = [each for each in leftovers(step.objects, kept) if not _is_service(each)]
     if not tear_down(step, step.observed, remaining, step.rules) or pausing or not _list_once(step):
         return
-    if prepared and has_service and not stopped and _is_admitted(step, prepared):
-        number = step.status.run_number + 1
-        inputs = prepared.inputs.within(step.status.queue)
-        step.attempt("start", creation.create_server(step.observed, step.resource, inputs, number))
-
-
-def _is_admitted(step: ServerStep, prepared: Prepared) -> bool:
-    if prepared.ticket is None:
-        return True
-    ticket = step.status.queue
-    if ticket is None or ticket.size != prepared.ticket.size:
-        since = ticket.since if ticket else step.timestamp
-        ticket = replace(
-            prepared.ticket, since=since, order=ticket.order if ticket else step.resource.version
-        )
-        step.update(queue=ticket)
-    if not ticket.admitted:
-        calls = reminders(
-            step.status.conditions, step.resource.key.uid, step.now, step.policy.recheck_interval
-        )
-        step.update(queue=replace(ticket, basis=str(calls)))
-        step.wait_for("Queued", why_queued(ticket, step.caps))
-    return ticket.admitted
+    if prepared and has_service and not stopped:
+        start_in_turn(step, prepared)
 
 
 def _list_once(step: ServerStep) -> bool:

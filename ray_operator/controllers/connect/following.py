@@ -32,6 +32,8 @@ def follow(step: ServerStep) -> None:
         _fail(step, f"pod {pod.name} was left without its ConfigMap")
     elif access.lacks_token(step, pod):
         _fail(step, f"pod {pod.name} demands no token, although {labels.OURS}{TOKEN} asks for one")
+    elif (ticket := step.status.queue) and ticket.stop and not step.objects.executors:
+        _fail(step, ticket.stop)
     elif not pod.watched:
         step.do(creation.label_inherited(observed, step.resource, pod))
     else:

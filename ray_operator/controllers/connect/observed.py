@@ -79,6 +79,8 @@ class ObservedServer(ObservedWorkload[Connect]):
         # By UID, the quotas and policies of its namespace.
         self.rules: dict[str, Quota | SparkPolicy] = {}
         self.prepared: Prepared | None = None
+        # A ticket to store, with the version of the resource that it was drawn for.
+        self.drawn: tuple[int, Ticket] | None = None
         # By what was being done.
         self.refusals: dict[str, Refused] = {}
         # Each with the UID of the pod that it is about.
