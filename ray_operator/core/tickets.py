@@ -1,32 +1,34 @@
-"""What goes on a ticket for the queue, whichever kind draws it."""
+"""A run's side of the queue, whichever its kind: drawing a ticket, and doing what the queue writes on it."""
 
 import hashlib
-import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
+from ray_operator.core import sizes
 from ray_operator.core.creation import invalid
-from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, send
-from ray_operator.core.messages import Event
-from ray_operator.core.observed import Observed
-from ray_operator.core.refusals import refused
+from ray_operator.core.effects import Effect
+from ray_operator.core.plan import Step
+from ray_operator.core.teardown import Rules, remove
+from ray_operator.core.workload import ObservedWorkload
 from ray_operator.model.conditions import WAITING
 from ray_operator.model.errors import InvalidApplicationError
-from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.policy import SparkPolicy
-from ray_operator.model.quota import ONE, RUNNING, Quota, caps_of, charge, in_words
-from ray_operator.model.status import Condition, PodShape, Ticket, find_condition
+from ray_operator.model.quota import ONE, RUNNING, Quota, caps_of, charge, group_of, in_words
+from ray_operator.model.records import Record, Role
+from ray_operator.model.status import Condition, PodShape, Stage, Ticket, find_condition
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.sizing import shape_of
 
 # By the name of a quota or a policy.
 Caps = dict[str, dict[str, int]]
 
-_COMPUTED_PRIORITY = re.compile(r"priority admission controller computed (-?\d+)")
+QUEUED = "Queued"
+_OUTAGES = ("RequestFailed", "ApiServerError", "OperatorForbidden")
+_SPARKS_MOST_EXECUTORS = 2**31 - 1
 
 
 def caps_among(rules: Iterable[object], policies: Iterable[SparkPolicy]) -> Caps:
@@ -35,16 +37,114 @@ def caps_among(rules: Iterable[object], policies: Iterable[SparkPolicy]) -> Caps
     return {name: hard for name, hard in caps.items() if hard}
 
 
-def sized(ticket: Ticket, inputs: RunInputs, fewer: int | None) -> Ticket:
+def sized(ticket: Ticket, inputs: RunInputs, fewest: int | None, caps: Caps) -> Ticket:
+    """By the pods as they are built. `fewest` is the option min-executors."""
     try:
         sizing = inputs.sizing
-        executors = sizing.least_executors
+        most = executors = sizing.least_executors
+        if sizing.maximum_key:
+            most = sizing.counts.get(sizing.maximum_key, _SPARKS_MOST_EXECUTORS)
+        of_driver, of_executor = sizes.objects_of_driver(inputs), sizes.objects_of_executor(inputs)
     except InvalidApplicationError as error:
         raise invalid(inputs.blamed(error)) from None
-    executors = executors if fewer is None else min(executors, fewer)
+    executors = executors if fewest is None else min(executors, max(fewest, 1))
     driver, executor = shape_of(sizing.pods["driver"]), shape_of(sizing.pods["executor"])
-    size = digest((driver, executor, executors))
-    return replace(ticket, size=size, driver=driver, executor=executor, executors=executors)
+    # A reservation stays good for as long as this does. What Spark is told depends on a policy's caps.
+    told = [(most, caps[str(each)]) for each in inputs.policies if str(each) in caps]
+    return replace(
+        ticket,
+        size=digest((driver, executor, executors, *told)),
+        driver=replace(driver, charges=of_driver),
+        executor=replace(executor, charges=of_executor),
+        executors=executors,
+        least=0 if fewest is None else executors,
+        most=most,
+        caps=tuple(sorted(caps)),
+        group=group_of(inputs.labels, inputs.policies),
+    )
+
+
+def next_ticket(
+    stored: Ticket | None, blank: Ticket, inputs: RunInputs, caps: Caps, blocked_by: str
+) -> Effect[Ticket | None]:
+    """None if the run may create its driver. `blocked_by` is why its last try failed, if it did."""
+    if not (stored and stored.size == blank.size and stored.external == blank.external):
+        return (yield from sizes.measured(blank, inputs))
+    if stored.admitted and is_lent(stored) and blocked_by not in ("", "QuotaExceeded"):
+        # It would only hold the room in vain again. If this try works, the pod goes, and the run queues.
+        return None
+    holds = stored.admitted and not is_lent(stored)
+    if holds and stored.measured:
+        return None
+    # What a full quota has said before still holds.
+    ticket = yield from sizes.measured(replace(blank, driver=stored.driver, executor=stored.executor), inputs)
+    if holds and not sizes.needs_more(ticket, stored, {name for hard in caps.values() for name in hard}):
+        return None
+    return replace(
+        ticket,
+        note="" if stored.admitted else stored.note,
+        next_since=stored.next_since,
+        passed=stored.passed,
+        # One that has waited out its patience once does not do so again.
+        overtaken=max(stored.overtaken, int(holds and stored.executors < blank.executors)),
+        overtaken_at=stored.overtaken_at,
+    )
+
+
+def is_waiting(ticket: Ticket | None) -> bool:
+    return bool(ticket and ticket.driver and not ticket.admitted)
+
+
+def is_lent(ticket: Ticket | None) -> bool:
+    """A run in this state must queue again before it records a driver."""
+    return bool(ticket and ticket.lent_above is not None)
+
+
+def only_age(ticket: Ticket) -> Ticket:
+    return Ticket(since=ticket.since, order=ticket.order)
+
+
+def between_attempts(ticket: Ticket) -> Ticket:
+    """A run that is meant to last keeps its room, unless the queue has stopped it to get that."""
+    if not (ticket.admitted and ticket.permanent) or ticket.stop:
+        return only_age(ticket)
+    return replace(ticket, stage=Stage.NO_DRIVER, keep=0, keep_until=None)
+
+
+def tended(step: Step, observed: ObservedWorkload[Any], ticket: Ticket, driver: Record, rules: Rules) -> Ticket:
+    """For a run with a driver: tells the queue how it fares, and gives up the executors that it must."""
+    executors = observed.objects.executors.values()
+    if ticket.stage is Stage.WORKING or executors:
+        ticket = replace(ticket, stage=Stage.WORKING, stop="")
+    else:
+        ticket = replace(ticket, stage=Stage.PENDING if driver.phase == "Pending" else Stage.RUNNING)
+    if driver.deletion or driver.phase != "Running":
+        return ticket
+    keep = max(ticket.keep, ticket.executors)
+    if ticket.keep_until and step.due(ticket.keep_until.timestamp(), "stop taking executors back"):
+        message = f"The queue has taken back its executors beyond {keep}, which were not reserved"
+        step.announce("ExecutorsTakenBack", message, warning=True)
+        ticket = replace(ticket, keep=0, keep_until=None)
+    elif ticket.keep_until:
+        going = observed.objects.asked_to_delete
+        live = [each for each in executors if not (each.ending or each.deletion or each.uid in going)]
+        # Those that have done the least work go first.
+        if surplus := sorted(live, key=lambda each: (each.phase != "Running", each.executor_id))[keep:]:
+            remove(step, observed, surplus, rules)
+    uid, shapes = observed.pod_shapes
+    shapes = shapes if uid == driver.uid else {}
+    if Role.DRIVER not in shapes:
+        step.do(sizes.read_pod(observed, driver, driver))
+    elif Role.EXECUTOR not in shapes and (pod := next((e for e in executors if not e.wanted_memory), None)):
+        step.do(sizes.read_pod(observed, driver, pod))
+    elif ticket.driver and ticket.executor:
+        return sizes.with_real_pods(ticket, shapes[Role.DRIVER], shapes.get(Role.EXECUTOR))
+    return ticket
+
+
+def is_needless(ticket: Ticket, caps: Caps, executors: int) -> bool:
+    """Should a quota come back, it counts the run's pods by itself."""
+    return not caps and ticket.stage is Stage.WORKING and executors >= ticket.executors
 
 
 def reminders(conditions: tuple[Condition, ...], uid: str, now: float, interval: float) -> int:
@@ -52,58 +152,38 @@ def reminders(conditions: tuple[Condition, ...], uid: str, now: float, interval:
 
     The pauses double, so a long queue costs few writes. Jitter from the UID spreads those of a burst.
     """
-    wait = find_condition(conditions, WAITING)
-    if not (wait and wait.status == "True" and wait.reason == "Queued"):
-        return 0
-    waited = max(0.0, now - wait.last_transition_time.timestamp())
+    wait = _queued(conditions)
+    waited = max(0.0, now - wait.last_transition_time.timestamp()) if wait else 0.0
     return int(waited / interval / (1 + zlib.crc32(uid.encode()) / 2**32)).bit_length()
 
 
-def why_queued(ticket: Ticket, caps: Caps) -> str:
+def why_queued(ticket: Ticket, caps: Mapping[str, Mapping[str, int]]) -> str:
     """Nothing in these words changes as the queue moves, so nor does the status."""
     needs = charge(ticket.driver or PodShape())
     needs.update(
         {name: each * ticket.executors for name, each in charge(ticket.executor or PodShape()).items()}
     )
     needs[RUNNING] = ONE
-    capped = {name: amount for name, amount in needs.items() if any(name in hard for hard in caps.values())}
-    return "queued: " + (
-        ticket.note or f"it needs {in_words(capped) or 'room'} in {' and '.join(sorted(caps))}"
-    )
+    names = ticket.caps or sorted(caps)
+    capped = {name: each for name, each in needs.items() if any(name in caps.get(cap, ()) for cap in names)}
+    return "queued: " + (ticket.note or f"it needs {in_words(capped) or 'room'} in {' and '.join(names)}")
 
 
-def priority_of(namespace: str, driver: Manifest) -> Effect[int]:
-    """Reading a PriorityClass takes a cluster role, but a pod that misstates its value is told it."""
-    if not driver["spec"].get("priorityClassName"):
-        return 0
-    body = msgspec.json.encode({**driver, "spec": {**driver["spec"], "priority": -(2**31)}})
-    params = {"dryRun": "All", "fieldValidation": "Ignore"}
-    error = (
-        yield from send(Call(Verb.CREATE, Kind.POD, namespace, "", body, params, Lane.SUBMIT, True))
-    ).error
-    if error and (found := _COMPUTED_PRIORITY.search(error.message)):
-        return int(found[1])
-    # Any other refusal is one that the real pod will meet, and is told of then.
-    if error and (failure := refused(error, "cannot learn the driver's priority")).reason not in (
-        "Rejected",
-        "QuotaExceeded",
-    ):
-        raise failure
-    return 0
-
-
-def with_overhead(observed: Observed[Any], ticket: Ticket, inputs: RunInputs) -> Effect[Ticket]:
-    for role, pod in inputs.sizing.pods.items():
-        if name := pod["spec"].get("runtimeClassName"):
-            result = yield from send(Call(Verb.GET, Kind.RUNTIME_CLASS, "", str(name), lane=Lane.SUBMIT))
-            if result.outcome is Outcome.REFUSED:
-                message = f"The queue cannot count the overhead of RuntimeClass {name}: {result.error}"
-                observed.report(Event("OverheadUnknown", message, warning=True))
-            elif body := result.unwrap_if_found():
-                overhead = msgspec.json.decode(body).get("overhead", {}).get("podFixed", {})
-                ticket = replace(ticket, **{role: replace(getattr(ticket, role), overhead=overhead)})
-    return ticket
+def stay_queued(step: Step, conditions: tuple[Condition, ...], ticket: Ticket | None, caps: Caps) -> None:
+    """Another reason would restart the clock of the wait, so failing requests are told of under this one."""
+    if not (ticket and ticket.driver and _queued(conditions)) or ticket.stage is not Stage.NO_DRIVER:
+        return
+    if step.waiting is None:
+        step.wait_for(QUEUED, why_queued(ticket, caps))
+    elif step.waiting[0] in _OUTAGES and not ticket.admitted:
+        cause, step.waiting = step.waiting[1], None
+        step.wait_for(QUEUED, f"{why_queued(ticket, caps)}; {cause}")
 
 
 def digest(value: object) -> str:
     return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:12]
+
+
+def _queued(conditions: tuple[Condition, ...]) -> Condition | None:
+    wait = find_condition(conditions, WAITING)
+    return wait if wait and wait.status == "True" and wait.reason == QUEUED else None

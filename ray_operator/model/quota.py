@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from ray_operator.model.policy import SparkPolicy
+from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quantities import is_quantity, quantity_text, quantity_value
 from ray_operator.model.spec.policy import Requirement
 from ray_operator.model.status import PodShape
@@ -117,6 +117,12 @@ def caps_of(policy: SparkPolicy) -> dict[str, int]:
         for name, amount in rules.max_resources.items()
     }
     return _by_one_name(named) | ({} if rules.max_running is None else {RUNNING: rules.max_running * ONE})
+
+
+def group_of(labels: dict[str, str], policies: Iterable[SparkPolicy]) -> str:
+    """The label of `shareBy`, with its value."""
+    shared_by = [label for each in applying_to(labels, policies) if (label := each.spec.queue.share_by)]
+    return f"{shared_by[-1]}={labels.get(shared_by[-1], '')}" if shared_by else ""
 
 
 def charge(pod: PodShape, ranges: Iterable[LimitRange] = ()) -> Amounts:

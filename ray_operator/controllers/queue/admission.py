@@ -1,132 +1,210 @@
-"""Who may start. The operator acts on this, and the command line shows it."""
+"""Who gets free room next: the head of the line, with less or after others if that takes too long."""
 
-import heapq
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
-from ray_operator.controllers.queue.line import Line, Member
-from ray_operator.model.quota import amount_text
+from ray_operator.controllers.queue.accounts import holding
+from ray_operator.controllers.queue.holders import is_met, take_back
+from ray_operator.controllers.queue.members import Item, Member, running_in_groups
+from ray_operator.controllers.queue.order import Walk
+from ray_operator.controllers.queue.survey import Survey, stamp
+from ray_operator.model.quota import ALL_PODS, amount_text, is_object
 
-# The name of a cap, and one of its resources.
-Item = tuple[str, str]
-
-
-@dataclass(slots=True)
-class Account:
-    hard: int
-    # By admitted runs: what each has reserved, or what it uses if that is more.
-    held: int = 0
-    # The part of that which restartPolicy Always will never give back.
-    permanent: int = 0
-    # By pods outside the queue, and by those of runs that have ended.
-    outside: int = 0
-
-    @property
-    def free(self) -> int:
-        return self.hard - self.held - self.outside
+# While the line moves, a word on who is next would be out of date as soon as it was written.
+_NOTES_AFTER = 2.0
+# A quota's figure and a run's status do not change at the same instant.
+_FIGURES_AGREE_AFTER = 5.0
+# With no room for anyone, only so many are told that they cannot start.
+_MOST_TOLD = 10
+_NOT_WAITING = dict.fromkeys(("note", "next_since", "idle_since"))
+_RETAINED = "; finished drivers count until they are deleted (keep_succeeded_driver, keep_failed_driver)"
 
 
-class Verdict(NamedTuple):
-    member: Member
-    admit: bool
-    # How many to reserve.
-    executors: int
-    note: str
-
-
-def accounts_of(line: Line) -> dict[Item, Account]:
-    accounts = {}
-    for name, cap in line.caps.items():
-        claims = [(each, each.claims[name]) for each in line.admitted.values() if name in each.claims]
-        for resource, hard in cap.hard.items():
-            account = accounts[name, resource] = Account(hard)
-            in_use = 0
-            for member, claim in claims:
-                driver, executor = claim.driver[resource], claim.executor[resource]
-                held = driver + executor * max(member.ticket.executors, member.entrant.executors)
-                account.held += held
-                account.permanent += held * member.ticket.permanent
-                in_use += driver * member.entrant.drivers + executor * member.entrant.executors
-            account.outside = max(0, (cap.used or {}).get(resource, 0) - in_use)
-    return accounts
-
-
-def verdicts(line: Line, lasting: Mapping[Item, int], set_aside: Collection[str] = ()) -> Iterator[Verdict]:
-    """On the heads of the queue, in order, up to the first that may start.
-
-    `lasting` is what pods outside the queue have held for so long that it is not worth waiting for.
-    """
-    accounts = accounts_of(line)
-    running = Counter(each.group for each in line.admitted.values())
-    lanes = list(line.lanes.values())
-
-    def place(lane: int, index: int) -> tuple[object, ...]:
-        member = lanes[lane][index]
-        return member.rank[0], running[member.group], *member.rank[1:], lane, index
-
-    heads = sorted(place(lane, 0) for lane in range(len(lanes)))
-    # The caps that an earlier run waits for. Letting a later one past would starve it.
-    blocked: set[str] = set()
-    while heads:
-        *_, lane, index = heapq.heappop(heads)
-        assert isinstance(lane, int) and isinstance(index, int)
-        member = lanes[lane][index]
-        if not blocked.isdisjoint(member.claims):
-            continue
-        if member.entrant.uid in set_aside:
-            if index + 1 < len(lanes[lane]):
-                heapq.heappush(heads, place(lane, index + 1))
-            continue
-        executors, scarce = _most_executors(member, accounts, lasting)
-        if executors < min(1, member.ticket.executors):
-            yield Verdict(member, False, 0, f"it can never start, and others go ahead: {scarce}")
-            continue
-        short = [item for item, needed in _needs(member, executors, accounts) if needed > accounts[item].free]
-        if not short:
-            wanted = member.ticket.executors
-            note = scarce and f"only {executors} of its {wanted} executors are reserved, because {scarce}"
-            yield Verdict(member, True, executors, note)
+def review_line(survey: Survey) -> None:
+    line = survey.line
+    idle = _idle_caps(survey)
+    growing = [each for each in survey.holders if each.grows]
+    walk = Walk(line.sections.values(), growing, running_in_groups(line.admitted), survey.set_aside)
+    # For each cap, the admitted run that its room goes to first.
+    kept_for: dict[str, Member] = {}
+    for seen, member in enumerate(walk):
+        if survey.changes_due or (seen > _MOST_TOLD + len(growing) and not idle):
+            break
+        if ahead := next((kept_for[cap] for cap in sorted(member.caps) if cap in kept_for), None):
+            if not member.ticket.admitted:
+                _tell(survey, member, f"it is next, once {ahead.entrant.name} has its executors", None)
+                walk.blocked |= member.caps & kept_for.keys()
+        elif member.ticket.admitted:
+            kept_for |= dict.fromkeys(_consider(survey, member, idle), member)
+        else:
+            walk.blocked |= _consider(survey, member, idle)
+            if any(each.gives_room for each in survey.changes_due):
+                count_passing(survey, walk.passed_by(member))
+                break
+    else:
+        if not survey.changes_due:
+            for uid in line.marked - survey.marks.keys():
+                survey.mark(line.members[uid], **_NOT_WAITING)
             return
-        # One that waits for its own team's cap keeps no other team from the quota.
-        short = [item for item in short if line.caps[item[0]].used is None] or short
-        blocked.update(name for name, _ in short)
-        needs = dict(_needs(member, executors, accounts))
-        words = (f"{item[1]} in {item[0]} (it needs {amount_text(needs[item])})" for item in short)
-        yield Verdict(member, False, executors, f"it is next, and short of {', '.join(words)}")
+    # Those that were not reached still wait as they did.
+    for state, since in survey.earlier.clocks.items():
+        if state[0] in ("next", "hope") and state[1] in line.members:
+            survey.memory.clocks.setdefault(state, since)
 
 
-def in_order(line: Line) -> list[Member]:
-    """All who wait, as they would start if no run ended and none arrived."""
-    running = Counter(each.group for each in line.admitted.values())
-    keyed = []
-    for member in sorted((each for lane in line.lanes.values() for each in lane), key=lambda each: each.rank):
-        keyed.append(((member.rank[0], running[member.group], *member.rank[1:]), member))
-        running[member.group] += 1
-    return [member for _, member in sorted(keyed, key=lambda each: each[0])]
+def count_passing(survey: Survey, passed: Member | None) -> None:
+    if passed:
+        survey.change(passed, passed=passed.ticket.passed + 1)
 
 
-def _needs(member: Member, executors: int, accounts: Mapping[Item, Account]) -> Iterator[tuple[Item, int]]:
-    for name, resource in accounts:
-        if (claim := member.claims.get(name)) and (
-            needed := claim.driver[resource] + claim.executor[resource] * executors
+def is_out_of_patience(survey: Survey, idle_since: float | None, doublings: int = 0) -> bool:
+    limit = survey.patience * 2 ** min(doublings, 30)
+    return idle_since is not None and survey.due(idle_since + limit, "stop keeping room for the next run")
+
+
+def _idle_caps(survey: Survey) -> dict[str, float]:
+    """Since when each cap has had room that some waiter could use."""
+    line, free = survey.line, {item: each.free for item, each in survey.accounts.items()}
+    usable = {cap for each in line.sections.values() if each.could_use(free) for cap in each.caps}
+    heads = [*(line.members[uid] for uid in line.marked), *(each for each in survey.holders if each.grows)]
+    stored = {cap: e.ticket.idle_since for e in heads if e.ticket.idle_since for cap in e.caps}
+    return {cap: survey.since("idle", cap, stored=stored.get(cap)) for cap in usable}
+
+
+def _consider(survey: Survey, member: Member, idle: dict[str, float]) -> set[str]:
+    """Gives it room, or returns the caps whose room is kept for it."""
+    ticket, accounts = member.ticket, survey.accounts
+    hard = {item: accounts[item].hard for item in member.claims}
+    own = holding(member) if ticket.admitted else {}
+    room = {item: accounts[item].free + (own[item].held if own else 0) for item in member.claims}
+    if too_small := _short(member, member.least, hard):
+        if not ticket.admitted:
+            (cap, resource), needed = item, _ = next(iter(too_small.items()))
+            words = (
+                f"it needs {amount_text(needed)} of {resource}, and {cap} can give {amount_text(hard[item])}"
+            )
+            survey.mark(
+                member, **_NOT_WAITING | {"note": f"it can never start, and others go ahead: {words}"}
+            )
+        return set()
+    aim, fitting = min(member.wanted, _under_policies(member, hard)), member.fitting(room)
+    short = _short(member, member.least if fitting < member.least else aim, room)
+    # One that waits for its own team's cap keeps no other team from the quota.
+    short = {item: each for item, each in short.items() if member.claims[item].of_policy} or short
+    caps = {cap for cap, _ in short}
+    idle_since = min((idle[cap] for cap in caps if cap in idle), default=None)
+    if fitting >= member.least:
+        if (
+            not short
+            or ticket.admitted
+            or ticket.overtaken
+            or _gains_nothing_by_waiting(survey, member, aim, room)
+            or is_out_of_patience(survey, idle_since)
         ):
-            yield (name, resource), needed
+            _give(survey, member, min(fitting, aim), room)
+            return set()
+    elif not ticket.admitted and _starts_on_surplus(survey, member, room):
+        return set()
+    elif ticket.overtaken_at and _is_overtaken(survey, member):
+        _tell(survey, member, f"others go ahead, as it is short of {_in_words(short)}", None)
+        return set()
+    elif is_out_of_patience(survey, idle_since, ticket.overtaken):
+        survey.change(member, overtaken=ticket.overtaken + 1, overtaken_at=stamp(survey.now))
+        survey.memory.outside = {item: each.outside for item, each in accounts.items()}
+    if not ticket.overtaken_at:
+        whole = {item: each for item, each in _short(member, aim, room).items() if item[0] in caps}
+        _tell(survey, member, f"it is next, and short of {_in_words(whole)}", idle_since)
+    else:
+        _tell(survey, member, ticket.note, None)
+    return caps
 
 
-def _most_executors(
-    member: Member, accounts: Mapping[Item, Account], lasting: Mapping[Item, int]
-) -> tuple[int, str]:
-    """How many of its executors could ever fit, or -1 if not even the driver could, and what keeps it so."""
-    executors, scarce = member.ticket.executors, ""
-    for item, needed in _needs(member, member.ticket.executors, accounts):
-        account, claim = accounts[item], member.claims[item[0]]
-        ceiling = account.hard - account.permanent - min(lasting.get(item, 0), account.outside)
-        if needed > ceiling:
-            room, each = ceiling - claim.driver[item[1]], claim.executor[item[1]]
-            if (fitting := room // each if room >= 0 else -1) < executors:
-                executors = fitting
-                scarce = f"it needs {amount_text(needed)} of {item[1]}, "
-                scarce += f"and {item[0]} can give {amount_text(ceiling)}"
-    return executors, scarce
+def _gains_nothing_by_waiting(survey: Survey, member: Member, aim: int, room: dict[Item, int]) -> bool:
+    """It is larger than a quota. Its Spark takes whatever is free, so the others get their pods first."""
+    hard = {item: survey.accounts[item].hard for item in member.claims}
+    if not member.fitting(hard) < aim <= _under_policies(member, room):
+        return False
+    return all(each.entrant.executors >= each.ticket.executors for each in survey.holders)
+
+
+def _starts_on_surplus(survey: Survey, member: Member, room: dict[Item, int]) -> bool:
+    """Executors that nobody reserved must not keep the line standing."""
+    short = {item: needed - room[item] for item, needed in _short(member, member.least, room).items()}
+    if any(member.claims[item].of_policy for item in short):
+        return False
+    changes = take_back(survey, short, survey.holders)
+    if not (is_met(short) and is_out_of_patience(survey, _next_since(survey, member))):
+        return False
+    survey.changes_due += changes
+    _give(survey, member, member.least, room)
+    return True
+
+
+def _is_overtaken(survey: Survey, member: Member) -> bool:
+    """Others go ahead for as long as what outlasted its patience would keep it out anyway.
+
+    Once only later runs are in its way, room is kept for it again, and for twice as long.
+    """
+    assert member.ticket.overtaken_at
+    accounts, then = survey.accounts, survey.memory.outside
+    room = {
+        item: accounts[item].hard - min(accounts[item].outside, then.setdefault(item, accounts[item].outside))
+        for item in member.claims
+    }
+    for other in survey.holders:
+        admitted_at = other.ticket.admitted_at
+        if other is not member and not (admitted_at and admitted_at > member.ticket.overtaken_at):
+            for item, each in holding(other).items():
+                if item in room:
+                    claim = other.claims[item]
+                    room[item] -= each.held - claim.executor * other.surplus * (not claim.of_policy)
+    if member.fitting(room) < member.least:
+        return True
+    if survey.due(survey.since("hope", member.uid) + _FIGURES_AGREE_AFTER, "keep room for the next run"):
+        survey.change(member, overtaken_at=None)
+    return False
+
+
+def _give(survey: Survey, member: Member, executors: int, room: dict[Item, int]) -> None:
+    ticket, wanted = member.ticket, member.wanted
+    fields: dict[str, Any] = {**_NOT_WAITING, "executors": executors, "overtaken_at": None}
+    if not ticket.admitted:
+        fields |= {"admitted": True, "admitted_at": stamp(survey.now), "overtaken": 0, "passed": 0}
+        if any(each.of_policy and each.executor for each in member.claims.values()):
+            fields["limit"] = min(max(ticket.most, wanted), _under_policies(member, room))
+        if executors < (reachable := min(wanted, fields.get("limit", wanted))):
+            fields["wanted"] = reachable
+    if executors < wanted:
+        cap, resource = next(iter(_short(member, wanted, room)))
+        fields["note"] = (
+            f"only {executors} of its {wanted} executors are reserved: {cap} is short of {resource}"
+        )
+    survey.change(member, **fields)
+
+
+def _tell(survey: Survey, member: Member, note: str, idle_since: float | None) -> None:
+    if member.ticket.admitted:
+        if idle_since is not None:
+            survey.mark(member, idle_since=survey.worth_storing(idle_since))
+    elif survey.due((since := _next_since(survey, member)) + _NOTES_AFTER, "say what is short"):
+        survey.mark(member, note=note, next_since=stamp(since), idle_since=survey.worth_storing(idle_since))
+
+
+def _next_since(survey: Survey, member: Member) -> float:
+    stored = member.ticket.next_since
+    return stored.timestamp() if stored else survey.since("next", member.uid)
+
+
+def _short(member: Member, executors: int, room: dict[Item, int]) -> dict[Item, int]:
+    """What it needs of each item that has too little."""
+    return {item: needed for item, needed in member.needs(executors).items() if needed > max(room[item], 0)}
+
+
+def _under_policies(member: Member, room: dict[Item, int]) -> int:
+    return member.fitting({item: each for item, each in room.items() if member.claims[item].of_policy})
+
+
+def _in_words(short: dict[Item, int]) -> str:
+    words = ", ".join(
+        f"{item[1]} in {item[0]} (it needs {amount_text(each)})" for item, each in short.items()
+    )
+    return words + _RETAINED * any(name == ALL_PODS or is_object(name) for _, name in short)

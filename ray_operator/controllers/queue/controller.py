@@ -1,58 +1,61 @@
 """The declaration of the queue, and its decision.
 
-An application's actor writes a ticket into its status and waits. The queue of its namespace admits it by
-a conditional write to that ticket, which is then the reservation. So there is nothing else to store.
+A run's actor writes a ticket into its status and waits. The queue of its namespace admits it by a
+conditional write to that ticket, which is then the reservation. So there is nothing else to store.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import msgspec
 
-from ray_operator.controllers.queue.admission import Verdict, verdicts
-from ray_operator.controllers.queue.line import Member, entrant_from, may_have_ticket
-from ray_operator.controllers.queue.observed import ObservedQueue
+from ray_operator.controllers.queue.admission import review_line
+from ray_operator.controllers.queue.holders import review_holders
+from ray_operator.controllers.queue.members import Entrant, entrant_from, may_have_ticket
+from ray_operator.controllers.queue.observed import ObservedQueue, QueuePlan, Rule
+from ray_operator.controllers.queue.survey import Change, Survey
 from ray_operator.core.controller import Controller, Permission, Source
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, list_each, send
 from ray_operator.core.messages import Retry
-from ray_operator.core.plan import Plan, Step
+from ray_operator.core.plan import Plan
+from ray_operator.core.policy import Policy
 from ray_operator.model.keys import Key
-from ray_operator.model.kinds import Internal, Kind, Resource
-from ray_operator.model.policy import CheckOptions, SparkPolicy, policy_from
-from ray_operator.model.quota import limit_range_from, quota_from
+from ray_operator.model.kinds import Internal, Kind
+from ray_operator.model.policy import CheckOptions, policy_from
+from ray_operator.model.quota import quota_from
+from ray_operator.model.status import Ticket
 from ray_operator.model.wire import Metadata, WireObject, decode_object
 
-# While the queue moves, a word on who is next would be out of date as soon as it was written.
-_NOTES_AFTER = 2.0
 _SET_ASIDE_FOR = 30.0
+# Tools replace a quota by deleting it first, and all who wait would start in between.
+_QUOTA_MAY_RETURN_FOR = 30.0
+# How old direct reads may be when a driver is stopped on their word.
+_FRESH = 5.0
+_STORED_NAMES = {each.name: each.encode_name for each in msgspec.structs.fields(Ticket)}
 
 
-def controller(
-    default: SparkPolicy | None, check_options: CheckOptions | None, recheck: float, kinds: tuple[Kind, ...]
-) -> Controller:
+def controller(policy: Policy, check_options: CheckOptions | None, kinds: tuple[Kind, ...]) -> Controller:
     """`check_options` is None where SparkPolicy is not served. `kinds` are those that draw tickets."""
-    sources = [
+    rules: dict[Kind, Callable[[WireObject], Rule]] = {Kind.QUOTA: quota_from}
+    if check_options:
+        rules[Kind.POLICY] = partial(policy_from, check_options)
+    sources = (
         *(
             Source(kind, partial(entrant_from, kind=kind), _queue_of, may_move=True, keep=may_have_ticket)
             for kind in kinds
         ),
-        Source(Kind.QUOTA, quota_from, _queue_of),
-        Source(Kind.LIMIT_RANGE, limit_range_from, _queue_of),
-    ]
-    if check_options:
-        sources.append(Source(Kind.POLICY, partial(policy_from, check_options), _queue_of))
+        *(Source(kind, parse, _queue_of) for kind, parse in rules.items()),
+    )
     return Controller(
         Internal.QUEUE,
         lambda wire: None,
-        partial(decide, recheck=recheck, kinds=kinds),
-        partial(ObservedQueue, default),
-        sources=tuple(sources),
-        writes=(
-            *(Permission(kind, ("patch",), "status") for kind in kinds),
-            Permission(Kind.RUNTIME_CLASS, ("get",)),
-        ),
+        partial(decide, policy=policy, kinds=kinds),
+        partial(ObservedQueue, policy.default_policy, rules),
+        sources=sources,
+        writes=tuple(Permission(kind, ("patch",), "status") for kind in kinds),
         optional="The queue",
-        status_fields=("queue",),
+        status_fields=("queue", *(f"queue.{name}" for name in _STORED_NAMES.values())),
     )
 
 
@@ -60,76 +63,101 @@ def _queue_of(metadata: Metadata) -> Key:
     return Key(metadata.namespace, "", "")
 
 
-def decide(observed: ObservedQueue, now: float, recheck: float, kinds: tuple[Kind, ...]) -> Plan:
+def decide(observed: ObservedQueue, now: float, policy: Policy, kinds: tuple[Kind, ...]) -> Plan:
     line = observed.line
-    if not line.lanes:
-        return Plan(finished=not (line.members or observed.rules or observed.watched))
-    if not observed.listed:
+    if not line.members:
+        return QueuePlan(finished=not (observed.rules or observed.watched))
+    if observed.missing:
+        until = max(observed.missing.values()) + min(policy.queue_patience, _QUOTA_MAY_RETURN_FOR)
+        if now < until:
+            return Plan(wake_at=until, wake_reason="give up on a deleted quota")
+    survey = Survey(line, observed.set_aside, observed.memory, now, policy.queue_patience)
+    # Taking an offer back voids the write that it announced, which may otherwise still land.
+    for uid in sorted(line.offered - observed.set_aside.keys()):
+        survey.change(line.members[uid], offered=False)
+    review_holders(survey)
+    review_line(survey)
+    changes = survey.changes_due or _outdated_marks(survey)
+    if observed.set_aside:
+        survey.due(min(observed.set_aside.values()), "write a refused ticket again")
+    if (changes or line.sections) and not observed.listed:
         return Plan(effects=(_list(observed, kinds),))
-    if observed.unanswered:
-        return Plan(effects=(_send(observed, observed.unanswered),))
-    step = Step(now)
-    lasting, rises_at = observed.lasting(now)
-    step.due(min(rises_at, *observed.set_aside.values(), now + recheck), "look again at who could ever fit")
-    notes = dict.fromkeys(sorted(line.noted - observed.set_aside.keys()), "")
-    for verdict in verdicts(line, lasting, observed.set_aside):
-        if verdict.admit:
-            return Plan(effects=(_admit(observed, verdict),))
-        notes[verdict.member.entrant.uid] = verdict.note
-    outdated = next((uid for uid, note in notes.items() if note != line.members[uid].ticket.note), None)
-    if outdated and step.due(observed.moved_at + _NOTES_AFTER, "say what is short"):
-        step.do(_send(observed, _patch(observed, line.members[outdated], {"note": notes[outdated] or None})))
-    elif step.due(max(observed.moved_at, observed.rechecked_at) + recheck, "read the reservations again"):
-        step.do(_recheck(observed))
-    return Plan(None, (), tuple(step.effects), step.wake_at, step.wake_reason)
+    if any("stop" in each.fields for each in changes) and now > observed.rechecked_at + _FRESH:
+        return Plan(effects=(_recheck(observed),))
+    waits = line.sections or any(each.grows for each in survey.holders)
+    recheck_at = max(observed.moved_at, observed.rechecked_at) + policy.recheck_interval
+    if changes:
+        survey.do(_carry_out(observed, changes))
+    elif waits and survey.due(recheck_at, "read the reservations and caps again"):
+        survey.do(_recheck(observed))
+    return QueuePlan(None, (), tuple(survey.effects), survey.wake_at, survey.wake_reason, False, survey.memory)
 
 
-def _admit(observed: ObservedQueue, verdict: Verdict) -> Effect[None]:
-    changes = {"admitted": True, "executors": verdict.executors or None, "note": verdict.note or None}
-    observed.unanswered = _patch(observed, verdict.member, changes)
-    yield from _send(observed, observed.unanswered)
-    observed.moved_at = observed.now
+def _outdated_marks(survey: Survey) -> list[Change]:
+    """One at a time, so that room which comes free meanwhile is not kept waiting."""
+    for uid, marks in sorted(survey.marks.items()):
+        member = survey.line.members[uid]
+        differs = any((getattr(member.ticket, name) or None) != (each or None) for name, each in marks.items())
+        if differs and uid not in survey.set_aside:
+            return [Change(member, marks)]
+    return []
 
 
-def _patch(observed: ObservedQueue, member: Member, changes: dict[str, Any]) -> Call:
-    entrant = member.entrant
+def _carry_out(observed: ObservedQueue, changes: list[Change]) -> Effect[None]:
+    for change in changes:
+        entrant: Entrant | None = change.member.entrant
+        fields = change.fields
+        if entrant and change.gives_room:
+            # So whoever comes after us finds every ticket for which such a write may be on its way.
+            entrant = yield from _write(observed, entrant, {"offered": True})
+            fields = fields | {"offered": False}
+            observed.moved_at = observed.now
+        if not (entrant and (yield from _write(observed, entrant, fields))):
+            return
+
+
+def _write(observed: ObservedQueue, entrant: Entrant, fields: dict[str, Any]) -> Effect[Entrant | None]:
+    """Returns what is stored now, unless the write came to nothing."""
     body = {
         "metadata": {"uid": entrant.uid, "resourceVersion": str(entrant.version)},
-        "status": {"queue": changes},
+        "status": {"queue": {_STORED_NAMES[name]: _stored(name, each) for name, each in fields.items()}},
     }
-    return Call(
-        Verb.PATCH_STATUS, entrant.kind, observed.key.namespace, entrant.name, msgspec.json.encode(body)
+    result = yield from send(
+        Call(Verb.PATCH_STATUS, entrant.kind, observed.key.namespace, entrant.name, msgspec.json.encode(body))
     )
-
-
-def _send(observed: ObservedQueue, call: Call) -> Effect[None]:
-    sent = msgspec.json.decode(call.body or b"")["metadata"]
-    result = yield from send(call)
     if result.outcome in (Outcome.GONE, Outcome.CONFLICT):
-        yield from _read(observed, call.kind, call.name, sent["uid"])
+        yield from _read(observed, entrant)
     elif result.outcome is Outcome.UNKNOWN:
         result.unwrap()
-    observed.unanswered = None
-    member = observed.line.members.get(sent["uid"])
-    if member and str(member.entrant.version) == sent["resourceVersion"]:
+    member = observed.line.members.get(entrant.uid)
+    if member and member.entrant.version == entrant.version:
         # One application, say behind a webhook, must not hold up the rest (G8).
-        observed.set_aside[sent["uid"]] = observed.now + _SET_ASIDE_FOR
-        observed.report(
-            Retry("AdmissionRefused", f"cannot admit {call.name}: {result.error or 'nothing changed'}")
-        )
+        observed.set_aside[entrant.uid] = observed.now + _SET_ASIDE_FOR
+        cause = result.error or "nothing changed"
+        observed.report(Retry("AdmissionRefused", f"cannot write the ticket of {entrant.name}: {cause}"))
+        return None
+    return member.entrant if member and not result.error else None
 
 
-def _read(observed: ObservedQueue, kind: Resource, name: str, uid: str) -> Effect[None]:
-    body = (yield from send(Call(Verb.GET, kind, observed.key.namespace, name))).unwrap_if_found()
-    if not body or decode_object(body).metadata.uid != uid:
-        observed.line.remove(uid)
+def _stored(name: str, value: object) -> object:
+    """A null removes the field, as its owner leaves out a default."""
+    return value if name in ("limit", "lent_above") else value or None
+
+
+def _read(observed: ObservedQueue, entrant: Entrant) -> Effect[None]:
+    call = Call(Verb.GET, entrant.kind, observed.key.namespace, entrant.name)
+    body = (yield from send(call)).unwrap_if_found()
+    if not body or decode_object(body).metadata.uid != entrant.uid:
+        observed.line.remove(entrant.uid)
         observed.revision += 1
 
 
 def _recheck(observed: ObservedQueue) -> Effect[None]:
-    """Makes up for a lost event, which would keep a reservation for ever (G3)."""
+    """Makes up for a lost event, which would keep a reservation or a cap for ever (G3)."""
     for member in list(observed.line.admitted.values()):
-        yield from _read(observed, member.entrant.kind, member.entrant.name, member.entrant.uid)
+        yield from _read(observed, member.entrant)
+    for kind, name in list(observed.rules):
+        (yield from send(Call(Verb.GET, kind, observed.key.namespace, name))).unwrap_if_found()
     observed.rechecked_at = observed.now
 
 

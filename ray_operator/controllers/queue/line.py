@@ -1,64 +1,25 @@
-"""The runs that wait and those that were admitted, in order, with what each is charged."""
+"""The runs of a namespace that wait and those that were admitted, under its quotas and policies."""
 
-from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import msgspec
-from msgspec import Struct
-
-from ray_operator.model.kinds import Kind
+from ray_operator.controllers.queue.members import (
+    Claim,
+    Entrant,
+    Item,
+    Member,
+    entrant_from,
+    may_have_ticket,
+    place_of,
+    running_in_groups,
+)
+from ray_operator.controllers.queue.order import Section
 from ray_operator.model.policy import SparkPolicy, applying_to
-from ray_operator.model.quota import ONE, RUNNING, Amounts, LimitRange, Quota, caps_of, charge
-from ray_operator.model.status import ExecutorCounts, Run, Ticket
-from ray_operator.model.wire import Wire, WireObject
+from ray_operator.model.quota import ONE, RUNNING, Quota, caps_of, charge, group_of
+from ray_operator.model.status import Ticket
 
-
-class Entrant(Struct, frozen=True):
-    """What the queue keeps of an application or a server."""
-
-    uid: str
-    version: int
-    name: str
-    labels: dict[str, str]
-    # None if it neither waits nor holds anything.
-    ticket: Ticket | None
-    # The pods that it has, by its status.
-    drivers: int = 0
-    executors: int = 0
-    kind: Kind = Kind.APPLICATION
-
-
-class _Status(Wire, gc=False):
-    queue: Ticket | None = None
-    run: Run | None = None
-    executor_counts: ExecutorCounts = ExecutorCounts()
-
-
-_statuses = msgspec.json.Decoder(_Status)
-
-
-def may_have_ticket(wire: WireObject) -> bool:
-    """Spares a namespace with no queue the decoding of each status."""
-    return b'"queue":' in bytes(wire.status)
-
-
-def entrant_from(wire: WireObject, kind: Kind = Kind.APPLICATION) -> Entrant:
-    metadata = wire.metadata
-    try:
-        status = _statuses.decode(wire.status)
-    except (msgspec.ValidationError, RecursionError):
-        status = _Status()
-    # The pods of one that is being deleted count as anyone else's.
-    ticket = (
-        status.queue if status.queue and status.queue.driver and not metadata.deletion_timestamp else None
-    )
-    executors = status.executor_counts.pending + status.executor_counts.running
-    version = int(metadata.resource_version)
-    return Entrant(
-        metadata.uid, version, metadata.name, metadata.labels, ticket, bool(status.run), executors, kind
-    )
+__all__ = ["Cap", "Entrant", "Line", "Member", "entrant_from", "may_have_ticket"]
 
 
 class Cap(NamedTuple):
@@ -69,61 +30,36 @@ class Cap(NamedTuple):
     used: dict[str, int] | None
 
 
-class Claim(NamedTuple):
-    driver: Amounts
-    executor: Amounts
-
-
-class Member(NamedTuple):
-    entrant: Entrant
-    ticket: Ticket
-    # By the name of each cap that applies.
-    claims: dict[str, Claim]
-    # The label of `shareBy`, with its value.
-    group: str
-
-    @property
-    def rank(self) -> tuple[int, float, int, str]:
-        return -self.ticket.priority, self.ticket.since.timestamp(), self.ticket.order, self.entrant.uid
-
-    @property
-    def lane(self) -> tuple[str, ...]:
-        """Within a lane the order is fixed and all are alike, so only its head needs looking at."""
-        return self.group, self.ticket.size, *self.claims
-
-
 class Line:
-    """An update of one application costs O(log waiting)."""
+    """An update of one run costs O(log waiting)."""
 
-    def __init__(self, rules: Iterable[Quota | LimitRange | SparkPolicy] = ()) -> None:
+    def __init__(self, rules: Iterable[object] = ()) -> None:
         self.members: dict[str, Member] = {}
         self.admitted: dict[str, Member] = {}
-        self.lanes: dict[tuple[str, ...], list[Member]] = {}
-        # The waiters whose tickets carry a note.
-        self.noted: set[str] = set()
+        self.sections: dict[tuple[Item, ...], Section] = {}
+        # The UIDs of those whose tickets say how they wait, and of those that may be about to get room.
+        self.marked: set[str] = set()
+        self.offered: set[str] = set()
         self.caps: dict[str, Cap] = {}
         self._quotas: list[Quota] = []
-        self._ranges: list[LimitRange] = []
         self._policies: list[SparkPolicy] = []
         self._terms: object = None
-        self.follow(rules)
+        self.follow(list(rules))
 
-    def follow(self, rules: Iterable[Quota | LimitRange | SparkPolicy]) -> None:
-        ordered = sorted(rules, key=lambda each: each.uid)
-        self._quotas = [each for each in ordered if isinstance(each, Quota) and each.hard]
-        self._ranges = [each for each in ordered if isinstance(each, LimitRange)]
-        self._policies = [each for each in ordered if isinstance(each, SparkPolicy)]
+    def follow(self, rules: list[object]) -> None:
+        quotas = (each for each in rules if isinstance(each, Quota) and each.hard)
+        self._quotas = sorted(quotas, key=lambda each: each.name)
+        self._policies = sorted((each for each in rules if isinstance(each, SparkPolicy)), key=str)
         self.caps = {f"quota {each.name}": Cap(each.hard, each.used) for each in self._quotas}
         self.caps |= {str(each): Cap(hard, None) for each in self._policies if (hard := caps_of(each))}
-        # A quota's use changes with every pod, and moves nobody.
+        # A quota's amounts change with every pod, and move nobody.
         terms = (
-            [(e.name, e.scopes) for e in self._quotas],
-            self._ranges,
-            [(e.uid, e.digest) for e in self._policies],
+            [(each.name, each.scopes, sorted(each.hard)) for each in self._quotas],
+            [(each.uid, each.digest) for each in self._policies],
         )
         if terms != self._terms:
             entrants = [each.entrant for each in self.members.values()]
-            self._terms, self.members, self.admitted, self.lanes = terms, {}, {}, {}
+            self._terms, self.members, self.admitted, self.sections = terms, {}, {}, {}
             for entrant in entrants:
                 self.put(entrant)
 
@@ -131,42 +67,63 @@ class Line:
         known = self.remove(entrant.uid)
         if (ticket := entrant.ticket) is None:
             return
-        before = known and (known.ticket.driver, known.ticket.executor, known.entrant.labels)
-        if known and before == (ticket.driver, ticket.executor, entrant.labels):
-            member = known._replace(entrant=entrant, ticket=ticket)
-        else:
-            member = self._member(entrant, ticket)
-        self.members[entrant.uid] = member
+        same = known and _charged_by(known.entrant, known.ticket) == _charged_by(entrant, ticket)
+        claims = known.claims if known and same else self._claims(entrant, ticket)
+        group = group_of(entrant.labels, self._policies) or ticket.group
+        rank = -ticket.priority, ticket.since.timestamp(), ticket.order, entrant.uid
+        member = self.members[entrant.uid] = Member(entrant, ticket, claims, group, rank)
+        if ticket.offered:
+            self.offered.add(entrant.uid)
         if ticket.admitted:
             self.admitted[entrant.uid] = member
-        else:
-            insort(self.lanes.setdefault(member.lane, []), member, key=lambda each: each.rank)
-            if ticket.note:
-                self.noted.add(entrant.uid)
+            return
+        if (items := tuple(claims)) not in self.sections:
+            self.sections[items] = Section(items)
+        self.sections[items].add(member)
+        if ticket.note or ticket.next_since or ticket.idle_since:
+            self.marked.add(entrant.uid)
 
     def remove(self, uid: str) -> Member | None:
-        self.noted.discard(uid)
+        self.marked.discard(uid)
+        self.offered.discard(uid)
         member = self.members.pop(uid, None)
         if member and not self.admitted.pop(uid, None):
-            lane = self.lanes[member.lane]
-            del lane[bisect_left(lane, member.rank, key=lambda each: each.rank)]
-            if not lane:
-                del self.lanes[member.lane]
+            section = self.sections[tuple(member.claims)]
+            section.remove(member)
+            if not section.heads:
+                del self.sections[tuple(member.claims)]
         return member
 
-    def _member(self, entrant: Entrant, ticket: Ticket) -> Member:
+    def in_order(self) -> list[Member]:
+        """All who wait, as they would start if no run ended and none arrived."""
+        running, places = running_in_groups(self.admitted), {}
+        waiting = sorted((e for e in self.members.values() if not e.ticket.admitted), key=lambda e: e.rank)
+        for member in waiting:
+            places[member.uid] = place_of(member, running)
+            running[member.group] += 1
+        return sorted(waiting, key=lambda each: places[each.uid])
+
+    def _claims(self, entrant: Entrant, ticket: Ticket) -> dict[Item, Claim]:
         assert ticket.driver
         pods = ticket.driver, ticket.executor or ticket.driver
-        charges = [charge(pod, self._ranges) for pod in pods]
-        claims = {}
-        for quota in self._quotas:
-            if any(covered := [quota.covers(pod) for pod in pods]):
-                charged = (each if yes else Counter() for each, yes in zip(charges, covered, strict=True))
-                claims[f"quota {quota.name}"] = Claim(*charged)
-        group = ""
+        driver, executor = charges = [charge(pod) for pod in pods]
+        charged = {
+            f"quota {quota.name}": [
+                each if quota.covers(pod) else Counter() for each, pod in zip(charges, pods, strict=True)
+            ]
+            for quota in self._quotas
+            if not ticket.external
+        }
         for policy in applying_to(entrant.labels, self._policies):
             if str(policy) in self.caps:
-                claims[str(policy)] = Claim(charges[0] + Counter({RUNNING: ONE}), charges[1])
-            if label := policy.spec.queue.share_by:
-                group = f"{label}={entrant.labels.get(label, '')}"
-        return Member(entrant, ticket, claims, group)
+                charged[str(policy)] = [driver + Counter({RUNNING: ONE}), executor]
+        return {
+            (name, resource): Claim(of_driver[resource], of_executor[resource], self.caps[name].used is None)
+            for name, (of_driver, of_executor) in charged.items()
+            for resource in sorted(self.caps[name].hard)
+            if of_driver[resource] or of_executor[resource]
+        }
+
+
+def _charged_by(entrant: Entrant, ticket: Ticket) -> object:
+    return ticket.driver, ticket.executor, ticket.external, entrant.labels

@@ -107,7 +107,7 @@ def test_a_new_cap_counts_runs_that_began_before_it(world):
     assert teams.in_state("RUNNING") == ["a", "b", "c"] and "queue" not in teams["a"].status
 
 
-@pytest.mark.parametrize(("holder", "after"), [("nobody", 5), ("always", 5), ("others", 55)])
+@pytest.mark.parametrize(("holder", "after"), [("nobody", 5), ("always", 125), ("others", 125)])
 def test_g11_a_run_that_could_never_fit_runs_on_what_there_is(world, holder, after):
     teams = Teams(world, cores=6)
     if holder == "always":
@@ -120,7 +120,7 @@ def test_g11_a_run_that_could_never_fit_runs_on_what_there_is(world, holder, aft
     assert teams["large"].state == "RUNNING"
     assert teams["large"].status["queue"]["executors"] == (5 if holder == "nobody" else 3)
     (warning,) = (each for each in world.notices if each.reason == "SparkApplicationShortOfQuota")
-    assert warning.warning and "quota compute can give" in warning.message
+    assert warning.warning and "quota compute is short of requests.cpu" in warning.message
 
 
 @pytest.mark.parametrize(
@@ -256,7 +256,8 @@ def test_a_long_wait_costs_few_writes_and_keeps_its_place_and_its_deadline():
         writes = [
             each for each in world.requests(Verb.UPDATE_STATUS, since=since) if each.call.name == "last"
         ]
-        assert len(writes) <= 8 and teams["last"].status["queue"] | {"basis": before["basis"]} == before
+        after = teams["last"].status["queue"]
+        assert len(writes) <= 8 and (after["since"], after["order"]) == (before["since"], before["order"])
         world.run(500)
         assert teams.in_state("FAILED") == ["last", "next"]
 

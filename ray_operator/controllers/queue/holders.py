@@ -1,0 +1,182 @@
+"""The rules for admitted runs: a reservation is for a run that can use it, and a deadlock is broken."""
+
+from collections.abc import Iterable
+
+from ray_operator.controllers.queue.members import Item, Member
+from ray_operator.controllers.queue.survey import Change, Survey, stamp
+from ray_operator.model.durations import format_duration
+from ray_operator.model.status import Stage
+
+# Nothing shows whether a run with dynamic allocation wants an executor, so vain tries become rare.
+_MOST_DOUBLINGS = 5
+_LONGEST_TAKING = 300.0
+
+
+def review_holders(survey: Survey) -> None:
+    refused: dict[str, float] = {}
+    unused = []
+    for member in survey.holders:
+        ticket, uid, live = member.ticket, member.uid, member.entrant.executors
+        refused_since = idle_since = None
+        if not _shortfall(survey, member):
+            if _has_spare(member):
+                idle_since = survey.since("unused", uid, ticket.stage, live, stored=ticket.idle_since)
+        elif live < max(ticket.executors, min(member.wanted, 1)) or not member.runs:
+            refused_since = refused[uid] = survey.since("refused", uid, live, stored=ticket.refused_since)
+        if (tries := survey.earlier.vain_tries.get(uid)) and not live:
+            survey.memory.vain_tries[uid] = tries
+        survey.mark(
+            member,
+            idle_since=survey.worth_storing(idle_since),
+            refused_since=survey.worth_storing(refused_since),
+        )
+        if uid in survey.set_aside:
+            continue
+        if (
+            ticket.lent_above is not None
+            and member.runs
+            and (live > ticket.lent_above or not ticket.executors)
+        ):
+            survey.change(member, lent_above=None)
+        elif idle_since is not None and survey.due(idle_since + survey.patience, "lend a reservation"):
+            unused.append(member)
+    if not survey.changes_due:
+        hold_to_caps(survey)
+    if not survey.changes_due:
+        _relieve(survey, refused)
+    if not survey.changes_due and (survey.line.sections or any(each.grows for each in survey.holders)):
+        for member in unused:
+            lend(survey, member)
+            # The room has been idle all this time, so whoever is next does not wait for more.
+            for cap in member.caps:
+                survey.memory.clocks["idle", cap] = survey.now - survey.patience
+
+
+def lend(survey: Survey, member: Member) -> None:
+    live = member.entrant.executors
+    survey.change(member, executors=_needed_now(member), wanted=member.wanted, lent_above=live)
+
+
+def hold_to_caps(survey: Survey) -> None:
+    """A run whose room under a policy was lent out may come back for it, and no API server stops it."""
+    over = {
+        item: account.used - account.hard
+        for item, account in survey.accounts.items()
+        if account.quota_used is None and account.used > account.hard
+    }
+    if over:
+        lenders = [each for each in survey.holders if each.ticket.wanted and each.ticket.limit is not None]
+        survey.changes_due += take_back(survey, over, lenders)
+
+
+def take_back(survey: Survey, short: dict[Item, int], holders: Iterable[Member]) -> list[Change]:
+    """The youngest give up surplus executors first. What that frees is taken off `short`.
+
+    Spark asks for them again at once, so they are deleted for as long as a driver may take to start.
+    """
+    changes, until = [], stamp(survey.now + min(survey.patience / 2, _LONGEST_TAKING))
+    for member in sorted(holders, key=lambda each: each.rank, reverse=True):
+        sizes = {
+            item: each.executor for item, each in member.claims.items() if item in short and each.executor
+        }
+        count = min(member.surplus, max((-(-short[item] // size) for item, size in sizes.items()), default=0))
+        if count > 0 and member.uid not in survey.set_aside:
+            changes.append(Change(member, {"keep": member.live - count, "keep_until": until}))
+            for item, size in sizes.items():
+                short[item] -= size * count
+    return changes
+
+
+def stop_drivers(
+    survey: Survey, short: dict[Item, int], drivers: Iterable[Member], saved: Member
+) -> list[Change]:
+    """Those that may be retried go first, and of them the youngest. What that frees is taken off `short`."""
+    changes = []
+    for member in sorted(drivers, key=lambda each: (each.ticket.retryable, each.rank), reverse=True):
+        if helps := [item for item, e in member.claims.items() if e.driver and short.get(item, 0) > 0]:
+            words = (
+                f"the queue stopped its driver to end a deadlock: {helps[0][0]} had refused "
+                f"{saved.entrant.name} all executors for {format_duration(survey.patience)} (queue_patience)"
+            )
+            changes.append(Change(member, {"stop": words}))
+            for item in helps:
+                short[item] -= member.claims[item].driver
+    return changes
+
+
+def is_met(short: dict[Item, int]) -> bool:
+    return all(amount <= 0 for amount in short.values())
+
+
+def _relieve(survey: Survey, refused: dict[str, float]) -> None:
+    """Makes room for one run that a quota has refused for too long, first for any that cannot be retried."""
+    if any(each.ticket.stop for each in survey.holders if each.uid not in survey.set_aside):
+        survey.restart("refused")
+        return
+    for member in sorted((e for e in survey.holders if e.uid in refused), key=lambda e: e.ticket.retryable):
+        tries = survey.memory.vain_tries.get(member.uid, 0)
+        if not survey.due(refused[member.uid] + survey.patience * 2**tries, "end a deadlock"):
+            continue
+        if changes := _room_for(survey, member, refused):
+            survey.changes_due += changes
+            survey.memory.vain_tries[member.uid] = min(tries + 1, _MOST_DOUBLINGS)
+            survey.restart("refused", member.uid)
+            return
+        if not survey.line.sections or member.uid in survey.set_aside:
+            continue
+        # No room can be made, so its reservation stands in the way of others for nothing.
+        if not member.runs:
+            if _has_spare(member):
+                lend(survey, member)
+        elif member.ticket.executors > member.entrant.executors:
+            survey.change(member, executors=member.entrant.executors, wanted=member.wanted)
+
+
+def _room_for(survey: Survey, member: Member, refused: dict[str, float]) -> list[Change]:
+    ticket, live = member.ticket, member.entrant.executors
+    elastic = ticket.most > member.wanted
+    if (live and elastic) or (ticket.lent_above is not None and not member.runs):
+        return []
+    others = [each for each in survey.holders if each is not member and each.uid not in survey.set_aside]
+    short = _shortfall(survey, member)
+    changes = take_back(survey, short, others)
+    if is_met(short):
+        missing = 1 if elastic else max(ticket.executors - live, 1)
+        return take_back(survey, _shortfall(survey, member, missing), others)
+    if live or not member.runs:
+        return []
+    stuck = (
+        each
+        for each in others
+        if each.ticket.stage is Stage.PENDING or (each.ticket.stage is Stage.RUNNING and each.uid in refused)
+    )
+    changes += stop_drivers(survey, short, stuck, member)
+    return changes if is_met(short) else []
+
+
+def _shortfall(survey: Survey, member: Member, executors: int | None = None) -> dict[Item, int]:
+    """What the quotas lack, by their own figures, for its next pod or for so many more executors."""
+    if not (member.runs or (member.ticket.stage is Stage.NO_DRIVER and member.entrant.refused)):
+        return {}
+    count = int(member.runs) if executors is None else executors
+    short = {}
+    for item, claim in member.claims.items():
+        account, needed = survey.accounts[item], claim.driver * (not member.runs) + claim.executor * count
+        if needed and account.quota_used is not None and account.quota_used + needed > account.hard:
+            short[item] = account.quota_used + needed - account.hard
+    return short
+
+
+def _needed_now(member: Member) -> int:
+    """A driver that runs keeps room for one executor, without which it could never end."""
+    return min(member.ticket.executors, max(member.entrant.executors, int(member.runs)))
+
+
+def _has_spare(member: Member) -> bool:
+    ticket = member.ticket
+    if ticket.lent_above is None and (
+        ticket.stage is Stage.NO_DRIVER
+        or (ticket.limit or 0) > max(member.entrant.executors, ticket.executors)
+    ):
+        return True
+    return _needed_now(member) < ticket.executors
