@@ -1,19 +1,23 @@
 """From an application to the objects of one run: what spark-submit and Kubeflow's webhook would make."""
 
+from dataclasses import replace
 from typing import Any
 
 from ray_operator.model import labels
+from ray_operator.model.kinds import Manifest
 from ray_operator.model.quantities import quantity_value
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec import parse_spec, texts
 from ray_operator.model.status import DriverInfo, Requests
-from ray_operator.spark import conf_pod, gangs, overwritten, services, steps
+from ray_operator.spark import conf_pod, counts, enforcement, gangs, overwritten, services, steps
 from ray_operator.spark.admission import admit, drop_submitter_options
-from ray_operator.spark.conf import K8S, Conf
+from ray_operator.spark.conf import K8S
 from ray_operator.spark.config_map import config_map
 from ray_operator.spark.connect import set_server_conf
+from ray_operator.spark.demands import Path
 from ray_operator.spark.driver import driver_pod
 from ray_operator.spark.driver_objects import driver_objects
+from ray_operator.spark.enforcement import NO_RULES, Rules
 from ray_operator.spark.executor import (
     MEMORY_LIMIT_KEY,
     executor_template,
@@ -26,9 +30,12 @@ from ray_operator.spark.invocation import invocation
 from ray_operator.spark.manifests import SPARK_SUBMIT, Attachment, BuildOptions, Probe, RunManifests
 from ray_operator.spark.monitoring import set_monitoring_conf
 from ray_operator.spark.names import GeneratedNames
+from ray_operator.spark.overrides import RecordingConf
 from ray_operator.spark.pod import CONTAINER_NAMES
+from ray_operator.spark.policy_limits import write_sizes_out
 from ray_operator.spark.probes import executor_probe, probes
-from ray_operator.spark.sizing import Sizing
+from ray_operator.spark.renamed import read_old_names
+from ray_operator.spark.sizing import Sizing, cap_executors
 from ray_operator.spark.spark_config_map import defaults_hash, set_defaults
 from ray_operator.spark.spec_conf import set_default_account, set_spec_conf
 from ray_operator.spark.submission import ROLES, Submission
@@ -41,12 +48,13 @@ def build_run(
     identity: RunIdentity,
     options: BuildOptions,
     defaults: str = "",
+    rules: Rules = NO_RULES,
 ) -> RunManifests:
     """Gives the same objects for the same arguments. Raises InvalidApplicationError, and nothing else.
 
     `defaults` is the text of spark-defaults.conf in the spec's sparkConfigMap.
     """
-    run = _submission(spec, metadata_labels, identity, options, defaults)
+    run = _submission(spec, metadata_labels, identity, options, defaults, rules)[0]
     pod_group = gangs.join_gang(run, options)
 
     ui = services.web_ui(run, options)
@@ -55,7 +63,10 @@ def build_run(
         run.conf.set_default("spark.ui.proxyRedirectUri", "/")
 
     driver, template = driver_pod(run), executor_template(run)
+    for role, pod in zip(ROLES, (driver, template), strict=True):
+        counts.check_resource_names(pod, role)
     gangs.place_driver(driver, pod_group, run, options)
+    enforcement.check_overrides(run, driver)
     if run.spec.spark_config_map:
         driver["metadata"]["annotations"][labels.DEFAULTS_HASH_ANNOTATION] = defaults_hash(defaults)
     if kinds := made_for_executors(run):
@@ -86,6 +97,8 @@ def build_run(
             for manifest in services.exposing_objects(run, exposed, options)
         ]
     call = invocation(run, driver, template, options) if run.by_spark_submit else None
+    if call:
+        call = replace(call, properties=enforcement.repeat_for_spark_submit(run, call.properties))
     return RunManifests(
         driver=driver,
         attachments=tuple(attachments),
@@ -107,9 +120,10 @@ def build_executor_probe(
     identity: RunIdentity,
     options: BuildOptions,
     defaults: str = "",
+    rules: Rules = NO_RULES,
 ) -> Probe:
     """Like one of the executors that the run's driver asks for. Few runs need it, so it is built apart."""
-    run = _submission(spec, metadata_labels, identity, options, defaults)
+    run = _submission(spec, metadata_labels, identity, options, defaults, rules)[0]
     gangs.join_gang(run, options)
     return executor_probe(run)
 
@@ -120,10 +134,14 @@ def size_run(
     identity: RunIdentity,
     options: BuildOptions,
     defaults: str = "",
+    rules: Rules = NO_RULES,
 ) -> Sizing:
-    """Only limits and the queue need it, so it is built apart."""
-    run = _submission(spec, metadata_labels, identity, options, defaults)
-    return Sizing({"driver": driver_pod(run), "executor": sample_executor(run)}, run.conf)
+    """Only policies and the queue need it, so it is built apart."""
+    run, without_effect = _submission(spec, metadata_labels, identity, options, defaults, rules)
+    pods: dict[str, Manifest] = {"driver": driver_pod(run), "executor": sample_executor(run)}
+    for role in ROLES:
+        counts.check_resource_names(pods[role], role)
+    return Sizing(pods, run.conf, without_effect)
 
 
 def _submission(
@@ -132,24 +150,39 @@ def _submission(
     identity: RunIdentity,
     options: BuildOptions,
     defaults: str,
-) -> Submission:
+    rules: Rules,
+) -> tuple[Submission, frozenset[Path]]:
+    """With the overrides that have no effect."""
     by_spark_submit = options.submitter == SPARK_SUBMIT
-    run = Submission(parse_spec(spec), identity, GeneratedNames.of(identity), Conf(), by_spark_submit)
+    run = Submission(
+        parse_spec(spec), identity, GeneratedNames.of(identity), RecordingConf(), by_spark_submit
+    )
+    counts.check_containers(run)
     admit(run.spec, identity.namespace, by_spark_submit)
     if unquoted := texts.unquoted_fields(spec):
         run.warn(texts.in_brief(unquoted), texts.ADVICE)
     set_defaults(run, defaults)
     set_spec_conf(run, metadata_labels)
+    without_effect = enforcement.impose(run, rules)
+    read_old_names(run.conf)
     set_default_account(run, options.default_service_account)
     if run.is_server:
         set_server_conf(run)
-    drop_submitter_options(run)
     set_monitoring_conf(run)
-    set_submit_conf(run, options.api_server)
     let_fields_win(run)
     overwritten.repeat_as_properties(run)
+    # What follows is the operator's own. It is not undone, and an override that it changes is refused.
+    enforcement.impose_again(run)
+    drop_submitter_options(run)
+    set_submit_conf(run, options.api_server)
+    enforcement.check_ways_round(run, rules)
+    if rules.most_executors is not None:
+        cap_executors(run.conf, rules.most_executors)
+    if rules.limited_by:
+        write_sizes_out(run)
     follow_memory_limit(run, options.can_resize)
-    return run
+    enforcement.size_server(run)
+    return run, without_effect
 
 
 def _requests(run: Submission) -> Requests:

@@ -1,30 +1,35 @@
 """What defines a run: the spec, its policies and its defaults, as one value that the builder takes."""
 
 import hashlib
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ray_operator.model.errors import InvalidApplicationError
-from ray_operator.model.kinds import Manifest
-from ray_operator.model.policy import SparkPolicy, memory_bytes
-from ray_operator.model.quantities import quantity_value
-from ray_operator.model.quota import ONE, amount_text, charge
+from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.run import RunIdentity
-from ray_operator.model.spec.limits import EXECUTORS
 from ray_operator.model.spec.parse import field_path
 from ray_operator.model.status import Ticket
 from ray_operator.spark import versions
-from ray_operator.spark.build import build_run, size_run
-from ray_operator.spark.conf import K8S
-from ray_operator.spark.layers import layered
-from ray_operator.spark.manifests import BuildOptions, RunManifests
-from ray_operator.spark.sizing import Sizing, shape_of
-from ray_operator.spark.spellings import Path
+from ray_operator.spark.build import build_executor_probe, build_run, size_run
+from ray_operator.spark.demands import Path
+from ray_operator.spark.enforcement import NO_RULES, Rules
+from ray_operator.spark.layers import layered, overrides_in_order
+from ray_operator.spark.manifests import BuildOptions, Probe, RunManifests
+from ray_operator.spark.policy_limits import check_limits
+from ray_operator.spark.sizing import Sizing
 
 _MOST_FAILURES = "spark.executor.maxNumFailures"
+# A policy may set these for jobs. A server has no use for them, or would no longer be one.
+_FOR_JOBS: frozenset[Path] = frozenset(
+    tuple(name.split("."))
+    for name in (
+        *("arguments", "mainApplicationFile", "mainClass", "driver.podName"),
+        *("batchScheduler", "batchSchedulerOptions", "driverPodDisruptionBudget"),
+        *("driverIngressOptions", "sparkUIOptions", "restartPolicy", "timeToLiveSeconds"),
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -36,93 +41,82 @@ class RunInputs:
     # The text of spark-defaults.conf in the spec's sparkConfigMap.
     defaults: str = ""
     policies: Sequence[SparkPolicy] = ()
-    # For each value that a policy gave, which one and how.
-    origins: dict[Path, str] = field(default_factory=dict)
+    rules: Rules = NO_RULES
 
     @cached_property
     def sizing(self) -> Sizing:
         # So that a memory limit counts, which would otherwise be raised only later.
         options = replace(self.options, can_resize=False)
-        return size_run(self.spec, self.labels, self.identity, options, self.defaults)
+        return size_run(self.spec, self.labels, self.identity, options, self.defaults, self.rules)
+
+    @property
+    def origins(self) -> dict[Path, str]:
+        """For each value that a policy gave and that has an effect, which one and how."""
+        without_effect = self.sizing.without_effect if self.rules.overrides else ()
+        return {path: origin for path, origin in self.rules.origins.items() if path not in without_effect}
 
     def under(self, policies: Sequence[SparkPolicy], memory: dict[str, str] | None = None) -> "RunInputs":
-        """Raises InvalidApplicationError for a run that exceeds a limit."""
+        """Raises InvalidApplicationError for a run that exceeds a limit, or defeats an override."""
         if not (policies or memory):
             return self
-        spec, origins = layered(self.spec, policies, memory)
-        inputs = replace(self, spec=spec, policies=policies, origins=origins)
+        ignored = _FOR_JOBS if self.identity.kind is Kind.CONNECT else ()
+        spec, origins = layered(self.spec, policies, memory, ignored)
         limiting = [each for each in policies if each.spec.limits.model_fields_set]
+        rules = Rules(overrides_in_order(origins, policies), origins, str(limiting[0]) if limiting else "")
+        inputs = replace(self, spec=spec, policies=policies, rules=rules)
+        if not (limiting or rules.overrides):
+            return inputs
         try:
+            sizing = inputs.sizing
             for policy in limiting:
-                _check_limits(inputs.sizing, policy)
-            return inputs._capped(limiting)
+                check_limits(sizing, policy)
         except InvalidApplicationError as error:
             raise inputs.blamed(error) from None
+        caps = [(most, str(e)) for e in limiting if (most := e.spec.limits.max_executors) is not None]
+        if not (caps and (key := sizing.maximum_key)):
+            return inputs
+        most, name = min(caps)
+        given = origins if key in sizing.conf else origins | {("sparkConf", key): f"limit of {name}"}
+        return replace(inputs, rules=replace(rules, origins=given, most_executors=most))
+
+    def at_most(self, executors: int) -> "RunInputs":
+        """Spark is told no higher count, whoever gave it."""
+        most = self.rules.most_executors
+        most = executors if most is None else min(most, executors)
+        return replace(self, rules=replace(self.rules, most_executors=most))
 
     def within(self, ticket: Ticket | None) -> "RunInputs":
-        """A run that is admitted with fewer executors than it asks for must outlast the quota's refusals."""
-        version = versions.version_of(str(self.spec.get("sparkVersion", "")))
-        if not (ticket and ticket.admitted) or version < versions.COUNTS_REFUSED_EXECUTORS:
+        """A run stays under the queue's caps, and outlasts refusals of what is not reserved."""
+        if not (ticket and ticket.admitted):
             return self
-        if ticket.executors >= self.sizing.least_executors or _MOST_FAILURES in self.sizing.conf:
-            return self
+        inputs = self if ticket.limit is None else self.at_most(ticket.limit)
+        if versions.version_of(str(self.spec.get("sparkVersion", ""))) < versions.COUNTS_REFUSED_EXECUTORS:
+            return inputs
+        wanted = max(ticket.most, self.sizing.least_executors)
+        if ticket.executors >= min(wanted, ticket.limit or wanted) or _MOST_FAILURES in self.sizing.conf:
+            return inputs
         conf = {**(self.spec.get("sparkConf") or {}), _MOST_FAILURES: str(2**31 - 1)}
-        return replace(self, spec={**self.spec, "sparkConf": conf})
+        return replace(inputs, spec={**self.spec, "sparkConf": conf})
 
     def build(self) -> RunManifests:
         try:
-            return build_run(self.spec, self.labels, self.identity, self.options, self.defaults)
+            return build_run(self.spec, self.labels, self.identity, self.options, self.defaults, self.rules)
         except InvalidApplicationError as error:
             raise self.blamed(error) from None
 
+    def executor_probe(self) -> Probe:
+        arguments = self.spec, self.labels, self.identity, self.options, self.defaults, self.rules
+        return build_executor_probe(*arguments)
+
     def blamed(self, error: InvalidApplicationError) -> InvalidApplicationError:
         """The user would look in vain for a field that a policy set."""
-        for path, origin in self.origins.items():
-            if re.match(re.escape(field_path(*path)) + r"($|[.\[])", error.field):
-                return InvalidApplicationError(error.field, f"{error.cause} (the value is a {origin})")
+        for path, origin in self.rules.origins.items():
+            name = field_path(*path)
+            if error.field == name or error.field.startswith((f"{name}.", f"{name}[")):
+                article = "an" if origin.startswith("override") else "a"
+                return type(error)(error.field, f"{error.cause} (the value is {article} {origin})")
         return error
-
-    def _capped(self, policies: Sequence[SparkPolicy]) -> "RunInputs":
-        caps = [(most, str(e)) for e in policies if (most := e.spec.limits.max_executors) is not None]
-        if not caps or not (key := self.sizing.maximum_key) or key in self.sizing.conf:
-            return self
-        most, policy = min(caps)
-        spec = {**self.spec, "sparkConf": {**self.spec.get("sparkConf", {}), key: str(min(most, EXECUTORS))}}
-        return replace(self, spec=spec, origins=self.origins | {("sparkConf", key): f"limit of {policy}"})
 
 
 def digest_of(policies: Sequence[SparkPolicy]) -> str:
     return hashlib.sha256(" ".join(each.digest for each in policies).encode()).hexdigest()[:20]
-
-
-def _check_limits(sizing: Sizing, policy: SparkPolicy) -> None:
-    limits, conf = policy.spec.limits, sizing.conf
-
-    def over(what: str, name: str, limit: object) -> str:
-        return f"{what}, over the limit of {limit} in {policy} (limits.{name})"
-
-    for key, count in sizing.counts.items():
-        if limits.max_executors is not None and count > limits.max_executors:
-            raise conf.error(key, over(f"asks for {count} executors", "maxExecutors", limits.max_executors))
-    for role, pod in sizing.pods.items():
-        amounts = charge(shape_of(pod))
-        memory = max(amounts["requests.memory"], amounts["limits.memory"])
-        if limits.max_memory and memory > memory_bytes(limits.max_memory) * ONE:
-            what = f"makes a pod of {amount_text(memory)} with overhead and sidecars"
-            raise conf.error(f"spark.{role}.memory", over(what, "maxMemory", limits.max_memory))
-        cores = {
-            f"spark.{role}.cores": conf.integer(f"spark.{role}.cores", 1, 0) * ONE,
-            f"{K8S}{role}.request.cores": amounts["requests.cpu"],
-            f"{K8S}{role}.limit.cores": amounts["limits.cpu"],
-        }
-        for key, amount in cores.items():
-            if limits.max_cores and amount > quantity_value(limits.max_cores) * ONE:
-                cause = over(f"makes a pod of {amount_text(amount)} cores", "maxCores", limits.max_cores)
-                raise (
-                    conf.error(key, cause) if key in conf else InvalidApplicationError(f"spec.{role}", cause)
-                )
-        for container in (*pod["spec"].get("initContainers", ()), *pod["spec"]["containers"]):
-            image = str(container.get("image", ""))
-            if limits.images is not None and not any(fnmatchcase(image, each) for each in limits.images):
-                cause = f"container {container.get('name')} has the image {image[:300]}, which {policy} "
-                raise InvalidApplicationError(f"spec.{role}", cause + "does not allow (limits.images)")

@@ -1,55 +1,95 @@
 """Lays policies' defaults beneath a spec, and their overrides above it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.policy import SparkPolicy, lowest_first
+from ray_operator.spark.demands import Path
 from ray_operator.spark.pod import CONTAINER_NAMES
+from ray_operator.spark.renamed import NEW_NAMES
 from ray_operator.spark.spec_conf import DYNAMIC
 from ray_operator.spark.spellings import (
     DYNAMIC_FIELDS,
     NODE_SELECTOR,
-    Path,
     displaced_by,
-    properties_of_roles,
 )
 from ray_operator.spark.submission import ROLES
 
 # In these an empty string is a value. Elsewhere it is how Go clients say "unset".
 _TEXT_MAPS = ("sparkConf", "hadoopConf", "labels", "annotations", "nodeSelector", "envVars")
 
+# With its path, and the policy that gave it.
+_Value = tuple[Path, Any, str]
+
 
 def layered(
-    spec: Manifest, policies: Sequence[SparkPolicy], memory: Mapping[str, str] | None = None
+    spec: Manifest,
+    policies: Sequence[SparkPolicy],
+    memory: Mapping[str, str] | None = None,
+    ignored: Collection[Path] = (),
 ) -> tuple[Manifest, dict[Path, str]]:
     """The effective spec, and for each value that a policy gave, which one and how. Changes no argument.
 
-    Learnt memory stands in for an edit of the spec, so it lies beneath the overrides too.
+    Learnt memory stands in for an edit of the spec, so it lies beneath the overrides too. What policies give
+    under the `ignored` paths is left out.
     """
-    layers = [(_mirrored(each.spec.defaults), f"default of {each}") for each in lowest_first(policies)]
-    layers.append((spec, ""))
-    if any(path[-1] == "image" for layer, _ in layers[:-1] for path, _ in _leaves(layer, ())):
-        layers.append((_template_images(spec), ""))
+
+    def of_policy(layer: Manifest, origin: str) -> list[_Value]:
+        given = _leaves(layer, ())
+        return [(path, e, origin) for path, e in given if path[:1] not in ignored and path[:2] not in ignored]
+
+    def own(layer: Manifest) -> list[_Value]:
+        return [(path, value, "") for path, value in _leaves(layer, ())]
+
+    layers = [
+        of_policy(_mirrored(each.spec.defaults), f"default of {each}") for each in lowest_first(policies)
+    ]
+    has_image = any(path[-1] == "image" for layer in layers for path, _, _ in layer)
+    layers += (own(spec), own(_template_images(spec) if has_image else {}))
     for name, size in (memory or {}).items():
         role, _, field = name.partition(".")
-        layers.append(({role: {field: size}}, ""))
-    layers += [(_forced(_mirrored(each.spec.overrides)), f"override of {each}") for each in policies]
+        layers.append(own({role: {field: size}}))
+    # One layer, so that none displaces another: the builder settles which of two holds.
+    forced = (each for e in policies for each in of_policy(_renamed(e.spec.overrides), override_of(e)))
+    layers.append([(path, value, origin) for path, value, origin in forced if not _is_blank(path, value)])
     result: Manifest = {}
     origins: dict[Path, str] = {}
-    for layer, origin in layers:
-        values = list(_leaves(layer, ()))
-        _displace(result, origins, values)
-        for path, value in values:
+    for layer in layers:
+        _displace(result, origins, layer)
+        for path, value, origin in layer:
             if _put(result, path, value):
                 origins[path] = origin
-    _join_node_selectors(result, origins)
+    _join_node_selectors(result, origins, _ranks(policies))
     return result, {path: origin for path, origin in origins.items() if origin and _has(result, path)}
 
 
-def _displace(result: Manifest, origins: dict[Path, str], values: list[tuple[Path, Any]]) -> None:
+def override_of(policy: SparkPolicy) -> str:
+    return f"override of {policy}"
+
+
+def overrides_in_order(origins: Mapping[Path, str], policies: Sequence[SparkPolicy]) -> tuple[Path, ...]:
+    """By policy, and within one as in any spec: what is meant for one role beats what is meant for both."""
+    ranks = _ranks(policies)
+
+    def precedence(path: Path) -> int:
+        if path[0] in ROLES:
+            return 0 if path[1:2] == ("template",) else 6 if path[1:] == ("env",) else 5
+        if path[0] == "sparkConf":
+            return 3 if any(f".{role}" in path[-1] for role in ROLES) else 2
+        return 4 if path[0] in ("hadoopConf", "deps", "dynamicAllocation") else 1
+
+    paths = (path for path, origin in origins.items() if origin in ranks)
+    return tuple(sorted(paths, key=lambda path: (ranks[origins[path]], precedence(path))))
+
+
+def _ranks(policies: Sequence[SparkPolicy]) -> dict[str, int]:
+    return {override_of(each): rank for rank, each in enumerate(policies)}
+
+
+def _displace(result: Manifest, origins: dict[Path, str], values: list[_Value]) -> None:
     """The builder would choose between two spellings by its own order, whichever layer each came from."""
-    rivals = [each for path, value in values if not _is_blank(path, value) for each in displaced_by(path)]
+    rivals = [each for path, value, _ in values if not _is_blank(path, value) for each in displaced_by(path)]
     for path, heir in rivals:
         if heir and _has(result, path) and not _has(result, heir):
             _move(result, origins, path, heir)
@@ -62,13 +102,17 @@ def _displace(result: Manifest, origins: dict[Path, str], values: list[tuple[Pat
             ]
 
 
-def _join_node_selectors(result: Manifest, origins: dict[Path, str]) -> None:
+def _join_node_selectors(result: Manifest, origins: dict[Path, str], ranks: Mapping[str, int]) -> None:
     """One spec may not have both kinds, but it cannot know which kind a policy has."""
     shared = _parent(result, ("nodeSelector", ""))
     of_roles = any(_parent(result, (role, "nodeSelector", "")) for role in ROLES)
     if of_roles and any(origin and "nodeSelector" in path[:2] for path, origin in origins.items()):
         for key in list(shared):
-            _move(result, origins, ("nodeSelector", key), ("sparkConf", NODE_SELECTOR + key))
+            old, new = ("nodeSelector", key), ("sparkConf", NODE_SELECTOR + key)
+            if ranks.get(origins.get(new, ""), -1) > ranks.get(origins[old], -1):
+                del shared[key]
+            else:
+                _move(result, origins, old, new)
 
 
 def _template_images(spec: Manifest) -> Manifest:
@@ -91,11 +135,11 @@ def _mirrored(layer: Manifest) -> Manifest:
     return {**layer, "sparkConf": texts | layer.get("sparkConf", {})} if keys else layer
 
 
-def _forced(layer: Manifest) -> Manifest:
-    """A sparkConfigMap is no layer that can be displaced, and its property for one role would win."""
-    given = ((path, value) for path, value in _leaves(layer, ()) if not _is_blank(path, value))
-    keys = {key: value for path, value in given for key in properties_of_roles(path)}
-    return {**layer, "sparkConf": keys | layer.get("sparkConf", {})} if keys else layer
+def _renamed(layer: Manifest) -> Manifest:
+    """Under an old name, a property would lose to the application's under the new one."""
+    given = layer.get("sparkConf", {})
+    old = {NEW_NAMES[key]: value for key, value in given.items() if key in NEW_NAMES}
+    return {**layer, "sparkConf": old | {key: value for key, value in given.items() if key not in NEW_NAMES}}
 
 
 def _leaves(value: Manifest, path: Path) -> Iterator[tuple[Path, Any]]:

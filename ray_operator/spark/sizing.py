@@ -4,11 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from ray_operator.model.kinds import Manifest
+from ray_operator.model.spec.limits import EXECUTORS
 from ray_operator.model.status import ContainerShape, PodShape
 from ray_operator.spark.conf import Conf
+from ray_operator.spark.demands import Path
 from ray_operator.spark.spec_conf import DYNAMIC, is_dynamic
 
 _STREAMING = "spark.streaming.dynamicAllocation."
+# The executors that Spark starts with, unless it is told or the core's dynamic allocation is on.
+_SPARKS_DEFAULT = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +20,8 @@ class Sizing:
     # The driver, and a pod like one of its executors.
     pods: dict[str, Manifest]
     conf: Conf
+    # The overrides that a later one beats, or that nothing reads.
+    without_effect: frozenset[Path] = frozenset()
 
     @property
     def maximum_key(self) -> str:
@@ -38,6 +44,18 @@ class Sizing:
         initial = max((count for key, count in counts.items() if key != self.maximum_key), default=0)
         # A run that starts with none still cannot finish without one.
         return max(initial, min(1, counts.get(self.maximum_key, 1))) if self.maximum_key else initial
+
+
+def cap_executors(conf: Conf, most: int) -> None:
+    """Lowers every count that Spark goes by. Each keeps its origin."""
+    sizing = Sizing({}, conf)
+    if sizing.maximum_key:
+        conf.set_default(sizing.maximum_key, min(most, EXECUTORS))
+    if sizing.maximum_key.startswith(_STREAMING) and most < _SPARKS_DEFAULT:
+        conf.set_default("spark.executor.instances", most)
+    for key, count in sizing.counts.items():
+        if count > most:
+            conf.replace(key, str(most))
 
 
 def shape_of(pod: Manifest) -> PodShape:

@@ -1,13 +1,15 @@
-"""The ways in which a spec can say the same thing: as a field, as a property, or in a pod template."""
+"""The ways in which a spec can say the same thing: as a field, as a property, or in a pod template.
+
+They let a higher layer take a lower one out of the effective spec. No override depends on them to hold.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 from ray_operator.spark.conf import K8S
+from ray_operator.spark.demands import Path
 from ray_operator.spark.spec_conf import DEPENDENCIES, DYNAMIC, ENV_PREFIXES
 from ray_operator.spark.submission import ROLES
-
-Path = tuple[str, ...]
 
 DYNAMIC_FIELDS = ("enabled", "initialExecutors", "minExecutors", "maxExecutors")
 NODE_SELECTOR = f"{K8S}node.selector."
@@ -106,14 +108,6 @@ def displaced_by(path: Path) -> Iterator[tuple[Path, Path | None]]:
         for last, rivals in _RIVALS.get(path[:depth], {}).items():
             if (key := _key(step, last)) is not None:
                 yield from ((_with(other, key), heir and _with(heir, key)) for other, heir in rivals)
-
-
-def properties_of_roles(path: Path) -> Iterator[str]:
-    """For a value that is meant for both roles, the property that says it for each."""
-    for shared, of_role in _SHARED:
-        for one in shared:
-            if path[:-1] == one[:-1] and (key := _key(path[-1], one[-1])) is not None:
-                yield from (_with(of_role(role)[0], key)[-1] for role in ROLES)
 
 
 def _key(step: str, pattern: str) -> str | None:

@@ -6,6 +6,9 @@ EXECUTORS = 50_000
 # These two bound the objects that the operator creates for a run. All others come once.
 DRIVER_INGRESSES = 100
 DRIVER_CLAIMS = 100
+# Of one pod. The queue keeps each container's amounts in status.
+CONTAINERS = 64
+RESOURCE_NAMES = 32
 URL_LENGTH = 512
 # The API server's own limit on the data of a ConfigMap.
 CONFIG_MAP_BYTES = 1024 * 1024

@@ -1,0 +1,42 @@
+"""The limits on how many of a thing a pod may have."""
+
+from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.model.kinds import Manifest
+from ray_operator.model.spec import limits
+from ray_operator.model.spec.parse import field_path
+from ray_operator.spark.submission import ROLES, Role, Submission
+
+
+def check_containers(run: Submission) -> None:
+    """Needs only the spec, so it comes before any other work."""
+    for role in ROLES:
+        fields = run.role(role)
+        template = (fields.template or {}).get("spec", {})
+        counts = {
+            ("sidecars",): len(fields.sidecars),
+            ("initContainers",): len(fields.init_containers),
+            # Spark's own is one of them.
+            ("template", "spec", "containers"): len(template.get("containers", ())) or 1,
+            ("template", "spec", "initContainers"): len(template.get("initContainers", ())),
+        }
+        if (total := sum(counts.values())) > limits.CONTAINERS:
+            raise InvalidApplicationError(
+                field_path(role, *max(counts, key=lambda each: counts[each])),
+                f"makes a pod of {total} containers; the limit is {limits.CONTAINERS}",
+            )
+
+
+def check_resource_names(pod: Manifest, role: Role) -> None:
+    spec = pod["spec"]
+    holders = (spec, *spec.get("initContainers", ()), *spec["containers"])
+    sections = [spec.get("overhead")]
+    for resources in (each.get("resources") for each in holders):
+        sections += (
+            (resources.get("requests"), resources.get("limits")) if isinstance(resources, dict) else ()
+        )
+    names = {name for each in sections if isinstance(each, dict) for name in each}
+    if len(names) > limits.RESOURCE_NAMES:
+        cause = (
+            f"makes a pod that asks for {len(names)} kinds of resource; the limit is {limits.RESOURCE_NAMES}"
+        )
+        raise InvalidApplicationError(field_path(role), cause)
