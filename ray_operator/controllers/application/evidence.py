@@ -4,7 +4,7 @@ import msgspec
 
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.step import ApplicationStep
-from ray_operator.core.effects import Effect, Outcome, Task, require, send
+from ray_operator.core.effects import Effect, Task, require
 from ray_operator.core.last_words import Written, read_last_words
 from ray_operator.core.teardown import kept_executors
 from ray_operator.model.application import Application
@@ -72,16 +72,6 @@ def _read_last_words(
     insist = observed.evidence.log_tries < _LOG_TRIES
     words = yield from read_last_words(observed, driver, lines, written, insist)
     observed.evidence.last_words = status.run_number, words
-
-
-def read_log(observed: ObservedApplication, driver: Record, lines: int) -> Effect[str]:
-    """Its last lines, or nothing if they cannot be had."""
-    if not observed.objects.get(driver.object_name):
-        return ""
-    result = yield from send(observed.read_log(driver, lines))
-    observed.evidence.log_tries += result.outcome is Outcome.UNKNOWN
-    worth_repeating = result.outcome is Outcome.UNKNOWN and observed.evidence.log_tries < _LOG_TRIES
-    return (result.unwrap() if worth_repeating else result.body).decode(errors="replace")
 
 
 def is_archived(step: ApplicationStep, run_number: int, driver: Record | None) -> bool:
