@@ -1,9 +1,11 @@
-"""How much more memory the next attempt gets: half as much again, or what the caps leave."""
+"""How much more memory the next attempt gets: half as much again, or what can be admitted."""
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from ray_operator.core.dry_runs import dry_run_pods
+from ray_operator.core.effects import Effect, Lane
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.policy import SparkPolicy
@@ -34,7 +36,7 @@ def grow(
     caps: Mapping[str, Mapping[str, int]],
     quotas: Sequence[Quota],
     executors: int | None,
-) -> Growth:
+) -> Effect[Growth]:
     """`caps` are the queue's, and `executors` is a lower minimum than the spec's, if there is one."""
     role: Role = "driver" if shortage.role == "driver" else "executor"
     current = plain.under(policies, learnt)
@@ -91,9 +93,37 @@ def grow(
         if obstacle(wanted)
         else wanted
     )
+    why = "" if more else obstacle(1)
+
+    def rejection(more: int) -> Effect[str]:
+        inputs = plain.under(policies, raised(more))
+        answer = (yield from dry_run_pods(inputs.identity, {role: inputs.sizing.pods[role]}, Lane.CHECKS))[
+            role
+        ]
+        return answer.refusal.message if answer.refusal and answer.rejected else ""
+
+    if more:
+        more, why = yield from _most_admitted(more, rejection)
     if not more:
-        return Growth(None, f"spec.{field} cannot be raised above {size}m: {obstacle(1)}")
+        return Growth(None, f"spec.{field} cannot be raised above {size}m: {why}")
     return Growth(raised(more), f"spec.{field} is raised from {size}m to {size + more}m")
+
+
+def _most_admitted(most: int, rejection: Callable[[int], Effect[str]]) -> Effect[tuple[int, str]]:
+    """Only the API server knows what LimitRanges and webhooks allow. With its word against one more."""
+    if not (why := (yield from rejection(most))):
+        return most, ""
+    if (yield from rejection(0)):
+        # The size is not what it objects to.
+        return most, ""
+    admitted, rejected = 0, most
+    while rejected - admitted > 1:
+        middle = (admitted + rejected) // 2
+        if against := (yield from rejection(middle)):
+            rejected, why = middle, against
+        else:
+            admitted = middle
+    return admitted, why
 
 
 def _limit_mebibytes(inputs: RunInputs, role: Role) -> int:
