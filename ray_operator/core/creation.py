@@ -13,7 +13,6 @@ from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.policy import SparkPolicy, lowest_first
 from ray_operator.model.records import Record
 from ray_operator.spark import spark_config_map
-from ray_operator.spark.build import build_executor_probe
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.layers import layered
 from ray_operator.spark.manifests import Probe
@@ -80,7 +79,7 @@ def refusal_of_executors(inputs: RunInputs) -> Effect[str]:
     """What the API server would say against one, if anything. Raises RefusedError if it gives no verdict."""
     identity = inputs.identity
     try:
-        probe = build_executor_probe(inputs.spec, inputs.labels, identity, inputs.options, inputs.defaults)
+        probe = inputs.executor_probe()
     except InvalidApplicationError:
         return ""
     if (error := (yield from dry_run(identity.namespace, probe, Lane.CHECKS))) is None:

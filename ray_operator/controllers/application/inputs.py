@@ -19,10 +19,10 @@ from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec.parse import field_path
 from ray_operator.model.status import AppliedPolicies
+from ray_operator.spark.demands import Path
 from ray_operator.spark.inputs import RunInputs, digest_of
 from ray_operator.spark.invocation import with_submitter
 from ray_operator.spark.layers import layered
-from ray_operator.spark.spellings import Path
 
 MOST_FIELDS = 50
 _TIME_TO_LIVE = "timeToLiveSeconds"
@@ -87,18 +87,18 @@ def policies_of_run(observed: ObservedApplication, application: Application) -> 
 def applied(
     application: Application, policies: Sequence[SparkPolicy], origins: dict[Path, str] | None = None
 ) -> AppliedPolicies | None:
+    """Only a run that was built has `origins`. In any other, no field applied."""
     if not policies:
         return None
     given = msgspec.json.decode(application.spec)
-    spec, layers = layered(given, policies)
-    control = control_from(spec)
+    control = control_from(layered(given, policies)[0])
     # The user may edit the time to live afterwards, which is no part of the run.
     by_default = layered({}, policies)[0].get(_TIME_TO_LIVE)
     forced = any(_TIME_TO_LIVE in each.spec.overrides for each in policies)
     return AppliedPolicies(
         names=tuple(each.key.name for each in policies),
         digest=digest_of(policies),
-        fields={field_path(*path): origin for path, origin in [*(origins or layers).items()][:MOST_FIELDS]},
+        fields={field_path(*path): origin for path, origin in [*(origins or {}).items()][:MOST_FIELDS]},
         options=default_options(policies),
         restart_policy=None
         if control.restart_policy == application.control.restart_policy

@@ -49,14 +49,6 @@ def inputs_of(
         options, submitter=BUILT_IN, enable_ui_service=False, can_resize=False, default_batch_scheduler=""
     )
     inputs = RunInputs(spec, resource.labels, identity, options, defaults).under(policies)
-    # A policy may set these for jobs, and they would make objects that a server has no use for.
-    for_jobs = (
-        "batchScheduler",
-        "batchSchedulerOptions",
-        "driverIngressOptions",
-        "driverPodDisruptionBudget",
-    )
-    inputs = replace(inputs, spec={name: each for name, each in inputs.spec.items() if name not in for_jobs})
     run = inputs.build()
     if token is not None:
         require_token(run.driver, inputs.sizing.conf, token)
