@@ -47,6 +47,8 @@ def problem_of(status: Status, created_at: float, now: float) -> Problem | None:
     if state is State.NEW:
         late = now - created_at >= FIRST_ANSWER_PATIENCE
         return Problem("NoOperator", CAUSES["NoOperator"], created_at) if late else None
+    if (held := status.condition(conditions.EDIT_NOT_IN_FORCE)) and held.status == "True":
+        return Problem("EditNotInForce", held.message, held.last_transition_time.timestamp())
     if problem := wait_problem(status.conditions, now):
         return problem
     if state is State.UNKNOWN:
