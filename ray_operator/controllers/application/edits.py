@@ -19,6 +19,7 @@ from ray_operator.core.refusals import RefusedError, Severity, name_taken
 from ray_operator.model import conditions, triggers
 from ray_operator.model.application import Application, control_from, hash_of_spec
 from ray_operator.model.kinds import Kind
+from ray_operator.model.meaning import without_blanks
 from ray_operator.model.status import HeldEdit, State
 from ray_operator.model.undo import undo_patch, undone
 from ray_operator.model.wire import decode_object
@@ -74,7 +75,7 @@ def _in_force(application: Application, observed: ObservedApplication) -> Applic
         return None
     # These two are no part of the run, and take effect at once.
     control = replace(
-        control_from(msgspec.json.decode(spec)),
+        control_from(without_blanks(msgspec.json.decode(spec)) or {}),
         suspend=application.control.suspend,
         time_to_live_seconds=application.control.time_to_live_seconds,
     )

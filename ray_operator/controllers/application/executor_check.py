@@ -67,7 +67,7 @@ def _check(observed: ObservedApplication, application: Application) -> Effect[No
     else:
         # One refusal may be a webhook's bad moment, which must not cost the run.
         health = application.status.executor_health
-        again = health is not None and health.obstacle != ""
+        again = health is not None and health.refused
         observed.executor_check = ExecutorCheck(observed.now, refusal, lasting and again)
 
 

@@ -39,6 +39,8 @@ def grow(
 ) -> Effect[Growth]:
     """`caps` are the queue's, and `executors` is a lower minimum than the spec's, if there is one."""
     role: Role = "driver" if shortage.role == "driver" else "executor"
+    if shortage.field.startswith("spec.sparkConf"):
+        return Growth(None, f"a larger pod would not help, and {shortage.field} is not raised automatically")
     current = plain.under(policies, learnt)
     conf = current.sizing.conf
     sizes = {}

@@ -5,6 +5,7 @@ import msgspec
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.model import conditions, labels
 from ray_operator.model.application import control_from
+from ray_operator.model.meaning import without_blanks
 from ray_operator.model.status import State
 from ray_operator.spark.layers import layered
 
@@ -39,4 +40,4 @@ def wait_after_restore(step: ApplicationStep) -> bool:
 
 def _always_runs(step: ApplicationStep) -> bool:
     spec, _ = layered(msgspec.json.decode(step.application.spec), step.observed.spark_policies)
-    return control_from(spec).restart_policy.type == "Always"
+    return control_from(without_blanks(spec) or {}).restart_policy.type == "Always"
