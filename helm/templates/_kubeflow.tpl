@@ -11,6 +11,37 @@
 {{- toYaml $gates }}
 {{- end }}
 
+{{/* As text. Kubeflow's chart takes text up to 2.5, and Kubernetes' LabelSelector from 2.6. */}}
+{{- define "ray-operator.namespaceSelector" -}}
+{{- $given := .Values.spark.jobNamespaceSelector | default "" }}
+{{- if kindIs "map" $given }}
+  {{- $terms := list }}
+  {{- range $key, $value := $given.matchLabels }}{{ $terms = append $terms (printf "%s=%v" $key $value) }}{{ end }}
+  {{- range $given.matchExpressions }}
+    {{- $values := join "," .values }}
+    {{- $terms = append $terms (get (dict
+      "In" (printf "%s in (%s)" .key $values) "NotIn" (printf "%s notin (%s)" .key $values)
+      "Exists" .key "DoesNotExist" (print "!" .key)
+    ) .operator) }}
+  {{- end }}
+  {{- $given = join "," $terms }}
+{{- end }}
+{{- $given }}
+{{- end }}
+
+{{/* Kubeflow's default. It does not cap the deletion of executors there, as it would here. */}}
+{{- define "ray-operator.isKubeflowsRate" -}}
+{{- if eq (float64 .Values.controller.kubeAPIQPS) 20.0 }}true{{ end }}
+{{- end }}
+
+{{/* Kubeflow's logger also takes a number, for ever more detail. */}}
+{{- define "ray-operator.logLevel" -}}
+{{- $level := .Values.controller.logLevel | default "info" | toString | lower }}
+{{- if regexMatch "^[0-9]+$" $level }}debug
+{{- else }}{{ get (dict "warn" "warning" "panic" "error") $level | default $level }}
+{{- end }}
+{{- end }}
+
 {{/* Lines for the notes of an install, so that no value is dropped in silence. */}}
 {{- define "ray-operator.kubeflowNotes" -}}
 {{- $unused := list }}

@@ -3,7 +3,6 @@
 {{- $metrics := .Values.prometheus.metrics }}
 {{- $name := include "ray-operator.controller" . }}
 {{- $selector := include "ray-operator.controllerSelector" . | fromYaml }}
-{{- $labels := dict "ray-operator.dev/unquoted-values" (include "ray-operator.unquotedValues" .) }}
 {{- $scrape := dict "prometheus.io/scrape" "true" "prometheus.io/port" (toJson $metrics.port) }}
 {{- if and (gt (int $controller.replicas) 1) (not $controller.leaderElection.enable) }}
   {{- fail "controller.replicas above 1 needs controller.leaderElection.enable" }}
@@ -16,7 +15,7 @@
 apiVersion: apps/v1
 {{- /* A worker must find one head by name. Otherwise a Deployment, which also replaces pods of a lost node. */}}
 kind: {{ empty $ray.workers.replicas | ternary "Deployment" "StatefulSet" }}
-{{ include "ray-operator.metadata" (dict "root" . "name" $name "labels" $labels "annotations" $controller.deploymentAnnotations) }}
+{{ include "ray-operator.metadata" (dict "root" . "name" $name "annotations" $controller.deploymentAnnotations) }}
 spec:
   replicas: {{ $controller.replicas }}
   {{- if not (kindIs "invalid" $controller.revisionHistoryLimit) }}
