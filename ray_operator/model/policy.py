@@ -143,8 +143,9 @@ def _checked(given: Any, check_options: CheckOptions) -> SparkPolicySpec:
 
 
 def _check_partial(layer: str, partial: dict[str, Any]) -> None:
-    if "suspend" in partial:
-        raise InvalidApplicationError(field_path(layer, "suspend"), "cannot be set by a policy")
+    for name in ("suspend", "managedBy"):
+        if name in partial:
+            raise InvalidApplicationError(field_path(layer, name), "cannot be set by a policy")
     if unknown := next(_unknown_fields(partial, SparkApplicationSpec, (layer,)), None):
         raise unknown
     try:
