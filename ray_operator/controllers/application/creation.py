@@ -38,10 +38,11 @@ def identity_of(application: Application, run_number: int, submission_id: str) -
     return RunIdentity(*application.key, run_number, submission_id, application.spec_hash)
 
 
-def manifests_of(observed: ObservedApplication, identity: RunIdentity) -> RunManifests:
+def manifests_of(
+    observed: ObservedApplication, application: Application, identity: RunIdentity
+) -> RunManifests:
     """Of a run that this actor built, or that has neither defaults nor policies."""
-    application, built = observed.resource, observed.submission.built
-    assert application
+    built = observed.submission.built
     if built and built[0] == identity:
         return built[1]
     return plain_inputs(observed, application, identity).build()

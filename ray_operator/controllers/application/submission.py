@@ -142,7 +142,7 @@ def _begin_attempt(step: ApplicationStep, submission_id: str) -> None:
 def _record(step: ApplicationStep, driver: Record) -> None:
     identity = identity_of(step.application, driver.run_number, driver.submission_id)
     try:
-        run = manifests_of(step.observed, identity)
+        run = manifests_of(step.observed, step.application, identity)
     except InvalidApplicationError as error:
         # The pod was made under other settings or labels.
         _refuse(step, invalid(error).reason, str(error), final=True)
