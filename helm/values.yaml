@@ -1,5 +1,7 @@
 # The values of Kubeflow's chart are accepted too. docs/migrating.md says what each becomes.
 
+# The label app.kubernetes.io/name, and a suffix for the objects' names.
+nameOverride: ""
 # Objects are named after the release, unless this is set.
 fullnameOverride: ""
 commonLabels: {}
@@ -20,8 +22,9 @@ settings: {}
 spark:
   # They must exist. "" among them, or an empty list without a selector, means all namespaces.
   jobNamespaces: [default]
-  # A label selector for further namespaces. It needs cluster-wide permissions.
-  jobNamespaceSelector: ""
+  # A label selector for further namespaces: `spark=yes`, or an object with matchLabels and matchExpressions.
+  # It needs cluster-wide permissions.
+  jobNamespaceSelector: null
   # The drivers' account and role in each listed namespace. An uninstall keeps them, for running jobs.
   serviceAccount:
     create: true
@@ -42,11 +45,12 @@ controller:
   logLevel: info
   # console or json.
   logEncoder: console
-  # 0 means no cap.
+  # 0 means no cap, and so does Kubeflow's default of 20.
   kubeAPIQPS: 0
   # 0 means never.
   defaultTimeToLiveSeconds: 0
-  # For drivers and Spark Connect servers that name none, such as spark-operator-spark. The Kubeflow SDK needs it.
+  # For drivers and Spark Connect servers that name none. Empty means spark.serviceAccount, unless the namespace's
+  # `default` account can run Spark.
   defaultServiceAccount: ""
   uiService:
     enable: true
@@ -113,6 +117,7 @@ ray:
   # An existing Ray cluster, as host:port, instead of our own heads. Needs existingSecret.
   address: ""
   # A Secret with Ray's token under the key auth_token. Empty makes one, which upgrades keep.
+  # It needs 32 characters or more, since the certificates for Ray's TLS are made from it.
   existingSecret: ""
 
 networkPolicy:

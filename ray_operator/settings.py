@@ -18,6 +18,7 @@ from ray_operator.model.run import app_name_label
 from ray_operator.spark.manifests import BuildOptions
 
 ENV_PREFIX = "RAY_OPERATOR_"
+_ACCOUNT = r"^([a-z0-9]([-a-z0-9]{0,251}[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$"
 
 
 def spark_policy(spec: dict[str, Any]) -> SparkPolicy:
@@ -64,9 +65,9 @@ class Settings(BaseSettings):
     )
     keep_failed_driver: Duration = _duration_field("24h", "How long the driver pod of a FAILED run stays.")
     default_time_to_live: Duration = _duration_field(
-        "never", "How long a finished application without `timeToLiveSeconds` stays."
+        "never", "How long a finished application without `timeToLiveSeconds` stays.", ge=1
     )
-    max_retry_backoff: Duration = _duration_field("5m", "The cap on the growing pause before a retry.")
+    max_retry_backoff: Duration = _duration_field("5m", "The cap on the growing pause before a retry.", ge=1)
     recheck_interval: Duration = _duration_field(
         "10m",
         "How often an unfinished application and its driver are reread, in case an event was lost.",
@@ -86,18 +87,18 @@ class Settings(BaseSettings):
     ] = Field({}, description="The spec of a SparkPolicy for every namespace, as JSON.")
 
     driver_start_timeout: Duration = _duration_field(
-        "15m", "How long a driver may take to start once it has a node."
+        "15m", "How long a driver may take to start once it has a node.", ge=1
     )
     submission_timeout: Duration = _duration_field(
-        "15m", "How long a run's objects may be impossible to create, for another reason than quota."
+        "15m", "How long a run's objects may be impossible to create, for another reason than quota.", ge=1
     )
     capacity_timeout: Duration = _duration_field(
-        "never", "How long a driver may wait for a node, or for quota."
+        "never", "How long a driver may wait for a node, or for quota.", ge=1
     )
     executor_timeout: Duration = _duration_field(
-        "never", "How long a driver may run with no executor running."
+        "never", "How long a driver may run with no executor running.", ge=1
     )
-    run_timeout: Duration = _duration_field("never", "How long an attempt's driver may run.")
+    run_timeout: Duration = _duration_field("never", "How long an attempt's driver may run.", ge=1)
     force_delete_after: Duration = _duration_field(
         "never",
         "How long past its grace period a pod on a silent node is deleted by force. It may still run.",
@@ -130,8 +131,13 @@ class Settings(BaseSettings):
 
     default_service_account: str = Field(
         "",
-        pattern=r"^([a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?)?$",
+        pattern=_ACCOUNT,
         description="The service account of a driver or a Connect server that names none.",
+    )
+    fallback_service_account: str = Field(
+        "",
+        pattern=_ACCOUNT,
+        description="The same, but only in namespaces where it can run Spark and `default` cannot.",
     )
     enable_ui_service: bool = Field(True, description="Create a service for each driver's web UI.")
     ingress_url_format: str = Field(
@@ -209,7 +215,9 @@ class Settings(BaseSettings):
     ray_listen: Address = Field(
         "", description="Where our own Ray head lets workers join, as ip:port. Empty keeps it on loopback."
     )
-    http_host: str = Field("0.0.0.0", description="The address of /healthz, /readyz and /metrics.")
+    http_host: str = Field(
+        "", description="The address of /healthz, /readyz and /metrics. Empty means all, in IPv4 and IPv6."
+    )
     http_port: int = Field(8080, ge=0, le=65535, description="The port of /healthz, /readyz and /metrics.")
     metrics_prefix: Annotated[str, AfterValidator(values.metrics_prefix)] = Field(
         "", description="Put before the names of Kubeflow's metrics."
@@ -291,6 +299,7 @@ class Settings(BaseSettings):
             build=BuildOptions(
                 api_server=api_server,
                 default_service_account=self.default_service_account,
+                fallback_service_account=self.fallback_service_account,
                 enable_ui_service=self.enable_ui_service,
                 ingress_url_format=self.ingress_url_format,
                 ingress_class_name=self.ingress_class_name,
@@ -314,6 +323,10 @@ def flag_of(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def bad_setting(name: str, cause: str) -> OperatorError:
+    return OperatorError(f"bad setting {flag_of(name)} ({ENV_PREFIX}{name.upper()}): {cause}")
+
+
 def load_settings(flags: Mapping[str, Any]) -> Settings:
     """Flags win over the environment."""
     try:
@@ -324,4 +337,6 @@ def load_settings(flags: Mapping[str, Any]) -> Settings:
         if not problem["loc"]:
             raise OperatorError(f"bad settings: {cause}") from None
         name = str(problem["loc"][0])
-        raise OperatorError(f"bad setting {flag_of(name)} ({ENV_PREFIX}{name.upper()}): {cause}") from None
+        if problem["type"] == "greater_than_equal" and isinstance(Settings.model_fields[name].default, str):
+            cause = f"must be at least {problem['ctx']['ge']:g}s; a time without end is written as never"
+        raise bad_setting(name, cause) from None

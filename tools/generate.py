@@ -78,6 +78,7 @@ def _chart_facts() -> Manifest:
     return {
         "settings": list(Settings.model_fields),
         "switches": [name for name, field in Settings.model_fields.items() if field.annotation is bool],
+        "values": _keys_of(json.loads((ROOT / "helm/values.schema.json").read_text())),
         "kubeflowLeases": _DEFAULTS.kubeflow_leases,
         "rules": {
             "jobs": _rules(_needed()),
@@ -90,8 +91,15 @@ def _chart_facts() -> Manifest:
     }
 
 
+def _keys_of(schema: Manifest, definitions: Manifest | None = None) -> Manifest:
+    """The values that the chart uses, as a tree. Templates cannot read the schema itself."""
+    definitions = definitions or schema["definitions"]
+    schema = definitions.get(schema.get("$ref", "").rpartition("/")[2], schema)
+    return {name: _keys_of(each, definitions) for name, each in schema.get("properties", {}).items()}
+
+
 def feature_choices() -> Iterator[tuple[str, object]]:
-    """Each way to move a switch, a choice or a list off its default, and to name a gateway."""
+    """Each way to move a switch, a choice or a list off its default, and to name a gateway or an account."""
     for name, field in Settings.model_fields.items():
         if name in ("namespaces", "leader_election", "kubeflow_leases"):
             continue
@@ -102,6 +110,7 @@ def feature_choices() -> Iterator[tuple[str, object]]:
         elif get_origin(field.annotation) is tuple:
             yield name, ("any",)
     yield "gateway", "any"
+    yield "fallback_service_account", "any"
 
 
 def _feature_rules() -> Iterator[Manifest]:

@@ -10,6 +10,8 @@
   "ray_address" "ray.address"
   "default_time_to_live" "controller.defaultTimeToLiveSeconds"
   "default_service_account" "controller.defaultServiceAccount"
+  "fallback_service_account" "spark.serviceAccount.name"
+  "log_level" "controller.logLevel"
   "default_batch_scheduler" "controller.batchScheduler.default"
 }}
 {{- range $name, $_ := .Values.settings }}{{ $_ := unset $sources $name }}{{ end }}

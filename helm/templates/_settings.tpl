@@ -7,31 +7,34 @@
   "leader_election_namespace" .Release.Namespace
   "leader_election_lock_name" (include "ray-operator.fullname" .)
   "http_port" .Values.prometheus.metrics.port
-  "log_level" $controller.logLevel
+  "log_level" (include "ray-operator.logLevel" .)
   "log_format" (eq $controller.logEncoder "json" | ternary "json" "text")
   "enable_ui_service" $controller.uiService.enable
 }}
 {{- $ifSet := dict
-  "kube_api_qps" $controller.kubeAPIQPS
+  "kube_api_qps" (empty (include "ray-operator.isKubeflowsRate" .) | ternary $controller.kubeAPIQPS 0)
   "metrics_prefix" .Values.prometheus.metrics.prefix
   "lease_duration" $controller.leaderElection.leaseDuration
   "ray_address" .Values.ray.address
   "default_service_account" $controller.defaultServiceAccount
   "enable_driver_pdb" $controller.driverPodDisruptionBudget.enable
 }}
+{{- if or (and $spark.serviceAccount.create (compact ($spark.jobNamespaces | default list))) $spark.serviceAccount.name }}
+  {{- $_ := set $ifSet "fallback_service_account" (include "ray-operator.sparkAccount" .) }}
+{{- end }}
 {{- if hasKey .Values.prometheus.metrics "labels" }}
   {{- $_ := set $ifSet "metrics_labels" (.Values.prometheus.metrics.labels | default "app_type") }}
 {{- end }}
 {{- if not (has "" $spark.jobNamespaces) }}
   {{- $_ := set $ifSet "namespaces" ($spark.jobNamespaces | default list | uniq) }}
-  {{- $_ := set $ifSet "namespace_selector" $spark.jobNamespaceSelector }}
+  {{- $_ := set $ifSet "namespace_selector" (include "ray-operator.namespaceSelector" .) }}
 {{- end }}
 {{- with and (include "ray-operator.gates" . | fromYaml | dig "DefaultTimeToLive" true) $controller.defaultTimeToLiveSeconds }}
   {{- $_ := set $ifSet "default_time_to_live" (printf "%ds" (int64 .)) }}
 {{- end }}
 {{- with $controller.uiIngress }}
   {{- if .enable }}
-    {{- $_ := set $ifSet "ingress_url_format" (required "controller.uiIngress.enable needs controller.uiIngress.urlFormat" .urlFormat) }}
+    {{- $_ := set $ifSet "ingress_url_format" .urlFormat }}
     {{- $_ := set $ifSet "ingress_class_name" .ingressClassName }}
     {{- $_ := set $ifSet "ingress_tls" .tls }}
     {{- $_ := set $ifSet "ingress_annotations" .annotations }}
@@ -98,21 +101,4 @@
   {{- $flags = append $flags (printf "--%s=%s" (replace "_" "-" $name) (replace "$" "$$" $text)) }}
 {{- end }}
 {{- toYaml $flags }}
-{{- end }}
-
-{{/*
-warn, deny or ignore. The policy is cluster-wide, and whoever upgrades a release that has none may lack the right to add
-one. Asking for the policy would take that right too, so a label on the operator's workload says whether there is one.
-*/}}
-{{- define "ray-operator.unquotedValues" -}}
-{{- $mode := .Values.unquotedValues }}
-{{- if and (not $mode) .Release.IsUpgrade }}
-  {{- $name := include "ray-operator.controller" . }}
-  {{- $stored := dict }}
-  {{- range empty .Values.ray.workers.replicas | ternary (list "Deployment" "StatefulSet") (list "StatefulSet" "Deployment") }}
-    {{- if not $stored }}{{ $stored = lookup "apps/v1" . $.Release.Namespace $name }}{{ end }}
-  {{- end }}
-  {{- if eq (dig "metadata" "labels" "ray-operator.dev/unquoted-values" "ignore" $stored) "ignore" }}{{ $mode = "ignore" }}{{ end }}
-{{- end }}
-{{- $mode | default "warn" }}
 {{- end }}

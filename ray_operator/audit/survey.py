@@ -34,6 +34,8 @@ class Survey:
     selected: set[str] | None = None
     # What could not be seen.
     gaps: list[str] = field(default_factory=list)
+    # What could not be seen either, though no leftover depends on it.
+    unchecked: list[Kind] = field(default_factory=list)
     # By UID, because a list may have to start again.
     unquoted: dict[str, Mistyped] = field(default_factory=dict)
     malformed: dict[str, Mistyped] = field(default_factory=dict)
@@ -142,6 +144,8 @@ async def _list_servers(transport: Transport, namespace: str | None, selector: s
     except ApiError as error:
         if error.code not in (403, 404):
             raise OperatorError(f"cannot list {Kind.CONNECT.plural}: {error}") from None
+        if error.code == 403 and not selector:
+            found.unchecked.append(Kind.CONNECT)
 
 
 async def _find_mistyped(transport: Transport, kind: Kind, query: Query, found: Survey) -> None:
@@ -151,6 +155,8 @@ async def _find_mistyped(transport: Transport, kind: Kind, query: Query, found: 
     except ApiError as error:
         if error.code not in (403, 404):
             raise OperatorError(f"cannot list {kind.plural}: {error}") from None
+        if error.code == 403:
+            found.unchecked.append(kind)
 
 
 def _note_mistyped(kind: Kind, found: Survey, wire: WireObject) -> None:

@@ -48,6 +48,9 @@ async def _audit(arguments: argparse.Namespace) -> int:
                 "Go clients such as Kueue cannot read the resource",
                 [*found.malformed.values()],
             )
+        if found.unchecked:
+            kinds = " or ".join(kind.plural for kind in found.unchecked)
+            _say(f"Not checked for values of the wrong type: you may not list {kinds}")
         problems = found.gaps
         if arguments.delete and leaks:
             problems += await _delete(transport, leaks)

@@ -34,6 +34,7 @@ _COMMANDS = {
     "run": "run the operator against KUBECONFIG or the pod's service account",
     "actors": "list a running operator's actors, with their processes and timers",
     "worker": "join the operator's Ray head as a node that takes shards",
+    "certify": "write the TLS certificate that another Ray node or job needs to join the operator's Ray",
     "release": "drop our finalizer from applications, once the operator is uninstalled",
     "completion": "print the script that makes a shell complete commands and names",
     "crds": "print the custom resource definitions",

@@ -13,8 +13,8 @@ from ray_operator.client.session import Session
 from ray_operator.model.kinds import Kind
 from ray_operator.model.snapshot import ActorInfo
 
-# The chart's labels.
-OPERATOR_PODS = {"app.kubernetes.io/name": "ray-operator", "app.kubernetes.io/component": "controller"}
+# The chart's label. Its others depend on the release's values.
+OPERATOR_PODS = {"ray-operator.dev/component": "controller"}
 _TIMEOUT = aiohttp.ClientTimeout(total=30)
 
 

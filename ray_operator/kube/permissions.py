@@ -46,6 +46,8 @@ def needs(
             declared_verbs.setdefault(each._replace(verbs=()), {}).update(dict.fromkeys(each.verbs))
     permissions = [each._replace(verbs=tuple(verbs)) for each, verbs in declared_verbs.items()]
     permissions.append(Permission(Kind.EVENT, ("create",)))
+    if settings.fallback_service_account:
+        permissions.append(Permission(Kind.ACCESS_REVIEW, ("create",), optional=True))
     permissions += _FOR_SPARK_SUBMIT if settings.may_run_spark_submit else ()
     needed = [Need(each, namespace) for namespace in settings.watched_namespaces for each in permissions]
     if settings.namespace_selector:

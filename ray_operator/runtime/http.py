@@ -13,6 +13,7 @@ from ray_operator.client.local_users import is_from_own_user
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.snapshot import ActorInfo
 from ray_operator.runtime.cluster import ShardUnavailableError
+from ray_operator.runtime.exposition import process_exposition
 from ray_operator.runtime.problems import Problem
 
 # Not all of 127.0.0.0/8: a service mesh passes other pods' requests on from 127.0.0.6.
@@ -79,7 +80,7 @@ class Endpoints:
         return _verdict(causes, [f"warning: {each.message}" for each in problems if each.namespace])
 
     async def _metrics(self, _: web.Request) -> web.Response:
-        text = await self.operator.metrics() if self.operator else ""
+        text = (await self.operator.metrics() if self.operator else "") + process_exposition()
         return web.Response(body=text, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"})
 
     async def _actors(self, request: web.Request) -> web.Response:

@@ -18,6 +18,7 @@ from ray_operator.runtime.http import Endpoints
 from ray_operator.runtime.local_ray import ORDINARY_WORKERS, ray_session
 from ray_operator.runtime.logs import configure_logging
 from ray_operator.runtime.supervisor import Supervisor
+from ray_operator.runtime.trial import try_settings
 from ray_operator.settings import Settings
 
 OpenCluster = Callable[[Settings], AbstractContextManager[Cluster]]
@@ -52,6 +53,7 @@ async def _run(settings: Settings, open_cluster: OpenCluster) -> None:
         policy = await check_cluster(transport, settings)
         await check_selector(transport, settings.namespace_selector)
         await check_kubeflow_is_stopped(transport, settings, lease_namespace)
+        await try_settings(transport, settings)
         if stop.is_set():
             return
         with open_cluster(settings) as cluster:

@@ -14,6 +14,7 @@ class BuildOptions:
 
     api_server: str = "https://kubernetes.default.svc:443"
     default_service_account: str = ""
+    fallback_service_account: str = ""
     enable_ui_service: bool = True
     ingress_url_format: str = ""
     ingress_class_name: str = ""

@@ -243,6 +243,14 @@ def test_missing_permissions_narrow_the_audit_and_are_named(site):
     assert site.names() == names
 
 
+def test_kinds_whose_values_could_not_be_checked_are_named(site):
+    account = site.account("pods", "services", "configmaps", "ingresses", "sparkapplications", verbs=["list"])
+
+    code, _, err = site.run(kubeconfig=account)
+
+    assert code == 0 and "you may not list sparkconnects or scheduledsparkapplications" in err
+
+
 def test_a_cluster_without_the_crd_has_no_applications(site):
     site.add(thing(Kind.SERVICE, "a-ui-svc", run_labels("a")))
     site.add(driver("plain", status=ended()))

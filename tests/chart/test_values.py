@@ -24,6 +24,7 @@ def test_the_defaults_are_the_operators_own_apart_from_scope_and_election():
 
     assert {name: value for name, value in settings if value != getattr(defaults, name)} == {
         "namespaces": ("default",),
+        "fallback_service_account": "spark-operator-spark",
         "leader_election": True,
         "leader_election_namespace": HOME,
         "leader_election_lock_name": "spark-operator",
@@ -98,7 +99,7 @@ def test_the_network_policy_covers_every_pod_and_opens_only_http_to_others():
 @pytest.mark.parametrize(
     ("values", "words"),
     [
-        ({"webhooks": {"enable": True}}, "webhooks"),
+        ({"ray": {"worker": {"replicas": 1}}}, "worker"),
         (
             {"controller": {"resources": {"limits": {"memory": "300Mi"}}}},
             "limits.memory is 300Mi, too little",
@@ -107,7 +108,7 @@ def test_the_network_policy_covers_every_pod_and_opens_only_http_to_others():
             {"controller": {"volumeMounts": [{"name": "tmp", "mountPath": "/tmp/", "readOnly": True}]}},
             "makes /tmp read-only",
         ),
-        ({"controller": {"replica": 2}}, "replica"),
+        ({"controller": {"logLevel": "loud"}}, "controller.logLevel must be"),
         ({"controller": {"replicas": "two"}}, "/controller/replicas"),
         ({"spark": {"jobNamespaces": ["a,b"]}}, "/spark/jobNamespaces"),
         ({"settings": {"finalizer": "off"}}, "settings.finalizer must be true or false"),
@@ -118,7 +119,6 @@ def test_the_network_policy_covers_every_pod_and_opens_only_http_to_others():
             "needs controller.leaderElection",
         ),
         ({"controller": {"podDisruptionBudget": {"enable": True}}}, "needs controller.replicas above 1"),
-        ({"controller": {"uiIngress": {"enable": True}}}, "needs controller.uiIngress.urlFormat"),
         (
             {"controller": {"rbac": {"create": False}}, "settings": {"finalizer": True}},
             "outlives the release",

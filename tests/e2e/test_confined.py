@@ -1,5 +1,6 @@
 """An operator as the chart confines it: roles in one namespace only, and a Ray that wants its token."""
 
+import re
 import secrets
 import sys
 from contextlib import closing
@@ -76,7 +77,7 @@ def test_the_roles_of_one_namespace_carry_every_part_of_the_lifecycle(confined, 
     ("credentials", "joins"),
     [
         ({"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": TOKEN}, True),
-        ({"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": "another"}, False),
+        ({"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": "another" * 8}, False),
         ({"RAY_AUTH_MODE": "disabled"}, False),
     ],
     ids=["right-token", "wrong-token", "no-token"],
@@ -90,4 +91,4 @@ def test_only_a_ray_client_with_the_token_is_let_in(confined, tmp_path, credenti
 
     output = client.log.read_text()
     assert (code, "joined\n" in output) == ((0, True) if joins else (1, False)), output
-    assert joins or "authentication" in output.lower(), output
+    assert joins or re.search("has another token|needs the cluster's token", output), output

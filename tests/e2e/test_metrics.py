@@ -4,6 +4,7 @@ import itertools
 import os
 import signal
 
+import psutil
 import pytest
 
 from tests.support.metrics import Scrape
@@ -24,6 +25,14 @@ def settled(scene):
         return value("ray_operator_applications") == 0 and value
 
     return scene.wait(empty, "the operator to have no applications")
+
+
+def test_the_usual_process_series_are_those_of_the_main_process(scene):
+    value, process = scrape(scene), psutil.Process(scene.operator.pid)
+
+    assert value("process_start_time_seconds") == pytest.approx(process.create_time(), abs=2)
+    assert 0 < value("process_cpu_seconds_total") <= sum(process.cpu_times()[:2]) + 0.01
+    assert value("process_resident_memory_bytes") > 0 and value("process_open_fds") > 0
 
 
 def test_a_run_is_counted_in_either_placement(placed, placement):

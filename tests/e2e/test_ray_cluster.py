@@ -6,6 +6,7 @@ import sys
 from contextlib import ExitStack, closing
 
 from ray_operator.runtime.local_ray import node_environment, scratch_folder
+from ray_operator.runtime.tls import certify
 from ray_operator.sandbox.child import LOOPBACK, Child, environment_with, free_port
 from ray_operator.sandbox.operator_process import OperatorProcess
 from tests.support.operators import shard_pids
@@ -34,7 +35,8 @@ def test_g9_shards_spread_to_a_new_node_and_survive_its_loss(
             "--object-store-memory=100000000",
         )
         flags += ("--min-worker-port=0", "--max-worker-port=0", "--dashboard-agent-listen-port=0")
-        environment = environment_with(node_environment(folder, LOOPBACK) | token)
+        certificates = certify(folder / "tls", [], token["RAY_AUTH_TOKEN"])
+        environment = environment_with(node_environment(folder, LOOPBACK) | token | certificates)
         head = Child(
             "the head",
             [sys.executable, "-m", "ray.scripts.scripts", "start", "--block", *flags],

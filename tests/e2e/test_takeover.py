@@ -1,14 +1,12 @@
 """Starting where the Kubeflow operator ran. Its objects are restated here as it lays them out."""
 
-import json
-import re
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.child import free_port
 from tests.support.applications import spark_application
+from tests.support.migration import patch_webhooks
 from tests.support.operators import OperatorWithoutRay
 from tests.support.pods import config_map, plain_pod, wait_for_phase
 from tests.support.scene import Scene, on_failure
@@ -77,11 +75,14 @@ class Kubeflow:
             "terminationTime": ended and stamp(ended),
             "executorState": {f"{name}-exec-1": "RUNNING"},
         }
-        self.kube.patch_status(Kind.APPLICATION, self.namespace, name, status)
+        if state == "PENDING_RERUN":
+            status["submissionID"] = f"{name}-1"
+        if state:
+            self.kube.patch_status(Kind.APPLICATION, self.namespace, name, status)
         wait_for_phase(self.kube, self.namespace, f"{name}-driver", "Succeeded" if ended else "Running")
         return driver["metadata"]["uid"]
 
-    def webhook(self, request):
+    def webhook(self, request, kubeconfig):
         """Its pod webhook, pointing at a closed port, so that it refuses every pod that it matches."""
         hook = {
             "name": "pods.example.com",
@@ -94,18 +95,16 @@ class Kubeflow:
             "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": self.namespace}},
             "objectSelector": {"matchLabels": {labels.LAUNCHED: "true"}},
         }
-        guide = (Path(__file__).parents[2] / "docs" / "migrating.md").read_text()
-        (patch,) = json.loads(re.search(r"'(\[\{\"op\".*\])'", guide)[1])
-        hook["objectSelector"][patch["path"].removeprefix("/webhooks/0/objectSelector/")] = patch["value"]
         metadata = {"name": self.namespace}
         self.kube.create(
             {"apiVersion": WEBHOOKS[0], "kind": WEBHOOKS[1], "metadata": metadata, "webhooks": [hook]}
         )
         request.addfinalizer(lambda: self.kube.delete(WEBHOOKS, None, self.namespace))
+        patch_webhooks(kubeconfig, self.namespace)
 
 
 def test_g2_takeover_adopts_what_runs_reruns_nothing_and_cleans_up(
-    kube, namespace, simulator, proxy, operators, request
+    control_plane, kube, namespace, simulator, proxy, operators, request
 ):
     operators.close()
     kubeflow = Kubeflow(kube, namespace)
@@ -113,10 +112,13 @@ def test_g2_takeover_adopts_what_runs_reruns_nothing_and_cleans_up(
     kubeflow.run("retried", "RUNNING")
     kubeflow.run("recent", "COMPLETED", ended=timedelta(seconds=1))
     kubeflow.run("old", "FAILED", ended=timedelta(days=2))
+    # Its controller stopped between spark-submit and the status write.
+    kubeflow.run("unrecorded", "", ended=timedelta(seconds=1))
+    second = kubeflow.run("second", "PENDING_RERUN")
     kubeflow.service("mine", {labels.APP_NAME: "old", labels.SUBMISSION_ID: "unknown"}, [])
     other = {"apiVersion": "spark.apache.org/v1", "kind": "SparkApplication", "name": "old", "uid": "theirs"}
     kubeflow.service("another-operators", {labels.SPARK_APP_ID: "theirs"}, [other])
-    kubeflow.webhook(request)
+    kubeflow.webhook(request, control_plane.kubeconfig)
     held = {"holderIdentity": "kubeflow", "leaseDurationSeconds": 3600, "renewTime": stamp()}
     lease = {"apiVersion": Kind.LEASE.api_version, "kind": "Lease", "spec": held}
     kube.create(lease | {"metadata": {"name": "spark-operator-controller-lock"}}, namespace)
@@ -136,6 +138,10 @@ def test_g2_takeover_adopts_what_runs_reruns_nothing_and_cleans_up(
         scene.cleaned("COMPLETED", "recent")
         scene.cleaned("FAILED", "old")
         assert (objects_of("recent"), objects_of("old")) == (["Pod/recent-driver"], [])
+
+        assert scene.cleaned("COMPLETED", "unrecorded")["executionAttempts"] == 1
+        assert scene.running("second")["executionAttempts"] == 2
+        assert scene.find(Kind.POD, "second-driver")["metadata"]["uid"] == second
 
         assert scene.running("live")["executionAttempts"] == 1
         scene.wait(lambda: not scene.find(Kind.POD, "live-stale-exec-1"), "the earlier run's executor to go")

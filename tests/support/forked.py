@@ -19,6 +19,7 @@ from ray_operator.sandbox import child
 from ray_operator.sandbox.child import Child, start_keeper
 
 PYTHON = [sys.executable, "-P"]
+WITH_TLS = {"RAY_OPERATOR_RAY_LISTEN", "RAY_OPERATOR_RAY_ADDRESS"}
 
 
 class ForkedKeeper:
@@ -57,7 +58,8 @@ class Forks(ExitStack):
         """Meanwhile, each Child whose command begins with PYTHON is a fork."""
 
         def start(command, scratch, environment, output):
-            if command[:2] != PYTHON:
+            # Ray reads whether to use TLS as it is imported, which a fork has behind it.
+            if command[:2] != PYTHON or environment.keys() & WITH_TLS:
                 return start_keeper(command, scratch, environment, output)
             return ForkedKeeper(self._address, [command[2:], scratch, dict(environment)], output, output)
 

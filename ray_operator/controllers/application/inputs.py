@@ -8,6 +8,7 @@ import msgspec
 from msgspec import structs
 
 from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.core.accounts import with_account
 from ray_operator.core.creation import default_options, invalid
 from ray_operator.core.effects import Effect
 from ray_operator.core.preflight import bare_inputs
@@ -39,9 +40,9 @@ def inputs_of(
     if learnt := learnt_memory(application):
         # A limit may have been lowered since, and what we added must not be what fails the run.
         with suppress(InvalidApplicationError):
-            return bare.under(policies, learnt)
+            return (yield from with_account(bare.under(policies, learnt)))
     try:
-        return bare.under(policies)
+        return (yield from with_account(bare.under(policies)))
     except InvalidApplicationError as error:
         raise invalid(error) from None
 

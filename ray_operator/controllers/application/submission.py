@@ -4,6 +4,7 @@ import hashlib
 import uuid
 
 from ray_operator.controllers.application.admission import drop_memory
+from ray_operator.controllers.application.adoption import adopt_unrecorded
 from ray_operator.controllers.application.cleanup import tear_down
 from ray_operator.controllers.application.creation import (
     create_driver,
@@ -37,6 +38,8 @@ def submit(step: ApplicationStep) -> None:
     """The gate that every run passes."""
     application, number = step.application, step.status.run_number + 1
     if wait_after_restore(step) or drop_memory(step):
+        return
+    if adopt_unrecorded(step):
         return
     refusal = step.refusal(number)
     if refusal and refusal.reason == "PodRewritten":

@@ -8,6 +8,7 @@ import msgspec
 
 from ray_operator.controllers.connect.observed import ObservedServer, Prepared
 from ray_operator.controllers.connect.step import ServerStep
+from ray_operator.core.accounts import with_account
 from ray_operator.core.creation import check_probe, invalid, owned_by, read_defaults
 from ray_operator.core.effects import Effect, Lane, Outcome, send
 from ray_operator.core.messages import Event
@@ -96,7 +97,7 @@ def create_server(
     if not (yield from _is_current(observed)):
         return
     identity = identity_of(resource, number, str(uuid.uuid4()))
-    run = replace(inputs, identity=identity).build()
+    run = (yield from with_account(replace(inputs, identity=identity))).build()
     warnings = list(run.warnings)
     for probe in run.probes:
         warnings += yield from check_probe(identity.namespace, probe)
