@@ -9,8 +9,9 @@ import shutil
 import socket
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stdout, suppress
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ import psutil
 from loguru import logger
 
 from ray_operator.model.errors import OperatorError
+from ray_operator.runtime.tls import certified_address, cluster_token, tls_environment
 from ray_operator.runtime.worker_logs import sweeping_logs
 from ray_operator.runtime.worker_template import start_template
 
@@ -91,6 +93,22 @@ def worker_node(address: str, host: str) -> Iterator[Callable[[], bool]]:
     """Runs a node at `host` that joins the head at `address`. Yields a check that it is still alive."""
     with _node(host, gcs_address=address) as node:
         yield lambda: not node.dead_processes()
+
+
+@contextmanager
+def _encrypted(purpose: str, *hosts: str) -> Iterator[None]:
+    with scratch_folder() as folder:
+        os.environ.update(tls_environment(folder, hosts, purpose))
+        yield
+
+
+@contextmanager
+def joining(address: str, purpose: str, patience: float = 0) -> Iterator[tuple[str, str]]:
+    """Waits for a head, and turns TLS on. Yields the address for Ray to dial, and our own towards it."""
+    with _connect(address, patience) as connection:
+        host = connection.getsockname()[0]
+        with _encrypted(purpose, host):
+            yield certified_address(connection, host_of(address), os.environ), host
 
 
 @contextmanager
@@ -181,11 +199,6 @@ def _launch(folder: Path, host: str, role: dict[str, Any], forks: bool) -> Any:
     return LeanNode(template, template_socket, bool(role), parameters, **options)
 
 
-def require_token(purpose: str) -> None:
-    if not (os.environ.get("RAY_AUTH_TOKEN") or os.environ.get("RAY_AUTH_TOKEN_PATH")):
-        raise OperatorError(f"{purpose} needs the cluster's token in RAY_AUTH_TOKEN or RAY_AUTH_TOKEN_PATH")
-
-
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     root = tempfile.gettempdir()
@@ -210,7 +223,7 @@ def ray_session(address: str, listen: str) -> Iterator[Callable[[], list[str]]]:
 
     with ExitStack() as stack:
         if address:
-            _check_reachable(address)
+            address, _ = stack.enter_context(joining(address, "--ray-address"))
             os.environ.update(_QUIET | _reach(host_of(address)))
             own = {}
         else:
@@ -254,18 +267,27 @@ def _reach(host: str) -> dict[str, str]:
     return {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0" if host in (_LOOPBACK, "localhost") else "1"}
 
 
-def _head(listen: str) -> AbstractContextManager[Any]:
+@contextmanager
+def _head(listen: str) -> Iterator[Any]:
     if listen:
-        require_token("--ray-listen")
-        return _node(host_of(listen), gcs_server_port=int(listen.rpartition(":")[2]))
+        cluster_token("--ray-listen")
+        host, port = host_of(listen), int(listen.rpartition(":")[2])
+        with _encrypted("--ray-listen", host), _node(host, gcs_server_port=port) as node:
+            yield node
+        return
     if not os.environ.get("RAY_AUTH_TOKEN_PATH"):
         os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
-    return _node(_LOOPBACK)
+    with _node(_LOOPBACK) as node:
+        yield node
 
 
-def _check_reachable(address: str) -> None:
+def _connect(address: str, patience: float) -> socket.socket:
     """Ray itself would retry for minutes, and fill the screen meanwhile."""
-    try:
-        socket.create_connection((host_of(address), int(address.rpartition(":")[2])), timeout=10).close()
-    except OSError as error:
-        raise OperatorError(f"cannot reach the Ray cluster at {address}: {error}") from None
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            return socket.create_connection((host_of(address), int(address.rpartition(":")[2])), timeout=10)
+        except OSError as error:
+            if time.monotonic() >= deadline:
+                raise OperatorError(f"cannot reach the Ray cluster at {address}: {error}") from None
+            time.sleep(1)

@@ -6,6 +6,7 @@ import re
 import yaml
 
 from ray_operator.runtime.local_ray import node_environment
+from ray_operator.runtime.tls import certify
 from ray_operator.sandbox.client import SECRET
 from tests.chart.rendering import EVERYTHING, of_kind, pod_templates
 from tests.support.helm import CHART, RELEASE, helm, render
@@ -63,5 +64,10 @@ def test_the_docs_kuberay_head_is_a_valid_pod_with_the_variables_of_our_own_node
     (container,) = admitted["spec"]["containers"]
     variables = {each["name"]: each["value"] for each in container["env"]}
     assert {"RAY_memory_monitor_refresh_ms", "RAY_worker_niceness"} <= variables.keys()
-    assert variables.items() <= node_environment(tmp_path, "ray-head").items()
+    (certifier,) = admitted["spec"]["initContainers"]
+    command, folder, *hosts = certifier["args"]
+    written = certify(tmp_path, hosts, "a" * 32)
+    tls = {name: path.replace(str(tmp_path), folder) for name, path in written.items()}
+    assert command == "certify" and tls.items() <= variables.items()
+    assert variables.items() <= (node_environment(tmp_path, "ray-head") | tls).items()
     assert container["resources"]["requests"].keys() == {"cpu", "memory"}
