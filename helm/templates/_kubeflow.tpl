@@ -42,38 +42,66 @@
 {{- end }}
 {{- end }}
 
-{{/* Lines for the notes of an install, so that no value is dropped in silence. */}}
-{{- define "ray-operator.kubeflowNotes" -}}
-{{- $unused := list }}
-{{- range $path := list
-  "certManager" "hook" "submitter" "webhook"
-  "controller.driverPodCreationGracePeriod" "controller.kubeAPIBurst"
-  "controller.leaderElection.renewDeadline" "controller.leaderElection.retryPeriod"
-  "controller.maxTrackedExecutorPerApp" "controller.pprof" "controller.scheduledSparkApplicationTimestampPrecision"
-  "controller.workers" "controller.workqueueRateLimiter"
-  "prometheus.metrics.endpoint" "prometheus.metrics.jobStartLatencyBuckets" "prometheus.metrics.jobSubmitLatencyBuckets"
-}}
-  {{- $value := $.Values }}
-  {{- range splitList "." $path }}{{ $value = index $value . }}{{ end }}
-  {{- if $value }}{{ $unused = append $unused $path }}{{ end }}
+{{/* Takes `given`, `known` and `prefix`. Gives a line for each key that is given, not empty, and not known. */}}
+{{- define "ray-operator.unknownKeys" -}}
+{{- range $key, $value := .given }}
+  {{- if not (hasKey $.known $key) }}
+    {{- if not (has (toJson $value) (list "null" "{}" "[]" `""`)) }}{{ toJson (print $.prefix $key) | printf "- %s\n" }}{{ end }}
+  {{- else if and (get $.known $key) (kindIs "map" $value) }}
+    {{- include "ray-operator.unknownKeys" (dict "given" $value "known" (get $.known $key) "prefix" (print $.prefix $key ".")) }}
+  {{- end }}
 {{- end }}
-{{- $gates := include "ray-operator.gates" . | fromYaml }}
-{{- range $gate, $isOn := omit $gates "DefaultTimeToLive" }}
+{{- end }}
+
+{{/* Kubeflow's chart takes any key, so we do too, and name those that have no effect. */}}
+{{- define "ray-operator.unusedValues" -}}
+{{- $known := (.Files.Get "generated/operator.yaml" | fromYaml).values }}
+{{- /* Kubeflow's chart 1.x had these, and 2.x ignores them as we do. */}}
+{{- $moved := dict
+  "sparkJobNamespace" "spark.jobNamespaces" "sparkJobNamespaces" "spark.jobNamespaces"
+  "replicaCount" "controller.replicas" "imagePullSecrets" "image.pullSecrets"
+  "metrics" "prometheus.metrics" "podMonitor" "prometheus.podMonitor"
+  "podLabels" "controller.labels" "podAnnotations" "controller.annotations"
+  "ingressUrlFormat" "controller.uiIngress.urlFormat"
+  "serviceAccounts" "spark.serviceAccount and controller.serviceAccount"
+}}
+{{- $unused := list }}
+{{- range $path := include "ray-operator.unknownKeys" (dict "given" .Values "known" $known "prefix" "") | fromYamlArray }}
+  {{- $successor := get $moved $path | default (hasKey $known.controller $path | ternary (print "controller." $path) "") }}
+  {{- $unused = append $unused (empty $successor | ternary $path (printf "%s (use %s)" $path $successor)) }}
+{{- end }}
+{{- range $gate, $isOn := omit (include "ray-operator.gates" . | fromYaml) "DefaultTimeToLive" }}
   {{- if $isOn }}{{ $unused = append $unused (print "the feature gate " $gate) }}{{ end }}
 {{- end }}
-{{- with $unused }}
-These values of Kubeflow's chart have no effect here (see docs/migrating.md): {{ join ", " . }}.
+{{- if include "ray-operator.isKubeflowsRate" . }}
+  {{- $unused = append $unused "controller.kubeAPIQPS at Kubeflow's default (use settings.kube_api_qps)" }}
+{{- end }}
+{{- if and .Values.controller.uiIngress.enable (not (include "ray-operator.settings" . | fromYaml).ingress_url_format) }}
+  {{- $unused = append $unused "controller.uiIngress.enable without urlFormat" }}
+{{- end }}
+{{- join ", " $unused }}
+{{- end }}
+
+{{/* Lines for the notes of an install, so that no value is dropped in silence. */}}
+{{- define "ray-operator.kubeflowNotes" -}}
+{{- $gates := include "ray-operator.gates" . | fromYaml }}
+{{- with include "ray-operator.unusedValues" . }}
+These values have no effect here (see docs/migrating.md): {{ . }}.
+{{- end }}
+{{- $labelled := get (include "ray-operator.selector" . | fromYaml) "app.kubernetes.io/name" }}
+{{- if ne $labelled (include "ray-operator.name" .) }}
+The pods keep the label app.kubernetes.io/name={{ $labelled }}, because a selector cannot change. To change it, delete the release's Deployments and StatefulSet, and upgrade again.
 {{- end }}
 {{- if include "ray-operator.isKubeflowsImage" . }}
 image.repository names Kubeflow's operator, so the pods run {{ include "ray-operator.image" . }} instead.
 {{- end }}
-{{- if (.Values.hook).upgradeCrd }}
+{{- if and (kindIs "map" .Values.hook) .Values.hook.upgradeCrd }}
 No hook upgrades the CRDs. Apply them before each upgrade: kubectl apply --server-side --force-conflicts -f helm/crds
 {{- end }}
 {{- if and .Values.controller.defaultTimeToLiveSeconds (not (dig "DefaultTimeToLive" true $gates)) }}
 controller.defaultTimeToLiveSeconds has no effect, because the feature gate DefaultTimeToLive is off.
 {{- end }}
 {{- with (include "ray-operator.settings" . | fromYaml).kube_api_qps }}
-The operator makes at most {{ toJson . }} requests a second. Set controller.kubeAPIQPS to 0 for its full speed.
+The operator makes at most {{ toJson . }} requests a second. That includes the deletion of executors.
 {{- end }}
 {{- end }}

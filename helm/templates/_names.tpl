@@ -40,11 +40,21 @@ key: token
   {{- $isPublic := has $image.registry (list "ghcr.io" "docker.io") }}
   {{- $image = dict "registry" ($isPublic | ternary "" $image.registry) "repository" .Chart.Name }}
 {{- end }}
-{{- list $image.registry $image.repository | compact | join "/" }}:{{ $image.tag | default .Chart.AppVersion }}
+{{- list $image.registry $image.repository | compact | join "/" }}:{{ $image.tag | default .Chart.AppVersion | toString }}
 {{- end }}
 
+{{- define "ray-operator.name" -}}
+{{ .Values.nameOverride | default .Chart.Name }}
+{{- end }}
+
+{{/* A workload's selector cannot change, so one that is installed keeps the name that it has. */}}
 {{- define "ray-operator.selector" -}}
-app.kubernetes.io/name: ray-operator
+{{- $stored := dict }}
+{{- if .Release.IsUpgrade }}
+  {{- $kind := empty .Values.ray.workers.replicas | ternary "Deployment" "StatefulSet" }}
+  {{- $stored = lookup "apps/v1" $kind .Release.Namespace (include "ray-operator.controller" .) }}
+{{- end -}}
+app.kubernetes.io/name: {{ dig "spec" "selector" "matchLabels" "app.kubernetes.io/name" (include "ray-operator.name" .) $stored | quote }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 
@@ -54,7 +64,7 @@ app.kubernetes.io/component: controller
 {{- end }}
 
 {{- define "ray-operator.labels" -}}
-{{- $own := include "ray-operator.selector" . | fromYaml }}
+{{- $own := dict "app.kubernetes.io/name" (include "ray-operator.name" .) "app.kubernetes.io/instance" .Release.Name }}
 {{- $_ := set $own "app.kubernetes.io/version" .Chart.AppVersion }}
 {{- $_ := set $own "app.kubernetes.io/managed-by" .Release.Service }}
 {{- merge $own (.Values.commonLabels | default dict) | toYaml }}

@@ -1,8 +1,8 @@
-{{/* What all our pods share. Takes `root` and `selector`, and optionally `annotations`. */}}
+{{/* What all our pods share. Takes `root` and `selector`, and optionally `labels` and `annotations`. */}}
 {{- define "ray-operator.pod" -}}
 {{- $controller := .root.Values.controller -}}
 metadata:
-  labels: {{- merge (dict) .selector (include "ray-operator.labels" .root | fromYaml) ($controller.labels | default dict) | toYaml | nindent 4 }}
+  labels: {{- merge (dict) .selector (.labels | default dict) (include "ray-operator.selector" .root | fromYaml) (include "ray-operator.labels" .root | fromYaml) ($controller.labels | default dict) | toYaml | nindent 4 }}
   {{- with merge (dict) ($controller.annotations | default dict) (.annotations | default dict) }}
   annotations: {{- toYaml . | nindent 4 }}
   {{- end }}

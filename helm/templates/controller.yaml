@@ -3,6 +3,11 @@
 {{- $metrics := .Values.prometheus.metrics }}
 {{- $name := include "ray-operator.controller" . }}
 {{- $selector := include "ray-operator.controllerSelector" . | fromYaml }}
+{{- /* `helm template` prints no notes, so the workload lists them too. */}}
+{{- $annotations := deepCopy ($controller.deploymentAnnotations | default dict) }}
+{{- with include "ray-operator.unusedValues" . }}{{ $_ := set $annotations "ray-operator.dev/unused-values" . }}{{ end }}
+{{- /* `ray-operator actors` finds the pods by this, whatever the release calls them. */}}
+{{- $podLabels := dict "ray-operator.dev/component" "controller" }}
 {{- $scrape := dict "prometheus.io/scrape" "true" "prometheus.io/port" (toJson $metrics.port) }}
 {{- if and (gt (int $controller.replicas) 1) (not $controller.leaderElection.enable) }}
   {{- fail "controller.replicas above 1 needs controller.leaderElection.enable" }}
@@ -15,7 +20,7 @@
 apiVersion: apps/v1
 {{- /* A worker must find one head by name. Otherwise a Deployment, which also replaces pods of a lost node. */}}
 kind: {{ empty $ray.workers.replicas | ternary "Deployment" "StatefulSet" }}
-{{ include "ray-operator.metadata" (dict "root" . "name" $name "annotations" $controller.deploymentAnnotations) }}
+{{ include "ray-operator.metadata" (dict "root" . "name" $name "annotations" $annotations) }}
 spec:
   replicas: {{ $controller.replicas }}
   {{- if not (kindIs "invalid" $controller.revisionHistoryLimit) }}
@@ -30,7 +35,7 @@ spec:
   selector:
     matchLabels: {{- toYaml $selector | nindent 6 }}
   template:
-    {{- include "ray-operator.pod" (dict "root" . "selector" $selector "annotations" ($metrics.enable | ternary $scrape dict)) | nindent 4 }}
+    {{- include "ray-operator.pod" (dict "root" . "selector" $selector "labels" $podLabels "annotations" ($metrics.enable | ternary $scrape dict)) | nindent 4 }}
       serviceAccountName: {{ include "ray-operator.account" . | quote }}
       automountServiceAccountToken: {{ dig "automountServiceAccountToken" true $controller.serviceAccount }}
       {{- with $controller.affinity }}
