@@ -1,8 +1,7 @@
 # Written by `make generate`. Do not edit.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
-metadata:
-  name: sparkpolicies.ray-operator.dev
+metadata: {name: sparkpolicies.ray-operator.dev}
 spec:
   group: ray-operator.dev
   scope: Namespaced
@@ -11,8 +10,7 @@ spec:
     listKind: SparkPolicyList
     plural: sparkpolicies
     singular: sparkpolicy
-    shortNames:
-    - sparkpol
+    shortNames: [sparkpol]
   versions:
   - name: v1alpha1
     served: true
@@ -20,27 +18,18 @@ spec:
     subresources:
       status: {}
     additionalPrinterColumns:
-    - name: State
-      type: string
-      jsonPath: .status.state
-    - name: Age
-      type: date
-      jsonPath: .metadata.creationTimestamp
+    - {name: State, type: string, jsonPath: .status.state}
+    - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
     selectableFields: []
     schema:
       openAPIV3Schema:
         type: object
-        description: Defaults, overrides and limits for the Spark applications of
-          a namespace.
-        required:
-        - spec
+        description: Defaults, overrides and limits for the Spark applications of a namespace.
+        required: [spec]
         properties:
-          apiVersion:
-            type: string
-          kind:
-            type: string
-          metadata:
-            type: object
+          apiVersion: {type: string}
+          kind: {type: string}
+          metadata: {type: object}
           spec:
             type: object
             x-kubernetes-preserve-unknown-fields: true
@@ -52,95 +41,58 @@ spec:
                   matchLabels:
                     type: object
                     description: Labels that the application must have.
-                    additionalProperties:
-                      x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties: {x-kubernetes-preserve-unknown-fields: true}
                   matchExpressions:
                     type: array
                     description: Further conditions on its labels.
                     items:
                       type: object
-                      required:
-                      - key
-                      - operator
+                      required: [key, operator]
                       x-kubernetes-preserve-unknown-fields: true
                       properties:
-                        key:
-                          type: string
+                        key: {type: string}
                         operator:
                           type: string
-                          enum:
-                          - In
-                          - NotIn
-                          - Exists
-                          - DoesNotExist
+                          enum: [In, NotIn, Exists, DoesNotExist]
                         values:
                           type: array
                           description: For In and NotIn.
-                          items:
-                            x-kubernetes-preserve-unknown-fields: true
+                          items: {x-kubernetes-preserve-unknown-fields: true}
                 description: The applications that it applies to. By default all.
-              defaults:
-                type: object
-                description: A partial spec that lies beneath the application's.
-                x-kubernetes-preserve-unknown-fields: true
-              overrides:
-                type: object
-                description: A partial spec that lies above the application's.
-                x-kubernetes-preserve-unknown-fields: true
+              defaults: {type: object, description: A partial spec that lies beneath the application's., x-kubernetes-preserve-unknown-fields: true}
+              overrides: {type: object, description: A partial spec that lies above the application's., x-kubernetes-preserve-unknown-fields: true}
               limits:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 properties:
-                  maxExecutors:
-                    type: integer
-                    minimum: 0
-                    description: The most executors of one run.
-                  maxMemory:
-                    description: The most memory of one pod, with overhead and sidecars,
-                      such as 64g.
-                    x-kubernetes-preserve-unknown-fields: true
-                  maxCores:
-                    description: The most cores of one pod, with sidecars.
-                    x-kubernetes-preserve-unknown-fields: true
+                  maxExecutors: {type: integer, minimum: 0, description: The most executors of one run.}
+                  maxMemory: {description: 'The most memory of one pod, with overhead and sidecars, such as 64g.', x-kubernetes-preserve-unknown-fields: true}
+                  maxCores: {description: 'The most cores of one pod, with sidecars.', x-kubernetes-preserve-unknown-fields: true}
                   images:
                     type: array
-                    items:
-                      type: string
-                    description: Patterns for the images of all containers, in which
-                      * stands for any text.
+                    items: {type: string}
+                    description: Patterns for the images of all containers, in which * stands for any text.
                 description: An application that exceeds one of these fails.
               options:
                 type: object
-                description: Defaults for the ray-operator.dev/ annotations, without
-                  that prefix.
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
+                description: Defaults for the ray-operator.dev/ annotations, without that prefix.
+                additionalProperties: {x-kubernetes-preserve-unknown-fields: true}
               queue:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 properties:
-                  maxRunning:
-                    type: integer
-                    minimum: 0
-                    description: The most of these applications that run at once.
+                  maxRunning: {type: integer, minimum: 0, description: The most of these applications that run at once.}
                   maxResources:
                     type: object
                     description: The most that they hold together, named as in a ResourceQuota.
-                    additionalProperties:
-                      x-kubernetes-preserve-unknown-fields: true
-                  shareBy:
-                    type: string
-                    description: A label. Of its values, the one with the fewest running
-                      goes next.
+                    additionalProperties: {x-kubernetes-preserve-unknown-fields: true}
+                  shareBy: {type: string, description: 'A label. Of its values, the one with the fewest running goes next.'}
                 description: Caps on what runs at once.
             description: What to run, and how.
           status:
             type: object
             properties:
-              state:
-                type: string
-              message:
-                type: string
-              observedGeneration:
-                type: integer
+              state: {type: string}
+              message: {type: string}
+              observedGeneration: {type: integer}
             description: Written by the operator.

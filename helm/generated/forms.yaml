@@ -28,10 +28,12 @@ default_time_to_live:
   expected: a duration such as 90s, 10m or 24h, or never
   pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$
   unit: s
+  ge: 1
 max_retry_backoff:
   expected: a duration such as 90s, 10m or 24h, or never
   pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$
   unit: s
+  ge: 1
 recheck_interval:
   expected: a duration such as 90s, 10m or 24h, or never
   pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$
@@ -40,6 +42,11 @@ recheck_interval:
 queueing:
   expected: on or off
   pattern: ^(?:(?i)on|off|true|false|yes|no|[01tfyn])$
+queue_patience:
+  expected: a duration such as 90s, 10m or 24h, or never
+  pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$
+  unit: s
+  ge: 1
 default_policy:
   expected: an object with no fields but selector, defaults, overrides, limits, options,
     queue
@@ -55,22 +62,27 @@ driver_start_timeout:
   expected: a duration such as 90s, 10m or 24h, or never
   pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$
   unit: s
+  ge: 1
 submission_timeout:
   expected: a duration such as 90s, 10m or 24h, or never
   pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$
   unit: s
+  ge: 1
 capacity_timeout:
   expected: a duration such as 90s, 10m or 24h, or never
   pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$
   unit: s
+  ge: 1
 executor_timeout:
   expected: a duration such as 90s, 10m or 24h, or never
   pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$
   unit: s
+  ge: 1
 run_timeout:
   expected: a duration such as 90s, 10m or 24h, or never
   pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$
   unit: s
+  ge: 1
 force_delete_after:
   expected: a duration such as 90s, 10m or 24h, or never
   pattern: ^(?:(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*)$
@@ -104,8 +116,11 @@ archive_timeout:
   ge: 1
   le: 86400
 default_service_account:
-  expected: text that matches ^([a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?)?$
-  pattern: ^(?:^([a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?)?$)$
+  expected: text that matches ^([a-z0-9]([-a-z0-9]{0,251}[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+  pattern: ^(?:^([a-z0-9]([-a-z0-9]{0,251}[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$)$
+fallback_service_account:
+  expected: text that matches ^([a-z0-9]([-a-z0-9]{0,251}[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
+  pattern: ^(?:^([a-z0-9]([-a-z0-9]{0,251}[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$)$
 enable_ui_service:
   expected: on or off
   pattern: ^(?:(?i)on|off|true|false|yes|no|[01tfyn])$

@@ -11,6 +11,7 @@ settings:
 - max_retry_backoff
 - recheck_interval
 - queueing
+- queue_patience
 - default_policy
 - driver_start_timeout
 - submission_timeout
@@ -26,6 +27,7 @@ settings:
 - archive_endpoint_url
 - archive_timeout
 - default_service_account
+- fallback_service_account
 - enable_ui_service
 - ingress_url_format
 - ingress_class_name
@@ -68,12 +70,119 @@ switches:
 - enable_batch_scheduler
 - allow_spark_submit
 - leader_election
+values:
+  global: {}
+  enabled: {}
+  nameOverride: {}
+  fullnameOverride: {}
+  commonLabels: {}
+  image:
+    registry: {}
+    repository: {}
+    tag: {}
+    pullPolicy: {}
+    pullSecrets: {}
+  settings: {}
+  spark:
+    jobNamespaces: {}
+    jobNamespaceSelector:
+      matchLabels: {}
+      matchExpressions: {}
+    serviceAccount:
+      create: {}
+      name: {}
+      automountServiceAccountToken: {}
+      annotations: {}
+    rbac:
+      create: {}
+      annotations: {}
+  controller:
+    replicas: {}
+    revisionHistoryLimit: {}
+    deploymentAnnotations: {}
+    hostUsers: {}
+    featureGates: {}
+    leaderElection:
+      enable: {}
+      leaseDuration: {}
+    logLevel: {}
+    logEncoder: {}
+    kubeAPIQPS: {}
+    defaultTimeToLiveSeconds: {}
+    defaultServiceAccount: {}
+    uiService:
+      enable: {}
+    driverPodDisruptionBudget:
+      enable: {}
+    batchScheduler:
+      enable: {}
+      kubeSchedulerNames: {}
+      default: {}
+    uiIngress:
+      enable: {}
+      urlFormat: {}
+      ingressClassName: {}
+      tls: {}
+      annotations: {}
+    serviceAccount:
+      create: {}
+      name: {}
+      automountServiceAccountToken: {}
+      annotations: {}
+    rbac:
+      create: {}
+      annotations: {}
+    resources: {}
+    affinity: {}
+    topologySpreadConstraints: {}
+    sidecars: {}
+    podDisruptionBudget:
+      enable: {}
+      minAvailable: {}
+    labels: {}
+    annotations: {}
+    env: {}
+    envFrom: {}
+    volumes: {}
+    volumeMounts: {}
+    nodeSelector: {}
+    tolerations: {}
+    priorityClassName: {}
+    podSecurityContext: {}
+    securityContext: {}
+  ray:
+    workers:
+      replicas: {}
+      resources: {}
+      affinity: {}
+    address: {}
+    existingSecret: {}
+  networkPolicy:
+    enable: {}
+    httpFrom: {}
+    rayFrom: {}
+  prometheus:
+    metrics:
+      enable: {}
+      port: {}
+      portName: {}
+      prefix: {}
+      labels: {}
+    podMonitor:
+      create: {}
+      labels: {}
+      jobLabel: {}
+      podMetricsEndpoint: {}
+    rules:
+      create: {}
+      labels: {}
+  grafana:
+    dashboard:
+      create: {}
+      labels: {}
 kubeflowLeases:
 - spark-operator-controller-lock
 - spark-operator-lock
-unquotedAdvice: 'a number or a boolean stands where text is meant. Put it in quotes:
-  YAML turns 07, NO and 3.10 into 7, false and 3.1, and Go clients such as Kueue cannot
-  read the resource'
 rules:
   jobs:
   - apiGroups:
@@ -141,6 +250,14 @@ rules:
     - ray-operator.dev
     resources:
     - sparkpolicies
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - ''
+    resources:
+    - limitranges
     verbs:
     - get
     - list
@@ -244,14 +361,6 @@ rules:
     - list
     - watch
   - apiGroups:
-    - ''
-    resources:
-    - limitranges
-    verbs:
-    - get
-    - list
-    - watch
-  - apiGroups:
     - sparkoperator.k8s.io
     resources:
     - sparkconnects/status
@@ -259,11 +368,16 @@ rules:
     - patch
     - update
   - apiGroups:
-    - node.k8s.io
+    - networking.k8s.io
     resources:
-    - runtimeclasses
+    - networkpolicies
     verbs:
     - get
+    - list
+    - watch
+    - create
+    - delete
+    - patch
   - apiGroups:
     - sparkoperator.k8s.io
     resources:
@@ -273,9 +387,10 @@ rules:
   - apiGroups:
     - ''
     resources:
-    - pods/proxy
+    - pods/portforward
     verbs:
     - get
+    - create
   - apiGroups:
     - ''
     resources:
@@ -417,6 +532,15 @@ rules:
       - watch
       - create
       - delete
+  - when:
+      fallback_service_account: any
+    rules:
+    - apiGroups:
+      - authorization.k8s.io
+      resources:
+      - localsubjectaccessreviews
+      verbs:
+      - create
   - when:
       enable_batch_scheduler: true
       kube_scheduler_names:
