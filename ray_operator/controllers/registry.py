@@ -16,7 +16,7 @@ def declared(policy: Policy) -> list[Controller]:
     controllers = [
         application.controller(policy),
         schedule.controller(policy),
-        spark_policy.controller(check_options),
+        spark_policy.controller(check_options, policy.recheck_interval),
         queue.controller(policy, check_policies, queued),
         connect.controller(policy),
     ]

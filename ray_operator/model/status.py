@@ -340,7 +340,7 @@ class Ticket(Stored, frozen=True, kw_only=True):
     lent_above: int | None = None
     # Since when a quota has had no room for its next pod.
     refused_since: datetime | None = None
-    # Until then, executors beyond this many are deleted.
+    # Until then, executors beyond this many are deleted. With no number, others' are deleted for it.
     keep: int = 0
     keep_until: datetime | None = None
     # Why its driver must stop.

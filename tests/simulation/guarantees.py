@@ -52,6 +52,7 @@ class Guarantees:
         self._policy = policy
         self._clock = clock
         self._recorded: set[str] = set()
+        self._gives_back_until: dict[str, float] = {}
         self._runs: Counter[str] = Counter()
         self._edits: Counter[str] = Counter()
         self._suspensions: Counter[str] = Counter()
@@ -142,6 +143,9 @@ class Guarantees:
         self.started.append(driver)
 
     def _application_written(self, old: Stored, new: Stored) -> None:
+        if "keep" in (ticket := new.status.get("queue", {})):
+            # A delete may still be on its way then.
+            self._gives_back_until[new.uid] = seconds(ticket["keepUntil"]) + 10
         driver = recorded_driver(new)
         if driver and driver not in self._recorded:
             self._recorded.add(driver)
@@ -199,7 +203,7 @@ class Guarantees:
             return
         if uid in self.orphaning and driver.owners:
             return
-        if is_executor(target) and "keepUntil" in application.status.get("queue", {}):
+        if is_executor(target) and self._clock() < self._gives_back_until.get(uid, 0):
             # The queue takes back what was not reserved, and teams.py checks that it takes no more.
             return
         self.require(application.state not in FOLLOWED, f"G5: {target} was deleted under {application}")

@@ -24,7 +24,7 @@ from ray_operator.core.observed import QUIET_FAILURES
 from ray_operator.core.plan import some
 from ray_operator.core.refusals import WAITS, Refusal, Severity, Wait
 from ray_operator.core.teardown import leftovers
-from ray_operator.core.tickets import is_lent
+from ray_operator.core.tickets import is_lent, pause_to_create
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import POD_GROUPS
 from ray_operator.model.reasons import Reason, as_failure
@@ -122,7 +122,7 @@ def _may_create(step: ApplicationStep, refusal: Refusal | None) -> bool:
     if shown or refusal.severity is Severity.BLOCKED or refusal.times > QUIET_FAILURES:
         step.wait_for(refusal.reason, refusal.message)
     pause = WAITS.get(refusal.reason, Wait()).backoff.doubled(refusal.times)
-    return step.due(refusal.at + pause, "try the create again")
+    return step.due(refusal.at + pause_to_create(step.status.queue, step.now, pause), "try the create again")
 
 
 def _begin_attempt(step: ApplicationStep, submission_id: str) -> None:

@@ -12,7 +12,7 @@ from ray_operator.core.observed import QUIET_FAILURES
 from ray_operator.core.plan import LONGEST_MESSAGE, Step
 from ray_operator.core.refusals import Severity
 from ray_operator.core.teardown import Rules
-from ray_operator.core.tickets import caps_among, digest
+from ray_operator.core.tickets import caps_among, digest, pause_to_create
 from ray_operator.model.conditions import with_condition
 from ray_operator.model.connect import Connect, server_name
 from ray_operator.model.kinds import Internal, Kind
@@ -71,7 +71,7 @@ class ServerStep(Step):
             if last.severity is not Severity.PASSING or last.times > QUIET_FAILURES:
                 stays = "; the running server stays as it is" if self.status.run and doing != "start" else ""
                 self.wait_for(last.reason, last.message + stays)
-            pause = _BACKOFF.doubled(last.times)
+            pause = pause_to_create(self.status.queue, self.now, _BACKOFF.doubled(last.times))
             if last.severity is Severity.INVALID or not self.due(last.at + pause, f"try again to {doing}"):
                 return
         self.do(self.observed.noting_refusal(doing, self.basis, effect))
