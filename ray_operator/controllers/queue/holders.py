@@ -64,7 +64,7 @@ def hold_to_caps(survey: Survey) -> None:
         for item, account in survey.accounts.items()
         if account.quota_used is None and account.used > account.hard
     }
-    if over:
+    if over and not any(each.ticket.keep_until for each in survey.holders):
         lenders = [each for each in survey.holders if each.ticket.wanted and each.ticket.limit is not None]
         survey.changes_due += take_back(survey, over, lenders)
 
