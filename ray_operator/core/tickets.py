@@ -29,6 +29,7 @@ Caps = dict[str, dict[str, int]]
 QUEUED = "Queued"
 _OUTAGES = ("RequestFailed", "ApiServerError", "OperatorForbidden")
 _SPARKS_MOST_EXECUTORS = 2**31 - 1
+_RACING_PAUSE = 0.5
 
 
 def caps_among(rules: Iterable[object], policies: Iterable[SparkPolicy]) -> Caps:
@@ -100,6 +101,12 @@ def is_lent(ticket: Ticket | None) -> bool:
     return bool(ticket and ticket.lent_above is not None)
 
 
+def pause_to_create(ticket: Ticket | None, now: float, usual: float) -> float:
+    """While room is taken back for a driver, it must ask as often as the Spark that had that room."""
+    races = ticket and ticket.keep_until and now < ticket.keep_until.timestamp()
+    return min(usual, _RACING_PAUSE) if races else usual
+
+
 def only_age(ticket: Ticket) -> Ticket:
     return Ticket(since=ticket.since, order=ticket.order)
 
@@ -111,7 +118,9 @@ def between_attempts(ticket: Ticket) -> Ticket:
     return replace(ticket, stage=Stage.NO_DRIVER, keep=0, keep_until=None)
 
 
-def tended(step: Step, observed: ObservedWorkload[Any], ticket: Ticket, driver: Record, rules: Rules) -> Ticket:
+def tended(
+    step: Step, observed: ObservedWorkload[Any], ticket: Ticket, driver: Record, rules: Rules
+) -> Ticket:
     """For a run with a driver: tells the queue how it fares, and gives up the executors that it must."""
     executors = observed.objects.executors.values()
     if ticket.stage is Stage.WORKING or executors:
@@ -123,9 +132,10 @@ def tended(step: Step, observed: ObservedWorkload[Any], ticket: Ticket, driver: 
     keep = max(ticket.keep, ticket.executors)
     if ticket.keep_until and step.due(ticket.keep_until.timestamp(), "stop taking executors back"):
         message = f"The queue has taken back its executors beyond {keep}, which were not reserved"
-        step.announce("ExecutorsTakenBack", message, warning=True)
+        if ticket.keep:
+            step.announce("ExecutorsTakenBack", message, warning=True)
         ticket = replace(ticket, keep=0, keep_until=None)
-    elif ticket.keep_until:
+    elif ticket.keep:
         going = observed.objects.asked_to_delete
         live = [each for each in executors if not (each.ending or each.deletion or each.uid in going)]
         # Those that have done the least work go first.

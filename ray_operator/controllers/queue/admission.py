@@ -3,7 +3,7 @@
 from typing import Any
 
 from ray_operator.controllers.queue.accounts import holding
-from ray_operator.controllers.queue.holders import is_met, take_back
+from ray_operator.controllers.queue.holders import end_of_taking, is_met, take_back
 from ray_operator.controllers.queue.members import Item, Member, running_in_groups
 from ray_operator.controllers.queue.order import Walk
 from ray_operator.controllers.queue.survey import Survey, stamp
@@ -30,7 +30,7 @@ def review_line(survey: Survey) -> None:
         if survey.changes_due or (seen > _MOST_TOLD + len(growing) and not idle):
             break
         if ahead := next((kept_for[cap] for cap in sorted(member.caps) if cap in kept_for), None):
-            if not member.ticket.admitted:
+            if not (member.ticket.admitted or _starts_on_surplus(survey, member, _room_of(survey, member))):
                 _tell(survey, member, f"it is next, once {ahead.entrant.name} has its executors", None)
                 walk.blocked |= member.caps & kept_for.keys()
         elif member.ticket.admitted:
@@ -74,8 +74,7 @@ def _consider(survey: Survey, member: Member, idle: dict[str, float]) -> set[str
     """Gives it room, or returns the caps whose room is kept for it."""
     ticket, accounts = member.ticket, survey.accounts
     hard = {item: accounts[item].hard for item in member.claims}
-    own = holding(member) if ticket.admitted else {}
-    room = {item: accounts[item].free + (own[item].held if own else 0) for item in member.claims}
+    room = _room_of(survey, member)
     if too_small := _short(member, member.least, hard):
         if not ticket.admitted:
             (cap, resource), needed = item, _ = next(iter(too_small.items()))
@@ -118,6 +117,11 @@ def _consider(survey: Survey, member: Member, idle: dict[str, float]) -> set[str
     return caps
 
 
+def _room_of(survey: Survey, member: Member) -> dict[Item, int]:
+    own = holding(member) if member.ticket.admitted else {}
+    return {item: survey.accounts[item].free + (own[item].held if own else 0) for item in member.claims}
+
+
 def _gains_nothing_by_waiting(survey: Survey, member: Member, aim: int, room: dict[Item, int]) -> bool:
     """It is larger than a quota. Its Spark takes whatever is free, so the others get their pods first."""
     hard = {item: survey.accounts[item].hard for item in member.claims}
@@ -129,13 +133,13 @@ def _gains_nothing_by_waiting(survey: Survey, member: Member, aim: int, room: di
 def _starts_on_surplus(survey: Survey, member: Member, room: dict[Item, int]) -> bool:
     """Executors that nobody reserved must not keep the line standing."""
     short = {item: needed - room[item] for item, needed in _short(member, member.least, room).items()}
-    if any(member.claims[item].of_policy for item in short):
+    if not short or any(member.claims[item].of_policy for item in short):
         return False
     changes = take_back(survey, short, survey.holders)
     if not (is_met(short) and is_out_of_patience(survey, _next_since(survey, member))):
         return False
     survey.changes_due += changes
-    _give(survey, member, member.least, room)
+    _give(survey, member, member.least, room, keep_until=end_of_taking(survey))
     return True
 
 
@@ -164,9 +168,9 @@ def _is_overtaken(survey: Survey, member: Member) -> bool:
     return False
 
 
-def _give(survey: Survey, member: Member, executors: int, room: dict[Item, int]) -> None:
+def _give(survey: Survey, member: Member, executors: int, room: dict[Item, int], **fields: Any) -> None:
     ticket, wanted = member.ticket, member.wanted
-    fields: dict[str, Any] = {**_NOT_WAITING, "executors": executors, "overtaken_at": None}
+    fields |= {**_NOT_WAITING, "executors": executors, "overtaken_at": None}
     if not ticket.admitted:
         fields |= {"admitted": True, "admitted_at": stamp(survey.now), "overtaken": 0, "passed": 0}
         if any(each.of_policy and each.executor for each in member.claims.values()):

@@ -84,20 +84,26 @@ def decide(observed: ObservedQueue, now: float, policy: Policy, kinds: tuple[Kin
         return Plan(effects=(_list(observed, kinds),))
     if any("stop" in each.fields for each in changes) and now > observed.rechecked_at + _FRESH:
         return Plan(effects=(_recheck(observed),))
+    if changes and changes[0].gives_room and (unknown := observed.unknown_caps(changes[0].member.ticket)):
+        return Plan(effects=(_look_for(observed, unknown),))
     waits = line.sections or any(each.grows for each in survey.holders)
     recheck_at = max(observed.moved_at, observed.rechecked_at) + policy.recheck_interval
     if changes:
         survey.do(_carry_out(observed, changes))
     elif waits and survey.due(recheck_at, "read the reservations and caps again"):
         survey.do(_recheck(observed))
-    return QueuePlan(None, (), tuple(survey.effects), survey.wake_at, survey.wake_reason, False, survey.memory)
+    return QueuePlan(
+        None, (), tuple(survey.effects), survey.wake_at, survey.wake_reason, False, survey.memory
+    )
 
 
 def _outdated_marks(survey: Survey) -> list[Change]:
     """One at a time, so that room which comes free meanwhile is not kept waiting."""
     for uid, marks in sorted(survey.marks.items()):
         member = survey.line.members[uid]
-        differs = any((getattr(member.ticket, name) or None) != (each or None) for name, each in marks.items())
+        differs = any(
+            (getattr(member.ticket, name) or None) != (each or None) for name, each in marks.items()
+        )
         if differs and uid not in survey.set_aside:
             return [Change(member, marks)]
     return []
@@ -156,9 +162,18 @@ def _recheck(observed: ObservedQueue) -> Effect[None]:
     """Makes up for a lost event, which would keep a reservation or a cap for ever (G3)."""
     for member in list(observed.line.admitted.values()):
         yield from _read(observed, member.entrant)
-    for kind, name in list(observed.rules):
+    yield from _read_rules(observed, list(observed.rules))
+    observed.rechecked_at, observed.looked_for = observed.now, set()
+
+
+def _look_for(observed: ObservedQueue, caps: dict[str, tuple[Kind, str]]) -> Effect[None]:
+    yield from _read_rules(observed, sorted(caps.values()))
+    observed.looked_for |= caps.keys()
+
+
+def _read_rules(observed: ObservedQueue, names: list[tuple[Kind, str]]) -> Effect[None]:
+    for kind, name in names:
         (yield from send(Call(Verb.GET, kind, observed.key.namespace, name))).unwrap_if_found()
-    observed.rechecked_at = observed.now
 
 
 def _list(observed: ObservedQueue, kinds: tuple[Kind, ...]) -> Effect[None]:

@@ -1,6 +1,7 @@
 """The rules for admitted runs: a reservation is for a run that can use it, and a deadlock is broken."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 from ray_operator.controllers.queue.members import Item, Member
 from ray_operator.controllers.queue.survey import Change, Survey, stamp
@@ -64,27 +65,29 @@ def hold_to_caps(survey: Survey) -> None:
         for item, account in survey.accounts.items()
         if account.quota_used is None and account.used > account.hard
     }
-    if over and not any(each.ticket.keep_until for each in survey.holders):
+    if over and not any(each.ticket.keep for each in survey.holders):
         lenders = [each for each in survey.holders if each.ticket.wanted and each.ticket.limit is not None]
         survey.changes_due += take_back(survey, over, lenders)
 
 
 def take_back(survey: Survey, short: dict[Item, int], holders: Iterable[Member]) -> list[Change]:
-    """The youngest give up surplus executors first. What that frees is taken off `short`.
-
-    Spark asks for them again at once, so they are deleted for as long as a driver may take to start.
-    """
-    changes, until = [], stamp(survey.now + min(survey.patience / 2, _LONGEST_TAKING))
+    """The youngest give up surplus executors first. What that frees is taken off `short`."""
+    changes = []
     for member in sorted(holders, key=lambda each: each.rank, reverse=True):
         sizes = {
             item: each.executor for item, each in member.claims.items() if item in short and each.executor
         }
         count = min(member.surplus, max((-(-short[item] // size) for item, size in sizes.items()), default=0))
         if count > 0 and member.uid not in survey.set_aside:
-            changes.append(Change(member, {"keep": member.live - count, "keep_until": until}))
+            changes.append(Change(member, {"keep": member.live - count, "keep_until": end_of_taking(survey)}))
             for item, size in sizes.items():
                 short[item] -= size * count
     return changes
+
+
+def end_of_taking(survey: Survey) -> datetime:
+    """Spark replaces executors at once, so they are deleted for as long as a driver may take to start."""
+    return stamp(survey.now + min(survey.patience / 2, _LONGEST_TAKING))
 
 
 def stop_drivers(
@@ -119,6 +122,8 @@ def _relieve(survey: Survey, refused: dict[str, float]) -> None:
             continue
         if changes := _room_for(survey, member, refused):
             survey.changes_due += changes
+            if not member.runs:
+                survey.change(member, keep_until=end_of_taking(survey))
             survey.memory.vain_tries[member.uid] = min(tries + 1, _MOST_DOUBLINGS)
             survey.restart("refused", member.uid)
             return

@@ -115,7 +115,7 @@ class Member(NamedTuple):
     def live(self) -> int:
         """Its executors, but for those that are being taken back."""
         ticket, pods = self.ticket, self.entrant.executors
-        return min(pods, max(ticket.keep, ticket.executors)) if ticket.keep_until else pods
+        return min(pods, max(ticket.keep, ticket.executors)) if ticket.keep else pods
 
     @property
     def surplus(self) -> int:

@@ -16,6 +16,7 @@ from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.quota import Quota
+from ray_operator.model.status import Ticket
 from ray_operator.model.wire import WireObject, decode_object
 
 Rule = Quota | SparkPolicy
@@ -46,6 +47,8 @@ class ObservedQueue(Observed[Any]):
         self.memory: Memory | None = None
         # Whether a list has shown all that another leader or actor admitted or offered.
         self.listed = False
+        # The caps that a ticket named before our watch did, and that were read.
+        self.looked_for: set[str] = set()
         # By name: since when a quota is gone.
         self.missing: dict[str, float] = {}
         # By UID: until when an application whose status we may not write is passed over.
@@ -58,6 +61,14 @@ class ObservedQueue(Observed[Any]):
     def pace(self) -> float:
         # A pass costs O(admitted).
         return 0.05 + len(self.line.admitted) / 2000
+
+    def unknown_caps(self, ticket: Ticket) -> dict[str, tuple[Kind, str]]:
+        """A run's actor has a watch of its own, which may be ahead of ours."""
+        unknown = set(ticket.caps) - self.line.caps.keys() - self.looked_for
+        named = {
+            cap: (Kind.QUOTA if cap.startswith("quota ") else Kind.POLICY, cap.split()[-1]) for cap in unknown
+        }
+        return {cap: name for cap, name in named.items() if name[0] in self._parse_rule}
 
     def absorb(self, news: News, now: float) -> None:
         super().absorb(news, now)

@@ -1,12 +1,15 @@
 """G11's rules one by one, in virtual time. tests/simulation/test_queue.py mixes them."""
 
+from unittest import mock
+
 import pytest
 
 from ray_operator.core.effects import Verb
 from ray_operator.core.policy import Policy
+from ray_operator.engine.router import Entry
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
-from ray_operator.model.kinds import Kind
+from ray_operator.model.kinds import Internal, Kind
 from tests.simulation.api_server import USER
 from tests.simulation.network import Fault
 from tests.simulation.teams import Teams, ticket_of
@@ -244,6 +247,31 @@ def test_g3_a_lost_event_of_a_quota_or_a_cap_is_made_up_for(world, change):
     assert teams.in_state("RUNNING") == ["a"]
     world.run(Policy().recheck_interval)
     assert teams.executors("b") == 2
+
+
+def test_g3_a_policy_whose_mending_was_lost_lets_its_runs_start_in_the_end(world):
+    teams = Teams(world)
+    teams.policy(queue={"maxRuning": 1})
+    teams.submit("job")
+    world.watch(Kind.POLICY).loses = lambda change: change.by == USER
+    teams.policy(queue={"maxRunning": 1})
+    world.run(60)
+    assert teams["job"].condition("Waiting")["reason"] == "PolicyInvalid"
+    world.run(Policy().recheck_interval)
+    assert teams["job"].state == "RUNNING"
+
+
+def test_g11_a_cap_that_only_the_runs_have_heard_of_holds(world):
+    teams, queues = Teams(world, cores=20), world.processes[-1].manager.routers[Internal.QUEUE]
+    (queue,) = queues.entries.values()
+    with (
+        mock.patch.object(queues, "entry", lambda _: Entry(queue.key)),
+        mock.patch.dict(queues.entries, clear=True),
+    ):
+        teams.policy(queue={"maxRunning": 1})
+    teams.submit("a", "b")
+    world.run(10)
+    assert teams.in_state("RUNNING") == ["a"] and world.requests(Verb.GET, Kind.POLICY)
 
 
 @pytest.mark.parametrize("kind", [Kind.APPLICATION, Kind.CONNECT])
