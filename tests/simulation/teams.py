@@ -112,8 +112,13 @@ class Teams:
         count, name = max(int(properties.get(key, 0)) for key in keys), driver.labels.get(labels.APP_NAME)
         if properties.get(f"{_DYNAMIC}enabled") == "true":
             count = min(self.demand.get(name, count), int(properties.get(f"{_DYNAMIC}maxExecutors", 2**31)))
+        has = sum(driver.uid in each.owners and not each.deleting for each in self.pods.values())
+        if count > has and self.cores and self.used < self.cores and self._chance.random() < 0.4:
+            # Drivers do not ask in step, so any of them may win a race for room.
+            self.world.cluster.wake()
+            return has
         # Like Spark, it asks for a batch at a time.
-        return min(count, self.executors(name) + 3) if name else count
+        return min(count, has + 5)
 
     def _admit(self, body, dry_run=False):
         pod = Stored(body)
@@ -151,9 +156,6 @@ class Teams:
                 raise
             # Spark asks again when something changes.
             return None
-        if by == CLUSTER and self._chance.random() < 0.3:
-            # Drivers do not ask in step, so any of them may win a race for room.
-            return self.world.cluster.wake()
         return self._create(admitted, by)
 
     def _changed(self, change):

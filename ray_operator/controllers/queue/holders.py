@@ -122,9 +122,10 @@ def _relieve(survey: Survey, refused: dict[str, float]) -> None:
             continue
         if changes := _room_for(survey, member, refused):
             survey.changes_due += changes
-            if not member.runs:
+            if member.runs:
+                survey.memory.vain_tries[member.uid] = min(tries + 1, _MOST_DOUBLINGS)
+            else:
                 survey.change(member, keep_until=end_of_taking(survey))
-            survey.memory.vain_tries[member.uid] = min(tries + 1, _MOST_DOUBLINGS)
             survey.restart("refused", member.uid)
             return
         if not survey.line.sections or member.uid in survey.set_aside:
