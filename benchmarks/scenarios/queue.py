@@ -5,6 +5,7 @@ import random
 import statistics
 import time
 from bisect import bisect_left
+from functools import partial
 from itertools import pairwise
 
 from benchmarks.applications import application, applications
@@ -13,9 +14,14 @@ from benchmarks.stage import Stage
 from ray_operator.controllers.queue.line import Entrant, entrant_from
 from ray_operator.kube.watch import Query, Watch
 from ray_operator.model.kinds import Kind
+from ray_operator.model.records import Record, record_from
 
 # Twenty jobs of the mean size: a driver and two executors, with a core each.
 _CORES = 60
+# The restart policies of endless jobs of that size, which hold a fifth of the quota.
+_STREAMS = ("Always", "Always", "OnFailure", "Never")
+# Under `shareBy`. A team for each few waiters, so that the teams grow with the queue.
+_TEAM_SIZE = 10
 
 
 class _Tickets:
@@ -26,8 +32,9 @@ class _Tickets:
         self.reserved: dict[str, int] = {}
         self.admissions: list[float] = []
         self.releases: list[float] = []
-        # After each change: its time, the cores reserved, and whether anyone waits.
-        self.levels: list[tuple[float, int, bool]] = []
+        # After each change: its time, with the cores reserved and with the number that wait.
+        self.levels: list[tuple[float, int]] = []
+        self.waits: list[tuple[float, int]] = []
 
     def replace(self, items: list[Entrant], /) -> None:
         for item in items:
@@ -41,37 +48,80 @@ class _Tickets:
             self.admissions.append(now)
         elif not ticket and self.reserved.pop(item.uid, 0) > 0 and self.waiting:
             self.releases.append(now)
-        self.levels.append((now, sum(self.reserved.values()), bool(self.waiting)))
+        self.levels.append((now, sum(self.reserved.values())))
+        self.waits.append((now, len(self.waiting)))
+
+
+class _Pods:
+    """Counts the pods that are neither over nor being deleted. Each has one core."""
+
+    def __init__(self) -> None:
+        self._live: set[str] = set()
+        self.levels: list[tuple[float, int]] = []
+
+    def replace(self, items: list[Record], /) -> None:
+        for item in items:
+            self.apply(item, False)
+
+    def apply(self, item: Record, deleted: bool, /) -> None:
+        (self._live.discard if deleted or item.deletion or item.ending else self._live.add)(item.uid)
+        self.levels.append((time.monotonic(), len(self._live)))
+
+
+def _share_while(waits: list[tuple[float, int]], cores: list[tuple[float, int]]) -> float:
+    """Of the quota, in percent, weighted by the time that anyone waits."""
+    changes = sorted([(at, 0, each) for at, each in waits] + [(at, 1, each) for at, each in cores])
+    level, seconds, core_seconds = [0, 0], 0.0, 0.0
+    for (at, which, value), (until, _, _) in pairwise(changes):
+        level[which] = value
+        if level[0]:
+            seconds += until - at
+            core_seconds += (until - at) * level[1]
+    return 100 * core_seconds / seconds / _CORES
 
 
 async def queue(stage: Stage) -> None:
     count, mean, chance = stage.sizes.queued_applications, stage.sizes.queued_run_seconds, random.Random(0)
-    namespace, tickets = await _namespace(stage, _CORES), _Tickets()
+    namespace, tickets, pods = await _namespace(stage, _CORES), _Tickets(), _Pods()
+    streams = [application(namespace, f"stream-{n}", 2) for n in range(len(_STREAMS))]
+    for stream, policy in zip(streams, _STREAMS, strict=True):
+        stream["spec"]["restartPolicy"] = {"type": policy}
     jobs = [
         application(
             namespace, f"job-{n}", chance.randint(1, 3), run_time=f"{chance.uniform(0.5, 1.5) * mean:.1f}s"
         )
         for n in range(count)
     ]
-    watch = Watch(stage.cluster.transport, Query(Kind.APPLICATION.path(namespace)), entrant_from, tickets)
+    await stage.cluster.submit(streams)
+    await stage.until_pods(namespace, _CORES // 5)
+    transport = stage.cluster.transport
+    watches = (
+        Watch(transport, Query(Kind.APPLICATION.path(namespace)), entrant_from, tickets),
+        Watch(transport, Query(Kind.POD.path(namespace)), partial(record_from, Kind.POD), pods),
+    )
     async with asyncio.TaskGroup() as tasks, stage.phase("queue", settle=False):
-        watching = tasks.create_task(watch.run())
+        watching = [tasks.create_task(watch.run()) for watch in watches]
         await stage.cluster.submit(jobs)
-        await stage.until_started(namespace, count)
-        watching.cancel()
-    if (most := max(cores for _, cores, _ in tickets.levels)) > _CORES:
+        await stage.until_started(namespace, len(streams) + count)
+        for task in watching:
+            task.cancel()
+    if (most := max(cores for _, cores in tickets.levels)) > _CORES:
         raise BenchmarkError(f"{most} cores were reserved under a quota of {_CORES}")
-    spans = [(end[0] - at, cores) for (at, cores, waits), end in pairwise(tickets.levels) if waits]
-    share = sum(seconds * cores for seconds, cores in spans) / sum(seconds for seconds, _ in spans) / _CORES
     admissions = tickets.admissions
     delays = [
         admissions[i] - at for at in tickets.releases if (i := bisect_left(admissions, at)) < len(admissions)
     ]
     stage.report(
-        f"Of {count:,} mixed jobs under a quota for 20, never admitted", count - len(admissions), "jobs"
+        f"Of {count:,} mixed jobs under a quota of which streams hold a fifth, never admitted",
+        len(streams) + count - len(admissions),
+        "jobs",
     )
+    stage.report("The quota reserved while any waits", _share_while(tickets.waits, tickets.levels), "%")
     stage.report(
-        "The quota reserved while any waits", 100 * share, "%", target=Target("at least", 90, "value")
+        "The quota in use by live pods while any waits",
+        _share_while(tickets.waits, pods.levels),
+        "%",
+        target=Target("at least", 90, "value"),
     )
     stage.report(
         "From a run's verdict to the next admission, median",
@@ -86,6 +136,13 @@ async def queue_scaling(stage: Stage) -> None:
     namespace, tickets = await _namespace(stage, 0), _Tickets()
     watch = Watch(stage.cluster.transport, Query(Kind.APPLICATION.path(namespace)), entrant_from, tickets)
     costs, submitted = [], 0
+    policy = {
+        "apiVersion": Kind.POLICY.api_version,
+        "kind": Kind.POLICY.value,
+        "metadata": {"name": "teams"},
+        "spec": {"queue": {"shareBy": "team"}},
+    }
+    await stage.cluster.write("POST", Kind.POLICY.path(namespace), policy)
 
     async def set_quota(cores: int) -> None:
         await stage.cluster.write(
@@ -99,7 +156,10 @@ async def queue_scaling(stage: Stage) -> None:
         watching = tasks.create_task(watch.run())
         for goal in (most // 10, most):
             more = range(submitted, submitted := submitted + goal + sample - len(tickets.waiting))
-            await stage.cluster.submit(applications(namespace, more, 2, run_time="1s"))
+            jobs = applications(namespace, more, 2, run_time="1s")
+            for number, job in zip(more, jobs, strict=True):
+                job["metadata"]["labels"] = {"team": f"team-{number // _TEAM_SIZE}"}
+            await stage.cluster.submit(jobs)
             await stage.until("waiting", waiting, goal + sample)
             await stage.settle()
             before = len(tickets.admissions)
@@ -114,7 +174,7 @@ async def queue_scaling(stage: Stage) -> None:
             costs.append(1000 * phase.cpu_seconds["operator"] / (len(tickets.admissions) - before))
         watching.cancel()
     stage.report(
-        f"Operator CPU for each admitted run, with {most:,} waiting",
+        f"Operator CPU for each admitted run, with {most:,} waiting under shareBy",
         costs[1],
         "ms",
         Baseline(f"with {most // 10:,} waiting", costs[0]),
