@@ -53,6 +53,13 @@
   annotations:
     summary: An application in {{ $labels.job_namespace }} has waited over ten minutes with {{ $labels.reason }}.
     description: Run ray-operator list -n {{ $labels.job_namespace }} --reason {{ $labels.reason }}
+- alert: SparkQueueIsStalled
+  expr: ray_operator_queue_stalled_seconds{RELEASE} > 900
+  for: 2m
+  labels: {severity: warning}
+  annotations:
+    summary: The queue of {{ $labels.job_namespace }} has not moved for over 15 minutes.
+    description: Run ray-operator queue -n {{ $labels.job_namespace }}
 - alert: SparkQueueIsSlow
   expr: ray_operator_oldest_wait_seconds{RELEASE,reason="Queued"} > 3600
   for: 5m

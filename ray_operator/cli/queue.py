@@ -5,6 +5,9 @@ import argparse
 from ray_operator.cli import options
 
 _SHOWN = 50
+_USES = ("CAP", "RESOURCE", "LIMIT", "RESERVED", "USED", "OTHER PODS", "FREE", "QUOTA SAYS USED")
+_ADMITTED = ("ADMITTED", "EXECUTORS", "RESERVED", "USED", "NOTE")
+_WAITING = ("PLACE", "NAME", "PRIORITY", "EXECUTORS", "NEEDS", "SINCE", "NOTE")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +20,7 @@ def run(arguments: argparse.Namespace) -> int:
     from ray_operator.cli.output import Table, print_data
     from ray_operator.cli.targets import connect
     from ray_operator.client.explanation import stamp
-    from ray_operator.client.queues import queues_in
+    from ray_operator.client.queues import amounts_in_words, queues_in
     from ray_operator.client.sync_client import on_objects
     from ray_operator.model.printing import one_line
 
@@ -34,18 +37,31 @@ def run(arguments: argparse.Namespace) -> int:
             "\n" * bool(index)
             + f"{queue.namespace}: {len(queue.admitted)} admitted, {len(queue.waiting)} waiting"
         )
-        uses = [(e.cap, e.resource, e.limit, e.held, e.others, e.free) for e in queue.uses]
+        uses = [
+            (e.cap, e.resource, e.limit, e.reserved, e.used, e.others, e.free, e.quota_used or "-")
+            for e in queue.uses
+        ]
+        admitted = [
+            (e.title, str(e.executors), *map(amounts_in_words, (e.reserved, e.used)), one_line(e.note))
+            for e in queue.admitted[:_SHOWN]
+        ]
         waiting = [
-            (str(place), e.title, str(e.priority), str(e.executors), stamp(e.since), one_line(e.note))
+            (
+                *(str(place), e.title, str(e.priority), str(e.executors)),
+                *(amounts_in_words(e.needs), stamp(e.since), one_line(e.note)),
+            )
             for place, e in enumerate(queue.waiting[:_SHOWN], 1)
         ]
-        for titles, rows in (
-            (("CAP", "RESOURCE", "LIMIT", "HELD", "OTHER PODS", "FREE"), uses),
-            (("PLACE", "NAME", "PRIORITY", "EXECUTORS", "SINCE", "NOTE"), waiting),
+        for titles, rows, total in (
+            (_USES, uses, len(uses)),
+            (_ADMITTED, admitted, len(queue.admitted)),
+            (_WAITING, waiting, len(queue.waiting)),
         ):
             if rows:
                 print()
                 Table(namespaces=True).print([titles, *rows])
-        if queue.waiting[_SHOWN:]:
-            print(f"and {len(queue.waiting) - _SHOWN} more; -o json shows all")
+            if total > len(rows):
+                print(f"and {total - len(rows)} more; -o json shows all")
+        for gap in queue.missing:
+            print(f"\nNote: {one_line(gap)}.")
     return 0

@@ -1,30 +1,36 @@
-"""What the queue of a namespace holds, and who waits. It works this out as the operator does."""
+"""What the queue of a namespace holds, and who waits, from the tickets that the operator has stored."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from typing import Any
 
 from ray_operator.client.errors import ForbiddenError, NotFoundError
 from ray_operator.client.session import Session
-from ray_operator.controllers.queue.accounts import Account, accounts_of
+from ray_operator.controllers.queue.accounts import Account, accounts_of, holding
 from ray_operator.controllers.queue.line import Entrant, Line, Member, entrant_from, may_have_ticket
 from ray_operator.core.policy import check_options
 from ray_operator.kube.watch import Query, pages
 from ray_operator.model.kinds import Kind
 from ray_operator.model.policy import SparkPolicy, policy_from
-from ray_operator.model.quota import LimitRange, Quota, amount_text, limit_range_from, quota_from
+from ray_operator.model.quota import Quota, amount_text, quota_from
+from ray_operator.model.status import Stage, Ticket
 from ray_operator.model.wire import WireObject
 
-Rule = Quota | LimitRange | SparkPolicy
-RULES: dict[Kind, Callable[[WireObject], Rule]] = {
+Rule = Quota | SparkPolicy
+# Gives all objects of a kind that are of interest. A caller that has them already need not list them.
+Lister = Callable[[Kind], Awaitable[Iterable[WireObject]]]
+
+_RULES: dict[Kind, Callable[[WireObject], Rule]] = {
     Kind.QUOTA: quota_from,
-    Kind.LIMIT_RANGE: limit_range_from,
     Kind.POLICY: partial(policy_from, check_options),
 }
+SERVERS_HIDDEN = (
+    "you may not list Spark Connect servers: any that wait are left out of the places, "
+    "and the pods of any that run count as other pods"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +40,14 @@ class Use:
     cap: str
     resource: str
     limit: str
-    # By admitted runs, and by all other pods.
+    # For admitted runs, and by their pods. Each run holds the greater of the two.
+    reserved: str
+    used: str
     held: str
     others: str
     free: str
+    # The quota's own figure, of all pods. A policy has none.
+    quota_used: str
     # Of the limit, from 0 up.
     share_taken: float
 
@@ -47,11 +57,16 @@ class Place:
     name: str
     priority: int
     since: datetime
+    # How many it waits for, or has reserved.
     executors: int
     # The label of `shareBy`, with its value.
     group: str
     note: str
-    kind: Kind = Kind.APPLICATION
+    kind: Kind
+    # By resource: what a waiter needs, or what an admitted run has reserved and what its pods use.
+    needs: dict[str, str]
+    reserved: dict[str, str]
+    used: dict[str, str]
 
     @property
     def title(self) -> str:
@@ -66,71 +81,117 @@ class Queue:
     admitted: tuple[Place, ...]
     # The next to start comes first.
     waiting: tuple[Place, ...]
+    # What the viewer may not read, and what that leaves out.
+    missing: tuple[str, ...] = ()
 
 
 async def queues_in(session: Session, namespace: str | None) -> list[Queue]:
     """None is every namespace."""
+
+    async def with_tickets(kind: Kind) -> list[WireObject]:
+        return await _listed(session, namespace, kind, may_have_ticket)
+
     rules = await rules_in(session, namespace)
-    entrants: defaultdict[str, list[Entrant | None]] = defaultdict(list)
-    await _gather(session, Kind.APPLICATION, namespace, partial(_entrant, Kind.APPLICATION), entrants)
-    with suppress(ForbiddenError, NotFoundError):
-        await _gather(session, Kind.CONNECT, namespace, partial(_entrant, Kind.CONNECT), entrants)
-    return queues_of(rules, entrants)
+    return await queues_of(rules, await with_tickets(Kind.APPLICATION), with_tickets)
 
 
 async def rules_in(session: Session, namespace: str | None) -> dict[str, list[Rule]]:
     """By namespace. Quotas and policies that the user may not read are left out."""
     rules: defaultdict[str, list[Rule]] = defaultdict(list)
-    for kind, parse in RULES.items():
+    for kind, parse in _RULES.items():
         with suppress(ForbiddenError, NotFoundError):
-            await _gather(session, kind, namespace, parse, rules)
+            for wire in await _listed(session, namespace, kind):
+                rules[wire.metadata.namespace].append(parse(wire))
     return rules
 
 
-def queues_of(
-    rules: Mapping[str, Iterable[Rule]], entrants: Mapping[str, Iterable[Entrant | None]]
+async def queues_of(
+    rules: Mapping[str, Iterable[Rule]], applications: Iterable[WireObject], listed: Lister
 ) -> list[Queue]:
+    found = {Kind.APPLICATION: applications}
+    missing: tuple[str, ...] = ()
+    try:
+        found[Kind.CONNECT] = await listed(Kind.CONNECT)
+    except ForbiddenError:
+        missing = (SERVERS_HIDDEN,)
+    except NotFoundError:
+        pass
+    entrants: defaultdict[str, list[Entrant]] = defaultdict(list)
+    for kind, wires in found.items():
+        for wire in filter(may_have_ticket, wires):
+            entrants[wire.metadata.namespace].append(entrant_from(wire, kind))
     queues = (
-        queue_of(name, rules.get(name, ()), filter(None, entrants.get(name, ())))
-        for name in sorted({*rules, *entrants})
+        queue_of(name, rules.get(name, ()), entrants[name], missing) for name in sorted({*rules, *entrants})
     )
     return [each for each in queues if each.uses or each.admitted or each.waiting]
 
 
-def queue_of(namespace: str, rules: Iterable[Rule], entrants: Iterable[Entrant]) -> Queue:
+def queue_of(
+    namespace: str, rules: Iterable[Rule], entrants: Iterable[Entrant], missing: tuple[str, ...] = ()
+) -> Queue:
     line = Line(rules)
     for entrant in entrants:
         line.put(entrant)
-    uses = tuple(_use(*item, each) for item, each in sorted(accounts_of(line).items()))
-    admitted = sorted(line.admitted.values(), key=lambda each: each.rank)
-    return Queue(namespace, uses, tuple(map(_place, admitted)), tuple(map(_place, line.in_order())))
+    accounts = accounts_of(line)
+    named = {cap for member in line.members.values() for cap in member.ticket.caps}
+    if unread := sorted(named - {cap for cap, _ in accounts}):
+        missing += (f"the figures lack {', '.join(unread)}, which you may not read or which is gone",)
+    return Queue(
+        namespace,
+        tuple(_use(*key, account) for key, account in sorted(accounts.items())),
+        tuple(map(_place, sorted(line.admitted.values(), key=lambda each: each.rank))),
+        tuple(map(_place, line.in_order())),
+        missing,
+    )
+
+
+def amounts_in_words(amounts: Mapping[str, str]) -> str:
+    return ", ".join(f"{resource} {amount}" for resource, amount in amounts.items())
+
+
+def reservation_in_words(ticket: Ticket) -> str:
+    """What is unusual about an admitted run's room."""
+    if ticket.lent_above is not None:
+        return "its unused room is lent out"
+    if ticket.wanted > ticket.executors:
+        return f"it grows to {ticket.wanted} executors as room comes free"
+    return "it has no driver yet" if ticket.stage is Stage.NO_DRIVER else ""
 
 
 def _use(cap: str, resource: str, account: Account) -> Use:
-    limit, held, others, free = map(amount_text, (account.hard, account.held, account.outside, account.free))
+    amounts = account.hard, account.reserved, account.used, account.held, account.outside, account.free
+    limit, reserved, used, held, others, free = map(amount_text, amounts)
+    own = "" if account.quota_used is None else amount_text(account.quota_used)
     share = (account.held + account.outside) / account.hard if account.hard else 1.0
-    return Use(cap, resource, limit, held, others, free, share)
+    return Use(cap, resource, limit, reserved, used, held, others, free, own, share)
 
 
 def _place(member: Member) -> Place:
     entrant, ticket = member.entrant, member.ticket
+    held = holding(member) if ticket.admitted else {}
     return Place(
-        entrant.name, ticket.priority, ticket.since, ticket.executors, member.group, ticket.note, entrant.kind
+        entrant.name,
+        ticket.priority,
+        ticket.since,
+        ticket.executors,
+        member.group,
+        ticket.note or (reservation_in_words(ticket) if ticket.admitted else ""),
+        entrant.kind,
+        needs={} if ticket.admitted else _by_resource(member.needs(ticket.executors)),
+        reserved=_by_resource({key: each.reserved for key, each in held.items()}),
+        used=_by_resource({key: each.used for key, each in held.items()}),
     )
 
 
-def _entrant(kind: Kind, wire: WireObject) -> Entrant | None:
-    return entrant_from(wire, kind) if may_have_ticket(wire) else None
+def _by_resource(amounts: Mapping[tuple[str, str], int]) -> dict[str, str]:
+    """Where the scopes of two quotas count a resource differently, the larger amount stands."""
+    ascending = sorted(amounts.items(), key=lambda each: (each[0][1], each[1]))
+    return {resource: amount_text(amount) for (_, resource), amount in ascending}
 
 
-async def _gather(
-    session: Session,
-    kind: Kind,
-    namespace: str | None,
-    parse: Callable[[WireObject], object],
-    into: defaultdict[str, list[Any]],
-) -> None:
+async def _listed(
+    session: Session, namespace: str | None, kind: Kind, keep: Callable[[WireObject], bool] = lambda _: True
+) -> list[WireObject]:
     async with session.using() as transport:
-        async for page in pages(transport, Query(kind.path(namespace))):
-            for wire in page.items or ():
-                into[wire.metadata.namespace].append(parse(wire))
+        found = pages(transport, Query(kind.path(namespace)))
+        return [wire async for page in found for wire in page.items or () if keep(wire)]

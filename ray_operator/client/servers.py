@@ -1,6 +1,12 @@
 """How a SparkConnect stands, and whether it needs somebody's attention. Pure."""
 
-from ray_operator.client.problems import FIRST_ANSWER_PATIENCE, Problem, executor_problem, wait_problem
+from ray_operator.client.problems import (
+    FIRST_ANSWER_PATIENCE,
+    Problem,
+    executor_problem,
+    queue_problem,
+    wait_problem,
+)
 from ray_operator.model import conditions, labels, triggers
 from ray_operator.model.connect import FAILED, IDLE, NEW, READY, SUSPENDED, Connect
 from ray_operator.model.kinds import Manifest
@@ -44,7 +50,8 @@ def server_problem(server: Connect, now: float) -> Problem | None:
     if server.state != READY and failure and status.consecutive_failures > 1:
         # Each wait of a crash loop is short, so none of them would count.
         return Problem("ServerLost", failure.message, failure.time.timestamp())
-    return wait_problem(status.conditions, now) or executor_problem(status.conditions)
+    waits = queue_problem(status.queue, now) or wait_problem(status.conditions, now)
+    return waits or executor_problem(status.conditions)
 
 
 def what_comes_next(server: Connect) -> str:

@@ -142,6 +142,9 @@ FAILURES = _of_applications("failures_total", "counter", "Attempts that failed."
 WAITING = _of_applications("waiting", "gauge", "Applications that wait.", _NAMESPACE, "reason")
 OLDEST_WAIT = _of_applications("oldest_wait_seconds", "gauge", "The longest such wait.", _NAMESPACE, "reason")
 QUEUE_DEPTH = _of_applications("queue_depth", "gauge", "Applications that wait in a queue.", _NAMESPACE)
+QUEUE_STALLED = _of_applications(
+    "queue_stalled_seconds", "gauge", "How long the first in a queue has been first.", _NAMESPACE
+)
 QUEUE_WAIT = _of_applications(
     "queue_wait_seconds", "histogram", "Time spent in a queue, taken on leaving it.", _NAMESPACE
 )

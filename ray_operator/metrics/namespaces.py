@@ -41,6 +41,8 @@ class NamespaceMetrics:
             self._count_requests(application.status, namespace, now)
             wait = _wait(application.status)
             gauges.add(measures.QUEUE_DEPTH, namespace, bool(wait and wait.reason == _QUEUED))
+            ticket = application.status.queue
+            gauges.raise_to(measures.QUEUE_STALLED, namespace, ticket.first_in_line_for(now) if ticket else 0)
             if wait:
                 labels = (*namespace, wait_reason(wait.reason))
                 gauges.add(measures.WAITING, labels)

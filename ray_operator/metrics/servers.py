@@ -27,10 +27,12 @@ class ServerMetrics:
         for reason in (_FAILURE, _REQUEST):
             self.totals.add(measures.SERVER_RESTARTS, (*namespace, reason), restarted and reason == cause)
 
-    def add_gauges(self, entries: Iterable[Entry], gauges: Samples) -> None:
+    def add_gauges(self, entries: Iterable[Entry], gauges: Samples, now: float) -> None:
         for entry in entries:
             server: Connect | None = entry.resource
             if server and not entry.deleted and self._serves(server.key.namespace):
                 namespace, current = self._namespaces.admit((server.key.namespace,)), server.state
                 for state in STATES:
                     gauges.add(measures.SERVERS, (*namespace, state), state == current)
+                if ticket := server.status.queue:
+                    gauges.raise_to(measures.QUEUE_STALLED, namespace, ticket.first_in_line_for(now))

@@ -346,6 +346,10 @@ class Ticket(Stored, frozen=True, kw_only=True):
     # Why its driver must stop.
     stop: str = ""
 
+    def first_in_line_for(self, now: float) -> float:
+        """In seconds, which is how long its line has not moved. Zero for any other ticket."""
+        return now - self.next_since.timestamp() if self.next_since and not self.admitted else 0.0
+
 
 class Status(WithConditions, frozen=True, kw_only=True):
     # These two have no default so that they are always written: clients index them unguarded.

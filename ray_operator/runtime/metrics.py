@@ -15,7 +15,13 @@ from ray_operator.runtime.shard_meter import Reading
 _SCRAPE_PATIENCE = 3.0
 # What a shard has counted since it was last read dies with it, so it is read between scrapes too.
 _SAVE_INTERVAL = 5.0
-_MAXIMA = (measures.OLDEST_IN_STATE, measures.OLDEST_CLEANUP, measures.OLDEST_WAIT, measures.SCHEDULE_OVERDUE)
+_MAXIMA = (
+    measures.OLDEST_IN_STATE,
+    measures.OLDEST_CLEANUP,
+    measures.OLDEST_WAIT,
+    measures.QUEUE_STALLED,
+    measures.SCHEDULE_OVERDUE,
+)
 
 
 class Measured(Protocol):

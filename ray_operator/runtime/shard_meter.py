@@ -74,7 +74,7 @@ class ShardMeter:
         if of_applications:
             self._schedules.add_gauges(manager.routers[Kind.SCHEDULE].entries.values(), of_applications)
             if self._server_router is not None:
-                self._servers.add_gauges(self._server_router.entries.values(), of_applications)
+                self._servers.add_gauges(self._server_router.entries.values(), of_applications, time.time())
         return Reading(self._process, ready, self._totals(), self._gauges(served), of_applications)
 
     def _answered(self, call: Call, response: bytes) -> None:

@@ -32,7 +32,7 @@ def test_a_server_that_was_stopped_on_purpose_is_not_counted_as_unready():
         wire({"state": "Failed"}),
     ]
     gauges = Samples()
-    ServerMetrics("etl".__eq__).add_gauges([entry(connect_from(each)) for each in wires], gauges)
+    ServerMetrics("etl".__eq__).add_gauges([entry(connect_from(each)) for each in wires], gauges, 0.0)
     states = ("New", "Ready", "NotReady", "Idle", "Suspended", "Failed")
     assert series(gauges, measures.SERVERS) == {("etl", state): 1 for state in states}
 

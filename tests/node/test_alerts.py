@@ -18,6 +18,7 @@ TROUBLES = {
     "RayOperatorCleanupIsStuck": {"ray_operator_oldest_cleanup_seconds{POD}": "0+60x60"},
     "SparkApplicationsKeepFailing": {'ray_operator_failures_total{POD,reason="OutOfMemory"}': "0+1x60"},
     "SparkApplicationIsBlocked": {'ray_operator_oldest_wait_seconds{POD,reason="Unschedulable"}': "0+60x60"},
+    "SparkQueueIsStalled": {"ray_operator_queue_stalled_seconds{POD}": "0+60x60"},
     "SparkQueueIsSlow": {'ray_operator_oldest_wait_seconds{POD,reason="Queued"}': "3000+60x60"},
     "SparkScheduleMissedTicks": {"ray_operator_schedule_missed_ticks_total{POD}": "0x20 1x40"},
     "SparkScheduleIsOverdue": {"ray_operator_schedule_overdue_seconds{POD}": "0+60x60"},

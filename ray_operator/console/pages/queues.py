@@ -1,12 +1,8 @@
-"""Each namespace's queue: its use against its caps, and who waits."""
-
-from collections import defaultdict
-from contextlib import suppress
+"""Each namespace's queue: its use against its caps, who holds the room, and who waits."""
 
 from ray_operator.client.application import wire_of
-from ray_operator.client.errors import ForbiddenError, NotFoundError
 from ray_operator.client.evidence import ReadQueues
-from ray_operator.client.queues import Place, Queue, Use, queues_in, queues_of
+from ray_operator.client.queues import Place, Queue, Use, amounts_in_words, queues_in, queues_of
 from ray_operator.client.session import Session
 from ray_operator.console.markup import Node, h
 from ray_operator.console.parts import (
@@ -20,11 +16,11 @@ from ray_operator.console.parts import (
     when,
 )
 from ray_operator.console.visit import StillListingError, View, Visit
-from ray_operator.controllers.queue.line import entrant_from, may_have_ticket
 from ray_operator.model.kinds import Kind
 
 # Of each queue, while the page shows all of them.
 _FEW = 5
+_MOST_HOLDERS = 200
 
 
 async def page(visit: Visit) -> View:
@@ -49,41 +45,56 @@ def queue_reader(visit: Visit) -> ReadQueues:
 
 
 async def _queues(visit: Visit) -> list[Queue]:
-    entrants = defaultdict(list)
-    for each in visit.applications():
-        if each.application.status.queue:
-            entrants[each.namespace].append(entrant_from(wire_of(each.application)))
-    with suppress(ForbiddenError, NotFoundError):
-        for wire in filter(may_have_ticket, await visit.listed(Kind.CONNECT)):
-            entrants[wire.metadata.namespace].append(entrant_from(wire, Kind.CONNECT))
-    return queues_of(await visit.rules(), entrants)
+    queued = [wire_of(each.application) for each in visit.applications() if each.application.status.queue]
+    return await queues_of(await visit.rules(), queued, visit.listed)
 
 
 def _queue(visit: Visit, queue: Queue) -> Node:
     places = list(enumerate(queue.waiting, 1))
+    holders = queue.admitted
     if visit.namespace:
         shown, more = paged(places, "/queues", visit.query)
     else:
         link = h(
             "a",
-            f"All {len(places):,} that wait",
+            f"All {len(holders):,} admitted and {len(places):,} waiting",
             href=address("queues", query={"namespace": queue.namespace}),
         )
-        shown, more = places[:_FEW], h("p.note", link) if places[_FEW:] else None
+        shown, more = places[:_FEW], h("p.note", link) if places[_FEW:] or holders[_FEW:] else None
+    most = _MOST_HOLDERS if visit.namespace else _FEW
     uses = table(
-        ("Resource", "Use", "Limit#", "Admitted runs#", "Other pods#", "Free#", "Set by"),
+        (
+            "Resource",
+            "Use",
+            "Limit#",
+            "Reserved#",
+            "Used#",
+            "Other pods#",
+            "Free#",
+            "Quota says used#",
+            "Set by",
+        ),
         map(_use, queue.uses),
     )
+    holding = table(
+        ("Admitted", "Executors#", "Reserved", "Used", "Note"),
+        (_holder(queue.namespace, each) for each in holders[:most]),
+    )
     waiting = table(
-        ("Waiting", "Place#", "Priority#", "Executors#", "Since", "Note"),
+        ("Waiting", "Place#", "Priority#", "Executors#", "Needs", "Since", "Note"),
         (_place(queue.namespace, *each) for each in shown),
     )
-    admitted = h("a", len(queue.admitted), " admitted", href=address(query={"namespace": queue.namespace}))
+    admitted = h("a", len(holders), " admitted", href=address(query={"namespace": queue.namespace}))
+    notes = [f"Note: {each}." for each in queue.missing]
+    if visit.namespace and holders[most:]:
+        notes.append(f"{len(holders) - most:,} more are admitted; `ray-operator queue -o json` shows all.")
     return section(
         queue.namespace,
-        uses if queue.uses else h("p.note", "Its quotas and policies are gone, or you may not read them."),
+        uses if queue.uses else None,
+        holding if holders else None,
         waiting if places else None,
         more,
+        *(h("p.note", each) for each in notes),
         aside=h("span.quiet", admitted, f", {len(places):,} waiting"),
     )
 
@@ -95,16 +106,30 @@ def _use(use: Use) -> Node:
         height="100%",
     )
     gauge = h("td.wide", h("svg.shares", h("title", f"{use.share_taken:.0%} taken"), bar, role="img"))
-    amounts = map(number, (use.limit, use.held, use.others, use.free))
+    amounts = map(number, (use.limit, use.reserved, use.used, use.others, use.free, use.quota_used))
     return row(f"{use.cap} {use.resource}", use.resource, gauge, *amounts, h("td.quiet", use.cap))
 
 
+def _holder(namespace: str, place: Place) -> Node:
+    amounts = (h("td.prose", amounts_in_words(each)) for each in (place.reserved, place.used))
+    return row(place.title, _name(namespace, place), number(place.executors), *amounts, _note(place))
+
+
 def _place(namespace: str, position: int, place: Place) -> Node:
-    href = address("servers" if place.kind is Kind.CONNECT else "applications", namespace, place.name)
     return row(
         place.title,
-        h("td.name", h("a", place.title, href=href)),
+        _name(namespace, place),
         *map(number, (position, place.priority, place.executors)),
+        h("td.prose", amounts_in_words(place.needs)),
         h("td.quiet", when(place.since)),
-        h("td.prose.quiet", "; ".join(filter(None, (place.note, place.group)))),
+        _note(place),
     )
+
+
+def _name(namespace: str, place: Place) -> Node:
+    href = address("servers" if place.kind is Kind.CONNECT else "applications", namespace, place.name)
+    return h("td.name", h("a", place.title, href=href))
+
+
+def _note(place: Place) -> Node:
+    return h("td.prose.quiet", "; ".join(filter(None, (place.note, place.group))))
