@@ -54,8 +54,14 @@ def follow(step: ApplicationStep) -> None:
 
 
 def has_verdict(step: ApplicationStep) -> bool:
+    """Whether the driver has ended by itself, or is gone and may have."""
     driver = step.driver() or step.recorded(step.objects.departed_driver)
-    return driver is not None and driver.ending is not None and not driver.interrupted
+    replayed_run, replayed = step.observed.evidence.replayed
+    if not step.driver() and not (driver and (driver.ending or driver.deletion)):
+        driver = replayed if replayed_run == step.observed.recorded_run else None
+    if driver is None:
+        return bool(step.status.submission_id)
+    return driver.ending is not None and not driver.interrupted
 
 
 def _await_last_word(step: ApplicationStep, driver: Record) -> None:

@@ -13,7 +13,8 @@ from ray_operator.spark.layers import layered
 
 MEMORY = (Reason.OUT_OF_MEMORY, Reason.OUT_OF_HEAP)
 # Spark holds each Python worker to this, if it is set, however much room the container has.
-PYTHON_LIMIT = "spark.executor.pyspark.memory"
+_PYTHON_LIMIT = "spark.executor.pyspark.memory"
+PYTHON_LIMIT_FIELD = f"spec.sparkConf[{_PYTHON_LIMIT}]"
 
 # An executor that ran out of memory earlier than this was survived, and something else failed the run.
 _RECENT = 120.0
@@ -65,8 +66,8 @@ def _shortage(
     spec, _ = layered(msgspec.json.decode(step.application.spec), step.observed.spark_policies)
     if heap:
         field = f"spec.{role}.memory"
-    elif python and role == "executor" and _is_set(spec.get("sparkConf"), PYTHON_LIMIT):
-        field = f"spec.sparkConf[{PYTHON_LIMIT}]"
+    elif python and role == "executor" and _is_set(spec.get("sparkConf"), _PYTHON_LIMIT):
+        field = PYTHON_LIMIT_FIELD
     else:
         # A memoryLimit is what the kernel enforces, whatever the overhead.
         field = f"spec.{role}.{'memoryLimit' if _is_set(spec.get(role), 'memoryLimit') else 'memoryOverhead'}"

@@ -12,6 +12,7 @@ from ray_operator.client.application import SparkApplication
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.simulator.pod_status import timestamp
+from tests.support.driver_logs import WORKER_OUT_OF_MEMORY
 from tests.support.pods import set_behaviour
 from tests.support.scene import on_failure
 
@@ -19,17 +20,6 @@ DRIVER = "job-driver"
 HEAP_LOG = (
     'Exception in thread "main" java.lang.OutOfMemoryError: Java heap space\n\tat Job.main(Job.java:3)\n'
 )
-WORKER_LOG = """\
-Traceback (most recent call last):
-  File "/jobs/job.py", line 9, in <module>
-    frame.collect()
-pyspark.errors.exceptions.captured.PythonException:
-  An exception was thrown from the Python worker. Please see the stack trace below.
-Traceback (most recent call last):
-  File "/jobs/job.py", line 5, in load
-    return bytearray(2**40)
-MemoryError
-"""
 
 
 def options(**values):
@@ -260,9 +250,9 @@ def test_g12_an_executor_out_of_memory_is_not_hidden_by_a_later_error(scene):
     [
         ({"exit_codes": 137, "exit_reason": "OOMKilled"}, {}, "spec.driver.memoryOverhead"),
         ({"exit_codes": 1, "log": HEAP_LOG}, {}, "spec.driver.memory"),
-        ({"exit_codes": 1, "log": WORKER_LOG}, {}, "spec.executor.memoryOverhead"),
+        ({"exit_codes": 1, "log": WORKER_OUT_OF_MEMORY}, {}, "spec.executor.memoryOverhead"),
         (
-            {"exit_codes": 1, "log": WORKER_LOG},
+            {"exit_codes": 1, "log": WORKER_OUT_OF_MEMORY},
             {"sparkConf": {"spark.executor.pyspark.memory": "100m"}},
             "spec.sparkConf[spark.executor.pyspark.memory]",
         ),
