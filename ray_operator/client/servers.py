@@ -10,7 +10,7 @@ from ray_operator.client.problems import (
 from ray_operator.model import conditions, labels, triggers
 from ray_operator.model.connect import FAILED, IDLE, NEW, READY, SUSPENDED, Connect
 from ray_operator.model.kinds import Manifest
-from ray_operator.model.reasons import CAUSES
+from ray_operator.model.reasons import CAUSES, STABLE_AFTER
 
 
 def is_unanswered(server: Connect) -> bool:
@@ -47,8 +47,10 @@ def server_problem(server: Connect, now: float) -> Problem | None:
     if server.state == NEW:
         late = now - server.created_at >= FIRST_ANSWER_PATIENCE
         return Problem("NoOperator", CAUSES["NoOperator"], server.created_at) if late else None
-    if server.state != READY and failure and status.consecutive_failures > 1:
-        # Each wait of a crash loop is short, so none of them would count.
+    began = status.last_submission_attempt_time
+    stable = server.state == READY and not (began and now < began.timestamp() + STABLE_AFTER)
+    if failure and status.consecutive_failures > 1 and not stable:
+        # Each wait of a crash loop is short, and it may be ready in between.
         return Problem("ServerLost", failure.message, failure.time.timestamp())
     waits = queue_problem(status.queue, now) or wait_problem(status.conditions, now)
     return waits or executor_problem(status.conditions)

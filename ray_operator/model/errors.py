@@ -48,5 +48,12 @@ class StatusPrunedError(ApiError):
         )
 
 
+class NoFreeSlotError(ApiError):
+    """No spark-submit was started, because as many run as may."""
+
+    def __init__(self, *_: object) -> None:
+        super().__init__(429, "waiting for a turn; spark_submit_concurrency limits how many run at once")
+
+
 class HistoryRewoundError(Exception):
     """The API server's versions have gone back, as after a restore of etcd. No cache can be kept."""

@@ -40,6 +40,8 @@ class ScheduleStatus(Struct, frozen=True, omit_defaults=True, rename="camel", kw
     observed_generation: int = 0
     # Since when ticks are skipped because the run that would replace the last one could not start.
     held_since: datetime | None = None
+    # A copy of `reason` if that tells of a failing request, and so is taken back when one works.
+    request_failure: str = ""
     # Of the expression and zone that nextRun was computed from.
     schedule_hash: str = ""
     # The record that lets a run start.

@@ -8,7 +8,6 @@ from ray_operator.model.status import Archived
 
 # Takes an Invocation, and runs real spark-submit to its end.
 SPARK_SUBMIT = "spark-submit"
-NO_FREE_SLOT = "waiting for a turn; spark_submit_concurrency limits how many run at once"
 
 # Takes an Archive, returns at once, and posts ArchiveNews.
 ARCHIVE = "archive"

@@ -15,9 +15,8 @@ from urllib.parse import urlsplit
 import msgspec
 
 from ray_operator.kube.connection import Connection
-from ray_operator.model.errors import ApiError
+from ray_operator.model.errors import ApiError, NoFreeSlotError
 from ray_operator.model.redaction import without_secrets
-from ray_operator.model.tasks import NO_FREE_SLOT
 from ray_operator.spark.conf import K8S
 from ray_operator.spark.manifests import Invocation
 from ray_operator.spark.properties import render_properties
@@ -62,7 +61,7 @@ class SparkSubmit:
         try:
             await asyncio.wait_for(self._slots.acquire(), _LONGEST_QUEUEING)
         except TimeoutError:
-            raise ApiError(429, NO_FREE_SLOT) from None
+            raise NoFreeSlotError from None
         try:
             if not self._may_write():
                 raise ApiError(0, "this replica is not the leader")

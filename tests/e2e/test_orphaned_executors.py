@@ -93,10 +93,7 @@ def test_g6_what_happens_while_the_operator_is_down(placed):
     placed.operator.start()
 
     placed.emptied("both-deleted")
-    assert (
-        placed.cleaned("FAILED", "driver-deleted")["applicationState"]["errorMessage"]
-        == "driver pod not found"
-    )
+    assert placed.cleaned("FAILED", "driver-deleted")["attemptHistory"][-1]["cause"] == "DriverDeleted"
     assert placed.running("edited", run=2)["executionAttempts"] == 1
     assert placed.objects("orphaned") == orphaned
     assert len(placed.requests(verb=("update", "patch"), name="untouched")) == writes_before

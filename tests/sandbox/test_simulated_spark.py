@@ -52,6 +52,24 @@ def test_executors_come_from_the_mounted_conf_and_template(kube, namespace, simu
     ]
 
 
+@pytest.mark.parametrize(
+    ("conf", "memory"),
+    [
+        ({}, "11Gi"),
+        ({"spark.kubernetes.memoryOverheadFactor": "0.4"}, "14Gi"),
+        (
+            {"spark.kubernetes.memoryOverheadFactor": "0.4", "spark.executor.memoryOverheadFactor": "0.2"},
+            "12Gi",
+        ),
+        ({"spark.kubernetes.resource.type": "python", "spark.executor.pyspark.memory": "2g"}, "13Gi"),
+    ],
+)
+def test_an_executor_is_as_large_as_spark_makes_it(kube, namespace, conf, memory):
+    submit_driver(kube, namespace, conf={"spark.executor.memory": "10g", **conf}, run_time="forever")
+    executor = wait_for(lambda: executors(kube, namespace), "an executor")[0]
+    assert executor["spec"]["containers"][0]["resources"]["limits"]["memory"] == memory
+
+
 def test_a_lost_executor_is_replaced_until_the_driver_is_told_to_stop(kube, namespace):
     submit_driver(kube, namespace, run_time="forever", termination_time="20s")
     wait_for_ids(kube, namespace, [1, 2])

@@ -109,6 +109,9 @@ class Guarantees:
         elif is_driver(new) and (old.phase, new.phase) == ("Pending", "Running"):
             if new.uid not in self.users_own:
                 self._driver_started(new)
+        elif is_driver(new) and (old.phase, new.phase) == ("Pending", "Failed") and "reason" in new.status:
+            # Its kubelet has turned it away, so it was no run.
+            self._runs[new.labels.get(labels.APP_UID, "")] -= 1
         elif change.by == OPERATOR and new.deleting and not old.deleting:
             self._deleted(old)
 

@@ -9,8 +9,7 @@ import psutil
 import pytest
 
 from ray_operator.kube.connection import Connection
-from ray_operator.model.errors import ApiError
-from ray_operator.model.tasks import NO_FREE_SLOT
+from ray_operator.model.errors import ApiError, NoFreeSlotError
 from ray_operator.spark.manifests import Invocation
 from ray_operator.submitter import spark_submit
 from ray_operator.submitter.spark_submit import Program, SparkSubmit
@@ -62,7 +61,7 @@ def test_one_too_many_waits_and_a_cancelled_one_frees_its_turn(stand_in, tmp_pat
         first = asyncio.create_task(submit(INVOCATION))
         while len(list(tmp_path.glob("*.pid"))) < 2:
             await asyncio.sleep(0.05)
-        with pytest.raises(ApiError, match=NO_FREE_SLOT):
+        with pytest.raises(NoFreeSlotError):
             await submit(quick)
         first.cancel()
         await asyncio.wait([first])

@@ -22,12 +22,11 @@ from ray_operator.core.effects import Effect, Lane, Result, send, send_all
 from ray_operator.core.refusals import RefusedError, Severity, name_taken, refused
 from ray_operator.model import labels
 from ray_operator.model.application import Application
-from ray_operator.model.errors import ApiError, InvalidApplicationError
+from ray_operator.model.errors import ApiError, InvalidApplicationError, NoFreeSlotError
 from ray_operator.model.kinds import POD_GROUPS, Kind, Manifest
 from ray_operator.model.records import ObjectName, Record, name_of
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.status import Ticket
-from ray_operator.model.tasks import NO_FREE_SLOT
 from ray_operator.model.wire import WireObject
 from ray_operator.spark import spark_config_map
 from ray_operator.spark.inputs import RunInputs
@@ -218,9 +217,9 @@ def _hand_over(
         raise refused(error, f"cannot read pod {name[1]}") from None
     try:
         return (yield from spark_submit(observed, run, identity))
+    except NoFreeSlotError as error:
+        raise RefusedError(Severity.BLOCKED, "SparkSubmitBusy", error.message) from None
     except ApiError as error:
-        if error.message == NO_FREE_SLOT:
-            raise RefusedError(Severity.BLOCKED, "SparkSubmitBusy", NO_FREE_SLOT) from None
         # Kubeflow's words for the same.
         raise refused(error, "failed to run spark-submit") from None
 

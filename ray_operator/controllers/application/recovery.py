@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ray_operator.controllers.application.growth import Growth, grow
 from ray_operator.controllers.application.inputs import bare_inputs_of, learnt_memory
 from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.shortages import PYTHON_LIMIT_FIELD
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.tickets import caps_on
 from ray_operator.core.effects import Effect
@@ -43,7 +44,9 @@ def consider_recovery(step: ApplicationStep) -> bool:
     if not attempt.shortage or (used := so_far.oom_retries + 1) > policy.oom_retries:
         return True
     number, growth = step.observed.evidence.growth
-    if number != attempt.number:
+    if attempt.shortage.field == PYTHON_LIMIT_FIELD:
+        growth = Growth(None, "a larger pod would not lift that limit, so there is no retry with more memory")
+    elif number != attempt.number:
         if broken := next((each for each in step.observed.spark_policies if each.problem), None):
             # Its limits cannot be read, and a typo there must not cost the retry.
             step.wait_for("PolicyInvalid", f"{broken} is invalid: {broken.problem}")

@@ -16,12 +16,9 @@ from ray_operator.model.causes import cause_of
 from ray_operator.model.connect import TOKEN, Connect, ServerFailure
 from ray_operator.model.durations import format_duration
 from ray_operator.model.policy import layers_of
-from ray_operator.model.reasons import Reason, wait_reason
+from ray_operator.model.reasons import STABLE_AFTER, Reason, wait_reason
 from ray_operator.model.records import Record
 from ray_operator.spark.connect import in_server_words
-
-# A server that has lasted this long begins a new streak when it fails.
-_STEADY_AFTER = 600.0
 
 
 def follow(step: ServerStep) -> None:
@@ -95,7 +92,7 @@ def _ended(step: ServerStep, pod: Record | None) -> None:
 
 def _fail(step: ServerStep, message: str, log_tail: str = "", steady: bool = True) -> None:
     began = step.status.last_submission_attempt_time
-    steady = steady and began is not None and step.now >= began.timestamp() + _STEADY_AFTER
+    steady = steady and began is not None and step.now >= began.timestamp() + STABLE_AFTER
     step.update(
         run=None,
         consecutive_failures=1 if steady else step.status.consecutive_failures + 1,

@@ -44,7 +44,6 @@ from ray_operator.model.status import State
 _MOST_NAMES = 1000
 # Timers run on a monotonic clock and ticks on the wall clock, which can be set.
 _LONGEST_SLEEP = 60.0
-_FAILING = "a request keeps failing: "
 
 
 def decide(observed: ObservedSchedule, now: float, local_zone: str = "UTC") -> Plan:
@@ -64,10 +63,13 @@ def decide(observed: ObservedSchedule, now: float, local_zone: str = "UTC") -> P
 
 def _tell_of_failures(observed: ObservedSchedule, schedule: Schedule) -> Plan | None:
     status, failures = schedule.status, observed.failures
-    reason = (_FAILING + failures.cause)[:LONGEST_REASON] if failures.lasting else ""
+    reason = f"a request keeps failing: {failures.cause}"[:LONGEST_REASON] if failures.lasting else ""
     # Any other reason says more.
-    may_replace = status.reason.startswith(_FAILING) or not status.reason
-    return Plan(replace(status, reason=reason)) if may_replace and status.reason != reason else None
+    if status.reason in ("", status.request_failure):
+        told = replace(status, reason=reason, request_failure=reason)
+    else:
+        told = replace(status, request_failure="")
+    return Plan(told) if told != status else None
 
 
 def _decide(observed: ObservedSchedule, schedule: Schedule, now: float, local_zone: str) -> Plan:
