@@ -6,7 +6,7 @@ from ray_operator.client.headline import failure_line, headline_of
 from ray_operator.model import conditions
 from ray_operator.model.earlier_verdicts import FAILED_STATES, with_verdicts
 from ray_operator.model.reasons import CAUSES, STABLE_AFTER, as_failure, wait_reason
-from ray_operator.model.status import Condition, State, Status, find_condition
+from ray_operator.model.status import Condition, State, Status, Ticket, find_condition
 
 # Seconds after which an ordinary wait is a problem. So the answer can change while status does not.
 PATIENCE = 300.0
@@ -49,7 +49,7 @@ def problem_of(status: Status, created_at: float, now: float) -> Problem | None:
         return Problem("NoOperator", CAUSES["NoOperator"], created_at) if late else None
     if (held := status.condition(conditions.EDIT_NOT_IN_FORCE)) and held.status == "True":
         return Problem("EditNotInForce", held.message, held.last_transition_time.timestamp())
-    if problem := wait_problem(status.conditions, now):
+    if problem := queue_problem(status.queue, now) or wait_problem(status.conditions, now):
         return problem
     if state is State.UNKNOWN:
         running = status.condition(conditions.RUNNING)
@@ -70,6 +70,12 @@ def _recent_failure(status: Status, now: float) -> Problem | None:
     streak = f"{count} attempts in a row have failed; the last" if count > 1 else "the last attempt failed"
     ended = failed.end_time or failed.start_time
     return Problem(headline.reason, f"{streak}: {headline.line}", ended.timestamp())
+
+
+def queue_problem(ticket: Ticket | None, now: float) -> Problem | None:
+    if ticket and (seconds := ticket.first_in_line_for(now)) >= PATIENCE:
+        return Problem("QueueStalled", f"its queue has not moved: {ticket.note}", now - seconds)
+    return None
 
 
 def wait_problem(stored: tuple[Condition, ...], now: float) -> Problem | None:
