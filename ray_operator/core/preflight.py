@@ -18,7 +18,6 @@ from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quota import Quota, amount_text, caps_of, charge, of_pods
 from ray_operator.model.records import name_of
 from ray_operator.model.run import RunIdentity
-from ray_operator.spark.build import build_executor_probe
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.invocation import with_submitter
 from ray_operator.spark.manifests import RunManifests
@@ -104,9 +103,7 @@ def try_pods(inputs: RunInputs, asked: Collection[str], lane: Lane) -> Effect[di
     try:
         pods = {"driver": inputs.sizing.pods["driver"]}
         if inputs.sizing.least_executors:
-            pods["executor"] = build_executor_probe(
-                inputs.spec, inputs.labels, inputs.identity, inputs.options, inputs.defaults
-            ).pod
+            pods["executor"] = inputs.executor_probe().pod
     except InvalidApplicationError as error:
         raise invalid(inputs.blamed(error)) from None
     tried = {role: pod for role, pod in pods.items() if role in asked}
