@@ -84,8 +84,9 @@ def test_the_api_server_takes_a_tls_ui_and_an_ingress_with_a_filled_tls_host(sce
         ingress_url_format=host, ingress_tls=json.dumps([{"hosts": [host], "secretName": "ui"}])
     )
     conf = {"spark.ssl.ui.enabled": "true", "spark.ssl.ui.port": "4440"}
-    scene.start("secure", spec={"sparkConf": conf, "sparkUIOptions": {"servicePort": 4440}})
+    status = scene.start("secure", spec={"sparkConf": conf, "sparkUIOptions": {"servicePort": 4440}})
 
     assert scene.find(Kind.SERVICE, "secure-ui-svc")["spec"]["ports"][0]["targetPort"] == 4440
+    assert status["driverInfo"]["webUIAddress"].startswith("https://")
     ingress = scene.find(Kind.INGRESS, "secure-ui-ingress")["spec"]
     assert ingress["tls"][0]["hosts"] == [ingress["rules"][0]["host"]] == ["secure.ui.example.com"]
