@@ -22,7 +22,7 @@ from ray_operator.spark.spec_conf import DYNAMIC, is_dynamic
 from ray_operator.spark.submission import ROLES, Submission
 
 _VOLCANO, _YUNIKORN = "volcano", "yunikorn"
-_VOLCANO_MARK = "annotation.scheduling.k8s.io/group-name"
+VOLCANO_MARK = "annotation.scheduling.k8s.io/group-name"
 _COSCHEDULING_MARK = "label.scheduling.x-k8s.io/pod-group"
 _NO_OPTIONS = BatchSchedulerOptions()
 
@@ -81,7 +81,7 @@ def _mark(run: Submission, key: str, value: str) -> None:
 
 
 def _volcano(run: Submission) -> Manifest | None:
-    if f"{K8S}driver.{_VOLCANO_MARK}" in run.conf:
+    if f"{K8S}driver.{VOLCANO_MARK}" in run.conf:
         # The user brings a group.
         return None
     options = run.spec.batch_scheduler_options or _NO_OPTIONS
@@ -93,7 +93,7 @@ def _volcano(run: Submission) -> Manifest | None:
     group = _group(run, Kind.VOLCANO_GROUP, options.resources)
     given = {"queue": options.queue, "priorityClassName": options.priority_class_name}
     group["spec"] |= {key: value for key, value in given.items() if value}
-    _mark(run, _VOLCANO_MARK, group["metadata"]["name"])
+    _mark(run, VOLCANO_MARK, group["metadata"]["name"])
     return group
 
 

@@ -116,8 +116,8 @@ def named(count):
     return [f"n{number:05}" for number in range(count)]
 
 
-def steps(fields):
-    """The lines that a build runs, and the characters that it splits."""
+def steps(fields, work=lambda fields: build(options=EVERYTHING, **fields)):
+    """The lines that the work runs, and the characters that it splits."""
     count = 0
 
     def line(*_):
@@ -136,7 +136,7 @@ def steps(fields):
     sys.settrace(line)
     sys.setprofile(call)
     try:
-        build(options=EVERYTHING, **fields)
+        work(fields)
     finally:
         sys.settrace(tracer)
         sys.setprofile(profiler)
