@@ -8402,6 +8402,7 @@ spec:
                 x-kubernetes-list-type: atomic
               observedGeneration: {type: integer}
               heldSince: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+              requestFailure: {type: string}
               scheduleHash: {type: string}
               lastRunUID: {type: string}
               runNow:
