@@ -31,7 +31,7 @@ from ray_operator.spark.manifests import SPARK_SUBMIT, Attachment, BuildOptions,
 from ray_operator.spark.monitoring import set_monitoring_conf
 from ray_operator.spark.names import GeneratedNames
 from ray_operator.spark.overrides import RecordingConf
-from ray_operator.spark.pod import CONTAINER_NAMES
+from ray_operator.spark.pod import CONTAINER_NAMES, spark_container
 from ray_operator.spark.policy_limits import write_sizes_out
 from ray_operator.spark.probes import executor_probe, probes
 from ray_operator.spark.renamed import read_old_names
@@ -67,6 +67,8 @@ def build_run(
         counts.check_resource_names(pod, role)
     gangs.place_driver(driver, pod_group, run, options)
     enforcement.check_overrides(run, driver)
+    if options.enable_batch_scheduler and not pod_group:
+        enforcement.check_own_group(run)
     if run.spec.spark_config_map:
         driver["metadata"]["annotations"][labels.DEFAULTS_HASH_ANNOTATION] = defaults_hash(defaults)
     if kinds := made_for_executors(run):
@@ -139,6 +141,13 @@ def size_run(
     """Only policies and the queue need it, so it is built apart."""
     run, without_effect = _submission(spec, metadata_labels, identity, options, defaults, rules)
     pods: dict[str, Manifest] = {"driver": driver_pod(run), "executor": sample_executor(run)}
+    if run.by_spark_submit:
+        # Spark sets these last, where the builder lets a field win.
+        resources = spark_container(pods["driver"], "driver")["resources"]
+        for section, amounts in zip(
+            ("requests", "limits"), conf_pod.resources(run.conf, "driver"), strict=True
+        ):
+            resources[section] |= amounts
     for role in ROLES:
         counts.check_resource_names(pods[role], role)
     return Sizing(pods, run.conf, without_effect)
@@ -163,6 +172,7 @@ def _submission(
         run.warn(texts.in_brief(unquoted), texts.ADVICE)
     set_defaults(run, defaults)
     set_spec_conf(run, metadata_labels)
+    counts.check_properties(run.conf)
     without_effect = enforcement.impose(run, rules)
     read_old_names(run.conf)
     set_default_account(run, options.default_service_account)

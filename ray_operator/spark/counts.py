@@ -1,10 +1,16 @@
-"""The limits on how many of a thing a pod may have."""
+"""The limits on how many of a thing a run may have."""
+
+from collections import Counter
 
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.spec import limits
 from ray_operator.model.spec.parse import field_path
+from ray_operator.spark.conf import K8S, Conf
+from ray_operator.spark.steps import excluded_key
 from ray_operator.spark.submission import ROLES, Role, Submission
+
+_LISTS = ("spark.local.dir", f"{K8S}container.image.pullSecrets", *map(excluded_key, ROLES))
 
 
 def check_containers(run: Submission) -> None:
@@ -24,6 +30,21 @@ def check_containers(run: Submission) -> None:
                 field_path(role, *max(counts, key=lambda each: counts[each])),
                 f"makes a pod of {total} containers; the limit is {limits.CONTAINERS}",
             )
+
+
+def check_properties(conf: Conf) -> None:
+    if (total := len(conf.values)) > limits.PROPERTIES:
+        sources = Counter(conf.origin(key)[0] for key in conf.values if conf.was_given(key))
+        # Those with no origin are the application's labels, once for each role.
+        sources[""] = total - sources.total()
+        largest = sources.most_common(1)[0][0]
+        raise InvalidApplicationError(
+            field_path(largest) if largest else "metadata.labels",
+            f"makes the run have {total} properties; the limit is {limits.PROPERTIES}",
+        )
+    for key in _LISTS:
+        if (total := conf.get(key).count(",") + 1) > limits.LIST_ENTRIES:
+            raise conf.error(key, f"has {total} entries; the limit is {limits.LIST_ENTRIES}")
 
 
 def check_resource_names(pod: Manifest, role: Role) -> None:

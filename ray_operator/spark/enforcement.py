@@ -16,6 +16,7 @@ from ray_operator.spark.connect import TOKEN_PROPERTY
 from ray_operator.spark.connect_access import TOKEN_VARIABLE
 from ray_operator.spark.demands import Demand, Path, comes_from
 from ray_operator.spark.executor import sample_executor
+from ray_operator.spark.gangs import VOLCANO_MARK
 from ray_operator.spark.invocation import MIXED_ARGUMENTS
 from ray_operator.spark.overrides import CARRIERS, FROM_PROPERTIES, RecordingConf, collect_demands
 from ray_operator.spark.pod import template_container
@@ -136,6 +137,14 @@ def check_overrides(run: Submission, driver: Manifest) -> None:
                 what = ".".join(place[2:] if place[0] == "containers" else place)
                 raise _cannot(path, f"the {role}'s pod would have another {what[:200]}, or none")
         _check_what_spark_adds(run, role)
+
+
+def check_own_group(run: Submission) -> None:
+    """The options of a gang go on the pod group that the operator makes."""
+    key = f"{K8S}driver.{VOLCANO_MARK}"
+    for path in sorted(run.demands.paths) if key in run.conf else ():
+        if path[0] == "batchSchedulerOptions":
+            raise _cannot(path, f"{field_path(*run.conf.origin(key))} names another pod group")
 
 
 def _makes_way(run: Submission, key: str) -> bool:

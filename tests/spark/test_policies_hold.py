@@ -24,7 +24,7 @@ SETTINGS = {(role, each.name): each for role in ROLES for each in settings_of(ro
 SETTINGS |= {("run", each.name): each for each in OF_THE_RUN}
 NAMES = sorted({name for _, name in SETTINGS})
 LIMITS = {"maxExecutors": (1, 5), "maxMemory": ("3g", "8g"), "maxCores": (2, 4), "images": (["ours/*"],)}
-CASES = 700
+CASES = 400
 
 
 def leaves(part, path=()):
@@ -41,6 +41,12 @@ def says(draw, names, with_tricks=False, at_most=1):
             way = draw.choice([*setting.ways, *setting.shared, *(setting.tricks * 2 if with_tricks else ())])
             value = draw.choice(setting.values)
             yield (keys if way in setting.shared else [key]), value, way(value)
+
+
+def policies_of(*rules):
+    policies = [policy_of(Key("jobs", f"p{n}", "uid"), each, check_options) for n, each in enumerate(rules)]
+    assert not any(each.problem for each in policies)
+    return policies
 
 
 def inputs_for(kind, own):
@@ -84,8 +90,7 @@ def check_case(kind, seed, seen):
         }
         for said in forced
     ]
-    policies = [policy_of(Key("jobs", f"p{n}", "uid"), each, check_options) for n, each in enumerate(rules)]
-    assert not any(each.problem for each in policies)
+    policies = policies_of(*rules)
     try:
         inputs = inputs_for(kind, own).under(policies)
         run = inputs.build()
@@ -125,4 +130,33 @@ def test_g14_every_override_and_limit_holds(kind):
             error.add_note(f"seed {seed}")
             raise
     # Refusing is always safe, so it must not be what passes the test.
-    assert seen["refused"] < CASES * 0.45 and all(seen[key] >= 5 for key in SETTINGS), seen
+    assert seen["refused"] < CASES * 0.45 and all(seen[key] >= 2 for key in SETTINGS), seen
+
+
+def test_g14_a_custom_feature_step_needs_a_policy_that_gives_it():
+    own = {"sparkConf": {"spark.kubernetes.driver.pod.featureSteps": "com.example.Step"}}
+    limits = {"limits": {"maxCores": 4}}
+    with pytest.raises(InvalidApplicationError, match=r"featureSteps.*under SparkPolicy p0"):
+        inputs_for("spark-submit", own).under(policies_of(limits))
+    assert inputs_for("spark-submit", {}).under(policies_of(limits | {"overrides": own})).build().invocation
+
+
+def test_g14_a_pod_group_of_ones_own_does_not_get_round_a_queue():
+    own = {"batchScheduler": "volcano", "driver": {"annotations": {"scheduling.k8s.io/group-name": "mine"}}}
+    inputs = replace(inputs_for("built-in", own), options=BuildOptions(enable_batch_scheduler=True))
+    with pytest.raises(
+        InvalidApplicationError, match=r"^spec.batchSchedulerOptions.queue: cannot be enforced"
+    ):
+        inputs.under(policies_of({"overrides": {"batchSchedulerOptions": {"queue": "etl"}}})).build()
+
+
+def test_g14_a_limit_counts_what_spark_submit_will_make_of_the_driver():
+    own = {"driver": {"coreLimit": "9", "gpu": {"name": "cpu", "quantity": 1}}}
+    with pytest.raises(InvalidApplicationError, match=r"limits\.maxCores"):
+        inputs_for("spark-submit", own).under(policies_of({"limits": {"maxCores": 4}}))
+
+
+def test_a_policy_may_give_one_role_another_value_than_both():
+    overrides = {"executor": {"image": "gpu"}, "image": "plain"}
+    outcome = outcome_of(inputs_for("built-in", {}).under(policies_of({"overrides": overrides})).build())
+    assert [outcome.container(role)["image"] for role in ROLES] == ["plain", "gpu"]

@@ -9,6 +9,10 @@ DRIVER_CLAIMS = 100
 # Of one pod. The queue keeps each container's amounts in status.
 CONTAINERS = 64
 RESOURCE_NAMES = 32
+# With those that the spec's fields, its labels and its sparkConfigMap come to.
+PROPERTIES = 20_000
+# Of a property whose every entry becomes a part of a pod.
+LIST_ENTRIES = 1000
 URL_LENGTH = 512
 # The API server's own limit on the data of a ConfigMap.
 CONFIG_MAP_BYTES = 1024 * 1024
