@@ -10,6 +10,9 @@ CHANGED = {
     "explain names takes one",
     # That is still the default for an application, but it is chosen once the kind is known.
     "wait --until defaults to 'COMPLETED'",
+    # The new defaults cover the old: IPv6 besides IPv4, and no selector in either of its forms.
+    "setting http_host defaults to '0.0.0.0'",
+    'values.spark.jobNamespaceSelector defaults to ""',
     # The upgrade notes in docs/deploy.md have these.
     "setting dedicated_actors defaults to 8",
     'values.controller.resources.requests.memory defaults to "1280Mi"',
