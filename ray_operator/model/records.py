@@ -66,6 +66,7 @@ class Details(Struct, frozen=True, gc=False, array_like=True, kw_only=True):
     pod_ip: str = ""
     ready: bool = False
     cluster_ip: str = ""
+    serves_tls: bool = False
     # Only of a ConfigMap, which is what lets a driver start.
     created_at: float = 0.0
 
@@ -123,7 +124,12 @@ class Record(Struct, gc=False, array_like=True, kw_only=True):
             self.ending = replace(self.ending, started=previous.phase != "Pending")
 
 
+class _ServicePort(Wire, gc=False):
+    app_protocol: str = ""
+
+
 class _ServiceSpec(Wire, gc=False):
+    ports: tuple[_ServicePort, ...] = ()
     cluster_ip: str = msgspec.field(default="", name="clusterIP")
 
 
@@ -203,8 +209,10 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
         else:
             _read_driver(record, wire)
     elif kind is Kind.SERVICE and role is Role.FRONT:
+        spec = _service_specs.decode(wire.spec)
         record.details = Details(
-            cluster_ip=_service_specs.decode(wire.spec).cluster_ip,
+            cluster_ip=spec.cluster_ip,
+            serves_tls=any(port.app_protocol == "https" for port in spec.ports),
             spec_hash=metadata.annotations.get(labels.SPEC_HASH_ANNOTATION, ""),
         )
     elif kind is Kind.CONFIG_MAP and metadata.creation_timestamp:

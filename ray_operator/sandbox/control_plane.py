@@ -47,6 +47,8 @@ _CONTROLLERS = (
 )
 _RBAC = "rbac.authorization.k8s.io"
 _START_TIMEOUT = 120
+# etcd asks for no login, so it listens in our private folder. It takes a socket's name only as host:port.
+_ETCD_URL, _ETCD_PEER_URL = "unix://localhost:1", "unix://localhost:2"
 
 
 class ControlPlane:
@@ -140,7 +142,7 @@ class ControlPlane:
 
     def start_api_server(self) -> None:
         flags: dict[str, object] = {
-            "etcd-servers": self._etcd_url,
+            "etcd-servers": _ETCD_URL,
             "bind-address": self._host,
             "advertise-address": self._host,
             "kubelet-preferred-address-types": "InternalIP",
@@ -184,19 +186,19 @@ class ControlPlane:
         self.restart_api_server()
 
     def save_snapshot(self, file: Path) -> None:
-        self._etcdctl(f"--endpoints={self._etcd_url}", "snapshot", "save", str(file))
+        self._etcdctl(f"--endpoints={_ETCD_URL}", "snapshot", "save", str(file.absolute()))
 
     def restore_snapshot(self, file: Path) -> None:
         """Restarts all of the control plane on the older data, so resource versions go back."""
         self._stop_children()
         shutil.rmtree(self.directory / "etcd")
-        self._etcdctl("snapshot", "restore", str(file), f"--data-dir={self.directory / 'etcd'}")
+        self._etcdctl("snapshot", "restore", str(file.absolute()), f"--data-dir={self.directory / 'etcd'}")
         self._start_etcd()
         self.start_api_server()
         self._start_controller_manager()
 
     def _etcdctl(self, *arguments: str) -> None:
-        command = [str(self.binaries.etcd.with_name("etcdctl")), *arguments]
+        command = self._in_folder(self.binaries.etcd.with_name("etcdctl"), *arguments)
         try:
             subprocess.run(command, env=environment_with({}), capture_output=True, text=True, check=True)
         except (OSError, subprocess.CalledProcessError) as error:
@@ -222,20 +224,19 @@ class ControlPlane:
         return access.write(self.directory / f"{name}.kubeconfig")
 
     def _start_etcd(self) -> None:
-        port = free_port()
-        self._etcd_url = f"http://{LOOPBACK}:{port}"
-        peer_url = f"http://{LOOPBACK}:{free_port()}"
+        socket = self.directory / _ETCD_URL.removeprefix("unix://")
+        socket.unlink(missing_ok=True)
         flags: dict[str, object] = {
             "data-dir": self.directory / "etcd",
-            "listen-client-urls": self._etcd_url,
-            "advertise-client-urls": self._etcd_url,
-            "listen-peer-urls": peer_url,
-            "initial-advertise-peer-urls": peer_url,
-            "initial-cluster": f"default={peer_url}",
+            "listen-client-urls": _ETCD_URL,
+            "advertise-client-urls": _ETCD_URL,
+            "listen-peer-urls": _ETCD_PEER_URL,
+            "initial-advertise-peer-urls": _ETCD_PEER_URL,
+            "initial-cluster": f"default={_ETCD_PEER_URL}",
             "quota-backend-bytes": 8 * 2**30,
             "unsafe-no-fsync": str(not self._fsync).lower(),
         }
-        self._start("etcd", self.binaries.etcd, flags).wait_until(partial(_etcd_is_up, port), _START_TIMEOUT)
+        self._start("etcd", self.binaries.etcd, flags).wait_until(socket.exists, _START_TIMEOUT)
 
     def _start_controller_manager(self) -> None:
         if self.binaries.controller_manager is None:
@@ -253,9 +254,20 @@ class ControlPlane:
         manager.wait_until(partial(self._serves, published), _START_TIMEOUT)
 
     def _start(self, name: str, program: Path, flags: dict[str, object]) -> Child:
-        command = [str(program), *(f"--{flag}={value}" for flag, value in flags.items())]
+        command = self._in_folder(program, *(f"--{flag}={value}" for flag, value in flags.items()))
         self._children[name] = Child(name, command, self.directory / f"{name}.log", scratch=self.directory)
         return self._children[name]
+
+    def _in_folder(self, program: Path, *arguments: str) -> list[str]:
+        """A command that finds etcd's socket."""
+        return [
+            "/bin/sh",
+            "-c",
+            'cd "$0" && exec "$@"',
+            str(self.directory),
+            str(program.absolute()),
+            *arguments,
+        ]
 
     def _stop_children(self) -> None:
         while self._children:
@@ -273,14 +285,3 @@ class ControlPlane:
         role = {"apiGroup": _RBAC, "kind": "ClusterRole", "name": name}
         self.client.create({**common, "kind": "ClusterRole", "rules": rules})
         self.client.create({**common, "kind": "ClusterRoleBinding", "roleRef": role, "subjects": [subject]})
-
-
-def _etcd_is_up(port: int) -> bool:
-    connection = http.client.HTTPConnection(LOOPBACK, port, timeout=2)
-    try:
-        connection.request("GET", "/health")
-        return connection.getresponse().status == 200
-    except (OSError, http.client.HTTPException):
-        return False
-    finally:
-        connection.close()

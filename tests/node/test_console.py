@@ -1,14 +1,20 @@
 """The console's port forwards, through a real kubelet and containerd."""
 
 import asyncio
+import base64
 import json
 import re
+import ssl
 import urllib.request
 
 import aiohttp
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.serialization import pkcs12
 
 from benchmarks.browser import running_console
+from ray_operator.model.kinds import Kind
 from tests.node.cluster import JOBS, with_spark
 
 
@@ -50,3 +56,40 @@ def test_the_console_reaches_the_real_spark_ui_and_the_operators_actors(cluster,
 
     cluster.edit("shown", suspend=True)
     cluster.cleaned("shown", "SUSPENDED")
+
+
+def test_the_ui_service_and_the_console_reach_a_ui_that_spark_serves_over_tls(cluster, console):
+    ours = cluster.control_plane.certificates
+    store = pkcs12.serialize_key_and_certificates(
+        b"ui",
+        serialization.load_pem_private_key(ours.serving_key.read_bytes(), None),
+        x509.load_pem_x509_certificate(ours.serving_certificate.read_bytes()),
+        None,
+        serialization.BestAvailableEncryption(b"changeit"),
+    )
+    secret = {"metadata": {"name": "ui"}, "data": {"store": base64.b64encode(store).decode()}}
+    cluster.kube.create({"apiVersion": "v1", "kind": "Secret", **secret}, JOBS)
+    conf = {
+        "spark.ui.enabled": "true",
+        "spark.ui.port": "4050",
+        "spark.kubernetes.driver.secrets.ui": "/tls",
+        "spark.ssl.ui.enabled": "true",
+        "spark.ssl.ui.keyStore": "/tls/store",
+        "spark.ssl.ui.keyStorePassword": "changeit",
+        "spark.ssl.ui.keyPassword": "changeit",
+        # The UI does not inherit this one.
+        "spark.ssl.port": "8443",
+    }
+    cluster.submit(
+        "secure", with_spark("print('started', flush=True); time.sleep(3600)"), {"sparkConf": conf}
+    )
+    cluster.wait(lambda: "\nstarted\n" in cluster.driver_log("secure"), "Spark to start")
+
+    (port,) = cluster.kube.get(Kind.SERVICE, JOBS, "secure-ui-svc")["spec"]["ports"]
+    address = cluster.kube.get(Kind.POD, JOBS, "secure-driver")["status"]["podIP"]
+    assert ssl.get_server_certificate((address, port["targetPort"])) == ours.serving_certificate.read_text()
+    url, page = fetch(console.replace("/?", f"/spark-ui/{JOBS}/secure?"))
+    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/jobs/", url) and "Spark Jobs" in page
+
+    cluster.edit("secure", suspend=True)
+    cluster.cleaned("secure", "SUSPENDED")

@@ -68,3 +68,9 @@ def test_objects_and_the_simulator_survive_a_restart_and_nothing_survives_the_en
         processes = [psutil.Process(pid) for pid in plane.pids.values()]
     assert [is_alive(process) for process in processes] == [False] * 3
     assert not plane.directory.exists()
+
+
+def test_g14_etcd_has_no_port_for_other_users_to_reach(control_plane):
+    etcd = psutil.Process(control_plane.pids["etcd"])
+    assert (etcd.name(), etcd.net_connections("inet")) == ("etcd", [])
+    assert control_plane.directory.stat().st_mode & 0o077 == 0
