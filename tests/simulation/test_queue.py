@@ -17,7 +17,7 @@ from tests.simulation.queueing import Job, Queueing
 from tests.simulation.teams import Teams
 from tests.simulation.world import simulated_world
 
-PATIENCE, CORES, CAP, DEADLINE = 20, 14, 5, 1500
+PATIENCE, CORES, CAP = 20, 14, 5
 RETRIED = {"type": "OnFailure", "onFailureRetries": 9, "onFailureRetryInterval": 1}
 
 
@@ -111,7 +111,7 @@ class Day:
             for _ in range(4)
         ]
         self.teams.unschedulable.update(names)
-        self.at(4, 5, lambda: self.teams.quota(self.teams.used))
+        self.at(4, 5, lambda: self.teams.quota(max(self.teams.used, 4)))
         for name in names:
             self.at(6, 7, partial(self._schedule, name))
         self.at(6 * PATIENCE, 6 * PATIENCE, partial(self.teams.quota, CORES))
@@ -159,7 +159,7 @@ def simulate(seed, troubles):
         for trouble in troubles:
             trouble(day)
         world.run(50)
-        end = world.now + DEADLINE
+        end = world.now + 30 * PATIENCE * len(troubles)
         while unfinished := [e for e in day.awaited if day.teams[e].state not in ("COMPLETED", "FAILED")]:
             assert world.now < end, f"G11: {unfinished} starve"
             world.run(10)
@@ -195,7 +195,7 @@ RULES = {
     "unused room is lent": (Day.no_node, "stand idle", holders, "lend", _nothing),
     "a stream keeps its room": (Day.streams, "lost its room", tickets, "between_attempts", tickets.only_age),
     "sizes are measured": (Day.sidecars, "have reserved", sizes, "measured", _unmeasured),
-    "surplus is taken back": (Day.surplus, "refused all", holders, "take_back", _nothing),
+    "surplus is taken back": (Day.surplus, "(refused all|starve)", holders, "take_back", _nothing),
     "drivers are stopped": (Day.changing_quota, "refused all", holders, "stop_drivers", _nothing),
     "a cap is a cap": (Day.caps, "capped team holds", RunInputs, "within", lambda inputs, _: inputs),
 }

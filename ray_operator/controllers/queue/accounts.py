@@ -1,12 +1,14 @@
 """Who holds what under each cap. The operator acts on this, and the command line shows it."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ray_operator.controllers.queue.line import Line
 from ray_operator.controllers.queue.members import Item, Member
 from ray_operator.model.quota import CONFIG_MAPS, ONE, is_object
 from ray_operator.model.status import Stage
+
+if TYPE_CHECKING:
+    from ray_operator.controllers.queue.line import Line
 
 
 class Holding(NamedTuple):
@@ -49,19 +51,16 @@ def holding(member: Member) -> dict[Item, Holding]:
     return holdings
 
 
-def accounts_of(line: Line) -> dict[Item, Account]:
-    accounts = {
-        (name, resource): Account(hard, None if cap.used is None else cap.used.get(resource, 0))
+def accounts_of(line: "Line") -> dict[Item, Account]:
+    return {
+        (name, resource): Account(
+            hard,
+            None if cap.used is None else cap.used.get(resource, 0),
+            *line.totals.get((name, resource), ()),
+        )
         for name, cap in line.caps.items()
         for resource, hard in cap.hard.items()
     }
-    for member in line.admitted.values():
-        for item, each in holding(member).items():
-            account = accounts[item]
-            account.reserved += each.reserved
-            account.used += each.used
-            account.held += each.held
-    return accounts
 
 
 def _objects_made(member: Member, resource: str, amount: int) -> int:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ray_operator.controllers.queue.accounts import holding
 from ray_operator.controllers.queue.holders import end_of_taking, is_met, take_back
-from ray_operator.controllers.queue.members import Item, Member, running_in_groups
+from ray_operator.controllers.queue.members import Item, Member
 from ray_operator.controllers.queue.order import Walk
 from ray_operator.controllers.queue.survey import Survey, stamp
 from ray_operator.model.quota import ALL_PODS, amount_text, is_object
@@ -23,7 +23,7 @@ def review_line(survey: Survey) -> None:
     line = survey.line
     idle = _idle_caps(survey)
     growing = [each for each in survey.holders if each.grows]
-    walk = Walk(line.sections.values(), growing, running_in_groups(line.admitted), survey.set_aside)
+    walk = Walk(line.sections.values(), growing, line.running, survey.set_aside)
     # For each cap, the admitted run that its room goes to first.
     kept_for: dict[str, Member] = {}
     for seen, member in enumerate(walk):
@@ -154,7 +154,7 @@ def _is_overtaken(survey: Survey, member: Member) -> bool:
         item: accounts[item].hard - min(accounts[item].outside, then.setdefault(item, accounts[item].outside))
         for item in member.claims
     }
-    for other in survey.holders:
+    for other in survey.line.admitted.values():
         admitted_at = other.ticket.admitted_at
         if other is not member and not (admitted_at and admitted_at > member.ticket.overtaken_at):
             for item, each in holding(other).items():

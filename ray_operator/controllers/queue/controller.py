@@ -42,10 +42,17 @@ def controller(policy: Policy, check_options: CheckOptions | None, kinds: tuple[
         rules[Kind.POLICY] = partial(policy_from, check_options)
     sources = (
         *(
-            Source(kind, partial(entrant_from, kind=kind), _queue_of, may_move=True, keep=may_have_ticket)
+            Source(
+                kind,
+                partial(entrant_from, kind=kind),
+                _queue_of,
+                _frees_or_asks,
+                may_move=True,
+                keep=may_have_ticket,
+            )
             for kind in kinds
         ),
-        *(Source(kind, parse, _queue_of) for kind, parse in rules.items()),
+        *(Source(kind, parse, _queue_of, lambda *_: False) for kind, parse in rules.items()),
     )
     return Controller(
         Internal.QUEUE,
@@ -61,6 +68,11 @@ def controller(policy: Policy, check_options: CheckOptions | None, kinds: tuple[
 
 def _queue_of(metadata: Metadata) -> Key:
     return Key(metadata.namespace, "", "")
+
+
+def _frees_or_asks(entrant: Entrant, _last: Entrant | None) -> bool:
+    """What admitted runs and quotas report changes with every pod, and may gather for a moment."""
+    return not (entrant.ticket and entrant.ticket.admitted)
 
 
 def decide(observed: ObservedQueue, now: float, policy: Policy, kinds: tuple[Kind, ...]) -> Plan:

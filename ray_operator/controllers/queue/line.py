@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ray_operator.controllers.queue.accounts import Holding, holding
 from ray_operator.controllers.queue.members import (
     Claim,
     Entrant,
@@ -12,7 +13,6 @@ from ray_operator.controllers.queue.members import (
     entrant_from,
     may_have_ticket,
     place_of,
-    running_in_groups,
 )
 from ray_operator.controllers.queue.order import Section
 from ray_operator.model.policy import SparkPolicy, applying_to
@@ -36,6 +36,10 @@ class Line:
     def __init__(self, rules: Iterable[object] = ()) -> None:
         self.members: dict[str, Member] = {}
         self.admitted: dict[str, Member] = {}
+        # Of the admitted: what they hold together, how many each group has, and those that are not at rest.
+        self.totals: dict[Item, Holding] = {}
+        self.running: Counter[str] = Counter()
+        self.restless: dict[str, Member] = {}
         self.sections: dict[tuple[Item, ...], Section] = {}
         # The UIDs of those whose tickets say how they wait, and of those that may be about to get room.
         self.marked: set[str] = set()
@@ -60,6 +64,7 @@ class Line:
         if terms != self._terms:
             entrants = [each.entrant for each in self.members.values()]
             self._terms, self.members, self.admitted, self.sections = terms, {}, {}, {}
+            self.totals, self.running, self.restless = {}, Counter(), {}
             for entrant in entrants:
                 self.put(entrant)
 
@@ -76,6 +81,9 @@ class Line:
             self.offered.add(entrant.uid)
         if ticket.admitted:
             self.admitted[entrant.uid] = member
+            self._count(member, 1)
+            if not member.is_at_rest:
+                self.restless[entrant.uid] = member
             return
         if (items := tuple(claims)) not in self.sections:
             self.sections[items] = Section(items)
@@ -86,8 +94,11 @@ class Line:
     def remove(self, uid: str) -> Member | None:
         self.marked.discard(uid)
         self.offered.discard(uid)
+        self.restless.pop(uid, None)
         member = self.members.pop(uid, None)
-        if member and not self.admitted.pop(uid, None):
+        if member and self.admitted.pop(uid, None):
+            self._count(member, -1)
+        elif member:
             section = self.sections[tuple(member.claims)]
             section.remove(member)
             if not section.heads:
@@ -96,12 +107,20 @@ class Line:
 
     def in_order(self) -> list[Member]:
         """All who wait, as they would start if no run ended and none arrived."""
-        running, places = running_in_groups(self.admitted), {}
+        running, places = self.running.copy(), {}
         waiting = sorted((e for e in self.members.values() if not e.ticket.admitted), key=lambda e: e.rank)
         for member in waiting:
             places[member.uid] = place_of(member, running)
             running[member.group] += 1
         return sorted(waiting, key=lambda each: places[each.uid])
+
+    def _count(self, member: Member, sign: int) -> None:
+        self.running[member.group] += sign
+        if not self.running[member.group]:
+            del self.running[member.group]
+        for item, amounts in holding(member).items():
+            so_far = self.totals.get(item, Holding(0, 0, 0))
+            self.totals[item] = Holding(*(a + sign * b for a, b in zip(so_far, amounts, strict=True)))
 
     def _claims(self, entrant: Entrant, ticket: Ticket) -> dict[Item, Claim]:
         assert ticket.driver

@@ -1,6 +1,5 @@
 """A run in the queue, with what it is charged under each cap."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ Item = tuple[str, str]
 # By priority, and then by age.
 Rank = tuple[int, float, int, str]
 _UNBOUNDED = 2**31 - 1
+_FIRST = -(2**32)
 
 
 class Entrant(Struct, frozen=True):
@@ -112,6 +112,14 @@ class Member(NamedTuple):
         return self.ticket.stage in (Stage.RUNNING, Stage.WORKING)
 
     @property
+    def is_at_rest(self) -> bool:
+        """It has just what is reserved for it, as most runs do for most of the time. No rule concerns it."""
+        ticket = self.ticket
+        exact = self.entrant.executors == ticket.executors >= max(ticket.wanted, ticket.limit or 0)
+        noted = ticket.lent_above is not None or ticket.keep or ticket.idle_since or ticket.refused_since
+        return ticket.stage is Stage.WORKING and exact and not (noted or ticket.stop)
+
+    @property
     def live(self) -> int:
         """Its executors, but for those that are being taken back."""
         ticket, pods = self.ticket, self.entrant.executors
@@ -135,11 +143,10 @@ class Member(NamedTuple):
         return most
 
 
-def running_in_groups(admitted: Mapping[str, Member]) -> Counter[str]:
-    return Counter(each.group for each in admitted.values())
-
-
 def place_of(member: Member, running: Mapping[str, int]) -> tuple[int, int, Rank]:
     """Each time that it was passed counts against its group's runs, so an endless one cannot starve it."""
+    if member.runs and not member.ticket.executors:
+        # Another driver before its first executor is how a deadlock begins.
+        return _FIRST, 0, member.rank
     share = max(0, running[member.group] - member.ticket.passed) if member.group else 0
     return member.rank[0], -1 if member.ticket.admitted else share, member.rank

@@ -59,8 +59,8 @@ class ObservedQueue(Observed[Any]):
 
     @property
     def pace(self) -> float:
-        # A pass costs O(admitted).
-        return 0.05 + len(self.line.admitted) / 2000
+        # A pass costs O(restless).
+        return 0.05 + len(self.line.restless) / 2000
 
     def unknown_caps(self, ticket: Ticket) -> dict[str, tuple[Kind, str]]:
         """A run's actor has a watch of its own, which may be ahead of ours."""

@@ -42,7 +42,8 @@ class Survey(Step):
         self.set_aside = set_aside
         self.patience = patience
         self.accounts = accounts_of(line)
-        self.holders = sorted(line.admitted.values(), key=lambda each: each.rank)
+        # The admitted runs that a rule may concern.
+        self.holders = sorted(line.restless.values(), key=lambda each: each.rank)
         self.earlier = earlier or Memory()
         self.memory = Memory(outside=dict(self.earlier.outside))
         # What to do next, in order. Each depends on those before it.

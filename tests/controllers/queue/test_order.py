@@ -2,6 +2,7 @@
 
 import random
 import sys
+from collections import Counter
 from datetime import UTC, datetime
 
 import pytest
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from ray_operator.controllers.queue.controller import decide
 from ray_operator.controllers.queue.line import Line
-from ray_operator.controllers.queue.members import Entrant, place_of, running_in_groups
+from ray_operator.controllers.queue.members import Entrant, place_of
 from ray_operator.controllers.queue.observed import ObservedQueue
 from ray_operator.controllers.queue.order import Walk
 from ray_operator.core.messages import News
@@ -39,9 +40,9 @@ def test_g11_the_next_run_is_the_one_that_a_full_sort_gives(seed):
         group, millicores = f"team={chance.randrange(4)}", chance.choice([500, 1000, 2000])
         line.put(entrant(chance.randrange(40), group, millicores, **fields))
         line.remove(str(chance.randrange(80)))
-        running = running_in_groups(line.admitted)
+        running = Counter(each.group for each in line.admitted.values())
         waiting = [each for each in line.members.values() if not each.ticket.admitted]
-        first = next(iter(Walk(line.sections.values(), (), running, ())), None)
+        first = next(iter(Walk(line.sections.values(), (), line.running, ())), None)
         assert first is min(waiting, key=lambda each: place_of(each, running), default=None)
         assert first is next(iter(line.in_order()), None)
 
