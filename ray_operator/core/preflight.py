@@ -15,7 +15,7 @@ from ray_operator.model.application import Application
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Internal
 from ray_operator.model.policy import SparkPolicy, applying_to
-from ray_operator.model.quota import Quota, amount_text, caps_of, charge, of_pods
+from ray_operator.model.quota import ONE, RUNNING, Quota, amount_text, caps_of, charge, of_pods
 from ray_operator.model.records import name_of
 from ray_operator.model.run import RunIdentity
 from ray_operator.spark.inputs import RunInputs
@@ -120,6 +120,7 @@ def misfit(answers: Mapping[str, DryRun], executors: int, room: Room) -> Refused
     caps = {f"quota {each.name}": each.hard for each in room.quotas}
     caps |= {str(each): caps_of(each) for each in room.policies}
     needs = {role: _needs(answer, room) for role, answer in answers.items()}
+    needs["driver"] = {cap: amounts | {RUNNING: ONE} for cap, amounts in needs["driver"].items()}
     for answer in answers.values():
         # The API server's word is newer than a watch's, and is there with no watch too.
         if short := answer.shortfall:

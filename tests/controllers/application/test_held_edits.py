@@ -234,3 +234,14 @@ def test_only_a_quota_that_could_never_hold_the_new_run_is_an_obstacle(world, co
 
     assert (world.application.state, world.runs) == ("RUNNING", runs)
     assert ("quota compute allows only 3" in why_held(world)) == (runs == 1)
+
+
+@pytest.mark.parametrize("queue", [{"maxRunning": 0}, {"maxResources": {"cpu": "1"}}])
+def test_a_cap_that_could_never_hold_the_new_run_is_an_obstacle(world, queue):
+    teams = Teams(world)
+    world.start()
+    teams.policy(queue=queue)
+    world.edit(arguments=["new"])
+    world.run(60)
+
+    assert (world.application.state, world.runs) == ("RUNNING", 1) and "SparkPolicy rules" in why_held(world)
