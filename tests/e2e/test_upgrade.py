@@ -45,7 +45,7 @@ ENDING = {
 KEPT_FIELDS = (
     *("specHash", "submissionID", "sparkApplicationId", "runNumber", "run", "driverInfo", "executorState"),
     *("submissionAttempts", "executionAttempts", "lastSubmissionAttemptTime", "terminationTime"),
-    *("attemptHistory", "lastFailure", "rerunToken"),
+    *("lastFailure", "rerunToken"),
 )
 
 
@@ -88,6 +88,12 @@ def assert_at_rest(scene, release, name):
     assert status["applicationState"] == stored["status"]["applicationState"]
     assert [status.get(field) for field in KEPT_FIELDS] == [
         stored["status"].get(field) for field in KEPT_FIELDS
+    ]
+    # A failed attempt gets the verdict that was not stored then.
+    verdict = {"cause": "InvalidSpec" if name == "invalid" else "DriverError"}
+    assert status.get("attemptHistory", []) == [
+        each | verdict if each.get("outcome") in ("Failed", "SubmissionFailed") else each
+        for each in stored["status"].get("attemptHistory", [])
     ]
     finalizers = scene.find(Kind.APPLICATION, name)["metadata"].get("finalizers")
     assert finalizers == stored["metadata"].get("finalizers")
