@@ -12,7 +12,7 @@ from tests.clients_go.go_types import DEFINITIONS, resource_with
 
 VALUES = (
     *(None, True, False, 0, 7, -1, 2000, 2**31 - 1, 2**31, -(2**31) - 1, 2**63 - 1, 2**63, -(2**63) - 1),
-    *(0.5, 3.0, 1.0000000001, 1e19, 1e21, 1e300, [], [7], ["a"], [None], [{}], {}, {"key": 7}, {"key": "a"}),
+    *(0.5, 3.0, 1.000001, 1e19, 1e21, 1e300, [], [7], ["a"], [None], [{}], {}, {"key": 7}, {"key": "a"}),
     *(
         "",
         "a",
@@ -121,6 +121,16 @@ def test_g8_every_status_that_the_api_server_accepts_decodes(go, kube, namespace
     accepted = [json.loads(body) for code, body in answers if code == 200]
 
     assert len(accepted) > 10 and undecodable(go, accepted) == []
+
+
+def test_the_audit_names_the_one_value_that_no_schema_can_refuse(go, kube, namespace):
+    """The API server takes a number within a billionth of an integer for one, under any CRD."""
+    resource = resource_with(Kind.APPLICATION, (["spec", "driver", "cores"], 1.0000000001))
+
+    stored = kube.create(resource, namespace, dryRun="All")
+
+    assert undecodable(go, [stored])
+    assert [each.field for each in faults_in(stored["spec"])] == ["spec.driver.cores"]
 
 
 def test_what_go_writes_back_is_accepted(go, kube, namespace):
