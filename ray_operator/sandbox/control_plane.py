@@ -181,7 +181,7 @@ class ControlPlane:
     def forget_history(self) -> None:
         """Leaves no earlier version of any object to read, as happens by itself after some minutes."""
         version = self.client.request("GET", "/api/v1/namespaces")["metadata"]["resourceVersion"]
-        self._etcdctl(f"--endpoints={self._etcd_url}", "compaction", version)
+        self._etcdctl(f"--endpoints={_ETCD_URL}", "compaction", version)
         # Its cache has a history too.
         self.restart_api_server()
 
