@@ -58,9 +58,14 @@ def kept_executors(objects: Objects, driver: Record) -> list[Record]:
     failed = (
         each
         for each in objects.executors.values()
-        if each.owner == driver.uid and each.phase == "Failed" and not each.deletion
+        if each.owner == driver.uid and _has_failed(each) and not each.deletion
     )
     return heapq.nlargest(MOST_KEPT_EXECUTORS, failed, key=lambda each: (each.executor_id, each.name))
+
+
+def _has_failed(pod: Record) -> bool:
+    """A sidecar keeps the phase at Running."""
+    return pod.phase == "Failed" or bool(pod.ending and pod.ending.exit_code)
 
 
 def _stays_with(driver: Record, record: Record) -> bool:

@@ -94,7 +94,8 @@ def is_native(sidecar: Mapping[str, Any]) -> bool:
 
 
 def spark_container(pod: Manifest, role: Role) -> Manifest:
-    return next(each for each in pod["spec"]["containers"] if each.get("name") == CONTAINER_NAMES[role])
+    containers: list[Manifest] = pod["spec"]["containers"]
+    return next(each for each in containers if each.get("name") == CONTAINER_NAMES[role])
 
 
 def template_container(run: Submission, role: Role) -> Mapping[str, Any]:

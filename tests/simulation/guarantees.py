@@ -162,7 +162,7 @@ class Guarantees:
         if new.condition("CleanedUp") and not old.condition("CleanedUp"):
             keeps = new.spec["executor"].get("deleteOnTermination") is False
             pods = self._pods_of(new.uid)
-            executors = [pod for pod in pods if is_executor(pod) and not (keeps and pod.phase == "Failed")]
+            executors = [pod for pod in pods if is_executor(pod) and not (keeps and _has_failed(pod))]
             self.require(not executors, f"G4: {new} is called clean beside {executors}")
         if new.deleting and not old.deleting:
             usual = new.status.get("policies", {}).get("defaultTimeToLiveSeconds")
@@ -224,3 +224,8 @@ class Guarantees:
 
     def _pods_of(self, uid: str) -> list[Stored]:
         return [pod for pod in self._server.all(Kind.POD) if pod.labels.get(labels.APP_UID) == uid]
+
+
+def _has_failed(pod: Stored) -> bool:
+    ends = (each["state"].get("terminated", {}) for each in pod.status.get("containerStatuses", ()))
+    return pod.phase == "Failed" or any(each.get("exitCode") for each in ends)

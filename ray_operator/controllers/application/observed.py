@@ -168,7 +168,7 @@ class ObservedApplication(ObservedWorkload[Application]):
         self.fresh_pass: FreshPass | None = None
         self.status_written_at = 0.0
         self.finalizer_dropped = False
-        self.sidecars_stopped_in = ""
+        self.sidecars_stopped_in: frozenset[str] = frozenset()
         # The hash and JSON of the spec before an edit. Status keeps only the hash.
         self.edited_spec = ("", b"")
         self._announced_at: dict[str, float] = {}
