@@ -171,13 +171,11 @@ def check_ways_round(run: Submission, rules: Rules) -> None:
     """Refuses what changes properties or pods where the builder cannot see the result."""
     if not (run.demands or rules.limited_by):
         return
-    under = f"under {rules.limited_by or 'an override'}"
+    under = f"under {rules.limited_by or 'an override or a token'}"
     conf, spec = run.conf, run.spec
+    guarded = {*run.demands.properties, steps.excluded_key("executor"), TOKEN_PROPERTY}
     for origin, key in _java_properties(run):
-        matters = key in run.demands.properties or (rules.limited_by and _SIZES_EXECUTORS.match(key))
-        matters = (
-            matters or key == steps.excluded_key("executor") or (run.is_server and key == TOKEN_PROPERTY)
-        )
+        matters = key in guarded or (rules.limited_by and _SIZES_EXECUTORS.match(key))
         # The driver reads such an option where its properties lack the key.
         if matters and key not in conf and origin not in rules.origins:
             raise InvalidApplicationError(

@@ -318,7 +318,7 @@ class _Override:
         self.run.demands.add(role, place, Demand(value, self.path))
 
 
-def _kind(list_name: str, container: Manifest) -> str:
+def _kind(list_name: str, container: Mapping[str, Any]) -> str:
     return "initContainers" if list_name == "initContainers" and not is_native(container) else "sidecars"
 
 

@@ -1,8 +1,9 @@
-"""What still runs in a driver's pod when Spark has ended."""
+"""What still runs in a pod that is kept, when Spark has ended."""
 
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Effect, Lane, Outcome, send
+from ray_operator.core.teardown import kept_executors
 from ray_operator.model.records import Origin, Record
 
 # Longer than the usual grace period, in which native sidecars stop by themselves.
@@ -17,16 +18,20 @@ def time_for_sidecars(step: ApplicationStep, driver: Record) -> float:
 
 def tend_sidecars(step: ApplicationStep, driver: Record, ended_at: float) -> None:
     """They would otherwise keep the pod's address and resources for the whole retention time."""
-    if driver.phase != "Running" or step.observed.sidecars_stopped_in == driver.uid:
-        return
-    if step.due(ended_at + max(_FOR_INJECTED, time_for_sidecars(step, driver)), "stop sidecars"):
-        step.do(_stop_sidecars(step.observed, driver), "stop the driver's sidecars")
+    stopped = step.observed.sidecars_stopped_in
+    kept = (driver, *kept_executors(step.objects, driver))
+    for pod in kept:
+        due_at = ended_at + max(_FOR_INJECTED, time_for_sidecars(step, pod))
+        if pod.phase == "Running" and pod.uid not in stopped and step.due(due_at, "stop sidecars"):
+            then = stopped.intersection(each.uid for each in kept) | {pod.uid}
+            step.do(_stop_sidecars(step.observed, pod, then), f"stop the sidecars of pod {pod.name}")
+            return
 
 
-def _stop_sidecars(observed: ObservedApplication, driver: Record) -> Effect[None]:
+def _stop_sidecars(observed: ObservedApplication, pod: Record, stopped: frozenset[str]) -> Effect[None]:
     """A deadline has the kubelet stop the pod, which keeps the pod and its log."""
-    changes = {"metadata": {"uid": driver.uid}, "spec": {"activeDeadlineSeconds": 1}}
-    result = yield from send(observed.patch(driver.object_name, changes, Lane.CLEANUP))
+    changes = {"metadata": {"uid": pod.uid}, "spec": {"activeDeadlineSeconds": 1}}
+    result = yield from send(observed.patch(pod.object_name, changes, Lane.CLEANUP))
     if result.outcome is Outcome.UNKNOWN:
         result.unwrap()
-    observed.sidecars_stopped_in = driver.uid
+    observed.sidecars_stopped_in = stopped

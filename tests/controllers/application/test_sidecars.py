@@ -57,3 +57,16 @@ def test_a_sidecar_gets_its_time_whatever_the_drivers_retention(world):
     world.server.patch(world.driver, {"status": {"phase": "Succeeded"}}, CLUSTER)
     world.run(5)
     assert world.driver is None
+
+
+def test_g4_failed_executors_that_are_kept_have_their_sidecars_stopped(world):
+    world.start({"executor": {"sidecars": [READER], "deleteOnTermination": False}}, executors=11)
+    for pod in world.executors[:10]:
+        spark = {"name": labels.EXECUTOR_CONTAINER, "state": {"terminated": {"exitCode": 1}}}
+        reader = {"name": READER["name"], "state": {"running": {}}}
+        world.server.patch(pod, {"status": {"containerStatuses": [reader, spark]}}, CLUSTER)
+    world.run()
+    world.finish(1)
+    world.run(60)
+
+    assert [each.spec.get("activeDeadlineSeconds") for each in world.executors] == [1] * 10
