@@ -146,9 +146,10 @@ def _mirror(step: ApplicationStep, driver: Record) -> None:
         _explain_pending(step, driver)
     elif service := step.objects.get((Kind.SERVICE, step.status.driver_info.web_ui_service_name)):
         info = step.status.driver_info
-        step.update(
-            driver_info=replace(info, web_ui_address=f"{service.details.cluster_ip}:{info.web_ui_port}")
-        )
+        # Kubeflow's form has no scheme, which readers take for http.
+        scheme = "https://" if service.details.serves_tls else ""
+        address = f"{scheme}{service.details.cluster_ip}:{info.web_ui_port}"
+        step.update(driver_info=replace(info, web_ui_address=address))
 
 
 def _explain_pending(step: ApplicationStep, driver: Record) -> None:
