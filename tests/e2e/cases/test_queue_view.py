@@ -5,9 +5,16 @@ import json
 import pytest
 
 from ray_operator.model.kinds import Kind
+from tests.e2e.test_metrics import scrape
 from tests.e2e.test_queue import create, quota
 from tests.support.applications import spark_connect
 from tests.support.command_line import call
+
+
+@pytest.fixture
+def scene(scene_with):
+    """Only an operator on Ray serves metrics."""
+    return scene_with(on_ray=True)
 
 
 @pytest.fixture
@@ -61,7 +68,7 @@ def test_g11_it_shows_who_holds_the_room_and_what_each_waiter_needs(line, contro
     assert "quota compute requests.memory 20G " in table and "sparkconnect/notebook 1 " in table
 
     def stalled():
-        return line.operator.metric("ray_operator_queue_stalled_seconds", by="job_namespace")[line.namespace]
+        return scrape(line)("ray_operator_queue_stalled_seconds", job_namespace=line.namespace)
 
     line.wait(stalled, "the metric to count from when the first became first")
 

@@ -1,0 +1,33 @@
+"""A line that has not moved is a problem of the run at its head."""
+
+from msgspec.structs import replace
+
+from ray_operator.client.problems import PATIENCE, problem_of
+from ray_operator.metrics import measures
+from ray_operator.metrics.measures import Samples
+from ray_operator.metrics.namespaces import NamespaceMetrics
+from ray_operator.model.status import Ticket
+from tests.metrics.test_namespaces import START, at, series, waiting
+
+
+def queued(**ticket):
+    application = waiting("Queued", 0)
+    stored = Ticket(since=at(0), note="it is next, and is short of requests.cpu 2", **ticket)
+    return replace(application, status=replace(application.status, queue=stored))
+
+
+def test_g11_the_first_in_line_is_a_problem_once_it_has_been_first_for_long():
+    status = queued(next_since=at(1000)).status
+
+    assert problem_of(status, START, START + 1000 + PATIENCE - 1).reason == "Queued"
+    problem = problem_of(status, START, START + 1000 + PATIENCE)
+    assert (problem.reason, problem.since) == ("QueueStalled", START + 1000)
+    assert problem.cause and "short of requests.cpu 2" in problem.message
+
+
+def test_g11_the_metric_counts_from_when_the_first_became_first():
+    fleet, gauges = [queued(), queued(next_since=at(60)), queued(next_since=at(0), admitted=True)], Samples()
+
+    NamespaceMetrics(Samples()).sweep(fleet, gauges, START + 100)
+
+    assert series(gauges, measures.QUEUE_STALLED) == {("etl",): 40}
