@@ -43,14 +43,13 @@ def test_a_stray_field_in_a_template_is_dropped_with_a_warning(scene):
         events = scene.kube.events(scene.namespace, "job")
         return " ".join(each["message"] for each in events if each["type"] == "Warning")
 
-    scene.start(spec={"driver": role("driver"), "executor": role("executor"), "arguments": ["--month", 7]})
+    scene.start(spec={"driver": role("driver"), "executor": role("executor")})
 
     for pod in (scene.find(Kind.POD, "job-driver"), *scene.executors()):
         assert pod["spec"]["securityContext"] == {"runAsUser": 1000}
     for words in (
         "spec.driver.template.spec.securityContext.allowPrivilegeEscalation",
         "spec.executor.template.spec.containers[spark-kubernetes-executor].requests",
-        "spec.arguments[1]: a number or a boolean",
     ):
         scene.wait(lambda words=words: words in warnings(), f"a warning about {words}")
 

@@ -1,4 +1,4 @@
-"""G1 to G6, checked against the API server's truth at every request, change and decision."""
+"""G1 to G6 and G13, checked against the API server's truth at every request, change and decision."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from ray_operator.model.durations import NEVER
 from ray_operator.model.kinds import POD_GROUPS, Kind, Manifest
 from tests.simulation.api_server import OPERATOR, USER, ApiServer, Change, Stored, seconds
 from tests.simulation.cluster import is_driver, is_executor
+from tests.simulation.limits import can_start
 from tests.simulation.store import Store
 
 FINAL = ("COMPLETED", "FAILED")
@@ -57,7 +58,7 @@ class Guarantees:
         self._edits: Counter[str] = Counter()
         self._suspensions: Counter[str] = Counter()
         self._restart_policies: dict[str, Manifest] = {}
-        self._spec_at_verdict: dict[str, Manifest] = {}
+        self._in_force: dict[str, Manifest] = {}
         server.listeners.append(self._changed)
         server.admission.append(self._requested)
 
@@ -154,10 +155,14 @@ class Guarantees:
             self._recorded.add(driver)
             self._run_recorded(new)
         if old.state in FINAL and new.state != old.state:
-            edited = self._spec_at_verdict.get(new.uid) != _what_runs(new)
+            edited = self._in_force.get(new.uid) != _what_runs(new)
             self.require(edited, f"G2: {old} became {new.state} without an edit")
+        if old.state == "RUNNING" and new.state == "INVALIDATING" and not new.spec.get("suspend"):
+            self.require(can_start(new), f"G13: {old} gave way to a run that cannot start")
+        if new.status.get("observedGeneration") == new.metadata["generation"]:
+            token = {"rerun": new.status.get("rerunToken")} if _what_runs(new)["rerun"] else {}
+            self._in_force[new.uid] = _what_runs(new) | token
         if new.state in FINAL and new.state != old.state:
-            self._spec_at_verdict[new.uid] = _what_runs(new)
             self.require("terminationTime" in new.status, f"{new} has no terminationTime")
         if new.condition("CleanedUp") and not old.condition("CleanedUp"):
             keeps = new.spec["executor"].get("deleteOnTermination") is False

@@ -5,6 +5,7 @@ from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from tests.simulation.api_server import USER, Stored, seconds
 from tests.simulation.guarantees import FINAL, recorded_driver
+from tests.simulation.limits import can_start
 from tests.simulation.steps import DEADLINES
 from tests.simulation.world import NAME, World
 
@@ -30,7 +31,14 @@ def settle(world: World) -> None:
         _check_at_rest(world)
         restarts = application.spec["restartPolicy"]["type"] == "Always"
         expected = "RUNNING" if restarts else "COMPLETED"
-        assert world.application is None or world.application.state == expected, world.history()
+        # With the spec in force unknown, the next run is the one that cannot start.
+        lost = (
+            restarts
+            and application.condition("EditNotInForce")
+            and "undo" not in application.status["heldEdit"]
+        )
+        if not (lost or world.application is None):
+            assert world.application.state == expected, world.history()
     _check_kubernetes_alone_cleans_up(world)
 
 
@@ -78,7 +86,9 @@ def _check_at_rest(world: World) -> None:
             f"G4: {left}\n{world.history()}"
         )
         assert world.driver.uid == recorded_driver(application) and world.driver.phase == "Running"
-        assert application.status["observedGeneration"] == application.metadata["generation"]
+        in_force = application.status["observedGeneration"] == application.metadata["generation"]
+        told = application.condition("EditNotInForce")
+        assert in_force == can_start(application) == (not told), f"G13: {application}\n{world.history()}"
     else:
         _check_ended(world, application, left)
     _check_quiet(world)
@@ -106,7 +116,10 @@ def _check_quiet(world: World) -> None:
     since, lines, application = world.now, len(world.log), world.application
     world.run(_LONG)
     requests = [each.call for each in world.requests(since=since)]
-    if application is None or application.state in FINAL:
+    if application and application.condition("EditNotInForce") and not application.condition("Waiting"):
+        writes = [call for call in requests if call.verb is not Verb.GET and "dryRun" not in call.params]
+        assert len(requests) <= 16 and not writes, f"G7: {requests}"
+    elif application is None or application.state in FINAL:
         assert not requests, f"G7: {requests} at rest\n{world.history()}"
     elif not application.condition("Waiting") or application.state == "SUSPENDED":
         assert len(requests) <= 6 and all(call.verb is Verb.GET for call in requests), f"G7: {requests}"

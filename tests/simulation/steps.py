@@ -12,8 +12,10 @@ from hypothesis import strategies as st
 from ray_operator.core.effects import Verb
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.spark.submission import ROLES
 from tests.simulation.api_server import OPERATOR, USER, Change, Stored
 from tests.simulation.cluster import COLLECTOR, KUBELET
+from tests.simulation.limits import MALFORMED, TOO_LARGE
 from tests.simulation.network import Fault
 from tests.simulation.process import KINDS, Watch
 from tests.simulation.world import HOLD, NAME, World
@@ -86,7 +88,8 @@ def create(world: World, spec: Manifest) -> None:
 def ask_for_a_new_run(world: World, spec: Manifest) -> None:
     """Without this, most lives would be spent suspended, finished or deleted."""
     if world.application:
-        world.edit(arguments=[str(len(world.server.changes))], suspend=None, driver={"memory": "512m"})
+        world.edit(arguments=[str(len(world.server.changes))], suspend=None)
+        break_or_mend_spec(world, "driver", "512m")
     create(world, spec)
 
 
@@ -96,10 +99,10 @@ def edit(world: World, argument: str, suspend: bool | None) -> None:
         world.edit(arguments=[argument], **({} if suspend is None else {"suspend": suspend}))
 
 
-@step(memory=st.sampled_from(["512m", "512m", "plenty"]))
-def break_or_mend_spec(world: World, memory: str) -> None:
+@step(4, role=st.sampled_from(ROLES), memory=st.sampled_from(["512m", MALFORMED, TOO_LARGE]))
+def break_or_mend_spec(world: World, role: str, memory: str) -> None:
     if world.application:
-        world.edit(driver={"memory": memory})
+        world.edit(**{each: {"memory": memory if each == role else "512m"} for each in ROLES})
 
 
 @step(3)

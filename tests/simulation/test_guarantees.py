@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from ray_operator.core.policy import Policy
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.spark.manifests import BuildOptions
+from tests.simulation.limits import limit_memory
 from tests.simulation.process import KINDS
 from tests.simulation.settling import settle
 from tests.simulation.steps import SPECS, STEPS, Step
@@ -60,6 +61,8 @@ def live(climate: Climate, spec: Manifest, life: Life) -> None:
     with simulated_world(climate.policy, climate.dedicated, climate.lags) as world:
         world.cluster.exit_code_when_stopped = climate.exit_code_when_stopped
         world.cluster.seconds_to_stop_executor = climate.seconds_to_stop_executor
+        world.soon(partial(limit_memory, world.server))
+        world.run(25)
         world.submit(spec)
         for step, timing in life:
             if isinstance(timing, int):
@@ -83,7 +86,7 @@ _EFFORT = settings() if _SOAKING else settings(max_examples=180, derandomize=Tru
     spec=SPECS,
     life=st.lists(st.tuples(STEPS, TIMINGS), min_size=30, max_size=60),
 )
-def test_g1_g2_g3_g4_g5_g6_hold_under_faults_and_all_settles_when_they_stop(
+def test_g1_g2_g3_g4_g5_g6_g13_hold_under_faults_and_all_settles_when_they_stop(
     climate: Climate, spec: Manifest, life: Life
 ) -> None:
     live(climate, spec, life)
