@@ -10,7 +10,7 @@ import msgspec
 from ray_operator.client.application import SparkApplication, stored
 from ray_operator.client.errors import ForbiddenError, NotFoundError
 from ray_operator.client.explanation import Explanation, explain
-from ray_operator.client.queues import Queue, queues_in
+from ray_operator.client.queues import Queue, queues_in, reservation_in_words
 from ray_operator.client.session import Session
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Manifest
@@ -52,18 +52,21 @@ async def place_in_queue(
     if not (ticket and ticket.driver):
         return ()
     if ticket.admitted:
-        return (f"admitted, with {ticket.executors} executors reserved", *filter(None, [ticket.note]))
+        note = ticket.note or reservation_in_words(ticket)
+        return (f"admitted, with {ticket.executors} executors reserved", *filter(None, [note]))
     try:
-        places = [each for queue in await read_queues(session, key.namespace) for each in queue.waiting]
+        queues = await read_queues(session, key.namespace)
     except ForbiddenError:
         return ("its place is not known, since you may not list the namespace's applications",)
+    places = [each for queue in queues for each in queue.waiting]
     names = [(each.kind, each.name) for each in places]
     if (kind, key.name) not in names:
         return ()
     ahead = [each.title for each in places[: names.index((kind, key.name))]]
     behind = f", behind {', '.join(ahead[:_SHOWN_AHEAD])}" if ahead else ""
     more = f" and {len(ahead) - _SHOWN_AHEAD} more" if ahead[_SHOWN_AHEAD:] else ""
-    return (f"place {len(ahead) + 1} of {len(names)}{behind}{more}",)
+    missing = (gap for queue in queues for gap in queue.missing)
+    return (f"place {len(ahead) + 1} of {len(names)}{behind}{more}", *missing)
 
 
 async def _driver(session: Session, application: SparkApplication) -> tuple[WireObject | None, str]:
