@@ -235,7 +235,8 @@ def _blockers(application: Application, driver: Record | None) -> list[str]:
         return [f"the operator leaves it alone, as its status is unreadable: {application.status_problem}"]
     status = application.status
     found = [waiting] if (waiting := waiting_for(status)) else []
-    if driver and driver.obstacle and driver.obstacle.reason not in waiting:
+    wait = status.condition(conditions.WAITING) if waiting else None
+    if driver and driver.obstacle and not (wait and wait.reason == driver.obstacle.reason):
         found.append(f"pod {driver.name} cannot start: {driver.obstacle.reason}: {driver.obstacle.message}")
     if status.executor_health and status.executor_health.obstacle:
         found.append(status.executor_health.obstacle)
