@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ray_operator.model import labels
-from ray_operator.model.reasons import DISRUPTIONS, Reason, as_failure
+from ray_operator.model.reasons import CAUSES, DISRUPTIONS, Reason, as_failure
 from ray_operator.model.root_cause import Fault
 from ray_operator.model.status import Attempt, Failure, State, Status
 
@@ -12,12 +12,15 @@ FAILED_STATES = (State.FAILED, State.FAILING, State.SUBMISSION_FAILED)
 # What the last column of `list` holds.
 _LINE = 100
 _PACKAGE = re.compile(r"^(?:[a-z_]\w*+\.)++(?=[A-Z_][\w$]*+(?::|$))")
+# The API server's refusal names the account only after what a table has room for.
+_BEFORE_THE_ACCOUNT = re.compile(r'^.*? is forbidden: User "system:serviceaccount:[^:"]*+:')
 _ACCOUNT = "spec.driver.serviceAccount"
 _MEMORY_FAULTS = (Fault.HEAP, Fault.PYTHON_MEMORY)
 _FIELDS: dict[str, str] = {
     Fault.MAIN_CLASS: "spec.mainClass",
     Fault.MAIN_FILE: "spec.mainApplicationFile",
     Reason.DRIVER_FORBIDDEN: _ACCOUNT,
+    Reason.SERVICE_ACCOUNT_MISSING: _ACCOUNT,
 }
 _ADVICE: dict[str, str] = {
     Fault.MAIN_CLASS: "change spec.mainClass, or the jar in spec.mainApplicationFile",
@@ -61,14 +64,11 @@ def headline_of(status: Status) -> Headline | None:
     is_current = status.state in FAILED_STATES and attempt.number == status.run_number
     # An attempt's own message is cut shorter.
     message = (is_current and status.application_state.error_message) or attempt.message
-    line = _cut(_PACKAGE.sub("", failure.exception), _LINE - len(brief)) + brief
-    return Headline(
-        attempt.number,
-        reason.value,
-        failure.exception or message,
-        advice,
-        line if failure.exception else message,
-    )
+    short = _BEFORE_THE_ACCOUNT.sub('service account "', _PACKAGE.sub("", failure.exception))
+    if reason is Reason.SERVICE_ACCOUNT_MISSING:
+        short = CAUSES[reason]
+    line = _cut(short, _LINE - len(brief)) + brief if short else message
+    return Headline(attempt.number, reason.value, failure.exception or message, advice, line)
 
 
 def failure_line(status: Status) -> str:

@@ -35,7 +35,7 @@ def fail(scene, log, **options):
         (
             "forbidden-account",
             "DriverForbidden",
-            '"account-driver" is forbidden',
+            'powerless" cannot get resource "pods"',
             "spec.driver.serviceAccount",
         ),
     ],
