@@ -266,6 +266,19 @@ def test_g12_out_of_memory_names_the_field_that_helps(scene, end, spec, field):
     assert problem(scene).message.endswith(f"raise {field}")
 
 
+def test_g12_each_full_heap_earns_more_of_it(scene):
+    scene.submit(executors=1, exit_codes=[52, 52, 0], spec=on_failure(0), annotations=options(oom_retries=3))
+    assert scene.reaches("COMPLETED")["recovery"] == {"oomRetries": 2, "memory": {"driver.memory": "1152m"}}
+
+
+def test_g12_a_limit_of_a_policy_has_its_own_reason(scene):
+    limits = {"metadata": {"name": "small"}, "spec": {"limits": {"maxExecutors": 1}}}
+    scene.kube.create({"apiVersion": Kind.POLICY.api_version, "kind": Kind.POLICY, **limits}, scene.namespace)
+    scene.wait(lambda: scene.find(Kind.POLICY, "small")["status"], "the policy to be seen")
+    scene.submit(executors=2)
+    assert verdict(scene)["cause"] == "OverLimit"
+
+
 def test_g12_executors_that_no_node_fits_are_not_blamed_on_the_driver(scene):
     scene.submit(run_time="forever", executor_unschedulable=True, annotations=options(executor_timeout="3s"))
     assert verdict(scene)["cause"] == "ExecutorsPending"
