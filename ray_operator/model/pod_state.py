@@ -149,6 +149,12 @@ def read_readiness(raw_status: msgspec.Raw) -> tuple[str, bool]:
     return status.pod_ip, any((each.type, each.status) == ("Ready", "True") for each in status.conditions)
 
 
+def read_disk_limit(raw_spec: msgspec.Raw) -> bool:
+    """Whether it may have a limit that the kubelet enforces by eviction. A mere request counts too."""
+    text = bytes(raw_spec)
+    return b'"ephemeral-storage"' in text or b'"sizeLimit"' in text
+
+
 def read_node(raw_spec: msgspec.Raw) -> str:
     return intern(_specs.decode(raw_spec).node_name)
 

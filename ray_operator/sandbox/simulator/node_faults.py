@@ -47,6 +47,12 @@ def rejected() -> Manifest:
     }
 
 
+def eviction_message(fault: NodeFault, pod: ObservedPod) -> str:
+    """Of the event that comes before an eviction. Empty for any other fault."""
+    kill = _KILLS.get(fault)
+    return kill.message.format(container=pod.main_container) if kill and kill.reason == "Evicted" else ""
+
+
 def stopped_by(fault: NodeFault, pod: ObservedPod, started: str, exit_code: int) -> list[Manifest]:
     """`exit_code` is what the containers exit with when they are told to stop."""
     end = Exit(255, "Unknown") if fault is NodeFault.REBOOT else Exit(exit_code)

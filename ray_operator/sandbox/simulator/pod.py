@@ -189,6 +189,8 @@ class SimulatedPod:
             await self.driver.stop(clean=end.code == 0 and not (behaviour.leave_executors or fault))
             self.driver = None
         if fault:
+            if message := node_faults.eviction_message(fault, pod):
+                await self._warn("Evicted", message)
             self._exit = Exit(behaviour.termination_exit_code)
             self._to_write = node_faults.stopped_by(fault, pod, self._started_at, self._exit.code)
             await self._write_next()
@@ -238,21 +240,20 @@ class SimulatedPod:
         if not missing.mounted:
             await self._report_once(cause, pod_status.waiting(pod, "CreateContainerConfigError", cause))
         elif await self._report_once(cause, pod_status.waiting(pod, "ContainerCreating", "")):
-            event = {
-                "metadata": {"generateName": f"{pod.name[:200].rstrip('.-')}-"},
-                "involvedObject": {
-                    "kind": "Pod",
-                    "namespace": pod.namespace,
-                    "name": pod.name,
-                    "uid": pod.uid,
-                },
-                "type": "Warning",
-                "reason": "FailedMount",
-                "message": f"MountVolume.SetUp failed: {cause}",
-                "source": {"component": "kubelet"},
-                "lastTimestamp": pod_status.timestamp(),
-            }
-            await self._world.api.create(Kind.EVENT, pod.namespace, event)
+            await self._warn("FailedMount", f"MountVolume.SetUp failed: {cause}")
+
+    async def _warn(self, reason: str, message: str) -> None:
+        pod = self.observed
+        event = {
+            "metadata": {"generateName": f"{pod.name[:200].rstrip('.-')}-"},
+            "involvedObject": {"kind": "Pod", "namespace": pod.namespace, "name": pod.name, "uid": pod.uid},
+            "type": "Warning",
+            "reason": reason,
+            "message": message,
+            "source": {"component": "kubelet"},
+            "lastTimestamp": pod_status.timestamp(),
+        }
+        await self._world.api.create(Kind.EVENT, pod.namespace, event)
 
     async def _report_once(self, what: str, status: Manifest) -> bool:
         if self._reported == what:
