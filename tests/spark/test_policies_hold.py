@@ -15,6 +15,7 @@ from ray_operator.model.policy import policy_of
 from ray_operator.spark.connect import application_spec
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions
+from ray_operator.spark.properties import render_properties
 from tests.spark.as_spark_runs import MIB, outcome_of
 from tests.spark.building import IDENTITY, PLAIN
 from tests.spark.ways_to_say import OF_THE_RUN, joined, settings_of
@@ -160,3 +161,25 @@ def test_a_policy_may_give_one_role_another_value_than_both():
     overrides = {"executor": {"image": "gpu"}, "image": "plain"}
     outcome = outcome_of(inputs_for("built-in", {}).under(policies_of({"overrides": overrides})).build())
     assert [outcome.container(role)["image"] for role in ROLES] == ["plain", "gpu"]
+
+
+def test_g14_a_limit_holds_in_a_spark_that_ignores_the_newer_keys():
+    own = {"memoryOverheadFactor": "5", "sparkConf": {"spark.executor.memoryOverheadFactor": "0"}}
+    own["driver"] = {"memoryOverhead": "1g"}
+    run = inputs_for("built-in", own).under(policies_of({"limits": {"maxMemory": "2g"}})).build()
+    assert outcome_of(run, old_spark=True).amount("executor", "memory") == 1408 * MIB
+
+
+def test_g14_a_servers_own_file_of_defaults_cannot_change_what_was_judged():
+    limits = {"maxMemory": "2g", "maxCores": 1, "maxExecutors": 2}
+    run = inputs_for("server", {}).under(policies_of({"limits": limits})).build()
+    in_file = {
+        "spark.executor.memoryOverhead": "100g",
+        "spark.unsafe.offHeap": "true",
+        "spark.memory.offHeap.size": "100g",
+        "spark.kubernetes.executor.request.cores": "64",
+        "spark.dynamicAllocation.enabled": "true",
+    }
+    data = run.config_map["data"]
+    data["spark.properties"] = render_properties(in_file) + data["spark.properties"]
+    check_limits(outcome_of(run), limits)
