@@ -51,15 +51,20 @@ def _basis(step: ServerStep, prepared: Prepared) -> str:
 
 def _start(step: ServerStep, prepared: Prepared) -> Effect[None]:
     observed, stored, refusal = step.observed, step.status.queue, step.refusal("start")
-    assert observed.resource
-    resource, number = observed.resource, step.status.run_number + 1
+    if (resource := observed.resource) is None:
+        return
+    number = step.status.run_number + 1
     # When a quota goes, the queue says whether its waiters may start.
     if prepared.ticket and (step.caps or (stored and stored.driver)):
         since, order = (stored.since, stored.order) if stored else (step.timestamp, resource.version)
         blank = replace(prepared.ticket, since=since, order=order, basis=_basis(step, prepared))
         # A dry run needs labels and a name that a real pod could have.
-        inputs = with_fields(prepared.inputs, identity=creation.identity_of(resource, number, resource.key.uid))
-        ticket = yield from tickets.next_ticket(stored, blank, inputs, step.caps, refusal.reason if refusal else "")
+        inputs = with_fields(
+            prepared.inputs, identity=creation.identity_of(resource, number, resource.key.uid)
+        )
+        ticket = yield from tickets.next_ticket(
+            stored, blank, inputs, step.caps, refusal.reason if refusal else ""
+        )
         if ticket:
             observed.drawn = resource.version, ticket
             return

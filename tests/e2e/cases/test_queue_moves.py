@@ -4,13 +4,15 @@ import pytest
 
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
+from ray_operator.sandbox.client import kind_of
 from tests.e2e.test_queue import create, quota
 from tests.support.applications import spark_connect
-from tests.support.pods import set_behaviour
+from tests.support.pods import plain_pod, set_behaviour
 from tests.support.scene import condition, on_failure
 from tests.support.webhook import Webhook
 
 ALWAYS = {"restartPolicy": {"type": "Always", "onFailureRetryInterval": 1}}
+NO_RETENTION = {labels.OURS + "keep-succeeded-driver": "0s"}
 FEWEST = labels.OURS + "min-executors"
 
 pytestmark = pytest.mark.xdist_group("queue")
@@ -103,12 +105,15 @@ def test_g11_an_injected_sidecar_is_counted(scene, control_plane):
     quota(scene.kube, scene.namespace, {"cpu": "12"})
     with Webhook(control_plane, scene.namespace, Kind.POD, patch=patch):
         for name in names:
-            scene.submit(name, executors=1, run_time="forever")
-        for done, name in enumerate(names):
-            scene.running(name, executors=1)
-            assert sum(bool(scene.runs(each)) for each in names) <= done + 2
-            scene.end(name)
-            scene.reaches("COMPLETED", name)
+            # The sidecar would keep a finished driver's cores for a while.
+            scene.submit(name, executors=1, run_time="forever", annotations=NO_RETENTION)
+        while names:
+            running = scene.wait(lambda: [each for each in names if scene.runs(each)], "a job to start")
+            assert len(running) <= 2
+            scene.running(running[0], executors=1)
+            scene.end(running[0])
+            scene.reaches("COMPLETED", running[0])
+            names.remove(running[0])
 
 
 def test_g11_a_deadlock_under_a_shrunken_quota_costs_the_run_that_may_be_retried(scene):
@@ -133,9 +138,9 @@ def test_g11_a_deadlock_under_a_shrunken_quota_costs_the_run_that_may_be_retried
 def test_g11_nobody_starts_while_a_quota_is_being_replaced(scene_with):
     scene, names = scene_with(), [f"job-{number}" for number in range(4)]
     quota(scene.kube, scene.namespace, {"cpu": "3"})
-    for name in names:
+    scene.start(names[0])
+    for name in names[1:]:
         scene.submit(name, run_time="forever")
-    scene.running(names[0])
     scene.waits_for("it is next", names[1])
     scene.delete(Kind.QUOTA, "compute")
     # A newcomer that starts shows that the operator knows.
@@ -225,7 +230,7 @@ def test_g11_what_a_retained_driver_holds_of_an_object_count_is_seen(scene, reso
     status = scene.waits_for(f"short of {resource} in quota compute", "second")
     assert "finished drivers count" in condition(status, "Waiting")["message"]
     assert not scene.objects("second")
-    scene.annotate("first", {labels.OURS + "keep-succeeded-driver": "0s"})
+    scene.annotate("first", NO_RETENTION)
     scene.running("second", executors=1)
 
 
@@ -235,3 +240,22 @@ def test_g11_a_quota_on_what_kubernetes_ignores_holds_nobody_and_an_exponent_cou
     scene.start("first", executors=1, spec=large)
     scene.submit("second", executors=1, spec=large)
     scene.waits_for("short of requests.memory", "second")
+
+
+def test_g11_a_default_priority_class_counts_for_the_order_and_for_scopes(scene):
+    kube, name = scene.kube, scene.namespace
+    scope = {"matchExpressions": [{"scopeName": "PriorityClass", "operator": "In", "values": [name]}]}
+    default = {"metadata": {"name": name}, "value": 5, "globalDefault": True}
+    default |= {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass"}
+    kube.create(default)
+    try:
+        scene.wait(
+            lambda: kube.create(plain_pod("probe"), name, dryRun="All")["spec"]["priority"], "the class"
+        )
+        create(kube, name, Kind.QUOTA, "compute", spec={"hard": {"cpu": "2"}, "scopeSelector": scope})
+        scene.wait(lambda: scene.find(Kind.QUOTA, "compute")["status"]["used"], "the quota's use")
+        scene.start("first", executors=1)
+        scene.submit("second", executors=1)
+        assert scene.waits_for("short of requests.cpu in quota compute", "second")["queue"]["priority"] == 5
+    finally:
+        kube.delete(kind_of(default), None, name)
