@@ -15,6 +15,7 @@ from ray_operator.model.pod_state import (
     Ending,
     Obstacle,
     Start,
+    read_disk_limit,
     read_disruption,
     read_node,
     read_pod_state,
@@ -58,6 +59,8 @@ class Details(Struct, frozen=True, gc=False, array_like=True, kw_only=True):
     spec_hash: str = ""
     defaults_hash: str = ""
     keeps_executors: bool = False
+    # Only of a driver that has ended.
+    limits_disk: bool = False
     has_sidecars: bool = False
     start: Start | None = None
     # Whether our scheduling gate holds it.
@@ -246,6 +249,7 @@ def _read_driver(driver: Record, wire: WireObject) -> None:
         defaults_hash=annotations.get(labels.DEFAULTS_HASH_ANNOTATION, ""),
         keeps_executors=labels.KEEP_EXECUTORS_ANNOTATION in annotations,
         has_sidecars=labels.SIDECARS_ANNOTATION in annotations,
+        limits_disk=driver.ending is not None and read_disk_limit(wire.spec),
         start=start,
         gated=labels.SUBMISSION_GATE in gates,
         pod_ip=pod_ip,

@@ -127,6 +127,8 @@ class Evidence:
     # With the number of their run.
     last_words: tuple[int, LastWords | None] = (0, None)
     log_tries: int = 0
+    # For the driver of this UID, what its events say of an eviction.
+    eviction: tuple[str, str] = ("", "")
     # For a run whose driver went unseen, the last state that the API server remembers of it.
     replayed: tuple[tuple[str, str] | None, Record | None] = (None, None)
     # For the run of this number, the memory to try next. None if it had enough.
