@@ -1,11 +1,15 @@
 """Decides why an attempt ended. It is done once, and stored with the attempt for everything else to read."""
 
+from msgspec.structs import replace
+
+from ray_operator.controllers.application.disk_evictions import read_eviction
 from ray_operator.controllers.application.evidence import has_log_tail, root_cause_of
 from ray_operator.controllers.application.history import NO_ATTEMPT_USED
 from ray_operator.controllers.application.shortages import describe_shortage, shortage_of
 from ray_operator.controllers.application.step import ApplicationStep, Verdict
 from ray_operator.core.diagnosis import how_it_ended
 from ray_operator.model.causes import cause_of
+from ray_operator.model.disruptions import Disruption
 from ray_operator.model.reasons import DISRUPTIONS, STABLE_AFTER, Reason
 from ray_operator.model.records import Record
 from ray_operator.model.root_cause import Fault
@@ -18,6 +22,14 @@ _TOO_SOON_TO_HAVE_RUN = 30.0
 def conclude(step: ApplicationStep, driver: Record) -> None:
     """For a driver that has ended or is gone. Its log is fetched first, where the verdict depends on that."""
     cause, root = cause_of(driver), None
+    if cause is Reason.COMPLETED and driver.ending and driver.details.limits_disk:
+        uid, eviction = step.observed.evidence.eviction
+        if uid != driver.uid:
+            step.do(read_eviction(step.observed, driver))
+            return
+        if eviction:
+            cause = Reason.OUT_OF_DISK
+            driver = replace(driver, ending=replace(driver.ending, disruption=Disruption(cause, eviction)))
     if cause is Reason.COMPLETED:
         step.enter(
             State.SUCCEEDING, termination_time=step.timestamp, consecutive_failures=0, last_failure=None

@@ -93,6 +93,19 @@ def test_g12_the_kubelet_stops_the_driver(scene, fault, exit_code, reason):
     assert verdict(scene)["cause"] == reason
 
 
+@pytest.mark.parametrize("fault", ["disk-limit", "none"])
+def test_g12_an_eviction_that_only_an_event_tells_of_is_no_success(scene, fault):
+    scratch = {
+        "volumes": [{"name": "scratch", "emptyDir": {"sizeLimit": "1Gi"}}],
+        "driver": {"volumeMounts": [{"name": "scratch", "mountPath": "/scratch"}]},
+    }
+    scene.submit(executors=1, spec=scratch, node_fault=fault, termination_exit_code=0)
+    if fault == "none":
+        scene.reaches("COMPLETED")
+    else:
+        assert verdict(scene)["cause"] == "OutOfDisk"
+
+
 @pytest.mark.parametrize("fault", ["disk-pressure", "reboot"])
 def test_g12_a_fault_of_the_node_earns_a_disruption_retry(scene, fault):
     scene.submit(
