@@ -4,7 +4,6 @@ import difflib
 from collections.abc import Iterable, Iterator, Mapping
 
 from ray_operator.model.errors import InvalidApplicationError
-from ray_operator.model.kinds import Manifest
 from ray_operator.model.spec.kubernetes import schema_of
 from ray_operator.model.spec.parse import field_path
 from ray_operator.spark.conf_volumes import LOCAL_DIR_PREFIX, ConfVolume, conf_volumes
@@ -55,7 +54,7 @@ def add_volumes(pod: Pod, run: Submission, role: Role) -> None:
         _check_source(volume, role, "template", "spec", "volumes", index)
 
 
-def _check_source(volume: Manifest, *origin: str | int) -> None:
+def _check_source(volume: Mapping[str, object], *origin: str | int) -> None:
     """The API server drops a misspelt source, and makes an empty directory of a volume that has none."""
     sources = schema_of("Volume")["properties"].keys() - {"name"}
     given = [key for key in volume if key != "name"]
@@ -75,7 +74,7 @@ def _lost_option(mount: Mapping[str, object], volume: ConfVolume) -> str:
     return next(lost, "")
 
 
-def _is_same_storage(volume: Manifest, other: ConfVolume) -> bool:
+def _is_same_storage(volume: Mapping[str, object], other: ConfVolume) -> bool:
     ((kind, source),) = other.source.items()
     given = volume.get(kind)
     return isinstance(given, dict) and all(
