@@ -72,6 +72,9 @@ def _explanation(visit: Visit, application: SparkApplication, explanation: Expla
     memory = explanation.memory
     has_failed = explanation.failed_attempt is not None and explanation.state in FAILED_STATES
     headline = problem.cause if problem else explanation.why
+    failed = application.status.last_failed
+    if problem and failed and failed.shortage and problem.reason == failed.cause:
+        headline = f"{'the driver' if failed.shortage.role == 'driver' else 'executors'} ran out of memory"
     # An exception is shown as the program spelt it.
     by_exception = has_failed and explanation.cause != explanation.why
     attempt = f"Attempt {explanation.failed_attempt}, {explanation.reason}"
