@@ -71,7 +71,7 @@ def test_lost_responses_start_one_driver_and_replace_stops_the_last(scene):
     scene.wait(lambda: applications(scene) == {second}, "only the new run to be left")
 
     assert [fault.hits for fault in faults] == [1, 1, 1, 1]
-    drivers = scene.requests(verb="create", resource="pods")
+    drivers = scene.requests(verb="create", resource="pods", where=lambda each: "dryRun" not in each.query)
     assert {each.name for each in drivers} == {f"{first}-driver", f"{second}-driver"}
     scene.emptied(first)
 

@@ -89,6 +89,11 @@ def _check_at_rest(world: World) -> None:
         in_force = application.status["observedGeneration"] == application.metadata["generation"]
         told = application.condition("EditNotInForce")
         assert in_force == can_start(application) == (not told), f"G13: {application}\n{world.history()}"
+    elif application.state == "SUBMISSION_FAILED" and not can_start(application):
+        # The LimitRange may yet be mended, so Always tries for ever.
+        assert application.spec["restartPolicy"]["type"] == "Always" and not left, world.history()
+        assert application.condition("Waiting")["reason"] == "RetryBackOff", world.history()
+        return
     else:
         _check_ended(world, application, left)
     _check_quiet(world)
