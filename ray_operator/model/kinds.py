@@ -57,7 +57,6 @@ class Kind(Resource):
     NAMESPACE = "Namespace", "v1", "namespaces"
     QUOTA = "ResourceQuota", "v1", "resourcequotas"
     LIMIT_RANGE = "LimitRange", "v1", "limitranges"
-    RUNTIME_CLASS = "RuntimeClass", "node.k8s.io/v1", "runtimeclasses"
     LEASE = "Lease", "coordination.k8s.io/v1", "leases"
     DISRUPTION_BUDGET = "PodDisruptionBudget", "policy/v1", "poddisruptionbudgets"
     NETWORK_POLICY = "NetworkPolicy", "networking.k8s.io/v1", "networkpolicies"
