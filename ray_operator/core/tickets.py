@@ -137,9 +137,10 @@ def tended(
         ticket = replace(ticket, keep=0, keep_until=None)
     elif ticket.keep:
         going = observed.objects.asked_to_delete
-        live = [each for each in executors if not (each.ending or each.deletion or each.uid in going)]
-        # Those that have done the least work go first.
-        if surplus := sorted(live, key=lambda each: (each.phase != "Running", each.executor_id))[keep:]:
+        live = [each for each in executors if not (each.ending or each.deletion)]
+        # Those that have done the least work go first, after any whose delete may have failed.
+        live.sort(key=lambda each: (each.uid in going, each.phase != "Running", each.executor_id))
+        if surplus := live[keep:]:
             remove(step, observed, surplus, rules)
     uid, shapes = observed.pod_shapes
     shapes = shapes if uid == driver.uid else {}

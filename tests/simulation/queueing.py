@@ -82,8 +82,10 @@ class Queueing:
             self._waits_since.pop(run.name, None)
         if new.get("admitted") and new.get("executors", 0) > old.get("executors", 0) * old.get("admitted", 0):
             self._since.pop("idle", None)
-        if new.get("stop", "") > old.get("stop", ""):
+        if any(name in new and new[name] != old.get(name) for name in ("stop", "keep")):
+            # Whoever then loses the race for the room has as long again.
             self._since = {key: at for key, at in self._since.items() if key[0] != "starved"}
+        if "stop" in new and "stop" not in old:
             self._require(old.get("stage") != "Working", f"{run} is stopped although it has had executors")
         if self._jobs[run.name].always and old.get("stage") == "Working" and by == OPERATOR:
             self._require(new.get("admitted"), f"the stream {run} has lost its room")
@@ -100,13 +102,9 @@ class Queueing:
 
     def _check_order(self, run):
         job, now = self._jobs[run.name], self._world.now
-        ahead = [
-            self._runs[name]
-            for name, since in self._waits_since.items()
-            if now > since + _SLACK and name != run.name and _rank(self._runs[name]) < _rank(run)
-        ]
+        ahead = [self._runs[name] for name in self._waits_since if _rank(self._runs[name]) < _rank(run)]
         overtaken = any("overtakenAt" in ticket_of(each) for each in ahead)
-        for other in ahead:
+        for other in (each for each in ahead if now > self._waits_since[each.name] + _SLACK):
             its = self._jobs[other.name]
             too_large = its.needs(its.least) > min(self._quotas_since(now))
             shares = its.team != job.team and _rank(other)[0] == _rank(run)[0]

@@ -129,7 +129,7 @@ class Day:
 
     def faults(self):
         for _ in range(12):
-            mishap = self.chance.choice([*Fault, self.world.restart_operator])
+            mishap = self.chance.choice([*Fault, self._restart])
             self.world.network.plan(self.chance.randrange(40), mishap)
 
     def _keep_coming(self, team):
@@ -138,6 +138,10 @@ class Day:
             job = Job(1, self.chance.uniform(2, 4) * PATIENCE, team=team)
             self.submit(f"small{team}", job, awaited=False)
         self.at(2, 4, partial(self._keep_coming, team))
+
+    def _restart(self):
+        if self.world.processes:
+            self.world.restart_operator()
 
     def _crash(self, name):
         if (driver := self.world.server.get(Kind.POD, f"{name}-driver")) and driver.phase == "Running":
@@ -165,11 +169,11 @@ def simulate(seed, troubles):
             world.run(10)
         for name in day.teams.in_state("FAILED"):
             run = day.teams[name]
-            assert (
-                run.status["attemptHistory"][-1]["cause"] == "Preempted" and "restartPolicy" not in run.spec
-            )
-            assert Day.changing_quota in troubles or Day.caps in troubles, (
-                f"G11: {name} was stopped needlessly"
+            cause = run.status["attemptHistory"][-1]["cause"]
+            stopped = cause == "Preempted" and "restartPolicy" not in run.spec
+            never_fitted = cause == "ExecutorsRefused" and not run.status.get("executionAttempts")
+            assert Day.changing_quota in troubles and (stopped or never_fitted), (
+                f"G11: {name} failed: {cause}"
             )
 
 

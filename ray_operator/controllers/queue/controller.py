@@ -5,6 +5,7 @@ conditional write to that ticket, which is then the reservation. So there is not
 """
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -113,12 +114,15 @@ def _outdated_marks(survey: Survey) -> list[Change]:
     """One at a time, so that room which comes free meanwhile is not kept waiting."""
     for uid, marks in sorted(survey.marks.items()):
         member = survey.line.members[uid]
-        differs = any(
-            (getattr(member.ticket, name) or None) != (each or None) for name, each in marks.items()
-        )
+        differs = any(_gist(getattr(member.ticket, name)) != _gist(each) for name, each in marks.items())
         if differs and uid not in survey.set_aside:
             return [Change(member, marks)]
     return []
+
+
+def _gist(mark: object) -> object:
+    """A clock that runs is stored once, whatever another actor makes of its start."""
+    return isinstance(mark, datetime) or mark or None
 
 
 def _carry_out(observed: ObservedQueue, changes: list[Change]) -> Effect[None]:

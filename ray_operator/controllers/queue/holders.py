@@ -10,6 +10,8 @@ from ray_operator.model.status import Stage
 
 # Nothing shows whether a run with dynamic allocation wants an executor, so vain tries become rare.
 _MOST_DOUBLINGS = 5
+# Any other run has more likely lost the race for the room, and gets this many tries before they do.
+_RACES = 4
 _LONGEST_TAKING = 300.0
 
 
@@ -118,12 +120,13 @@ def _relieve(survey: Survey, refused: dict[str, float]) -> None:
         return
     for member in sorted((e for e in survey.holders if e.uid in refused), key=lambda e: e.ticket.retryable):
         tries = survey.memory.vain_tries.get(member.uid, 0)
-        if not survey.due(refused[member.uid] + survey.patience * 2**tries, "end a deadlock"):
+        doublings = min(max(tries - _RACES * (not _is_elastic(member)), 0), _MOST_DOUBLINGS)
+        if not survey.due(refused[member.uid] + survey.patience * 2**doublings, "end a deadlock"):
             continue
         if changes := _room_for(survey, member, refused):
             survey.changes_due += changes
             if member.runs:
-                survey.memory.vain_tries[member.uid] = min(tries + 1, _MOST_DOUBLINGS)
+                survey.memory.vain_tries[member.uid] = tries + 1
             else:
                 survey.change(member, keep_until=end_of_taking(survey))
             survey.restart("refused", member.uid)
@@ -140,7 +143,7 @@ def _relieve(survey: Survey, refused: dict[str, float]) -> None:
 
 def _room_for(survey: Survey, member: Member, refused: dict[str, float]) -> list[Change]:
     ticket, live = member.ticket, member.entrant.executors
-    elastic = ticket.most > member.wanted
+    elastic = _is_elastic(member)
     if (live and elastic) or (ticket.lent_above is not None and not member.runs):
         return []
     others = [each for each in survey.holders if each is not member and each.uid not in survey.set_aside]
@@ -171,6 +174,10 @@ def _shortfall(survey: Survey, member: Member, executors: int | None = None) -> 
         if needed and account.quota_used is not None and account.quota_used + needed > account.hard:
             short[item] = account.quota_used + needed - account.hard
     return short
+
+
+def _is_elastic(member: Member) -> bool:
+    return member.ticket.most > member.wanted
 
 
 def _needed_now(member: Member) -> int:

@@ -122,6 +122,20 @@ def test_g11_what_dynamic_allocation_leaves_unused_is_lent_and_a_cap_still_holds
     assert teams.executors("elastic") == 5
 
 
+def test_g11_a_surplus_executor_whose_delete_failed_is_deleted_again(world):
+    teams = Teams(world, cores=6)
+    teams.demand, teams.unschedulable = {"greedy": 50}, {"slow"}
+    teams.submit("slow", executors=1)
+    teams.submit("greedy", executors=1, spec=DYNAMIC)
+    world.run(5)
+    give_nodes(teams)
+    world.refuse(Verb.DELETE, Kind.POD, 500, "etcd is down", seconds=PATIENCE + 10)
+    world.run(PATIENCE + 5)
+    assert teams.executors("slow") == 0
+    world.run(45)
+    assert (teams.executors("slow"), teams.executors("greedy")) == (1, 3)
+
+
 def test_g11_an_idle_run_has_room_taken_back_for_it_ever_more_rarely():
     with simulated_world(Policy(queue_patience=4)) as world:
         teams = Teams(world, cores=6)
