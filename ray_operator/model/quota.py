@@ -52,10 +52,10 @@ class Quota(Struct, frozen=True):
 
 
 class LimitRange(Struct, frozen=True):
+    """Only that there is one. A dry run tells what it does to a pod."""
+
     uid: str
     version: int
-    requests: dict[str, str]
-    limits: dict[str, str]
 
 
 def quota_from(wire: WireObject) -> Quota:
@@ -70,14 +70,7 @@ def quota_from(wire: WireObject) -> Quota:
 
 
 def limit_range_from(wire: WireObject) -> LimitRange:
-    items = [
-        each for each in msgspec.json.decode(wire.spec).get("limits") or () if each["type"] == "Container"
-    ]
-    requests, limits = (
-        {name: value for each in items for name, value in each.get(field, {}).items()}
-        for field in ("defaultRequest", "default")
-    )
-    return LimitRange(wire.metadata.uid, int(wire.metadata.resource_version), requests, limits)
+    return LimitRange(wire.metadata.uid, int(wire.metadata.resource_version))
 
 
 def of_pods(quantities: Mapping[str, str]) -> dict[str, int]:
@@ -125,17 +118,14 @@ def group_of(labels: dict[str, str], policies: Iterable[SparkPolicy]) -> str:
     return f"{shared_by[-1]}={labels.get(shared_by[-1], '')}" if shared_by else ""
 
 
-def charge(pod: PodShape, ranges: Iterable[LimitRange] = ()) -> Amounts:
-    """The most that its containers need at any one time, after the namespace's defaults."""
-    defaults: Amounts = Counter()
-    for each in ranges:
-        defaults = Counter({**_amounts(each.requests, each.limits), **defaults})
+def charge(pod: PodShape) -> Amounts:
+    """The most that its containers need at any one time."""
     running: Amounts = Counter()
     peak: Amounts = Counter()
     for container in pod.containers:
         # A limit with no request stands for the request.
         given = _amounts(container.limits | container.requests, container.limits)
-        for name, amount in {**defaults, **given}.items():
+        for name, amount in given.items():
             peak[name] = max(peak[name], running[name] + amount)
             if not container.ends_first:
                 running[name] += amount

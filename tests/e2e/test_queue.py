@@ -75,7 +75,8 @@ def test_the_queue_counts_what_kubernetes_counts_and_learns_priorities_with_no_c
     kube, namespace = scene.kube, scene.namespace
     named = {"metadata": {"name": namespace}}
     kube.create({"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "value": 777, **named})
-    create(kube, None, Kind.RUNTIME_CLASS, namespace, handler="vm", overhead={"podFixed": {"cpu": "250m"}})
+    runtime = {"handler": "vm", "overhead": {"podFixed": {"cpu": "250m"}}}
+    kube.create({"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", **runtime, **named})
     defaults = {
         "type": "Container",
         "default": {"cpu": "2", "memory": "64Mi"},

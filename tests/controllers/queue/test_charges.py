@@ -3,7 +3,7 @@
 import msgspec
 import pytest
 
-from ray_operator.model.quota import ALL_PODS, LimitRange, amount_text, charge, in_words, quota_from
+from ray_operator.model.quota import ALL_PODS, amount_text, charge, in_words, quota_from
 from ray_operator.model.wire import decode_object
 from ray_operator.spark.sizing import shape_of
 
@@ -12,8 +12,8 @@ def container(requests=None, limits=None, **more):
     return {"resources": {"requests": requests or {}, "limits": limits or {}}, **more}
 
 
-def words(ranges=(), **spec):
-    charged = charge(shape_of({"spec": spec}), ranges)
+def words(**spec):
+    charged = charge(shape_of({"spec": spec}))
     assert charged.pop(ALL_PODS) == charged["pods"]
     return in_words(charged)
 
@@ -24,11 +24,9 @@ def test_sidecars_add_up_and_an_init_container_counts_only_if_it_is_larger():
     assert words(initContainers=stages, containers=main) == "pods 1, requests.cpu 5, requests.memory 8Mi"
 
 
-def test_a_limit_stands_for_a_request_before_the_namespaces_defaults_do():
-    ranges = [LimitRange("", 1, {"cpu": "100m", "memory": "1Mi"}, {"memory": "2Mi"})]
-    assert words(ranges, containers=[container(limits={"cpu": "2", "example.com/gpu": 1})]) == (
-        "limits.cpu 2, limits.example.com/gpu 1, limits.memory 2Mi, pods 1, "
-        "requests.cpu 2, requests.example.com/gpu 1, requests.memory 1Mi"
+def test_a_limit_stands_for_a_request():
+    assert words(containers=[container(limits={"cpu": "2", "example.com/gpu": 1})]) == (
+        "limits.cpu 2, limits.example.com/gpu 1, pods 1, requests.cpu 2, requests.example.com/gpu 1"
     )
 
 
