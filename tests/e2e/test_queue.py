@@ -65,7 +65,7 @@ def test_queue_and_explain_give_the_place_and_who_is_ahead(scene, control_plane,
         scene.waits_for("queued", name)
 
     table = output("queue")
-    assert "quota compute requests.cpu 4 3 0 1" in table
+    assert "quota compute requests.cpu 4 3 3 0 1 3" in table
     assert [line.split()[:2] for line in table[-2:]] == [["1", "z-next"], ["2", "a-last"]]
     assert "Queue: place 2 of 2, behind z-next" in output("explain", "a-last")
     assert "spec.sparkConf[spark.a]: override of SparkPolicy etl" in output("explain", "running")
