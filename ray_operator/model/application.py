@@ -1,6 +1,7 @@
 """A SparkApplication as the operator holds it."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -26,6 +27,7 @@ class Control(Struct, frozen=True, rename="camel"):
 
 
 _CONTROLS = Control.__struct_encode_fields__
+_LARGE = 16 * 1024
 
 
 class Application(Struct, frozen=True, kw_only=True):
@@ -102,7 +104,7 @@ def application_from(wire: WireObject) -> Application:
         created_at=metadata.creation_timestamp.timestamp() if metadata.creation_timestamp else 0.0,
         deleting=metadata.deletion_timestamp is not None,
         spec=spec_json,
-        spec_hash=hash_of(meaning_of(spec)),
+        spec_hash=_hash_of_large(spec_json) if len(spec_json) > _LARGE else hash_of(meaning_of(spec)),
         control=control_from(without_blanks({name: spec.get(name) for name in _CONTROLS}) or {}),
         manager=other_manager(spec),
         status=status,
@@ -131,6 +133,10 @@ def _differences(old: Any, new: Any, path: str) -> Iterator[str]:
 
 def hash_of_spec(spec_json: bytes) -> str:
     return hash_of(meaning_of(msgspec.json.decode(spec_json)))
+
+
+# Each write of its status brings the spec again, and the largest take half a second.
+_hash_of_large = lru_cache(maxsize=32)(hash_of_spec)
 
 
 def control_from(spec: Manifest) -> Control:
