@@ -9,7 +9,7 @@ from sys import intern
 import msgspec
 from msgspec import Struct
 
-from ray_operator.model import labels
+from ray_operator.model import conditions, labels
 from ray_operator.model.application import application_from
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import GROUP, Kind
@@ -148,7 +148,10 @@ def summary_from(wire: WireObject) -> Summary:
         state=status.state,
         submission_id=status.submission_id,
         spark_id=status.spark_application_id,
-        ended_at=status.termination_time.timestamp() if status.termination_time else 0.0,
+        ended_at=max(
+            status.termination_time.timestamp() if status.termination_time else 0.0,
+            conditions.finished_at(status.conditions),
+        ),
         options=application.options,
         ours=bool(status.spec_hash),
         delegated=bool(application.manager),

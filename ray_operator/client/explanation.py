@@ -272,7 +272,7 @@ def _timers(application: Application, driver: Record | None, now: float) -> list
         if not status.holds(conditions.CLEANED_UP):
             timers.append("its executors and services are deleted")
         if driver:
-            timers.append(_retention(application, ended))
+            timers.append(_retention(application, max(ended, conditions.finished_at(status.conditions))))
         seconds = control_under(application).time_to_live_seconds
         if seconds is not None and (expiry := moment(ended + seconds)):
             timers.append(f"the application is deleted at {stamp(expiry)}")

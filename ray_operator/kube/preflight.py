@@ -84,6 +84,12 @@ async def _why_unavailable(
     transport: Transport, controller: Controller, needed: list[Need], unstored: tuple[str, ...]
 ) -> str:
     if fields := [name for name in controller.status_fields if name in unstored]:
+        if "." in fields[0]:
+            # The last release ran it. Going on without it would start all that wait, at once.
+            lack = (
+                f"the CRD {_name(Kind.APPLICATION)} is older than this operator (it lacks status.{fields[0]})"
+            )
+            raise OperatorError(f"{lack}; run: {_INSTALL}")
         return f"it needs status.{fields[0]}"
     if controller.definition and (lacking := await _lacking(transport, controller)) != []:
         return f"its CRD lacks {some(lacking)}" if lacking else "its CRD is not installed"

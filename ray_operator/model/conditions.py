@@ -37,3 +37,9 @@ def with_condition(
         type=condition_type, status=value, reason=reason, message=message, last_transition_time=since
     )
     return tuple(new if each is old else each for each in conditions) if old else (*conditions, new)
+
+
+def finished_at(conditions: tuple[Condition, ...]) -> float:
+    """When this operator first knew that the application had finished. Zero if it has not."""
+    finished = find_condition(conditions, FINISHED)
+    return finished.last_transition_time.timestamp() if finished and finished.status == "True" else 0.0

@@ -7,6 +7,8 @@ from ray_operator.runtime.http import Endpoints
 from ray_operator.sandbox.child import LOOPBACK, free_port
 from tests.support.other_user import ask_as_another_user, needs_another_user
 
+pytestmark = pytest.mark.server
+
 
 async def ask(port, path):
     reader, writer = await asyncio.open_connection(LOOPBACK, port)

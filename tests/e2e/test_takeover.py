@@ -137,7 +137,9 @@ def test_g2_takeover_adopts_what_runs_reruns_nothing_and_cleans_up(
 
         scene.cleaned("COMPLETED", "recent")
         scene.cleaned("FAILED", "old")
-        assert (objects_of("recent"), objects_of("old")) == (["Pod/recent-driver"], [])
+        assert (objects_of("recent"), objects_of("old")) == (["Pod/recent-driver"], ["Pod/old-driver"])
+        scene.annotate("old", {labels.OURS + "keep-failed-driver": "1s"})
+        scene.wait(lambda: not objects_of("old"), "the retention to end")
 
         assert scene.cleaned("COMPLETED", "unrecorded")["executionAttempts"] == 1
         assert scene.running("second")["executionAttempts"] == 2

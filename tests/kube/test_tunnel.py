@@ -14,6 +14,8 @@ from ray_operator.model.errors import ApiError
 from ray_operator.sandbox.child import LOOPBACK
 from ray_operator.sandbox.credentials import create_certificates
 
+pytestmark = pytest.mark.server
+
 PLAIN, TLS, CLOSED = 4040, 4440, 1
 
 

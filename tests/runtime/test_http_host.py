@@ -10,6 +10,8 @@ from ray_operator.runtime.http import Endpoints
 from ray_operator.sandbox.child import free_port
 from ray_operator.settings import Settings
 
+pytestmark = pytest.mark.server
+
 
 @pytest.mark.parametrize(("family", "host"), [(socket.AF_INET, "127.0.0.1"), (socket.AF_INET6, "[::1]")])
 def test_the_default_address_serves_both_families(family, host):

@@ -41,6 +41,7 @@ def connection_to_head(variables):
 
 
 @pytest.mark.parametrize(("dialled", "certified"), [("head.svc", "head.svc"), ("alias.svc", "127.0.0.1")])
+@pytest.mark.server
 def test_g14_ray_is_given_a_name_that_the_heads_certificate_has(tmp_path, dialled, certified):
     head, ours = certify(tmp_path / "head", ["head.svc"], TOKEN), certify(tmp_path / "ours", [], TOKEN)
 
@@ -54,6 +55,7 @@ def test_g14_ray_is_given_a_name_that_the_heads_certificate_has(tmp_path, dialle
 @pytest.mark.parametrize(
     ("token", "words"), [("b" * 32, "has another token"), ("", "does not answer in TLS")]
 )
+@pytest.mark.server
 def test_g14_a_head_with_another_token_or_without_tls_is_refused(tmp_path, token, words):
     head = token and certify(tmp_path / "head", [], token)
 

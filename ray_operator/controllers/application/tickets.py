@@ -22,7 +22,7 @@ from ray_operator.model.quota import group_of
 from ray_operator.model.reasons import Reason
 from ray_operator.model.records import Record
 from ray_operator.model.run import RunIdentity
-from ray_operator.model.status import Recovery, Stage, State, Ticket
+from ray_operator.model.status import Recovery, State, Ticket
 from ray_operator.spark.inputs import RunInputs
 
 _BETWEEN_ATTEMPTS = (State.SUCCEEDING, State.FAILING, State.PENDING_RERUN)
@@ -59,7 +59,9 @@ def pass_queue(observed: ObservedApplication, application: Application, inputs: 
         return True
     refusal = observed.submission.refusal
     blank = _ticket_for(observed, application, inputs, caps)
-    if ticket := (yield from tickets.next_ticket(stored, blank, inputs, caps, refusal.reason if refusal else "")):
+    if ticket := (
+        yield from tickets.next_ticket(stored, blank, inputs, caps, refusal.reason if refusal else "")
+    ):
         observed.submission.ticket = application.version, ticket
     return ticket is None
 
@@ -148,7 +150,9 @@ def _basis(observed: ObservedApplication, application: Application) -> str:
     interval = observed.policy.recheck_interval
     calls = tickets.reminders(application.status.conditions, application.key.uid, observed.now, interval)
     by_labels = group_of(application.labels, policies), labels.KUEUE_QUEUE in application.labels
-    return tickets.digest((application.spec_hash, fewest, [each.digest for each in policies], by_labels, calls))
+    return tickets.digest(
+        (application.spec_hash, fewest, [each.digest for each in policies], by_labels, calls)
+    )
 
 
 def _ticket_for(
