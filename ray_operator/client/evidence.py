@@ -15,7 +15,7 @@ from ray_operator.client.session import Session
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.records import record_from
-from ray_operator.model.status import Ticket
+from ray_operator.model.ticket import Ticket
 from ray_operator.model.wire import WireObject, decode_object
 
 # For a namespace. A caller that watches it need not list it.

@@ -6,7 +6,8 @@ from ray_operator.client.headline import failure_line, headline_of
 from ray_operator.model import conditions
 from ray_operator.model.earlier_verdicts import FAILED_STATES, with_verdicts
 from ray_operator.model.reasons import CAUSES, STABLE_AFTER, as_failure, wait_reason
-from ray_operator.model.status import Condition, State, Status, Ticket, find_condition
+from ray_operator.model.status import Condition, State, Status, find_condition
+from ray_operator.model.ticket import Ticket
 
 # Seconds after which an ordinary wait is a problem. So the answer can change while status does not.
 PATIENCE = 300.0

@@ -16,7 +16,7 @@ from ray_operator.kube.watch import Query, pages
 from ray_operator.model.kinds import Kind
 from ray_operator.model.policy import SparkPolicy, policy_from
 from ray_operator.model.quota import Quota, amount_text, quota_from
-from ray_operator.model.status import Stage, Ticket
+from ray_operator.model.ticket import Stage, Ticket
 from ray_operator.model.wire import WireObject
 
 Rule = Quota | SparkPolicy

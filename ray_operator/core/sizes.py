@@ -27,7 +27,7 @@ from ray_operator.model.quota import (
 )
 from ray_operator.model.records import Record
 from ray_operator.model.run import RunIdentity
-from ray_operator.model.status import PodShape, Ticket
+from ray_operator.model.ticket import PodShape, Ticket
 from ray_operator.spark.conf import K8S
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.sizing import shape_of

@@ -19,7 +19,8 @@ from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.quota import ONE, RUNNING, Quota, caps_of, charge, group_of, in_words
 from ray_operator.model.records import Record, Role
-from ray_operator.model.status import Condition, PodShape, Stage, Ticket, find_condition
+from ray_operator.model.status import Condition, find_condition
+from ray_operator.model.ticket import PodShape, Stage, Ticket
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.sizing import shape_of
 

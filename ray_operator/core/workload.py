@@ -18,7 +18,7 @@ from ray_operator.model.keys import Key
 from ray_operator.model.kinds import EXECUTOR_SETS, Kind, Manifest, Resource
 from ray_operator.model.records import ObjectName, Origin, Record, Role, name_of, record_from
 from ray_operator.model.run import MARKS, app_name_label
-from ray_operator.model.status import PodShape
+from ray_operator.model.ticket import PodShape
 from ray_operator.model.wire import WireObject, decode_object
 
 LONGEST_LOG_TAIL = 8192

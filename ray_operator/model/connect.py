@@ -9,7 +9,9 @@ from ray_operator.model import conditions, labels, triggers
 from ray_operator.model.keys import Key, key_of
 from ray_operator.model.kinds import Kind
 from ray_operator.model.meaning import hash_as_written, hash_of, meaning_of
-from ray_operator.model.status import ExecutorCounts, Run, Stored, Ticket, WithConditions
+from ray_operator.model.status import ExecutorCounts, Run, WithConditions
+from ray_operator.model.stored import Stored
+from ray_operator.model.ticket import Ticket
 from ray_operator.model.wire import WireObject, shallow
 
 READY, NOT_READY, FAILED = "Ready", "NotReady", "Failed"

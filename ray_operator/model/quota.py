@@ -13,7 +13,7 @@ from msgspec import Struct
 from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quantities import is_quantity, quantity_text, quantity_value
 from ray_operator.model.spec.policy import Requirement
-from ray_operator.model.status import PodShape
+from ray_operator.model.ticket import PodShape
 from ray_operator.model.wire import WireObject
 
 # In thousandths, under a quota's own names: pods, requests.cpu, limits.memory and so on.

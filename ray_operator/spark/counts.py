@@ -34,12 +34,13 @@ def check_containers(run: Submission) -> None:
 
 def check_properties(conf: Conf) -> None:
     if (total := len(conf.values)) > limits.PROPERTIES:
-        sources = Counter(conf.origin(key)[0] for key in conf.values if conf.was_given(key))
+        origins = (conf.origin(key) for key in conf.values if conf.was_given(key))
+        sources = Counter(path[: 1 + (path[0] in ROLES)] for path in origins)
         # Those with no origin are the application's labels, once for each role.
-        sources[""] = total - sources.total()
+        sources[()] = total - sources.total()
         largest = sources.most_common(1)[0][0]
         raise InvalidApplicationError(
-            field_path(largest) if largest else "metadata.labels",
+            field_path(*largest) if largest else "metadata.labels",
             f"makes the run have {total} properties; the limit is {limits.PROPERTIES}",
         )
     for key in _LISTS:

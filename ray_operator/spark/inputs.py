@@ -10,7 +10,7 @@ from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec.parse import field_path
-from ray_operator.model.status import Ticket
+from ray_operator.model.ticket import Ticket
 from ray_operator.spark import versions
 from ray_operator.spark.build import build_executor_probe, build_run, size_run
 from ray_operator.spark.demands import Path

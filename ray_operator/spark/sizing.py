@@ -5,7 +5,7 @@ from typing import Any
 
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.spec.limits import EXECUTORS
-from ray_operator.model.status import ContainerShape, PodShape
+from ray_operator.model.ticket import ContainerShape, PodShape
 from ray_operator.spark.conf import Conf
 from ray_operator.spark.demands import Path
 from ray_operator.spark.spec_conf import DYNAMIC, is_dynamic

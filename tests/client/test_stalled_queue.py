@@ -6,7 +6,7 @@ from ray_operator.client.problems import PATIENCE, problem_of
 from ray_operator.metrics import measures
 from ray_operator.metrics.measures import Samples
 from ray_operator.metrics.namespaces import NamespaceMetrics
-from ray_operator.model.status import Ticket
+from ray_operator.model.ticket import Ticket
 from tests.metrics.test_namespaces import START, at, series, waiting
 
 

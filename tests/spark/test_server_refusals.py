@@ -15,7 +15,7 @@ from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.keys import Key
 from ray_operator.model.policy import policy_of
 from ray_operator.model.quota import caps_of
-from ray_operator.model.status import Ticket
+from ray_operator.model.ticket import Ticket
 from ray_operator.model.wire import decode_object
 from ray_operator.spark.manifests import BuildOptions
 from tests.spark.test_refusals import _JUNK, _places

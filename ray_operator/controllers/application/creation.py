@@ -26,7 +26,7 @@ from ray_operator.model.errors import ApiError, InvalidApplicationError, NoFreeS
 from ray_operator.model.kinds import POD_GROUPS, Kind, Manifest
 from ray_operator.model.records import ObjectName, Record, name_of
 from ray_operator.model.run import RunIdentity
-from ray_operator.model.status import Ticket
+from ray_operator.model.ticket import Ticket
 from ray_operator.model.wire import WireObject
 from ray_operator.spark import spark_config_map
 from ray_operator.spark.inputs import RunInputs

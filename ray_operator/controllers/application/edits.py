@@ -8,7 +8,8 @@ import msgspec
 from msgspec.structs import replace
 
 from ray_operator.controllers.application.inputs import control_under
-from ray_operator.controllers.application.observed import EditCheck, ObservedApplication
+from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.progress import EditCheck
 from ray_operator.controllers.application.states import FOLLOWING_DRIVER
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.backoff import Backoff

@@ -11,7 +11,8 @@ from ray_operator.controllers.application.admission import room_of
 from ray_operator.controllers.application.creation import identity_of
 from ray_operator.controllers.application.executor_health import has_executor_pods
 from ray_operator.controllers.application.inputs import inputs_of, policies_of_run
-from ray_operator.controllers.application.observed import ExecutorCheck, ObservedApplication
+from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.progress import ExecutorCheck
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.verdicts import fail
 from ray_operator.core.creation import EXECUTORS_DUE_AFTER, REFUSAL_HOLDS_FOR

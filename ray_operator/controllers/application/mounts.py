@@ -2,7 +2,8 @@
 
 import msgspec
 
-from ray_operator.controllers.application.observed import Mounts, ObservedApplication
+from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.progress import Mounts
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.backoff import Backoff
 from ray_operator.core.effects import Call, Effect, Lane, Verb, send

@@ -1,15 +1,23 @@
 """An application actor's state, and what each piece of news means for it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from ray_operator.controllers.application.growth import Growth
+from ray_operator.controllers.application.progress import (
+    NO_NAMES,
+    EditCheck,
+    Evidence,
+    ExecutorCheck,
+    FreshPass,
+    Mounts,
+    Resizes,
+    Submission,
+)
 from ray_operator.controllers.application.unwatched import possibly_left, recorded_names
 from ray_operator.core.effects import Effect
-from ray_operator.core.last_words import LastWords
 from ray_operator.core.messages import Event, Question, Reply, Retry, Signal
 from ray_operator.core.observed import Via
 from ray_operator.core.placement import DEDICATED, PACKED, Claim
@@ -25,25 +33,20 @@ from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quota import LimitRange, Quota
-from ray_operator.model.records import ObjectName, Origin, Record
+from ray_operator.model.records import Origin, Record
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.snapshot import ObservedPod, Snapshot
 from ray_operator.model.status import (
     ApplicationState,
-    AppliedPolicies,
     Condition,
     Reconciliation,
     State,
     Status,
-    Ticket,
 )
 from ray_operator.model.tasks import ArchiveNews
 from ray_operator.model.wire import WireObject
-from ray_operator.spark.manifests import RunManifests
 
 _EXECUTOR_EVENT_INTERVAL = 60.0
-_MOST_ACTIONS = 20
-_NO_NAMES: frozenset[ObjectName] = frozenset()
 _DRIVER_RUNS = (State.RUNNING, State.UNKNOWN)
 _BEFORE_TEARDOWN = (State.SUCCEEDING, State.FAILING, State.INVALIDATING, State.SUSPENDING)
 
@@ -56,99 +59,7 @@ class ApplicationPlan(Plan):
     executors_counted: bool = False
 
 
-@dataclass(slots=True)
-class Submission:
-    """How the creation of a run's objects is going."""
-
-    refusal: Refusal | None = None
-    built: tuple[RunIdentity, RunManifests] | None = None
-    not_to_repair: frozenset[ObjectName] = _NO_NAMES
-    # Pods that a deleted application of this name may still run. Empty if they have yet to be looked for.
-    predecessors: list[str] | None = None
-    # What policies gave the run that `built` holds.
-    policies: AppliedPolicies | None = None
-    # A ticket to store, with the version of the application that it was drawn for.
-    ticket: tuple[int, Ticket] | None = None
-    # A run that the queue need not count.
-    unqueued: str = ""
-    # For this version of the application, what may stay of its learnt memory, and why no more.
-    less_memory: tuple[int, dict[str, str], str] | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Mounts:
-    """What a pending driver's events have said of its volumes."""
-
-    driver_uid: str = ""
-    read_at: float = 0.0
-    reads: int = 0
-    failing: bool = False
-    done: bool = False
-
-
 _NO_MOUNTS = Mounts()
-
-
-@dataclass(slots=True)
-class Resizes:
-    # The UIDs of executors whose cached limit is too low, but for which we have asked.
-    asked: dict[str, None] = field(default_factory=dict)
-    refused_at: float = 0.0
-
-
-@dataclass(frozen=True, slots=True)
-class ExecutorCheck:
-    """The latest dry run of an executor."""
-
-    at: float
-    # Empty if it was admitted, and None if there was no verdict.
-    refusal: str | None
-    # Waiting will not help, and an earlier check was refused too.
-    final: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class EditCheck:
-    """Whether the run that an edit or a rerun asks for could start."""
-
-    basis: object
-    at: float
-    # The checks in a row that have failed, and how the last one did.
-    times: int = 0
-    severity: Severity | None = None
-    reason: str = ""
-    message: str = ""
-
-
-@dataclass(slots=True)
-class Evidence:
-    """What is on its way into status."""
-
-    # With the number of their run.
-    last_words: tuple[int, LastWords | None] = (0, None)
-    log_tries: int = 0
-    # For the driver of this UID, what its events say of an eviction.
-    eviction: tuple[str, str] = ("", "")
-    # For a run whose driver went unseen, the last state that the API server remembers of it.
-    replayed: tuple[tuple[str, str] | None, Record | None] = (None, None)
-    # For the run of this number, the memory to try next. None if it had enough.
-    growth: tuple[int, Growth | None] = (0, None)
-    # By run number: when archiving began, and its latest news.
-    archives: dict[int, tuple[float, ArchiveNews]] = field(default_factory=dict)
-
-
-@dataclass(slots=True)
-class FreshPass:
-    """A pass that somebody waits for, from its direct reads until nothing is left to do."""
-
-    # What those reads are good for: a version of the application, and the callers who had asked by then.
-    version: int = 0
-    askers: tuple[int, ...] = ()
-    actions: list[str] = field(default_factory=list)
-
-    def note(self, words: str) -> None:
-        if words not in self.actions[-1:] and len(self.actions) < _MOST_ACTIONS:
-            self.actions.append(words)
 
 
 class ObservedApplication(ObservedWorkload[Application]):
@@ -252,7 +163,7 @@ class ObservedApplication(ObservedWorkload[Application]):
     def _run_changed(self, application: Application, via: Via, first: bool) -> None:
         status = application.status
         self.objects.forget_reads()
-        self.submission.not_to_repair = _NO_NAMES
+        self.submission.not_to_repair = NO_NAMES
         self.evidence.log_tries = 0
         if via is Via.OWN_WRITE:
             return

@@ -22,7 +22,8 @@ from ray_operator.model.quota import group_of
 from ray_operator.model.reasons import Reason
 from ray_operator.model.records import Record
 from ray_operator.model.run import RunIdentity
-from ray_operator.model.status import Recovery, State, Ticket
+from ray_operator.model.status import Recovery, State
+from ray_operator.model.ticket import Ticket
 from ray_operator.spark.inputs import RunInputs
 
 _BETWEEN_ATTEMPTS = (State.SUCCEEDING, State.FAILING, State.PENDING_RERUN)

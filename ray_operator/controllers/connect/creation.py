@@ -22,7 +22,7 @@ from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.records import ObjectName, Record, name_of
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec.parse import checked_copy
-from ray_operator.model.status import Ticket
+from ray_operator.model.ticket import Ticket
 from ray_operator.spark.connect import application_spec, grpc_port, in_server_words, require_token
 from ray_operator.spark.connect_service import server_service, service_patch
 from ray_operator.spark.driver import ui_port

@@ -16,7 +16,7 @@ from ray_operator.model.kinds import Kind, Manifest, Resource
 from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quota import Quota
 from ray_operator.model.records import Record
-from ray_operator.model.status import Ticket
+from ray_operator.model.ticket import Ticket
 from ray_operator.model.wire import WireObject
 from ray_operator.spark.connect import in_server_words
 from ray_operator.spark.inputs import RunInputs

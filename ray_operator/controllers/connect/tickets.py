@@ -11,7 +11,7 @@ from ray_operator.core import tickets
 from ray_operator.core.effects import Effect
 from ray_operator.model import conditions
 from ray_operator.model.kinds import Internal
-from ray_operator.model.status import Stage
+from ray_operator.model.ticket import Stage
 
 
 def start_in_turn(step: ServerStep, prepared: Prepared) -> None:

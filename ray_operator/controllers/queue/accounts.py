@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ray_operator.controllers.queue.members import Item, Member
 from ray_operator.model.quota import CONFIG_MAPS, ONE, is_object
-from ray_operator.model.status import Stage
+from ray_operator.model.ticket import Stage
 
 if TYPE_CHECKING:
     from ray_operator.controllers.queue.line import Line

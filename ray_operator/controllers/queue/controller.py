@@ -25,7 +25,7 @@ from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Internal, Kind
 from ray_operator.model.policy import CheckOptions, policy_from
 from ray_operator.model.quota import quota_from
-from ray_operator.model.status import Ticket
+from ray_operator.model.ticket import Ticket
 from ray_operator.model.wire import Metadata, WireObject, decode_object
 
 _SET_ASIDE_FOR = 30.0

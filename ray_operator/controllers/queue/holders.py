@@ -6,7 +6,7 @@ from datetime import datetime
 from ray_operator.controllers.queue.members import Item, Member
 from ray_operator.controllers.queue.survey import Change, Survey, stamp
 from ray_operator.model.durations import format_duration
-from ray_operator.model.status import Stage
+from ray_operator.model.ticket import Stage
 
 # Nothing shows whether a run with dynamic allocation wants an executor, so vain tries become rare.
 _MOST_DOUBLINGS = 5

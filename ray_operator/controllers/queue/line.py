@@ -17,7 +17,7 @@ from ray_operator.controllers.queue.members import (
 from ray_operator.controllers.queue.order import Section
 from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quota import ONE, RUNNING, Quota, caps_of, charge, group_of
-from ray_operator.model.status import Ticket
+from ray_operator.model.ticket import Ticket
 
 __all__ = ["Cap", "Entrant", "Line", "Member", "entrant_from", "may_have_ticket"]
 

@@ -9,7 +9,8 @@ from msgspec import Struct
 from ray_operator.model import conditions
 from ray_operator.model.kinds import Kind
 from ray_operator.model.managers import is_ours
-from ray_operator.model.status import ExecutorCounts, Stage, Ticket, WithConditions
+from ray_operator.model.status import ExecutorCounts, WithConditions
+from ray_operator.model.ticket import Stage, Ticket
 from ray_operator.model.wire import WireObject
 
 # The name of a cap, and one of its resources.

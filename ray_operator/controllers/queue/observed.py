@@ -16,7 +16,7 @@ from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.quota import Quota
-from ray_operator.model.status import Ticket
+from ray_operator.model.ticket import Ticket
 from ray_operator.model.wire import WireObject, decode_object
 
 Rule = Quota | SparkPolicy

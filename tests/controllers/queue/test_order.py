@@ -18,7 +18,7 @@ from ray_operator.core.policy import Policy
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Internal, Kind
 from ray_operator.model.quota import Quota
-from ray_operator.model.status import ContainerShape, PodShape, Ticket
+from ray_operator.model.ticket import ContainerShape, PodShape, Ticket
 
 
 def entrant(number, group="", millicores=1000, **fields):
