@@ -6,13 +6,17 @@ a secret could be left that nothing gives away.
 """
 
 import re
+from base64 import b64decode
+from bisect import bisect_left
 from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import chain, pairwise
 from typing import Any
 from urllib.parse import unquote
 
 from ray_operator.model.phrases import Phrases
+from ray_operator.model.secret_words import Names, is_plain_word
 from ray_operator.model.sensitive import HINT, is_sensitive, may_be_secret
 
 _Span = tuple[int, int]
@@ -62,6 +66,12 @@ _USER_INFO = re.compile(
     r"([^\s/]+|[^\s/:@]++:(?:[^\s@:]|:(?!//))++)@"
 )
 _ASSIGNMENT = re.compile(r"(-*+[\w.-]++)=(.+)", re.DOTALL)
+# `user:secret`, which a program takes apart at the first colon.
+_PAIR = re.compile(r"""(?!jdbc:)[^\s:"'{]*+:(?!//|\s)(.+)""")
+# What is under these names is a secret only if it is such a pair.
+_TAKES_A_PAIR = re.compile(r"(?:^-u|^--(?:proxy-)?user|auth|user[._-]?info)\Z", re.IGNORECASE)
+_PAIR_OPTION = re.compile(rf"(?<!\S)(?:-u|--(?:proxy-)?user|--auth)[ =]({_QUOTED}|\S++)")
+_BASIC = re.compile(r"\bbasic ([a-z0-9+/]++=*+)", re.IGNORECASE)
 
 
 class Redactor:
@@ -69,14 +79,33 @@ class Redactor:
 
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         pieces = {piece.strip() for secret in set(secrets) for piece in (secret, *secret.splitlines())}
-        self._known = Phrases(piece for piece in pieces if len(piece) >= _SHORTEST_SECRET)
+        pieces |= {half for piece in pieces for half in _secret_half(piece)}
+        words = set(filter(is_plain_word, pieces))
+        self._words = Phrases(words)
+        self._known = Phrases(piece for piece in pieces - words if len(piece) >= _SHORTEST_SECRET)
 
     def hide(self, text: str) -> str:
         """Hides the secrets and each of their lines, and whatever the text itself shows to be one."""
-        return _without(text, chain(self._known.find(text), _evident(text)))
+        return self._hide(text, _evident(text))
 
     def hide_known(self, text: str) -> str:
-        return _without(text, self._known.find(text))
+        return self._hide(text, ())
+
+    def _hide(self, text: str, evident: Iterable[_Span]) -> str:
+        certain = _merged(chain(self._known.find(text), evident))
+        if not (words := list(self._words.find(text))):
+            return _without(text, certain)
+        # A word that touches another secret goes with it.
+        names, starts = Names(text), [start for start, _ in certain]
+        return _without(
+            text,
+            (
+                (start, end)
+                for start, end in _merged(certain + words)
+                if bisect_left(starts, start) < bisect_left(starts, end)
+                or not names.have_as_a_part(start, end)
+            ),
+        )
 
 
 def redacted(text: str, given: Any) -> str:
@@ -115,6 +144,8 @@ def secrets_in(document: Any) -> Iterator[str]:
                     # YAML makes a number of a PIN.
                     text = str(each) if isinstance(each, str | int) else ""
                     yield from [text] if may_be_secret(name, text) else ()
+                elif isinstance(name, str) and isinstance(each, str) and _TAKES_A_PAIR.search(name):
+                    yield from _password_of(each)
 
 
 def _named(value: list[Any] | dict[str, Any]) -> Iterator[tuple[object, object]]:
@@ -143,6 +174,21 @@ def _secrets_inside(text: str) -> Iterator[str]:
         user, _, password = found[1].partition(":")
         if may_be_secret("", secret := password or (user if len(user) >= _SHORTEST_TOKEN else "")):
             yield from (secret, unquote(secret))
+    for found in _PAIR_OPTION.finditer(text):
+        yield from _password_of(found[1].strip(_QUOTES))
+    for found in _BASIC.finditer(text):
+        with suppress(ValueError):
+            yield from _secret_half(b64decode(found[1]).decode())
+
+
+def _secret_half(text: str) -> tuple[str, ...]:
+    pair = _PAIR.fullmatch(text)
+    return (pair[1], unquote(pair[1])) if pair and may_be_secret("", pair[1]) else ()
+
+
+def _password_of(login: str) -> tuple[str, ...]:
+    """`1000:1000` is a user and a group."""
+    return () if login.replace(":", "").isdigit() else _secret_half(login)
 
 
 def _evident(text: str) -> Iterator[_Span]:
@@ -183,11 +229,20 @@ def _in_pair(label: re.Match[str]) -> bool:
     return label.string.endswith(("('", '("'), 0, label.start())
 
 
+def _merged(spans: Iterable[_Span]) -> list[_Span]:
+    merged: list[_Span] = []
+    for start, end in sorted(spans):
+        if not merged or start > merged[-1][1]:
+            merged.append((start, end))
+        elif end > merged[-1][1]:
+            merged[-1] = merged[-1][0], end
+    return merged
+
+
 def _without(text: str, spans: Iterable[_Span]) -> str:
     # All are found in the original text, so that hiding one cannot break up another, or be found itself.
-    parts, shown_from = [], -1
-    for start, end in sorted(spans):
-        if start > shown_from:
-            parts += [text[max(shown_from, 0) : start], _HIDDEN]
-        shown_from = max(shown_from, end)
-    return "".join(parts) + text[max(shown_from, 0) :]
+    parts, shown_from = [], 0
+    for start, end in _merged(spans):
+        parts += [text[shown_from:start], _HIDDEN]
+        shown_from = end
+    return "".join(parts) + text[shown_from:]

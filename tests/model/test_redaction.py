@@ -121,11 +121,73 @@ def test_what_explains_a_failure_stays(line):
         {"arguments": ['{"user": "me", "password": "hunter2"}']},
         {"sparkConf": {"kafka.sasl.jaas.config": 'Login required username="me" password="hunter2";'}},
         {"driver": {"sidecars": [{"command": ["sh", "-c", "login -password hunter2 && run"]}]}},
+        {"sparkConf": {"spark.sql.catalog.a.credential": "client:hunter2"}},
+        {"sparkConf": {"spark.kafka.basic.auth.user.info": "me:hunter2"}},
+        {"sparkConf": {"spark.es.net.http.auth": "me:hunter2"}},
+        {"sparkConf": {"spark.header": "Authorization: Basic bWU6aHVudGVyMg=="}},
+        {"driver": {"env": [{"name": "CREDENTIALS", "value": "you:other\nme@corp:hunt%65r2\n"}]}},
+        {"driver": {"javaOptions": "-Dcatalog.credential=client:hunter2 -Xss4m"}},
+        {"arguments": ["--conf", "spark.sql.catalog.a.credential=client:hunter2"]},
+        {"arguments": ['{"credential": "client:hunter2"}']},
+        {"arguments": ["--user", "me:hunter2"]},
+        {"driver": {"sidecars": [{"command": ["sh", "-c", "curl -u 'me:hunter2' registry"]}]}},
         {"sparkConf": {"a.token": "hunt", "b.token": "nter2", "c.token": "redacted"}},
     ],
 )
 def test_the_specs_secrets_are_hidden_wherever_they_stand(spec):
     assert redacted("me with hunter2!", spec) == "me with [redacted]!"
+
+
+def test_only_the_secret_half_of_a_pair_is_hidden_by_itself():
+    spec = {
+        "sparkConf": {"a.credential": "client:pass:w0rd"},
+        "arguments": ["--user", "1000:1000", "-u", "jdbc:hive2://warehouse", "--auth", "kerberos"],
+    }
+    line = "client 1000 at hive2://warehouse by kerberos with "
+
+    assert redacted(line + "pass:w0rd", spec) == line + "[redacted]"
+
+
+@pytest.mark.parametrize(
+    ("word", "line"),
+    [
+        ("spark", "org.apache.spark.SparkException: Job aborted"),
+        ("spark", 'File "/opt/spark/python/lib/pyspark.zip/pyspark/sql/readwriter.py", line 3'),
+        ("spark", "NoClassDefFoundError: org/apache/spark/Logging"),
+        ("spark", "local:///opt/spark/job.py file:/opt/spark/jars -Dspark.master spark-submit spark_catalog"),
+        ("Spark", "SparkException"),
+        ("SPARK", "SPARK_HOME is not set"),
+        ("postgres", "jdbc:postgresql://db/x org.postgresql.util.PSQLException"),
+    ],
+)
+def test_a_plain_word_stays_in_a_longer_name(word, line):
+    assert redacted(f"{line} for {word}.", {"DB_PASS": word}) == f"{line} for [redacted]."
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("*", "with *.", "'*'", "...*...", "__*__", "--*", "me:*", "a=*&b", "密码是*", "12:00:01*"),
+        *("me/*", "me/*@db/sales", "https://host/login/*", "https://host:80/login/me/*", "mysql -p*"),
+        *("me\\n*", "me\\x00*", "me\\u003d*", "me%3A*", "\x1b[31m*\x1b[0m", "password_*", "db.pwd.*"),
+    ],
+)
+def test_a_plain_word_is_hidden_where_it_is_no_part_of_a_name(line):
+    assert redacted(line.replace("*", "tiger"), {"DB_PASS": "tiger"}) == line.replace("*", "[redacted]")
+
+
+@pytest.mark.parametrize("secret", ["tiger1", "TigerDDDx", "ti-ger", "xkqjwzpf", "correcthorsebattery"])
+def test_any_other_secret_is_hidden_in_a_name_too(secret):
+    line = "org.*.Job /opt/*/x py*.zip"
+
+    assert redacted(line.replace("*", secret), {"DB_PASS": secret}) == line.replace("*", "[redacted]")
+
+
+def test_a_plain_word_shelters_no_other_secret():
+    spec = conf(["spark", "tiger", "spark-9x"])
+
+    assert redacted("a.spark-9x.b sparktiger", spec) == "a.[redacted].b [redacted]"
+    assert redacted("password=org.spark.x", spec) == "password=[redacted]"
 
 
 def test_a_harmless_value_under_a_telling_name_is_not_hidden_elsewhere():
@@ -201,6 +263,9 @@ COSTLY = {
         "a",
         lambda: {"arguments": ["pwd=" * 10_000, "://a:" * 10_000, "pwd='" * 8000]},
     ),
+    "words in one name": ("spark.", lambda: conf(["spark"])),
+    "words in many names": ("a/pyspark ", lambda: conf(["spark"])),
+    "pairs": ("a", lambda: {"arguments": ["-u '" * 8000, "basic " * 8000], "token": "a:" * 10_000}),
     "nested values": ("a", lambda: nested(31)),
 }
 
