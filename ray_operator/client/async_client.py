@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator
 from contextlib import AbstractAsyncContextManager, aclosing
 from typing import Self, overload
 
-from ray_operator.client.application import Change, SparkApplication
+from ray_operator.client.application import Change, SparkApplication, stored
 from ray_operator.client.changes import Follower, list_applications
 from ray_operator.client.connecting import ServerConnection, connected
 from ray_operator.client.errors import InvalidError, NotFoundError
@@ -164,7 +164,7 @@ class AsyncClient:
         if name is not None or selector is None:
             raise InvalidError("reconcile takes either a name or a selector")
         results: dict[str, Reconciliation] = {}
-        queue = iter(await self.list(selector=selector))
+        queue = (each for each in await self.list(selector=selector) if not stored(each).manager)
 
         async def work() -> None:
             for application in queue:

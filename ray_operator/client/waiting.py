@@ -13,6 +13,7 @@ from ray_operator.client.errors import (
     NotFoundError,
     TimedOutError,
 )
+from ray_operator.client.other_managers import managed_by, refuse_if_managed
 from ray_operator.client.session import Session
 from ray_operator.kube.watch import Query
 from ray_operator.model import labels, triggers
@@ -79,6 +80,8 @@ class Waiter:
         self._latest = SparkApplication(
             await self._session.request("PATCH", self._path, trigger_patch(trigger))
         )
+        # Judged by the answer, so that a trigger takes no permission but to patch.
+        refuse_if_managed(self._title, stored(self._latest).manager)
         return self._latest
 
     async def _versions(self) -> AsyncGenerator[SparkApplication]:
@@ -110,6 +113,9 @@ class Waiter:
         if stored(latest).deleting and not triggered:
             holders = ", ".join(stored(latest).finalizers)
             return TimedOutError(f"{self._title} is still held by finalizer {holders} after {span}")
+        if manager := stored(latest).manager:
+            state = latest.state or "NEW"
+            return TimedOutError(f"{self._title} is still {state} after {span}: {managed_by(manager)}")
         if triggered or is_unseen(stored(latest)):
             return NoOperatorError(
                 f"no operator answered for {self._title} in {span}; is one running that serves its namespace?"
@@ -125,6 +131,9 @@ def trigger_patch(trigger: str) -> Manifest:
 def _state_stands(application: Application) -> bool:
     """False while status still describes the time before a rerun, an edit, a suspension or its end."""
     state = application.status.state
+    if application.manager:
+        # Its status is copied from another object, whose generations and triggers are not this one's.
+        return True
     if application.superseded:
         return False
     if state is State.SUSPENDED and not application.control.suspend:
