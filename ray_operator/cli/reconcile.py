@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
         kind = read_kind(spark, arguments, [APPLICATION])
         targets = confirmed(spark, arguments, "reconcile")
         if arguments.dry_run:
-            return rehearse(spark, arguments, targets, "reconciled", kind)
+            return rehearse(spark, arguments, targets, "reconciled", kind, is_trigger=True)
         passes = {
             target: threads.submit(lambda each: spark.reconcile(each, timeout=arguments.timeout), target)
             for target in targets

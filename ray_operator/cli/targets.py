@@ -18,7 +18,9 @@ from ray_operator.client.errors import (
     TimedOutError,
     UnavailableError,
 )
+from ray_operator.client.other_managers import refuse_if_managed
 from ray_operator.client.sync_client import Client, on_objects
+from ray_operator.model.application import application_from
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.printing import one_line
@@ -111,13 +113,22 @@ def confirmed(spark: Client, arguments: argparse.Namespace, verb: str, kind: str
     return [target for target in targets if target in still]
 
 
-def rehearse(spark: Client, arguments: argparse.Namespace, targets: list[str], done: str, kind: str) -> int:
+def rehearse(
+    spark: Client,
+    arguments: argparse.Namespace,
+    targets: list[str],
+    done: str,
+    kind: str,
+    is_trigger: bool = False,
+) -> int:
     """For --dry-run. A name that was typed is looked up, so that a wrong one fails as it would in earnest."""
     style = getattr(arguments, "output", None)
     found = []
 
     def show(target: str) -> None:
-        item = fetch(spark, kind, target) if arguments.names or style else None
+        item = fetch(spark, kind, target) if arguments.names or style or is_trigger else None
+        if item and is_trigger:
+            _require_ours(item, kind)
         found.append(target)
         if item and style:
             print_item(item, style)
@@ -135,17 +146,20 @@ def patch_each(
     done: str,
     patch: Callable[[str, Callable[[], Item]], Manifest],
     kinds: Collection[str] = KINDS,
+    is_trigger: bool = False,
 ) -> int:
     """`patch` gets the kind, and a way to read the object if it depends on that."""
     with connect(arguments) as spark:
         kind = read_kind(spark, arguments, kinds)
         targets, item = confirmed(spark, arguments, verb, kind), item_class(kind)
         if arguments.dry_run:
-            return rehearse(spark, arguments, targets, done, kind)
+            return rehearse(spark, arguments, targets, done, kind, is_trigger)
 
         def change(target: str) -> None:
             body = patch(kind, lambda: fetch(spark, kind, target))
             changed = item(on_objects(spark, lambda objects: objects.patch(item.KIND, target, body)))
+            if is_trigger:
+                _require_ours(changed, kind)
             if arguments.output:
                 print_item(changed, arguments.output)
             else:
@@ -178,6 +192,11 @@ def countdown(timeout: float | None) -> Callable[[], float | None]:
     """One timeout for all applications together."""
     began = time.monotonic()
     return lambda: None if timeout is None else max(0.0, round(timeout - (time.monotonic() - began), 1))
+
+
+def _require_ours(item: Item, kind: str) -> None:
+    if kind == APPLICATION:
+        refuse_if_managed(item, application_from(item.wire).manager)
 
 
 def _is_an_application(spark: Client, name: str) -> bool:

@@ -40,7 +40,11 @@ async def explanation_of(
     driver = record_from(Kind.POD, pod) if pod else None
     # The pod's events are the only place that tells of a volume that cannot be mounted.
     warnings = await _warnings(session, pod) if pod else []
-    explained = explain(stored(application), driver, note, warnings, time.time())
+    explained = explain(
+        stored(application), driver, note, warnings, time.time(), running_containers(pod) if pod else ()
+    )
+    if explained.manager:
+        return explained
     key, ticket = stored(application).key, application.status.queue
     queue = await place_in_queue(session, key, ticket, Kind.APPLICATION, read_queues)
     return replace(explained, queue=queue)
@@ -71,6 +75,8 @@ async def place_in_queue(
 
 async def _driver(session: Session, application: SparkApplication) -> tuple[WireObject | None, str]:
     status = application.status
+    if stored(application).manager:
+        return None, "none from this operator"
     if not (name := status.driver_info.pod_name):
         return None, "none"
     try:
@@ -82,6 +88,12 @@ async def _driver(session: Session, application: SparkApplication) -> tuple[Wire
     if status.run and pod.metadata.uid != status.run.driver_uid:
         return None, f"pod {name} is gone, and another has its name"
     return pod, ""
+
+
+def running_containers(pod: WireObject) -> list[str]:
+    status = msgspec.json.decode(pod.status)
+    containers = status.get("containerStatuses", []) + status.get("initContainerStatuses", [])
+    return [each["name"] for each in containers if "running" in each.get("state", {})]
 
 
 async def pod_warnings(session: Session, namespace: str, name: str) -> list[str]:

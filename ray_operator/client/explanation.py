@@ -6,7 +6,9 @@ from datetime import datetime
 
 from ray_operator.client.application import is_unseen, waiting_for
 from ray_operator.client.headline import FAILED_STATES, headline_of, sizes_that_failed
+from ray_operator.client.other_managers import managed_by
 from ray_operator.controllers.application.inputs import control_under
+from ray_operator.controllers.application.sidecars import sidecars_stop_at, time_for_sidecars
 from ray_operator.core.policy import Policy
 from ray_operator.model import conditions, labels
 from ray_operator.model.application import Application
@@ -78,6 +80,8 @@ class Explanation:
     stack_trace: str = ""
     # Why an edit or a rerun is not in force.
     held_edit: str = ""
+    # The other controller that spec.managedBy names.
+    manager: str = ""
 
     def __str__(self) -> str:
         has_failed = self.failed_attempt is not None and self.state in FAILED_STATES
@@ -101,7 +105,7 @@ class Explanation:
             "Queue": [*self.queue],
             "Policies": [*self.policies],
             "Next": [*self.next],
-            "Actor": [_actor(self.last_reconcile)],
+            "Actor": [] if self.manager else [_actor(self.last_reconcile)],
             "Attempts": [_attempt(each) for each in self.attempts] or ["none"],
             "Failed log": [f"of attempt {self.log_attempt}, {part}:", *log] if log else [],
             "Archive": [
@@ -114,9 +118,14 @@ class Explanation:
 
 
 def explain(
-    application: Application, driver: Record | None, driver_note: str, warnings: list[str], now: float
+    application: Application,
+    driver: Record | None,
+    driver_note: str,
+    warnings: list[str],
+    now: float,
+    running: Sequence[str] = (),
 ) -> Explanation:
-    """`driver_note` says why there is no `driver`."""
+    """`driver_note` says why there is no `driver`, and `running` names its containers that run."""
     status = application.status
     meaning, upcoming = _MEANING_AND_NEXT[status.state]
     if status.state is State.SUSPENDED and not application.control.suspend:
@@ -128,7 +137,10 @@ def explain(
     if application.superseded and not _is_held(application):
         upcoming = "a new run"
     if application.manager:
-        meaning, upcoming = f"spec.managedBy leaves it to {application.manager}", "nothing from this operator"
+        meaning, upcoming = (
+            f"{managed_by(application.manager)} (spec.managedBy)",
+            "nothing from this operator",
+        )
     if application.deleting:
         upcoming = "it goes once its finalizers are removed"
     _, option_problems = Policy().overridden(application.options)
@@ -141,7 +153,7 @@ def explain(
         why=status.application_state.error_message or meaning,
         driver=_driver(driver) if driver else driver_note,
         blocked_by=tuple(_blockers(application, driver)),
-        next=(upcoming, *_timers(application, driver, now)),
+        next=(upcoming, *_timers(application, driver, running, now)),
         attempts=status.attempt_history,
         log_tail=failure.log_tail,
         archives=status.archives,
@@ -159,6 +171,7 @@ def explain(
         log_attempt=failure.run_number or None,
         stack_trace=failure.stack_trace if headline and headline.text == failure.exception else "",
         held_edit=held.message if held and held.status == "True" else "",
+        manager=application.manager,
     )
 
 
@@ -256,6 +269,8 @@ def _is_held(application: Application) -> bool:
 
 def _unanswered(application: Application, driver: Record | None) -> str:
     state = application.status.state
+    if application.manager:
+        return ""
     if state is State.NEW:
         return "its creation"
     if is_unseen(application) and not _is_held(application):
@@ -265,14 +280,20 @@ def _unanswered(application: Application, driver: Record | None) -> str:
     return "the reconcile annotation" if application.reconcile_pending else ""
 
 
-def _timers(application: Application, driver: Record | None, now: float) -> list[str]:
+def _timers(application: Application, driver: Record | None, running: Sequence[str], now: float) -> list[str]:
+    if application.manager:
+        return []
     status, timers = application.status, []
     if status.state.final and status.termination_time and not application.superseded:
         ended = status.termination_time.timestamp()
         if not status.holds(conditions.CLEANED_UP):
             timers.append("its executors and services are deleted")
+        if driver and driver.phase == "Running" and running:
+            timers.append(_sidecars(application, driver, running, ended))
         if driver:
-            timers.append(_retention(application, max(ended, conditions.finished_at(status.conditions))))
+            timers.append(
+                _retention(application, driver, max(ended, conditions.finished_at(status.conditions)))
+            )
         seconds = control_under(application).time_to_live_seconds
         if seconds is not None and (expiry := moment(ended + seconds)):
             timers.append(f"the application is deleted at {stamp(expiry)}")
@@ -285,13 +306,24 @@ def _timers(application: Application, driver: Record | None, now: float) -> list
     return timers
 
 
-def _retention(application: Application, ended: float) -> str:
+def _sidecars(application: Application, driver: Record, names: Sequence[str], ended: float) -> str:
+    policy, _ = Policy().overridden(_options(application))
+    keeps = f"the driver pod stays Running for sidecar {', '.join(names)}"
+    if due := moment(sidecars_stop_at(policy, driver, ended)):
+        return f"{keeps}, which is stopped at {stamp(due)} unless it ends first"
+    return f"{keeps}, which {labels.OURS}sidecar-timeout leaves to end by itself"
+
+
+def _retention(application: Application, driver: Record, ended: float) -> str:
     succeeded = application.status.state is State.COMPLETED
     option = "keep-succeeded-driver" if succeeded else "keep-failed-driver"
     if option not in _options(application):
         return f"the driver pod is deleted when the operator's --{option} time is over"
     policy, _ = Policy().overridden(_options(application))
-    due = moment(ended + (policy.keep_succeeded_driver if succeeded else policy.keep_failed_driver))
+    kept = policy.keep_succeeded_driver if succeeded else policy.keep_failed_driver
+    if time_for_sidecars(policy, driver) > kept:
+        return f"the driver pod is deleted once its sidecars have ended and {labels.OURS}{option} is over"
+    due = moment(ended + kept)
     return (
         f"the driver pod is deleted at {stamp(due)}" if due else f"{labels.OURS}{option} keeps the driver pod"
     )

@@ -7,10 +7,12 @@ import msgspec
 
 from ray_operator.client.application import SparkApplication
 from ray_operator.client.errors import InvalidError, NoOperatorError, NotFoundError, UnavailableError
+from ray_operator.client.other_managers import refuse_if_managed
 from ray_operator.client.session import Session
 from ray_operator.client.waiting import trigger_patch
 from ray_operator.model import triggers
 from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.schedule import schedule_from
 from ray_operator.model.wire import WireObject, decode_object
 
 _LONGEST_PAUSE = 1.0
@@ -19,6 +21,7 @@ _LONGEST_PAUSE = 1.0
 async def run_now(session: Session, namespace: str, name: str, timeout: float | None) -> SparkApplication:
     path, title = Kind.SCHEDULE.path(namespace, name), f"schedule {namespace}/{name}"
     asked = latest = decode_object(await session.request("PATCH", path, trigger_patch(triggers.RUN_NOW)))
+    refuse_if_managed(title, schedule_from(asked).manager)
     pause = 0.05
     try:
         async with asyncio.timeout(timeout):

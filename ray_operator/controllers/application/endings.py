@@ -102,7 +102,7 @@ def finished(step: ApplicationStep) -> None:
         # Kubeflow kept it for ever, so nobody has had a reason to save its log yet.
         kept_since = conditions.finished_at(status.conditions) or step.now
     if driver and step.due(
-        kept_since + max(retention, time_for_sidecars(step, driver)), "delete the finished driver"
+        kept_since + max(retention, time_for_sidecars(policy, driver)), "delete the finished driver"
     ):
         driver = None
     if driver:

@@ -3,6 +3,7 @@
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Effect, Lane, Outcome, send
+from ray_operator.core.policy import Policy
 from ray_operator.core.teardown import kept_executors
 from ray_operator.model.records import Origin, Record
 
@@ -10,10 +11,14 @@ from ray_operator.model.records import Origin, Record
 _FOR_INJECTED = 45.0
 
 
-def time_for_sidecars(step: ApplicationStep, driver: Record) -> float:
+def time_for_sidecars(policy: Policy, driver: Record) -> float:
     """How long the pod must stay for those of its spec. Kubeflow's pods do not say whose theirs are."""
     has_its_own = driver.details.has_sidecars or driver.origin is Origin.INHERITED
-    return step.policy.sidecar_timeout if has_its_own and driver.phase == "Running" else 0.0
+    return policy.sidecar_timeout if has_its_own and driver.phase == "Running" else 0.0
+
+
+def sidecars_stop_at(policy: Policy, pod: Record, ended_at: float) -> float:
+    return ended_at + max(_FOR_INJECTED, time_for_sidecars(policy, pod))
 
 
 def tend_sidecars(step: ApplicationStep, driver: Record, ended_at: float) -> None:
@@ -21,7 +26,7 @@ def tend_sidecars(step: ApplicationStep, driver: Record, ended_at: float) -> Non
     stopped = step.observed.sidecars_stopped_in
     kept = (driver, *kept_executors(step.objects, driver))
     for pod in kept:
-        due_at = ended_at + max(_FOR_INJECTED, time_for_sidecars(step, pod))
+        due_at = sidecars_stop_at(step.policy, pod, ended_at)
         if pod.phase == "Running" and pod.uid not in stopped and step.due(due_at, "stop sidecars"):
             then = stopped.intersection(each.uid for each in kept) | {pod.uid}
             step.do(_stop_sidecars(step.observed, pod, then), f"stop the sidecars of pod {pod.name}")
