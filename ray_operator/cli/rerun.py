@@ -16,4 +16,6 @@ def run(arguments: argparse.Namespace) -> int:
     from ray_operator.client.waiting import trigger_patch
     from ray_operator.model.triggers import RERUN
 
-    return patch_each(arguments, "rerun", "rerun", lambda *_: trigger_patch(RERUN), (APPLICATION, SERVER))
+    return patch_each(
+        arguments, "rerun", "rerun", lambda *_: trigger_patch(RERUN), (APPLICATION, SERVER), is_trigger=True
+    )

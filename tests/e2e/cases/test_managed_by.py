@@ -8,6 +8,8 @@ import pytest
 from ray_operator.cli.kinds.application import ApplicationItem
 from ray_operator.cli.kinds.schedule import ScheduleItem
 from ray_operator.client.application import SparkApplication
+from ray_operator.client.errors import InvalidError
+from ray_operator.client.sync_client import Client
 from ray_operator.core.policy import check_options
 from ray_operator.model import labels
 from ray_operator.model.keys import Key
@@ -16,6 +18,7 @@ from ray_operator.model.managers import OUR_NAME
 from ray_operator.model.policy import policy_of
 from ray_operator.sandbox.client import RequestError
 from tests.support.applications import merged, scheduled_application, spark_application
+from tests.support.command_line import call
 from tests.support.metrics import Scrape
 
 THEIRS = {"managedBy": "kueue.x-k8s.io/multikueue"}
@@ -82,6 +85,52 @@ def test_being_unanswered_is_a_problem_only_for_our_own(spec, is_problem):
     ]
 
     assert [each is not None for each in problems] == [is_problem] * 3
+
+
+@pytest.fixture
+def cli(control_plane, kube, namespace, capsys):
+    kube.create(spark_application("theirs", labels={"team": "a"}, spec=THEIRS), namespace)
+    kube.create(merged(scheduled_application("nightly", "@daily"), {"spec": {"template": THEIRS}}), namespace)
+    return lambda line: call(
+        capsys, "-n", namespace, f"--kubeconfig={control_plane.kubeconfig}", *line.split()
+    )
+
+
+def test_each_verb_says_that_another_controller_manages_it(cli):
+    refused = ("rerun theirs", "rerun -l team=a --dry-run", "reconcile theirs", "reconcile theirs --dry-run")
+    codes = {"explain theirs": 0, "wait theirs --timeout 0": 4, "wait theirs --timeout 1": 4}
+
+    for line, code in (codes | dict.fromkeys((*refused, "run-now nightly"), 1)).items():
+        result = cli(line)
+        said = result.out + result.err
+        assert result.code == code and f"another controller, {THEIRS['managedBy']}, manages it" in said, line
+        assert not any(words in said for words in ("no operator", "asked to", "theirs would be", "Actor")), (
+            line
+        )
+
+
+def test_the_other_controllers_status_ends_a_wait_and_brings_no_promise(cli, kube, namespace):
+    kube.patch(Kind.APPLICATION, namespace, "theirs", {"spec": {"timeToLiveSeconds": 5}})
+    copied = {
+        "applicationState": {"state": "COMPLETED"},
+        "driverInfo": {"podName": "theirs-driver"},
+        "terminationTime": "2020-01-01T00:00:00Z",
+    }
+    kube.patch_status(Kind.APPLICATION, namespace, "theirs", copied)
+    cli("rerun theirs")
+
+    explained = cli("explain theirs").out
+
+    assert cli("wait theirs --timeout 0").code == 0
+    assert "COMPLETED" in explained and "deleted" not in explained and "is gone" not in explained
+
+
+@pytest.mark.usefixtures("cli")
+def test_the_python_client_refuses_a_trigger_and_a_selector_passes_over_it(control_plane, namespace):
+    with Client(namespace, kubeconfig=control_plane.kubeconfig) as spark:
+        with pytest.raises(InvalidError, match="another controller"):
+            spark.rerun("theirs")
+        assert spark.reconcile(selector="team=a") == {}
 
 
 def test_a_policy_cannot_name_the_controller():
