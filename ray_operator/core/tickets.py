@@ -34,9 +34,18 @@ _RACING_PAUSE = 0.5
 
 
 def caps_among(rules: Iterable[object], policies: Iterable[SparkPolicy]) -> Caps:
-    caps = {f"quota {each.name}": each.hard for each in rules if isinstance(each, Quota)}
+    """A quota that was just deleted is among them, with no amounts."""
+    quotas = [each for each in rules if isinstance(each, Quota)]
+    caps = {f"quota {each.name}": each.hard for each in quotas if not each.deleted}
     caps |= {str(each): caps_of(each) for each in policies}
-    return {name: hard for name, hard in caps.items() if hard}
+    deleted: Caps = {f"quota {each.name}": {} for each in quotas if each.deleted}
+    return deleted | {name: hard for name, hard in caps.items() if hard}
+
+
+def under(ticket: Ticket, caps: Caps) -> Ticket:
+    """Quotas and policies come and go while a run has its ticket."""
+    names = tuple(sorted(caps))
+    return replace(ticket, caps=names) if ticket.driver and names != ticket.caps else ticket
 
 
 def sized(ticket: Ticket, inputs: RunInputs, fewest: int | None, caps: Caps) -> Ticket:
@@ -176,8 +185,10 @@ def why_queued(ticket: Ticket, caps: Mapping[str, Mapping[str, int]]) -> str:
         {name: each * ticket.executors for name, each in charge(ticket.executor or PodShape()).items()}
     )
     needs[RUNNING] = ONE
-    names = ticket.caps or sorted(caps)
-    capped = {name: each for name, each in needs.items() if any(name in caps.get(cap, ()) for cap in names)}
+    names = sorted(name for name, hard in caps.items() if hard)
+    if not names:
+        return "queued: its quota or cap is gone, and it starts shortly unless that is replaced"
+    capped = {name: each for name, each in needs.items() if any(name in caps[cap] for cap in names)}
     return "queued: " + (ticket.note or f"it needs {in_words(capped) or 'room'} in {' and '.join(names)}")
 
 

@@ -21,6 +21,8 @@ Amounts = Counter[str]
 ONE = 1000
 # What a run is charged against maxRunning.
 RUNNING = "running"
+# Tools replace a quota by deleting it first, and all who wait or arrive would start in between.
+_MAY_RETURN_FOR = 30.0
 
 _SHORT_NAMES = ("cpu", "memory", "ephemeral-storage", "hugepages-")
 _OF_CONTAINERS = re.compile(
@@ -46,6 +48,13 @@ class Quota(Struct, frozen=True):
     hard: dict[str, int]
     used: dict[str, int]
     scopes: tuple[Requirement, ...]
+    # It is gone and limits nothing, but runs still queue in case it is being replaced.
+    deleted: bool = False
+
+    @property
+    def is_counted(self) -> bool:
+        """Kubernetes fills in what is used a moment after a quota is made."""
+        return self.hard.keys() <= self.used.keys()
 
     def covers(self, pod: PodShape) -> bool:
         return self.name in pod.quotas or all(_in_scope(pod, scope) for scope in self.scopes)
@@ -67,6 +76,15 @@ def quota_from(wire: WireObject) -> Quota:
         )
     hard, used = of_pods(spec.get("hard", {})), of_pods(status.get("used", {}))
     return Quota(metadata.uid, int(metadata.resource_version), metadata.name, hard, used, tuple(scopes))
+
+
+def deleted_quota(quota: Quota) -> Quota:
+    return Quota(quota.uid, quota.version, quota.name, {}, {}, (), deleted=True)
+
+
+def time_to_replace(patience: float) -> float:
+    """For how long a deleted quota holds its line."""
+    return min(patience, _MAY_RETURN_FOR)
 
 
 def limit_range_from(wire: WireObject) -> LimitRange:

@@ -43,7 +43,7 @@ def wait_in_queue(step: ApplicationStep) -> bool:
         return False
     if ticket.basis != _basis(step.observed, step.application):
         return False
-    message = tickets.why_queued(ticket, caps_on(step.observed, step.application))
+    message = tickets.why_queued(ticket, _caps(step.observed, ticket.external))
     step.wait_for(tickets.QUEUED, message)
     step.forget_run()
     step.enter(State.SUBMITTED, message, queue=ticket, submission_id="")
@@ -88,7 +88,8 @@ def give_ticket_back(step: ApplicationStep) -> None:
     if Internal.QUEUE in step.policy.disabled:
         step.update(queue=None)
         return
-    caps = caps_on(step.observed, step.application)
+    caps = _caps(step.observed, step.status.queue.external)
+    step.update(queue=tickets.under(step.status.queue, caps))
     if step.status.state in FOLLOWING_DRIVER and (driver := step.driver()) and step.status.queue.admitted:
         _follow(step, step.status.queue, driver, caps)
     ticket, state = step.status.queue, step.status.state

@@ -24,13 +24,11 @@ from ray_operator.core.policy import Policy
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Internal, Kind
 from ray_operator.model.policy import CheckOptions, policy_from
-from ray_operator.model.quota import quota_from
+from ray_operator.model.quota import quota_from, time_to_replace
 from ray_operator.model.ticket import Ticket
 from ray_operator.model.wire import Metadata, WireObject, decode_object
 
 _SET_ASIDE_FOR = 30.0
-# Tools replace a quota by deleting it first, and all who wait would start in between.
-_QUOTA_MAY_RETURN_FOR = 30.0
 # How old direct reads may be when a driver is stopped on their word.
 _FRESH = 5.0
 _STORED_NAMES = {each.name: each.encode_name for each in msgspec.structs.fields(Ticket)}
@@ -78,12 +76,12 @@ def _frees_or_asks(entrant: Entrant, _last: Entrant | None) -> bool:
 
 def decide(observed: ObservedQueue, now: float, policy: Policy, kinds: tuple[Kind, ...]) -> Plan:
     line = observed.line
-    if not line.members:
-        return QueuePlan(finished=not (observed.rules or observed.watched))
     if observed.missing:
-        until = max(observed.missing.values()) + min(policy.queue_patience, _QUOTA_MAY_RETURN_FOR)
+        until = max(observed.missing.values()) + time_to_replace(policy.queue_patience)
         if now < until:
             return Plan(wake_at=until, wake_reason="give up on a deleted quota")
+    if not line.members:
+        return QueuePlan(finished=not (observed.rules or observed.watched))
     survey = Survey(line, observed.set_aside, observed.memory, now, policy.queue_patience)
     # Taking an offer back voids the write that it announced, which may otherwise still land.
     for uid in sorted(line.offered - observed.set_aside.keys()):

@@ -49,7 +49,7 @@ class ObservedQueue(Observed[Any]):
         self.listed = False
         # The caps that a ticket named before our watch did, and that were read.
         self.looked_for: set[str] = set()
-        # By name: since when a quota is gone.
+        # By name: since when a quota is gone, until its replacement says what is used.
         self.missing: dict[str, float] = {}
         # By UID: until when an application whose status we may not write is passed over.
         self.set_aside: dict[str, float] = {}
@@ -123,7 +123,7 @@ class ObservedQueue(Observed[Any]):
         self._rules_changed = True
         if rule:
             self.rules[name] = rule
-        if isinstance(rule, Quota):
+        if isinstance(rule, Quota) and rule.is_counted:
             self.missing.pop(rule.name, None)
         elif not rule and isinstance(self.rules.pop(name, None), Quota):
             self.missing[name[1]] = self.now
