@@ -54,6 +54,9 @@ class NamespaceSource:
     parse: Callable[[WireObject], Any]
     # Given the item and its last version: whether the actors need to hear of it.
     differs: Callable[[Any, Any], bool]
+    # Given a deleted item: what stands in for it, for so many seconds. New actors see that too.
+    remains: Callable[[Any], Any] | None = None
+    remains_for: float = 0.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)

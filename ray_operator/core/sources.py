@@ -8,16 +8,10 @@ from ray_operator.core.policy import Policy, check_options
 from ray_operator.core.workload import compare_records
 from ray_operator.model.kinds import Internal, Kind
 from ray_operator.model.policy import policy_from
-from ray_operator.model.quota import limit_range_from, quota_from
+from ray_operator.model.quota import deleted_quota, limit_range_from, quota_from, time_to_replace
 from ray_operator.model.records import record_from
 
 METADATA_IS_ENOUGH = (Kind.INGRESS, Kind.HTTP_ROUTE, Kind.CONFIG_MAP, Kind.NETWORK_POLICY)
-_RULES = {
-    Internal.QUEUE: NamespaceSource(Kind.QUOTA, quota_from, lambda new, old: new.hard != old.hard),
-    Kind.POLICY: NamespaceSource(
-        Kind.POLICY, partial(policy_from, check_options), lambda new, old: new.digest != old.digest
-    ),
-}
 
 
 def record_source(owner_kind: Kind, kind: Kind) -> Source:
@@ -32,7 +26,16 @@ def record_source(owner_kind: Kind, kind: Kind) -> Source:
 
 
 def rule_sources(policy: Policy) -> tuple[NamespaceSource, ...]:
-    return tuple(each for kind, each in _RULES.items() if kind not in policy.disabled)
+    grace = time_to_replace(policy.queue_patience)
+    sources = {
+        Internal.QUEUE: NamespaceSource(
+            Kind.QUOTA, quota_from, lambda new, old: new.hard != old.hard, deleted_quota, grace
+        ),
+        Kind.POLICY: NamespaceSource(
+            Kind.POLICY, partial(policy_from, check_options), lambda new, old: new.digest != old.digest
+        ),
+    }
+    return tuple(each for kind, each in sources.items() if kind not in policy.disabled)
 
 
 def limit_range_sources(policy: Policy) -> tuple[NamespaceSource, ...]:

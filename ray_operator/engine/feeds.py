@@ -1,5 +1,6 @@
 """Takes a watch's lists and events to the mailboxes, and notices what a relist lacks."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
@@ -111,10 +112,23 @@ class NamespaceFeed:
         last = self._known.get(item.uid)
         if not deleted and last and not self._source.differs(item, last[1]):
             return
-        shared = self._router.shared.setdefault(namespace, {})
-        self._known[item.uid], shared[item.uid] = placed, item
+        self._known[item.uid] = placed
         if deleted:
-            del self._known[item.uid], shared[item.uid]
+            del self._known[item.uid]
+        if deleted and self._source.remains:
+            item, deleted = self._source.remains(item), False
+            asyncio.get_running_loop().call_later(self._source.remains_for, self._forget, namespace, item)
+        self._share(namespace, item, deleted)
+
+    def _forget(self, namespace: str, item: Item) -> None:
+        if item.uid not in self._known:
+            self._share(namespace, item, True)
+
+    def _share(self, namespace: str, item: Item, deleted: bool) -> None:
+        shared = self._router.shared.setdefault(namespace, {})
+        shared[item.uid] = item
+        if deleted:
+            del shared[item.uid]
         if not shared:
             del self._router.shared[namespace]
         for entry in self._router.within(namespace):

@@ -25,6 +25,8 @@ def start_in_turn(step: ServerStep, prepared: Prepared) -> None:
 
 
 def tend_ticket(step: ServerStep) -> None:
+    if step.status.queue:
+        step.update(queue=tickets.under(step.status.queue, step.caps))
     ticket, pod, status = step.status.queue, step.server, step.status
     stopped = step.resource.suspended or status.holds(conditions.IDLE)
     if Internal.QUEUE in step.policy.disabled or (not status.run and (stopped or step.prepared is None)):
