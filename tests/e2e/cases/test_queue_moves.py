@@ -143,9 +143,10 @@ def test_g11_nobody_starts_while_a_quota_is_being_replaced(scene_with):
         scene.submit(name, run_time="forever")
     scene.waits_for("it is next", names[1])
     scene.delete(Kind.QUOTA, "compute")
-    # A newcomer that starts shows that the operator knows.
-    scene.start("newcomer", executors=1)
-    scene.end("newcomer")
+    scene.waits_for("is gone", names[1])
+    names.append("newcomer")
+    scene.submit("newcomer", run_time="forever")
+    scene.waits_for("is gone", "newcomer")
     quota(scene.kube, scene.namespace, {"cpu": "3"})
     for done, name in enumerate(names):
         scene.running(name)
