@@ -3,7 +3,7 @@
 from typing import Any
 
 from ray_operator.controllers.queue.accounts import holding
-from ray_operator.controllers.queue.holders import end_of_taking, is_met, take_back
+from ray_operator.controllers.queue.holders import end_of_taking, is_met, take_back, take_back_to_grow
 from ray_operator.controllers.queue.members import Item, Member
 from ray_operator.controllers.queue.order import Walk
 from ray_operator.controllers.queue.survey import Survey, stamp
@@ -138,9 +138,19 @@ def _starts_on_surplus(survey: Survey, member: Member, room: dict[Item, int]) ->
     changes = take_back(survey, short, survey.holders)
     if not (is_met(short) and is_out_of_patience(survey, _next_since(survey, member))):
         return False
-    survey.changes_due += changes
-    _give(survey, member, member.least, room, keep_until=end_of_taking(survey))
+    # Surplus is room like any other, so runs that are ahead and still short get it first.
+    ahead = (e for e in survey.holders if e.grows and e.caps & member.caps and e.rank[0] <= member.rank[0])
+    if not any(_grows_on_surplus(survey, each) for each in ahead if each.uid not in survey.set_aside):
+        survey.changes_due += changes
+        _give(survey, member, member.least, room, keep_until=end_of_taking(survey))
     return True
+
+
+def _grows_on_surplus(survey: Survey, member: Member) -> bool:
+    room = _room_of(survey, member)
+    if executors := take_back_to_grow(survey, member, room):
+        _give(survey, member, executors, room)
+    return bool(executors)
 
 
 def _is_overtaken(survey: Survey, member: Member) -> bool:

@@ -87,6 +87,23 @@ def take_back(survey: Survey, short: dict[Item, int], holders: Iterable[Member])
     return changes
 
 
+def take_back_to_grow(survey: Survey, member: Member, room: dict[Item, int]) -> int:
+    """Returns how many executors a run that is short can then reserve, or 0 if that is no more."""
+    others = [e for e in survey.holders if e is not member and e.uid not in survey.set_aside and e.surplus]
+    within_reach = dict(room)
+    for other in others:
+        for item, claim in other.claims.items():
+            if item in room and not claim.of_policy:
+                within_reach[item] += claim.executor * other.surplus
+    executors = min(member.wanted, member.fitting(within_reach))
+    short = {item: needed - room[item] for item, needed in member.needs(executors).items()}
+    changes = take_back(survey, short, others)
+    if executors < member.least or not is_met(short):
+        return 0
+    survey.changes_due += changes
+    return executors
+
+
 def end_of_taking(survey: Survey) -> datetime:
     """Spark replaces executors at once, so they are deleted for as long as a driver may take to start."""
     return stamp(survey.now + min(survey.patience / 2, _LONGEST_TAKING))
