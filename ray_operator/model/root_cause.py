@@ -19,6 +19,10 @@ class Fault(StrEnum):
 
     HEAP = "Heap"
     PYTHON_MEMORY = "PythonMemory"
+    # The JVM calls these OutOfMemoryError too, but a larger pod mends none of them.
+    METASPACE = "Metaspace"
+    THREADS = "Threads"
+    ARRAY_SIZE = "ArraySize"
     FORBIDDEN_ACCOUNT = "ForbiddenAccount"
     # Spark gave up because executors died. Their pods say why.
     EXECUTOR_LOST = "ExecutorLost"
@@ -61,6 +65,10 @@ class _Trace:
     in_task: bool = False
     # A task of a local master runs in the driver.
     local: bool = False
+    # The JVM says so when its main thread dies. Python prints a handled exception just like its last.
+    fatal: bool = False
+    # The lines of progress that came before its last exception.
+    progress: int = 0
 
 
 _HEAD = 2000
@@ -82,7 +90,12 @@ _LINKS = (
 )
 _RECORD = re.compile(r"[\d\[{].{0,80}?\b(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL)\b")
 _SHUTDOWN = re.compile(r"Invoking stop\(\) from shutdown hook|Shutdown hook called|is stopping with exitCode")
-_JOB_FINISHED = re.compile(r"DAGScheduler: Job \d+ finished")
+_JOB = re.compile(r'(?:DAGScheduler: |"msg": ?")(?:Got job (?P<began>\d+)|Job (?P<finished>\d+) finished)')
+_ROUTINE = re.compile(r"(?:[\d\[{].{0,80}?\b)?(?:INFO|DEBUG)\b")
+# The records of Spark and its libraries name a class. Those go on while a driver dies.
+_NAMES_A_CLASS = re.compile(r".{0,120}?(?:[a-z][A-Z]|[A-Z]{2}[a-z])")
+# More lines of progress than a program's cleanup, or the jobs that were under way, would account for.
+_WENT_ON = 20
 # How the launchers of Spark, Java, Python and R give up, with no stack trace.
 _LAST_WORD = re.compile(
     r"Error: (?:Failed to load|Could not find or load|No main class)|Error in .* :"
@@ -98,14 +111,19 @@ _SEQUEL = re.compile(
     rf"{_STOPPED}|SparkUserAppException|Py4JNetworkError|Py4JError: An error|RejectedExecutionException"
     r"|RpcEnvStoppedException|InterruptedException|Could not find CoarseGrainedScheduler"
 )
+_JVM_MEMORY = r"^(?:Terminating due to )?java\.lang\.OutOfMemoryError: "
 _FAULTS = {
     Fault.HEAP: re.compile(
-        r"^(?:Terminating due to )?java\.lang\.OutOfMemoryError: "
-        r"(?:Java heap space|GC overhead|Direct buffer|Cannot reserve|Not enough memory)"
+        rf"{_JVM_MEMORY}(?:Java heap space|GC overhead|Direct buffer|Cannot reserve|Not enough memory)"
         r"|^[\w.]*SparkOutOfMemoryError|Not enough memory to build and broadcast"
         r"|^The executor with id \S+ exited with exit code 52\b"
     ),
     Fault.PYTHON_MEMORY: re.compile(r"^(?:[\w.]*\._?(?:Array|Arrow))?MemoryError\b"),
+    Fault.METASPACE: re.compile(rf"{_JVM_MEMORY}(?:Metaspace|Compressed class space)"),
+    Fault.THREADS: re.compile(rf"{_JVM_MEMORY}[Uu]nable to create (?:new )?native thread"),
+    Fault.ARRAY_SIZE: re.compile(
+        rf"{_JVM_MEMORY}(?:Requested array size|Required (?:array )?(?:length|size))"
+    ),
     Fault.FORBIDDEN_ACCOUNT: re.compile(r'is forbidden: User \\?"system:serviceaccount:'),
     Fault.EXECUTOR_LOST: re.compile(
         r"^ExecutorLostFailure|^The executor with id |Max number of executor failures|FetchFailedException"
@@ -123,7 +141,7 @@ _ANSWER_AGAIN = " Received status: "
 def root_cause(log: str) -> RootCause | None:
     """Python's last line, or Java's deepest cause, of the failure that the driver did not survive."""
     lines = log.split("\n")
-    traces = [each for each in _Reader().read(lines) if each.exceptions and each.weight]
+    traces = _Reader().read(lines)
     if not traces:
         return None
     trace = max(reversed(traces), key=lambda each: (_tells_a_cause(each), each.weight))
@@ -137,6 +155,14 @@ def root_cause(log: str) -> RootCause | None:
     else:
         excerpt = (lines[at], *takewhile(_is_frame, lines[at + 1 : at + _EXCERPT_LINES]))
     return RootCause(exception.partition(_ANSWER_AGAIN)[0].strip(), fault, role, excerpt)
+
+
+def without_shutdown(log: str) -> str:
+    """Leaves out the routine records of Spark's shutdown, which would hide the program's last words."""
+    lines = log.split("\n")
+    at = next((n for n, line in enumerate(lines) if _SHUTDOWN.search(line[:_HEAD])), len(lines))
+    rest = (line for line in lines[at:] if not (_ROUTINE.match(line) and _NAMES_A_CLASS.match(line)))
+    return "\n".join((*lines[:at], *rest))
 
 
 def _is_frame(line: str) -> bool:
@@ -170,17 +196,35 @@ class _Reader:
         self.linked = False
         # The lines since the last exception can only be more of its message.
         self.in_message = False
-        self.line_number = self.survived_before = 0
+        self.line_number = self.progress = 0
+        # Line numbers: of each start of a job, of the last finish, and of the latest start that had one.
+        self.job_starts: dict[str, int] = {}
+        self.job_finished_at = self.whole_job_from = 0
 
     def read(self, lines: list[str]) -> list[_Trace]:
+        """The traces that may have ended the driver."""
         for number, line in enumerate(lines):
             self.line_number = number
             if line.strip():
                 self._take(line.rstrip())
-        return self.traces
+        return [each for each in self.traces if each.exceptions and not self._survived(each)]
+
+    def _survived(self, trace: _Trace) -> bool:
+        """Whether the program went on working after it."""
+        if trace.fatal:
+            return False
+        # A job of another thread may still finish while the program dies.
+        worked_at = self.whole_job_from if trace.weight is _Weight.UNCAUGHT else self.job_finished_at
+        return (
+            trace.weight is _Weight.SURVIVED
+            or trace.exceptions[-1].line_number < worked_at
+            or self.progress - trace.progress >= _WENT_ON
+        )
 
     def _take(self, line: str) -> None:
         head = line[:_HEAD]
+        if not self.stopping and _ROUTINE.match(head) and not _NAMES_A_CLASS.match(head):
+            self.progress += 1
         if record := _RECORD.match(head):
             self._take_record(line, record[1])
             return
@@ -210,20 +254,26 @@ class _Reader:
         serious = level in ("ERROR", "FATAL", "CRITICAL") and not self.stopping
         self.logged_as = _Weight.LOGGED if serious else _Weight.SURVIVED
         self.in_message = False
-        if _JOB_FINISHED.search(line[:_HEAD]):
-            # The program went on working after whatever was only logged.
-            for trace in self.traces[self.survived_before :]:
-                trace.weight = _Weight.SURVIVED if trace.weight is _Weight.LOGGED else trace.weight
-            self.survived_before = len(self.traces)
+        if job := _JOB.search(line[:_HEAD]):
+            self._take_job(job)
         # A record may quote a task's failure, whose lines then follow.
         interrupts = self.in_python_frames and self.traces[-1].weight is _Weight.UNCAUGHT
         if line.endswith(_TRACEBACK) or ("Lost task " in line[:_HEAD] and not interrupts):
             self._begin(_Weight.SURVIVED)
             self.in_python_frames = line.endswith(_TRACEBACK)
 
+    def _take_job(self, job: re.Match[str]) -> None:
+        if job["began"]:
+            self.job_starts[job["began"]] = self.line_number
+            return
+        self.progress += 1
+        self.job_finished_at = self.line_number
+        self.whole_job_from = max(self.whole_job_from, self.job_starts.get(job["finished"], 0))
+
     def _take_java(self, exception: str, java: re.Match[str]) -> None:
         if java["thread"] == "main":
             self._begin(_Weight.UNCAUGHT)
+            self.traces[-1].fatal = True
         elif java["thread"] is not None:
             self._begin(_Weight.SURVIVED if self.stopping else _Weight.LOGGED)
         elif not (java["cause"] or self.in_message):
@@ -239,5 +289,6 @@ class _Reader:
         if task := _OF_LAST_TASK.search(exception[:_HEAD]):
             exception = exception[task.end() :]
         self.traces[-1].exceptions.append(_Raised(exception, self.line_number, self.in_python_frames))
+        self.traces[-1].progress = self.progress
         self.in_python_frames = exception.endswith(_TRACEBACK)
         self.in_message = True

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ray_operator.model.root_cause import Fault, root_cause
+from ray_operator.model.root_cause import Fault, root_cause, without_shutdown
 
 LOGS = Path(__file__).with_name("logs")
 HEAP = "java.lang.OutOfMemoryError: Java heap space"
@@ -117,7 +117,15 @@ CASES = {
     ),
     "no room for threads, which no heap mends": (
         f"{MAIN}java.lang.OutOfMemoryError: unable to create native thread\n",
-        ("java.lang.OutOfMemoryError: unable to create native thread", None, "driver"),
+        ("java.lang.OutOfMemoryError: unable to create native thread", Fault.THREADS, "driver"),
+    ),
+    "no room for classes": (
+        f"{MAIN}java.lang.OutOfMemoryError: Metaspace\n",
+        ("java.lang.OutOfMemoryError: Metaspace", Fault.METASPACE, "driver"),
+    ),
+    "an array that no heap holds": (
+        f"{MAIN}java.lang.OutOfMemoryError: Requested array size exceeds VM limit\n",
+        ("java.lang.OutOfMemoryError: Requested array size exceeds VM limit", Fault.ARRAY_SIZE, "driver"),
     ),
     "logged before an exit": (
         record("ERROR", "Job: it failed") + f"java.io.IOException: disk\n{FRAME}",
@@ -158,6 +166,63 @@ def test_g12_the_root_is_found_before_the_shutdown(log, expected):
 )
 def test_g12_what_the_driver_survived_is_no_cause(log):
     assert root_cause(log) is None
+
+
+GOT_JOB = record("INFO", "DAGScheduler: Got job 7 (count at job.py:9) with 2 output partitions")
+JOB_FINISHED = record("INFO", "DAGScheduler: Job 7 finished: count at job.py:9, took 31.5 ms")
+GAVE_UP = "data quality check failed: 12 null ids; exiting\n"
+WORK = {
+    "one whole job": GOT_JOB + JOB_FINISHED,
+    "a job in JSON": "".join(
+        f'{{"ts":"2026-01-01T00:00:00.000Z","level":"INFO","msg":"{text}","logger":"DAGScheduler"}}\n'
+        for text in ("Got job 7 (count)", "Job 7 finished: count")
+    ),
+    "many jobs": JOB_FINISHED * 200,
+    "its own records": record("INFO", "job: wrote a batch") * 200,
+    "Python's default records": "INFO:root:wrote a batch\n" * 200,
+}
+
+
+@pytest.mark.parametrize("work", WORK.values(), ids=WORK)
+@pytest.mark.parametrize(
+    "handled",
+    [
+        record("WARN", "job: falling back") + python("MemoryError"),
+        python("KeyError: 'optional'"),
+        record("ERROR", "Job: once") + f"{HEAP}\n{FRAME}",
+        f'Exception in thread "pool-1" {HEAP}\n{FRAME}',
+    ],
+    ids=range(4),
+)
+def test_g12_an_exception_that_more_work_follows_is_no_cause(handled, work):
+    assert root_cause(handled + work + GAVE_UP + SHUTDOWN) is None
+    later = record("ERROR", "Job: it failed") + f"java.io.IOException: disk\n{FRAME}"
+    assert root_cause(handled + work + later + SHUTDOWN).exception == "java.io.IOException: disk"
+
+
+@pytest.mark.parametrize(
+    "dying",
+    [
+        JOB_FINISHED,
+        record("INFO", "BlockManagerInfo: Removed broadcast_0") * 200,
+        record("INFO", "job: closing a connection") * 5,
+        SHUTDOWN + record("INFO", "job: closing a connection") * 200,
+    ],
+    ids=range(4),
+)
+def test_g12_what_a_dying_driver_logs_is_not_more_work(dying):
+    assert root_cause(GOT_JOB + python("MemoryError") + dying).fault is Fault.PYTHON_MEMORY
+
+
+@pytest.mark.parametrize("work", WORK.values(), ids=WORK)
+def test_g12_no_work_of_other_threads_mends_the_death_of_main(work):
+    assert root_cause(f"{MAIN}{HEAP}\n{FRAME}{work}").fault is Fault.HEAP
+
+
+def test_the_last_words_are_not_those_of_the_shutdown():
+    stopping = record("INFO", "SparkContext: Invoking stop() from shutdown hook") * 20
+    assert without_shutdown(JOB_FINISHED + GAVE_UP + stopping) == JOB_FINISHED + GAVE_UP
+    assert without_shutdown(stopping + GAVE_UP) == GAVE_UP
 
 
 def test_the_frames_are_those_nearest_to_the_exception():
