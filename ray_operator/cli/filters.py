@@ -18,9 +18,9 @@ class Filters:
         self._selector: str = (arguments.selector or "").strip()
         self._all_namespaces: bool = arguments.all_namespaces
         self._states = _known(arguments, "state", kind.STATES)
-        self._reasons = _known(arguments, "reason", CAUSES)
+        self.reasons = _known(arguments, "reason", CAUSES)
         self._since: float | None = arguments.since
-        self.problems = bool(arguments.problems or self._reasons)
+        self.problems = bool(arguments.problems or self.reasons)
 
     def __bool__(self) -> bool:
         return bool(self._selector or self._states or self.problems or self._since is not None)
@@ -45,7 +45,7 @@ class Filters:
         if not self.problems:
             return True
         problem = item.problem(now)
-        return problem is not None and (not self._reasons or problem.reason in self._reasons)
+        return problem is not None and (not self.reasons or problem.among(self.reasons) is not None)
 
 
 def _known(arguments: argparse.Namespace, flag: str, choices: Collection[str]) -> set[str]:

@@ -1,6 +1,7 @@
 """Whether an application needs somebody's attention, and why. Pure, and from status alone."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from ray_operator.client.headline import failure_line, headline_of
 from ray_operator.model import conditions
@@ -13,7 +14,7 @@ from ray_operator.model.ticket import Ticket
 PATIENCE = 300.0
 FIRST_ANSWER_PATIENCE = 30.0
 
-_TRYING_AGAIN = (State.PENDING_RERUN, State.SUBMITTED, State.RUNNING)
+_TRYING_AGAIN = (State.PENDING_RERUN, State.SUBMITTED, State.RUNNING, State.UNKNOWN)
 _ORDINARY_WAITS = (
     *("Queued", "SchedulingGated", "SparkSubmitBusy", "DriverPending"),
     *("DriverTerminating", "DriverGone", "Deletion", "Archive", "RetryBackOff", "ServerStarting"),
@@ -27,36 +28,68 @@ class Problem:
     # What this application's status says about it.
     message: str
     since: float
+    # What else is wrong with it at the same time.
+    others: tuple["Problem", ...] = ()
 
     @property
     def cause(self) -> str:
         """The reason as a phrase, the same for all that share it."""
         return CAUSES[self.reason]
 
+    def among(self, reasons: Collection[str]) -> "Problem | None":
+        """This or the first of the others that has one of the reasons."""
+        return next((each for each in (self, *self.others) if each.reason in reasons), None)
+
+
+def together(*problems: Problem | None) -> Problem | None:
+    """The first leads. None is dropped, or a filter would miss it whenever another came before it."""
+    found = [each for each in problems if each]
+    return replace(found[0], others=tuple(found[1:])) if found else None
+
 
 def problem_of(status: Status, created_at: float, now: float) -> Problem | None:
     """It failed lately, is blocked, has waited too long, or has trouble with its executors."""
     # No operator of this release may have seen it yet.
     status = with_verdicts(status)
-    state, error = status.state, status.application_state.error_message
-    if state in FAILED_STATES:
-        reason = as_failure(status.last_failed.cause if status.last_failed else "")
-        ended = status.termination_time or status.last_submission_attempt_time
-        return Problem(
-            reason.value, failure_line(status) or error, ended.timestamp() if ended else created_at
-        )
-    if state is State.NEW:
+    if status.state is State.NEW:
         late = now - created_at >= FIRST_ANSWER_PATIENCE
         return Problem("NoOperator", CAUSES["NoOperator"], created_at) if late else None
+    if status.state is State.FAILED:
+        return together(_failure(status, created_at), _held_edit(status))
+    # A held edit outlasts the attempts of a job that keeps crashing, so it leads throughout.
+    return together(
+        _held_edit(status),
+        _failure(status, created_at),
+        queue_problem(status.queue, now),
+        wait_problem(status.conditions, now),
+        _lost_node(status, created_at),
+        executor_problem(status.conditions),
+        _recent_failure(status, now),
+    )
+
+
+def _failure(status: Status, created_at: float) -> Problem | None:
+    if status.state not in FAILED_STATES:
+        return None
+    reason = as_failure(status.last_failed.cause if status.last_failed else "")
+    ended = status.termination_time or status.last_submission_attempt_time
+    message = failure_line(status) or status.application_state.error_message
+    return Problem(reason.value, message, ended.timestamp() if ended else created_at)
+
+
+def _held_edit(status: Status) -> Problem | None:
     if (held := status.condition(conditions.EDIT_NOT_IN_FORCE)) and held.status == "True":
         return Problem("EditNotInForce", held.message, held.last_transition_time.timestamp())
-    if problem := queue_problem(status.queue, now) or wait_problem(status.conditions, now):
-        return problem
-    if state is State.UNKNOWN:
-        running = status.condition(conditions.RUNNING)
-        since = running.last_transition_time.timestamp() if running else created_at
-        return Problem("NodeLost", error or "the driver's node has stopped reporting", since)
-    return executor_problem(status.conditions) or _recent_failure(status, now)
+    return None
+
+
+def _lost_node(status: Status, created_at: float) -> Problem | None:
+    if status.state is not State.UNKNOWN:
+        return None
+    running = status.condition(conditions.RUNNING)
+    since = running.last_transition_time.timestamp() if running else created_at
+    message = status.application_state.error_message or "the driver's node has stopped reporting"
+    return Problem("NodeLost", message, since)
 
 
 def _recent_failure(status: Status, now: float) -> Problem | None:

@@ -70,3 +70,16 @@ def test_a_running_application_is_a_problem_only_with_executor_trouble():
     assert reason(status("RUNNING", ExecutorTrouble="ExecutorsFailing")) == "ExecutorsFailing"
     for well in (status("RUNNING"), status("COMPLETED"), status("SUSPENDED", Waiting="Suspended")):
         assert reason(well, 10 * PATIENCE) is None
+
+
+@pytest.mark.parametrize("state", ["RUNNING", "FAILING", "PENDING_RERUN", "SUBMITTED", "UNKNOWN"])
+def test_g12_no_problem_hides_another_at_any_point_of_a_crash_loop(state):
+    crashing = after_failure(
+        state, "DriverError", EditNotInForce="InvalidSpec", ExecutorTrouble="ExecutorsFailing"
+    )
+    problem = problem_of(crashing, THEN, THEN)
+
+    assert problem.reason == "EditNotInForce"
+    for each in ("EditNotInForce", "DriverError", "ExecutorsFailing"):
+        assert problem.among({each}).reason == each
+    assert problem.among({"OutOfMemory"}) is None
