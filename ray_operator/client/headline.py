@@ -25,6 +25,9 @@ _FIELDS: dict[str, str] = {
 _ADVICE: dict[str, str] = {
     Fault.MAIN_CLASS: "change spec.mainClass, or the jar in spec.mainApplicationFile",
     Fault.MAIN_FILE: "change spec.mainApplicationFile",
+    Fault.METASPACE: "raise -XX:MaxMetaspaceSize or -XX:CompressedClassSpaceSize in javaOptions",
+    Fault.THREADS: "start fewer threads, or raise the node's limit of processes for a pod",
+    Fault.ARRAY_SIZE: "split the data into smaller parts, as no heap allows a larger array",
     Reason.DRIVER_FORBIDDEN: f"change {_ACCOUNT}, or give that account the permission",
     Reason.SERVICE_ACCOUNT_MISSING: f"change {_ACCOUNT}, or create that account",
     Reason.IMAGE_PULL_BACK_OFF: "check spec.image and spec.imagePullSecrets",
@@ -55,7 +58,10 @@ def headline_of(status: Status) -> Headline | None:
     if not (failure and failure.run_number == attempt.number and _is_the_cause(failure, reason)):
         failure = Failure(run_number=attempt.number)
     key = failure.fault if failure.fault in _ADVICE else reason
-    if attempt.shortage:
+    if attempt.shortage and _is_capped(attempt):
+        advice = f"make the job need less memory, or lift the cap on {attempt.shortage.field}"
+        brief = "; its memory is capped"
+    elif attempt.shortage:
         advice, brief = _more_memory(status, attempt), f"; raise {attempt.shortage.field}"
     else:
         advice, brief = _ADVICE.get(key, ""), f"; change {_FIELDS[key]}" if key in _FIELDS else ""
@@ -97,6 +103,12 @@ def _is_the_cause(failure: Failure, reason: Reason) -> bool:
     if reason is Reason.OUT_OF_MEMORY:
         return failure.fault in _MEMORY_FAULTS
     return reason in (Reason.DRIVER_ERROR, Reason.DRIVER_FORBIDDEN)
+
+
+def _is_capped(attempt: Attempt) -> bool:
+    """A retry with more memory was due, and none could be added. Only the user raises Python's limit."""
+    sizes_the_pod = attempt.shortage is not None and not attempt.shortage.field.startswith("spec.sparkConf")
+    return sizes_the_pod and bool(attempt.remedy) and not attempt.recovery
 
 
 def _more_memory(status: Status, attempt: Attempt) -> str:

@@ -1,0 +1,44 @@
+"""What the headline tells somebody to change."""
+
+from datetime import UTC, datetime
+
+import pytest
+from msgspec.structs import replace
+
+from ray_operator.client.headline import headline_of
+from ray_operator.model.root_cause import root_cause
+from ray_operator.model.status import NO_STATUS, ApplicationState, Attempt, Failure, Recovery, Shortage, State
+
+
+def failed(cause, **more):
+    then = datetime.fromtimestamp(1_800_000_000, UTC)
+    attempt = Attempt(number=1, submission_id="s", start_time=then, outcome="Failed", cause=cause, **more)
+    state = ApplicationState(state=State.FAILED)
+    return replace(NO_STATUS, application_state=state, run_number=1, attempt_history=(attempt,))
+
+
+def advice_after_growth(field, remedy):
+    status = failed("OutOfMemory", shortage=Shortage(role="driver", heap=False, field=field), remedy=remedy)
+    return headline_of(replace(status, recovery=Recovery(memory={"driver.memoryOverhead": "1024m"}))).advice
+
+
+def test_g12_more_memory_is_not_advised_at_a_cap():
+    overhead, python = "spec.driver.memoryOverhead", "spec.sparkConf[spark.executor.pyspark.memory]"
+    assert advice_after_growth(overhead, "") == f"raise {overhead} above 1024m, which was not enough"
+    assert advice_after_growth(overhead, "no room").endswith(f"less memory, or lift the cap on {overhead}")
+    assert advice_after_growth(python, "no use") == f"raise {python}"
+
+
+@pytest.mark.parametrize(
+    ("message", "advice"),
+    [
+        ("Metaspace", "MaxMetaspaceSize"),
+        ("Compressed class space", "CompressedClassSpaceSize"),
+        ("unable to create native thread: possibly out of memory", "fewer threads"),
+        ("Required array length 2147483639 + 9 is too large", "split the data"),
+    ],
+)
+def test_g12_a_limit_of_the_jvm_that_no_larger_pod_lifts_has_advice(message, advice):
+    root = root_cause(f'Exception in thread "main" java.lang.OutOfMemoryError: {message}')
+    failure = Failure(run_number=1, exception=root.exception, fault=root.fault)
+    assert advice in headline_of(replace(failed("DriverError"), last_failure=failure)).advice
