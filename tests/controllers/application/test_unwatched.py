@@ -151,7 +151,7 @@ def test_g9_pod_and_properties_agree_when_the_defaults_change_during_a_crash(wor
 
 
 def test_what_was_adjusted_is_announced(world):
-    world.start({"driverPodDisruptionBudget": True})
+    world.start({"executor": {"env": [{"name": "SPARK_DRIVER_URL", "value": "x"}]}})
 
     (notice,) = (each for each in world.notices if each.reason == "SparkApplicationSpecAdjusted")
-    assert notice.warning and notice.message.startswith("spec.driverPodDisruptionBudget: has no effect")
+    assert notice.warning and notice.message.startswith("spec.executor.env[0]")
