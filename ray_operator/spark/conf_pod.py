@@ -77,12 +77,17 @@ def resources(conf: Conf, role: Role) -> tuple[dict[str, str], dict[str, str]]:
 
 
 def memory_mebibytes(conf: Conf, role: Role) -> int:
-    total = heap_mebibytes(conf, role) + overhead_mebibytes(conf, role)
+    return heap_mebibytes(conf, role) + overhead_mebibytes(conf, role) + sum(beside_heap(conf, role).values())
+
+
+def beside_heap(conf: Conf, role: Role) -> dict[str, int]:
+    """Mebibytes that Spark adds to the heap and the overhead, by property."""
+    units = {}
     if role == "executor" and conf.flag("spark.memory.offHeap.enabled"):
-        total += conf.mebibytes("spark.memory.offHeap.size", 0, bare_unit="b")
+        units["spark.memory.offHeap.size"] = "b"
     if role == "executor" and conf.get(f"{K8S}resource.type") == "python":
-        total += conf.mebibytes("spark.executor.pyspark.memory", 0)
-    return total
+        units["spark.executor.pyspark.memory"] = "m"
+    return {key: conf.mebibytes(key, 0, bare_unit=unit) for key, unit in units.items()}
 
 
 def overhead_mebibytes(conf: Conf, role: Role) -> int:
