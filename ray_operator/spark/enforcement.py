@@ -16,6 +16,7 @@ from ray_operator.spark.connect import TOKEN_PROPERTY
 from ray_operator.spark.connect_access import TOKEN_VARIABLE
 from ray_operator.spark.demands import Demand, Path, comes_from
 from ray_operator.spark.executor import sample_executor
+from ray_operator.spark.executor_counts import COUNT_KEYS, demand_switches, fit_counts
 from ray_operator.spark.gangs import VOLCANO_MARK
 from ray_operator.spark.invocation import MIXED_ARGUMENTS
 from ray_operator.spark.overrides import CARRIERS, FROM_PROPERTIES, RecordingConf, collect_demands
@@ -71,14 +72,19 @@ def impose(run: Submission, rules: Rules) -> frozenset[Path]:
         return frozenset()
     assert isinstance(conf, RecordingConf)
     demanding = collect_demands(run, paths, conf.set_by)
+    demand_switches(run)
     demands.impose_on_properties(conf)
+    moot = fit_counts(run)
     if not is_dynamic(conf):
         conf.set_default("spark.executor.instances", 1)
     for role in ROLES:
         _keep_steps(run, role)
     # An overhead that is given in full is not computed.
-    moot = [f"spark.{role}.memoryOverheadFactor" for role in ROLES if f"spark.{role}.memoryOverhead" in conf]
-    standing = [each for key, each in demands.properties.items() if key not in moot]
+    for role in ROLES:
+        if any(f"spark.{old}{role}.memoryOverhead" in conf for old in ("", "yarn.")):
+            moot += (f"spark.{role}.memoryOverheadFactor", f"spark.{role}.minMemoryOverhead")
+    unread = set(moot)
+    standing = [each for key, each in demands.properties.items() if key not in unread]
     standing += (
         each for role in ROLES for _, each in demands.of_pod(role) if each.value is not FROM_PROPERTIES
     )
@@ -174,6 +180,7 @@ def check_ways_round(run: Submission, rules: Rules) -> None:
     under = f"under {rules.limited_by or 'an override or a token'}"
     conf, spec = run.conf, run.spec
     guarded = {*run.demands.properties, steps.excluded_key("executor"), TOKEN_PROPERTY}
+    guarded |= COUNT_KEYS if guarded & COUNT_KEYS else set()
     for origin, key in _java_properties(run):
         matters = key in guarded or (rules.limited_by and _SIZES_EXECUTORS.match(key))
         # The driver reads such an option where its properties lack the key.

@@ -10,7 +10,7 @@ from ray_operator.spark.conf import Conf
 from ray_operator.spark.demands import Path
 from ray_operator.spark.spec_conf import DYNAMIC, is_dynamic
 
-_STREAMING = "spark.streaming.dynamicAllocation."
+STREAMING = "spark.streaming.dynamicAllocation."
 # The executors that Spark starts with, unless it is told or the core's dynamic allocation is on.
 _SPARKS_DEFAULT = 2
 
@@ -28,7 +28,7 @@ class Sizing:
         """The property that bounds dynamic allocation, if that is on."""
         if not is_dynamic(self.conf):
             return ""
-        return (DYNAMIC if self.conf.flag(f"{DYNAMIC}enabled") else _STREAMING) + "maxExecutors"
+        return (DYNAMIC if self.conf.flag(f"{DYNAMIC}enabled") else STREAMING) + "maxExecutors"
 
     @property
     def counts(self) -> dict[str, int]:
@@ -51,7 +51,7 @@ def cap_executors(conf: Conf, most: int) -> None:
     sizing = Sizing({}, conf)
     if sizing.maximum_key:
         conf.set_default(sizing.maximum_key, min(most, EXECUTORS))
-    if sizing.maximum_key.startswith(_STREAMING) and most < _SPARKS_DEFAULT:
+    if sizing.maximum_key.startswith(STREAMING) and most < _SPARKS_DEFAULT:
         conf.set_default("spark.executor.instances", most)
     for key, count in sizing.counts.items():
         if count > most:

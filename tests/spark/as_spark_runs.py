@@ -56,6 +56,13 @@ class Outcome:
         return peak
 
     @property
+    def first_executors(self):
+        if self.conf.get("spark.dynamicAllocation.enabled") != "true":
+            return int(self.conf.get("spark.executor.instances", 2))
+        keys = ("executor.instances", "dynamicAllocation.minExecutors", "dynamicAllocation.initialExecutors")
+        return max(int(self.conf.get(f"spark.{key}", 0)) for key in keys)
+
+    @property
     def most_executors(self):
         counts = ["spark.executor.instances"]
         if self.conf.get("spark.dynamicAllocation.enabled") == "true":

@@ -302,10 +302,11 @@ OF_THE_RUN = [
     Setting(
         "executors",
         (1, 3, 9),
-        lambda e: int(e.conf["spark.executor.instances"]),
+        lambda e: e.first_executors if e.first_executors == e.most_executors else None,
         [at("executor/instances"), conf("spark.executor.instances")],
         tricks=[
             at("dynamicAllocation", lambda count: {"enabled": True, "minExecutors": count}),
+            at("dynamicAllocation", lambda count: {"enabled": True, "initialExecutors": count}),
             conf("spark.streaming.dynamicAllocation.enabled", lambda _: "true"),
             at("driver/javaOptions", lambda _: "-Dspark.dynamicAllocation.enabled=true"),
             at("defaults/spark.dynamicAllocation.enabled", lambda _: "true"),

@@ -1,0 +1,47 @@
+"""Makes an override of a number of executors hold, as Spark takes that number from several properties."""
+
+from ray_operator.model.spec.parse import field_path
+from ray_operator.spark.demands import Demand
+from ray_operator.spark.sizing import STREAMING, Sizing
+from ray_operator.spark.spec_conf import DYNAMIC
+from ray_operator.spark.submission import Submission
+
+_INSTANCES, _INITIAL = "spark.executor.instances", f"{DYNAMIC}initialExecutors"
+_SWITCHES = (f"{DYNAMIC}enabled", f"{STREAMING}enabled")
+_BOUNDS = [f"{prefix}{name}Executors" for prefix in (DYNAMIC, STREAMING) for name in ("min", "max")]
+COUNT_KEYS = frozenset((_INSTANCES, _INITIAL, *_SWITCHES, *_BOUNDS))
+
+
+def demand_switches(run: Submission) -> None:
+    """A fixed count rules out dynamic allocation, and the core's switch decides for streams too."""
+    conf, forced = run.conf, run.demands.properties
+    for cause in (_SWITCHES[0], _INSTANCES):
+        for switch in _SWITCHES if cause in forced else ():
+            if switch not in forced:
+                if conf.flag(switch):
+                    by = field_path(*forced[cause].path)
+                    run.warn(field_path(*conf.origin(switch)), f"is turned off by the override of {by}")
+                forced[switch] = Demand("false", forced[cause].path)
+
+
+def fit_counts(run: Submission) -> list[str]:
+    """Lowers the counts that would beat a forced one. Returns the properties that Spark will not go by."""
+    conf, forced, sizing = run.conf, run.demands.properties, Sizing({}, run.conf)
+    maximum, counts = sizing.maximum_key, sizing.counts
+    unread = tuple(prefix for prefix in (DYNAMIC, STREAMING) if not maximum.startswith(prefix))
+    moot = [key for key in forced if key.startswith(unread) and key not in _SWITCHES]
+    most = counts.pop(maximum, None)
+    bounds = [counts[key] for key in (_INSTANCES, _INITIAL) if key in forced and key in counts]
+    bounds += [most] if most is not None and maximum in forced else []
+    for key, count in counts.items():
+        if key in forced and most is not None and count > most:
+            raise conf.error(key, f"cannot be enforced: {field_path(*conf.origin(maximum))} is only {most}")
+        if key not in forced and bounds and count > min(bounds):
+            counts[key] = min(bounds)
+            conf.replace(key, str(counts[key]))
+    if maximum.startswith(DYNAMIC):
+        # Spark starts with the largest.
+        moot += (
+            key for key in (_INSTANCES, _INITIAL) if counts.get(key, 0) < max(counts.values(), default=0)
+        )
+    return moot
