@@ -69,7 +69,7 @@ class RunInputs:
         try:
             sizing = inputs.sizing
             for policy in limiting:
-                check_limits(sizing, policy)
+                check_limits(sizing, policy, spec)
         except InvalidApplicationError as error:
             raise inputs.blamed(error) from None
         caps = [(most, str(e)) for e in limiting if (most := e.spec.limits.max_executors) is not None]

@@ -1,101 +1,88 @@
 """Judges a policy's limits on a run's final pods, and on its properties as Spark reads them."""
 
-from collections.abc import Iterator
 from decimal import Decimal
 from fnmatch import fnmatchcase
 
-from ray_operator.model.errors import InvalidApplicationError, OverLimitError
+from ray_operator.model.errors import OverLimitError
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.policy import SparkPolicy, memory_bytes
-from ray_operator.model.quantities import is_quantity, quantity_text, quantity_value
+from ray_operator.model.quantities import quantity_text, quantity_value
 from ray_operator.model.spec.parse import field_path
 from ray_operator.spark import conf_pod
-from ray_operator.spark.conf import K8S, Conf
-from ray_operator.spark.pod import CONTAINER_NAMES, is_native
+from ray_operator.spark.conf import K8S, Conf, Origin
+from ray_operator.spark.pod import CONTAINER_NAMES, is_native, spark_container
 from ray_operator.spark.sizing import Sizing
 from ray_operator.spark.spec_conf import DYNAMIC
 from ray_operator.spark.submission import ROLES, Role, Submission
+from ray_operator.spark.written import Written, amount_in
 
-_SECTIONS = ("requests", "limits")
 # Far longer than a registry takes, and short enough to try a thousand patterns on.
 _LONGEST_IMAGE = 1000
 _RESIZER = "ExecutorResizePlugin"
 
 
-def check_limits(sizing: Sizing, policy: SparkPolicy) -> None:
+def check_limits(sizing: Sizing, policy: SparkPolicy, spec: Manifest) -> None:
+    """`spec` is the effective one, in which an error finds the field to name."""
     limits, conf = policy.spec.limits, sizing.conf
 
-    def over(key: str, what: str, name: str, limit: object, role: str = "") -> OverLimitError:
-        field = field_path(*(conf.origin(key) if key in conf else (role,)))
-        return OverLimitError(field, f"{what}, over the limit of {limit} in {policy} (limits.{name})")
+    def over(field: Origin, what: str, name: str, limit: object) -> OverLimitError:
+        cause = f"{what}, over the limit of {limit} in {policy} (limits.{name})"
+        return OverLimitError(field_path(*field), cause)
 
-    for key, count in sizing.counts.items():
+    for key, count in sorted(sizing.counts.items(), key=lambda each: not conf.was_given(each[0])):
         if limits.max_executors is not None and count > limits.max_executors:
-            raise over(key, f"asks for {count} executors", "maxExecutors", limits.max_executors)
+            field = conf.origin(key) if conf.was_given(key) else ("executor",)
+            raise over(field, f"asks for {count} executors", "maxExecutors", limits.max_executors)
     if limits.max_memory and _RESIZER in conf.get("spark.plugins"):
         what = f"has {_RESIZER}, which may raise an executor's memory"
-        raise over("spark.plugins", what, "maxMemory", limits.max_memory)
+        raise over(conf.origin("spark.plugins"), what, "maxMemory", limits.max_memory)
     for role in ROLES:
         pod = sizing.pods[role]
-        if limits.max_memory and (memory := _memory(pod, conf, role)) > memory_bytes(limits.max_memory):
-            what = f"makes a pod of {quantity_text(memory)} with overhead and sidecars"
-            raise over(f"spark.{role}.memory", what, "maxMemory", limits.max_memory)
-        for key, cores in _cores(pod, conf, role) if limits.max_cores else ():
-            if cores > quantity_value(limits.max_cores):
+        written = Written(spec, role, pod, conf)
+        if limits.max_memory:
+            taken = _taken(pod, conf, role)
+            if (memory := _peak(pod, role, "memory", taken)) > memory_bytes(limits.max_memory):
+                what = f"makes a pod of {quantity_text(memory)} with overhead and sidecars"
+                raise over(written.largest("memory", taken), what, "maxMemory", limits.max_memory)
+        if limits.max_cores:
+            tasks = conf.integer(f"spark.{role}.cores", 1, 0)
+            if (cores := max(Decimal(tasks), _peak(pod, role, "cpu"))) > quantity_value(limits.max_cores):
                 what = f"makes a pod of {quantity_text(cores)} cores"
-                raise over(key, what, "maxCores", limits.max_cores, role)
+                field = written.largest("cpu", tasks if tasks == cores else 0)
+                raise over(field, what, "maxCores", limits.max_cores)
         if limits.images is not None:
-            _check_images(pod, role, limits.images, policy)
+            _check_images(written, limits.images, policy)
 
 
-def _memory(pod: Manifest, conf: Conf, role: Role) -> Decimal:
+def _taken(pod: Manifest, conf: Conf, role: Role) -> int:
     """A server's template may give Spark's container less than its JVM will take, or no limit."""
-    spark = next(each for each in pod["spec"]["containers"] if each.get("name") == CONTAINER_NAMES[role])
-    is_confined = _amount(spark, "limits", "memory", role) > 0
-    taken = (conf_pod.heap_mebibytes if is_confined else conf_pod.memory_mebibytes)(conf, role)
-    return _peak(pod, role, "memory", _SECTIONS, taken << 20)
+    is_confined = amount_in(spark_container(pod, role), "memory", role, ("limits",)) > 0
+    return (conf_pod.heap_mebibytes if is_confined else conf_pod.memory_mebibytes)(conf, role) << 20
 
 
-def _cores(pod: Manifest, conf: Conf, role: Role) -> Iterator[tuple[str, Decimal]]:
-    yield f"spark.{role}.cores", Decimal(conf.integer(f"spark.{role}.cores", 1, 0))
-    yield f"{K8S}{role}.request.cores", _peak(pod, role, "cpu", ("requests",))
-    yield f"{K8S}{role}.limit.cores", _peak(pod, role, "cpu", _SECTIONS)
-
-
-def _peak(pod: Manifest, role: Role, name: str, sections: tuple[str, ...], for_spark: int = 0) -> Decimal:
-    """The most at any one time. For each container, the largest of these sections counts."""
+def _peak(pod: Manifest, role: Role, name: str, for_spark: int = 0) -> Decimal:
+    """The most at any one time. For each container, the larger of request and limit counts."""
     spec, running, peak = pod["spec"], Decimal(0), Decimal(0)
     stages = [(each, is_native(each)) for each in spec.get("initContainers", ())]
     for container, stays in (*stages, *((each, True) for each in spec["containers"])):
         least = Decimal(for_spark if container.get("name") == CONTAINER_NAMES[role] else 0)
-        amount = max(least, *(_amount(container, section, name, role) for section in sections))
+        amount = max(least, amount_in(container, name, role))
         peak = max(peak, running + amount)
         running += amount if stays else 0
     # A cluster that does not know a pod's own resources drops them, so they never lower the sum.
-    peak = max(peak, *(_amount(spec, section, name, role) for section in sections))
-    return peak + _amount({"resources": spec}, "overhead", name, role)
+    peak = max(peak, amount_in(spec, name, role))
+    return peak + amount_in({"resources": spec}, name, role, ("overhead",))
 
 
-def _amount(holder: Manifest, section: str, name: str, role: Role) -> Decimal:
-    resources = holder.get("resources")
-    given = resources.get(section) if isinstance(resources, dict) else None
-    text = str(given.get(name, 0) if isinstance(given, dict) else 0)
-    if not is_quantity(text):
-        # The API server takes rarer forms too, which must not slip past the limit.
-        cause = f"has an amount of {name} that a limit cannot judge; write it like 2, 500m or 1Gi"
-        raise InvalidApplicationError(field_path(role), cause)
-    return quantity_value(text)
-
-
-def _check_images(pod: Manifest, role: Role, patterns: list[str], policy: SparkPolicy) -> None:
-    for container in (*pod["spec"].get("initContainers", ()), *pod["spec"]["containers"]):
+def _check_images(written: Written, patterns: list[str], policy: SparkPolicy) -> None:
+    for container in written.containers:
         image = str(container.get("image", ""))
         # Spark would replace ${...} in its executors' image.
         is_plain = len(image) <= _LONGEST_IMAGE and "$" not in image
         if not (is_plain and any(fnmatchcase(image, each) for each in patterns)):
             name = str(container.get("name"))[:100]
             cause = f"container {name} has the image {image[:300]}, which {policy} does not allow"
-            raise OverLimitError(field_path(role), f"{cause} (limits.images)")
+            raise OverLimitError(field_path(*written.image_of(container)), f"{cause} (limits.images)")
 
 
 def write_sizes_out(run: Submission) -> None:

@@ -101,7 +101,7 @@ SIDECAR = {"name": "proxy", "image": "elsewhere/proxy", "resources": {"limits": 
             {"sparkConf": {f"{DYNAMIC}enabled": "TRUE", f"{DYNAMIC}maxExecutors": "6"}},
             f"spec.sparkConf[{DYNAMIC}maxExecutors]",
         ),
-        ({"maxMemory": "2g"}, {"executor": {"memoryOverhead": "2g"}}, "spec.executor.memory"),
+        ({"maxMemory": "2g"}, {"executor": {"memoryOverhead": "2g"}}, "spec.executor.memoryOverhead"),
         (
             {"maxMemory": "2Gi"},
             {"driver": {"memory": None}, "sparkConf": {"spark.driver.memory": "3g"}},
