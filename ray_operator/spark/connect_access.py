@@ -6,6 +6,7 @@ from contextlib import suppress
 from ray_operator.model import connect, labels
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.run import RunIdentity
+from ray_operator.spark.names import is_dns_label
 from ray_operator.spark.selectors import parse_selector
 
 TOKEN_VARIABLE = "SPARK_CONNECT_AUTHENTICATE_TOKEN"
@@ -19,12 +20,29 @@ def policy_name(server: str) -> str:
     return f"{server}-connect-from"
 
 
+def namespace_selector(text: str) -> Manifest:
+    """Raises ValueError, also for a bare word that may be meant as a namespace's name."""
+    selector = parse_selector(text)
+    terms = selector["matchExpressions"]
+    compared = {each["key"] for each in terms if "values" in each}
+    if bare := [each for each in terms if each["key"] not in compared and is_dns_label(each["key"])]:
+        key, operator = bare[0]["key"], bare[0]["operator"]
+        names = ", ".join([each["key"] for each in bare if each["operator"] == operator][:5])
+        word = "in" if operator == "Exists" else "notin"
+        raise ValueError(
+            f"{key!r} is ambiguous: a selector reads it as a label's key, not as a namespace's name; "
+            f"to select by name, write kubernetes.io/metadata.name {word} ({names}), "
+            f"or by label, {key} {word} (VALUE, ...)"
+        )
+    return selector
+
+
 def server_policy(identity: RunIdentity, connect_from: str, open_ports: list[Manifest]) -> Manifest:
     """Covers the executors too. `open_ports` admit anyone."""
     peers: list[Manifest] = [{"podSelector": {}}]
     # The condition InvalidOptions reports a selector that cannot be read. It admits nobody.
     with suppress(ValueError):
-        peers.append({"namespaceSelector": parse_selector(connect_from)})
+        peers.append({"namespaceSelector": namespace_selector(connect_from)})
     # Kubeflow's pods have these labels as well.
     roles = {"key": labels.SPARK_ROLE, "operator": "In", "values": [labels.SERVER_ROLE, "executor"]}
     return {
