@@ -9,8 +9,8 @@ from ray_operator.model import connect, labels, memory, triggers
 from ray_operator.model.durations import NEVER, parse_duration
 from ray_operator.model.kinds import Resource
 from ray_operator.model.policy import SparkPolicy
+from ray_operator.spark.connect_access import namespace_selector
 from ray_operator.spark.manifests import BUILT_IN, SPARK_SUBMIT, BuildOptions
-from ray_operator.spark.selectors import parse_selector
 
 DURATION_OPTIONS = (
     "keep-succeeded-driver",
@@ -81,7 +81,7 @@ class Policy:
                 try:
                     # An empty value takes back a policy's default.
                     if text.strip():
-                        parse_selector(text)
+                        namespace_selector(text)
                 except ValueError as error:
                     problems.append(f"{where}: {error}; no other namespace is admitted")
                 continue
