@@ -9,13 +9,14 @@ from functools import partial
 
 from ray_operator.client.errors import ForbiddenError, NotFoundError
 from ray_operator.client.session import Session
-from ray_operator.controllers.queue.accounts import Account, accounts_of, holding
+from ray_operator.controllers.queue.accounts import Account, Holding, accounts_of, holding
 from ray_operator.controllers.queue.line import Entrant, Line, Member, entrant_from, may_have_ticket
+from ray_operator.controllers.queue.members import Item
 from ray_operator.core.policy import check_options
 from ray_operator.kube.watch import Query, pages
 from ray_operator.model.kinds import Kind
 from ray_operator.model.policy import SparkPolicy, policy_from
-from ray_operator.model.quota import Quota, amount_text, quota_from
+from ray_operator.model.quota import Quota, amount_beside, quota_from
 from ray_operator.model.ticket import Stage, Ticket
 from ray_operator.model.wire import WireObject
 
@@ -81,7 +82,7 @@ class Queue:
     admitted: tuple[Place, ...]
     # The next to start comes first.
     waiting: tuple[Place, ...]
-    # What the viewer may not read, and what that leaves out.
+    # What the viewer may not read and what that leaves out, and which policies are invalid.
     missing: tuple[str, ...] = ()
 
 
@@ -136,11 +137,21 @@ def queue_of(
     named = {cap for member in line.members.values() for cap in member.ticket.caps}
     if unread := sorted(named - {cap for cap, _ in accounts}):
         missing += (f"the figures lack {', '.join(unread)}, which you may not read or which is gone",)
+    invalid = {name: cap.problem for name, cap in line.caps.items() if cap.problem}
+    missing += tuple(
+        f"{cap} is invalid, so no run that it selects starts: {why}" for cap, why in invalid.items()
+    )
+    limits = {resource: account.hard for (_, resource), account in accounts.items()}
+    youngest_first = sorted(line.admitted.values(), key=lambda each: each.rank, reverse=True)
+    admitted = [_holder(each, accounts, limits) for each in youngest_first]
     return Queue(
         namespace,
-        tuple(_use(*key, account) for key, account in sorted(accounts.items())),
-        tuple(map(_place, sorted(line.admitted.values(), key=lambda each: each.rank))),
-        tuple(map(_place, line.in_order())),
+        tuple(
+            _use(cap + " (invalid)" * (cap in invalid), resource, account)
+            for (cap, resource), account in sorted(accounts.items())
+        ),
+        tuple(reversed(admitted)),
+        tuple(_place(each, {}, each.ticket.note, limits) for each in line.in_order()),
         missing,
     )
 
@@ -151,6 +162,11 @@ def amounts_in_words(amounts: Mapping[str, str]) -> str:
 
 def reservation_in_words(ticket: Ticket) -> str:
     """What is unusual about an admitted run's room."""
+    if ticket.refused_since:
+        pod = "driver" if ticket.stage is Stage.NO_DRIVER else "next executor"
+        return "; ".join(filter(None, (f"a quota has no room for its {pod}", ticket.note)))
+    if ticket.note:
+        return ticket.note
     if ticket.lent_above is not None:
         return "its unused room is lent out"
     if ticket.wanted > ticket.executors:
@@ -160,33 +176,46 @@ def reservation_in_words(ticket: Ticket) -> str:
 
 def _use(cap: str, resource: str, account: Account) -> Use:
     amounts = account.hard, account.reserved, account.used, account.held, account.outside, account.free
-    limit, reserved, used, held, others, free = map(amount_text, amounts)
-    own = "" if account.quota_used is None else amount_text(account.quota_used)
+    limit, reserved, used, held, others, free = (amount_beside(e, account.hard) for e in amounts)
+    own = "" if account.quota_used is None else amount_beside(account.quota_used, account.hard)
     share = (account.held + account.outside) / account.hard if account.hard else 1.0
     return Use(cap, resource, limit, reserved, used, held, others, free, own, share)
 
 
-def _place(member: Member) -> Place:
+def _holder(member: Member, accounts: Mapping[Item, Account], limits: Mapping[str, int]) -> Place:
+    """A run that wants back what it lent is first in line for that room. It is taken off `accounts`."""
+    ticket, held, note = member.ticket, holding(member), reservation_in_words(member.ticket)
+    for item, (reserved, used, most) in held.items() if ticket.wanted else ():
+        account, claim = accounts[item], member.claims[item]
+        spare = reserved - claim.driver - claim.executor * ticket.executors
+        if (lent := min(spare, account.reserved - account.hard)) > 0:
+            held[item] = Holding(reserved - lent, used, max(reserved - lent, min(most, used)))
+            account.reserved -= lent
+            account.held -= most - held[item].held
+            note = f"it waits for room that it lent in {item[0]}; executors that do not fit are removed"
+    return _place(member, held, note, limits)
+
+
+def _place(member: Member, held: Mapping[Item, Holding], note: str, limits: Mapping[str, int]) -> Place:
     entrant, ticket = member.entrant, member.ticket
-    held = holding(member) if ticket.admitted else {}
     return Place(
         entrant.name,
         ticket.priority,
         ticket.since,
         ticket.executors,
         member.group,
-        ticket.note or (reservation_in_words(ticket) if ticket.admitted else ""),
+        note,
         entrant.kind,
-        needs={} if ticket.admitted else _by_resource(member.needs(ticket.executors)),
-        reserved=_by_resource({key: each.reserved for key, each in held.items()}),
-        used=_by_resource({key: each.used for key, each in held.items()}),
+        needs={} if ticket.admitted else _by_resource(member.needs(ticket.executors), limits),
+        reserved=_by_resource({key: each.reserved for key, each in held.items()}, limits),
+        used=_by_resource({key: each.used for key, each in held.items()}, limits),
     )
 
 
-def _by_resource(amounts: Mapping[tuple[str, str], int]) -> dict[str, str]:
+def _by_resource(amounts: Mapping[Item, int], limits: Mapping[str, int]) -> dict[str, str]:
     """Where the scopes of two quotas count a resource differently, the larger amount stands."""
     ascending = sorted(amounts.items(), key=lambda each: (each[0][1], each[1]))
-    return {resource: amount_text(amount) for (_, resource), amount in ascending}
+    return {resource: amount_beside(amount, limits[resource]) for (_, resource), amount in ascending}
 
 
 async def _listed(

@@ -163,12 +163,25 @@ def in_words(amounts: Mapping[str, int]) -> str:
 
 def amount_text(amount: int) -> str:
     """A quantity to read. It is rounded where no unit gives it exactly."""
-    whole = max(amount, 0) // ONE
-    units = [(size, name) for size, name in _UNITS if whole >= size]
-    if not units:
+    if not _unit_of(amount)[1]:
         return quantity_text(Decimal(max(amount, 0)) / ONE)
-    size, name = next((each for each in units if not whole % each[0] and whole < each[0] * 10**5), units[0])
-    return f"{whole / size:.2f}".rstrip("0").rstrip(".") + name
+    return amount_beside(amount, amount)
+
+
+def amount_beside(amount: int, limit: int) -> str:
+    """In the unit of the limit, so that the two compare at a glance. Only nothing is rounded to 0."""
+    if amount <= 0:
+        return "0"
+    size, name = _unit_of(limit or amount)
+    value = amount / ONE / size
+    decimals = max(2, 1 - math.floor(math.log10(value))) if name else 3
+    return f"{value:.{decimals}f}".rstrip("0").rstrip(".") + name
+
+
+def _unit_of(amount: int) -> tuple[int, str]:
+    whole = amount // ONE
+    units = [(size, name) for size, name in _UNITS if whole >= size] or [(1, "")]
+    return next((each for each in units if not whole % each[0] and whole < each[0] * 10**5), units[0])
 
 
 def _amounts(requests: Mapping[str, Any], limits: Mapping[str, Any]) -> dict[str, int]:

@@ -31,7 +31,7 @@ def review_line(survey: Survey) -> None:
             break
         if ahead := next((kept_for[cap] for cap in sorted(member.caps) if cap in kept_for), None):
             if not (member.ticket.admitted or _starts_on_surplus(survey, member, _room_of(survey, member))):
-                _tell(survey, member, f"it is next, once {ahead.entrant.name} has its executors", None)
+                _tell(survey, member, _behind(survey, ahead), None)
                 walk.blocked |= member.caps & kept_for.keys()
         elif member.ticket.admitted:
             kept_for |= dict.fromkeys(_consider(survey, member, idle), member)
@@ -75,12 +75,16 @@ def _consider(survey: Survey, member: Member, idle: dict[str, float]) -> set[str
     ticket, accounts = member.ticket, survey.accounts
     hard = {item: accounts[item].hard for item in member.claims}
     room = _room_of(survey, member)
+    if ticket.admitted and ticket.note and (note := _why_fewer(member, ticket.executors, room)):
+        survey.mark(member, note=note)
     if too_small := _short(member, member.least, hard):
         if not ticket.admitted:
             (cap, resource), needed = item, _ = next(iter(too_small.items()))
             words = (
                 f"it needs {amount_text(needed)} of {resource}, and {cap} can give {amount_text(hard[item])}"
             )
+            if survey.line.caps[cap].problem:
+                words = f"{cap} is invalid"
             survey.mark(
                 member, **_NOT_WAITING | {"note": f"it can never start, and others go ahead: {words}"}
             )
@@ -187,12 +191,29 @@ def _give(survey: Survey, member: Member, executors: int, room: dict[Item, int],
             fields["limit"] = min(max(ticket.most, wanted), _under_policies(member, room))
         if executors < (reachable := min(wanted, fields.get("limit", wanted))):
             fields["wanted"] = reachable
-    if executors < wanted:
-        cap, resource = next(iter(_short(member, wanted, room)))
+    if executors < wanted and executors == fields.get("limit"):
+        # This stays for the whole run, whatever becomes of the cap.
+        cap, resource = next(e for e in _short(member, executors + 1, room) if member.claims[e].of_policy)
         fields["note"] = (
-            f"only {executors} of its {wanted} executors are reserved: {cap} is short of {resource}"
+            f"it keeps to {executors} of its {wanted} executors: "
+            f"{cap} had no more {resource} for it when it started"
         )
+    elif executors < wanted:
+        fields["note"] = _why_fewer(member, executors, room)
     survey.change(member, **fields)
+
+
+def _why_fewer(member: Member, executors: int, room: dict[Item, int]) -> str:
+    for cap, resource in _short(member, member.wanted, room):
+        return f"only {executors} of its {member.wanted} executors are reserved: {cap} is short of {resource}"
+    return ""
+
+
+def _behind(survey: Survey, ahead: Member) -> str:
+    name, hard = ahead.entrant.name, {item: survey.accounts[item].hard for item in ahead.claims}
+    for cap, _ in _short(ahead, ahead.wanted, hard):
+        return f"it is next, but free room goes to {name}, which wants more executors than {cap} can hold"
+    return f"it is next, once {name} has its executors"
 
 
 def _tell(survey: Survey, member: Member, note: str, idle_since: float | None) -> None:

@@ -28,6 +28,8 @@ class Cap(NamedTuple):
     hard: dict[str, int]
     # By all pods, which only a quota knows.
     used: dict[str, int] | None
+    # What makes a policy invalid.
+    problem: str = ""
 
 
 class Line:
@@ -55,7 +57,9 @@ class Line:
         self._quotas = sorted(quotas, key=lambda each: each.name)
         self._policies = sorted((each for each in rules if isinstance(each, SparkPolicy)), key=str)
         self.caps = {f"quota {each.name}": Cap(each.hard, each.used) for each in self._quotas}
-        self.caps |= {str(each): Cap(hard, None) for each in self._policies if (hard := caps_of(each))}
+        self.caps |= {
+            str(each): Cap(hard, None, each.problem) for each in self._policies if (hard := caps_of(each))
+        }
         # A quota's amounts change with every pod, and move nobody.
         terms = (
             [(each.name, each.scopes, sorted(each.hard)) for each in self._quotas],

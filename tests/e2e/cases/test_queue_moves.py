@@ -53,7 +53,7 @@ def test_g11_a_job_that_wants_more_than_a_stream_leaves_starts_with_that_and_gro
     scene.submit("large", executors=executors, run_time="forever")
     assert scene.running("large", executors=7)["queue"]["executors"] == 7
     scene.submit("small", executors=1)
-    scene.waits_for("it is next, once large has its executors", "small")
+    scene.waits_for("free room goes to large" if executors > 9 else "once large has its executors", "small")
 
     scene.end("stream")
     scene.running("large", executors=min(executors, 9))
