@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
     with connect(arguments) as spark:
         # The search for problems reads everything, and is made when the cluster may be struggling already.
         found = filters.find(spark, cached=filters.problems)
-    print_items(found, arguments, filters.problems)
+    print_items(found, arguments, filters.problems, reasons=filters.reasons)
     if not (found or arguments.output):
         print(f"No {'problem' if filters.problems else arguments.kind}s found.", file=sys.stderr)
     return 0

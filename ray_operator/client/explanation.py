@@ -17,6 +17,7 @@ from ray_operator.model.memory import as_manifest_lines
 from ray_operator.model.printing import printable
 from ray_operator.model.reasons import Reason
 from ray_operator.model.records import Record
+from ray_operator.model.root_cause import without_shutdown
 from ray_operator.model.status import Archived, Attempt, Failure, Reconciliation, State, Status
 
 _SHOWN_LINES = 10
@@ -86,7 +87,8 @@ class Explanation:
     def __str__(self) -> str:
         has_failed = self.failed_attempt is not None and self.state in FAILED_STATES
         earlier = f"attempt {self.failed_attempt}, {self.reason}: {self.cause}"
-        log = (self.stack_trace or self.log_tail).expandtabs(4).splitlines()[-_SHOWN_LINES:]
+        shown = self.stack_trace or without_shutdown(self.log_tail).strip("\n") or self.log_tail
+        log = shown.expandtabs(4).splitlines()[-_SHOWN_LINES:]
         part = "at its exception" if self.stack_trace else "at its end"
         sections = {
             "Application": [f"{self.namespace}/{self.name}"],
@@ -130,6 +132,11 @@ def explain(
     meaning, upcoming = _MEANING_AND_NEXT[status.state]
     if status.state is State.SUSPENDED and not application.control.suspend:
         meaning, upcoming = "it was suspended, and has been resumed", f"a new driver once {_REMOVING}"
+    if status.state is State.FAILING and (last := status.last_failed) and last.number == status.run_number:
+        if last.recovery:
+            upcoming = "another attempt, whatever the restart policy"
+        elif last.cause == Reason.OUTCOME_UNKNOWN:
+            upcoming = "another run under restartPolicy Always, or else FAILED"
     if status.queue and status.queue.driver and not status.queue.admitted:
         upcoming = "a driver, once the queue admits it"
     if status.holds(conditions.AWAITS_RERUN):

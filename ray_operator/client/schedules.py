@@ -1,7 +1,7 @@
 """How a schedule stands, in one word, and whether it needs somebody's attention. Pure."""
 
 from ray_operator.client.explanation import stamp
-from ray_operator.client.problems import Problem
+from ray_operator.client.problems import Problem, together
 from ray_operator.model.schedule import FAILED_VALIDATION, SCHEDULED, Schedule
 
 SUSPENDED, NEW = "Suspended", "New"
@@ -22,9 +22,10 @@ def schedule_problem(schedule: Schedule, created_at: float, now: float) -> Probl
         )
     if state == NEW and now > created_at + _PATIENCE:
         return Problem("NoOperator", "no operator has answered its creation", created_at)
+    held = overdue = None
     if state == SCHEDULED and status.held_since:
-        return Problem("EditNotInForce", status.reason, status.held_since.timestamp())
+        held = Problem("EditNotInForce", status.reason, status.held_since.timestamp())
     if state == SCHEDULED and (due := status.next_run) and now > due.timestamp() + _PATIENCE:
         why = status.reason or "check that an operator serves this namespace"
-        return Problem("Overdue", f"the run of {stamp(due)} has not started: {why}", due.timestamp())
-    return None
+        overdue = Problem("Overdue", f"the run of {stamp(due)} has not started: {why}", due.timestamp())
+    return together(held, overdue)

@@ -5,6 +5,7 @@ from ray_operator.client.problems import (
     Problem,
     executor_problem,
     queue_problem,
+    together,
     wait_problem,
 )
 from ray_operator.model import conditions, labels, triggers
@@ -49,11 +50,12 @@ def server_problem(server: Connect, now: float) -> Problem | None:
         return Problem("NoOperator", CAUSES["NoOperator"], server.created_at) if late else None
     began = status.last_submission_attempt_time
     stable = server.state == READY and not (began and now < began.timestamp() + STABLE_AFTER)
+    lost = None
     if failure and status.consecutive_failures > 1 and not stable:
         # Each wait of a crash loop is short, and it may be ready in between.
-        return Problem("ServerLost", failure.message, failure.time.timestamp())
-    waits = queue_problem(status.queue, now) or wait_problem(status.conditions, now)
-    return waits or executor_problem(status.conditions)
+        lost = Problem("ServerLost", failure.message, failure.time.timestamp())
+    waits = queue_problem(status.queue, now), wait_problem(status.conditions, now)
+    return together(lost, *waits, executor_problem(status.conditions))
 
 
 def what_comes_next(server: Connect) -> str:

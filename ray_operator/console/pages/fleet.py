@@ -60,7 +60,7 @@ async def page(visit: Visit) -> View:
     of_team = [each for each in everything if each.team == query["team"]] if query.get("team") else everything
     shown = _in_state(of_team, query.get("state", ""))
     if reason := query.get("reason"):
-        shown = [each for each in shown if each.problem and each.problem.reason == reason]
+        shown = [each for each in shown if each.problem and each.problem.among((reason,))]
     # The search leaves the summaries alone, or its field would move while the user types.
     for word in query.get("q", "").lower().split():
         shown = [each for each in shown if word in each.words]
