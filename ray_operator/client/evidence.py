@@ -56,7 +56,7 @@ async def place_in_queue(
     if not (ticket and ticket.driver):
         return ()
     if ticket.admitted:
-        note = ticket.note or reservation_in_words(ticket)
+        note = reservation_in_words(ticket)
         return (f"admitted, with {ticket.executors} executors reserved", *filter(None, [note]))
     try:
         queues = await read_queues(session, key.namespace)
