@@ -5,9 +5,12 @@ from datetime import UTC, datetime
 import pytest
 from msgspec.structs import replace
 
+from ray_operator.client.explanation import explain
 from ray_operator.client.headline import headline_of
+from ray_operator.model.application import application_from
 from ray_operator.model.root_cause import root_cause
 from ray_operator.model.status import NO_STATUS, ApplicationState, Attempt, Failure, Recovery, Shortage, State
+from ray_operator.model.wire import decode_object
 
 
 def failed(cause, **more):
@@ -42,3 +45,30 @@ def test_g12_a_limit_of_the_jvm_that_no_larger_pod_lifts_has_advice(message, adv
     root = root_cause(f'Exception in thread "main" java.lang.OutOfMemoryError: {message}')
     failure = Failure(run_number=1, exception=root.exception, fault=root.fault)
     assert advice in headline_of(replace(failed("DriverError"), last_failure=failure)).advice
+
+
+def explained(status):
+    wire = decode_object(b'{"metadata": {"name": "job", "resourceVersion": "1"}, "spec": {}}')
+    application = application_from(wire)
+    status = replace(status, spec_hash=application.spec_hash)
+    return explain(replace(application, status=status), None, "", [], 0)
+
+
+@pytest.mark.parametrize(
+    ("cause", "recovery", "upcoming"),
+    [
+        ("NodeRejected", "Repeated", "another attempt, whatever the restart policy"),
+        ("OutOfMemory", "MoreMemory", "another attempt, whatever the restart policy"),
+        ("OutcomeUnknown", "", "another run under restartPolicy Always, or else FAILED"),
+        ("DriverError", "", "a retry if the restart policy has one left, or else FAILED"),
+    ],
+)
+def test_g12_explain_says_what_follows_a_failure(cause, recovery, upcoming):
+    failing = ApplicationState(state=State.FAILING)
+    assert explained(replace(failed(cause, recovery=recovery), application_state=failing)).next[0] == upcoming
+
+
+def test_g12_with_no_exception_explain_shows_the_last_words_of_the_program():
+    shutdown = "26/01/01 00:00:00 INFO ShutdownHookManager: Shutdown hook called\n" * 15
+    failure = Failure(run_number=1, log_tail=f"12 null ids; exiting\n{shutdown}")
+    assert "12 null ids; exiting" in str(explained(replace(failed("DriverError"), last_failure=failure)))

@@ -1,10 +1,14 @@
 """Which applications count as problems, and under which reason."""
 
+from argparse import Namespace
 from datetime import UTC, datetime
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
+from ray_operator.cli.kinds.application import ApplicationItem
+from ray_operator.cli.listing import print_items
 from ray_operator.client.problems import PATIENCE, problem_of
 from ray_operator.model.reasons import FAILURE_REASONS, STABLE_AFTER
 from ray_operator.model.status import NO_STATUS, ApplicationState, Attempt, Condition, State
@@ -83,3 +87,17 @@ def test_g12_no_problem_hides_another_at_any_point_of_a_crash_loop(state):
     for each in ("EditNotInForce", "DriverError", "ExecutorsFailing"):
         assert problem.among({each}).reason == each
     assert problem.among({"OutOfMemory"}) is None
+
+
+@pytest.mark.parametrize("group_by", [None, ["reason"]])
+def test_a_table_shows_the_problem_that_was_asked_for(group_by, capsys):
+    crashing = after_failure("FAILING", "DriverError", EditNotInForce="InvalidSpec")
+    item = ApplicationItem(
+        msgspec.json.encode({"metadata": {"name": "a", "namespace": "b"}, "status": crashing})
+    )
+    arguments = Namespace(
+        group_by=group_by, sort_by=None, output=None, label_columns=None, all_namespaces=False
+    )
+
+    print_items([item], arguments, problems=True, reasons={"DriverError"})
+    assert "DriverError" in capsys.readouterr().out
