@@ -59,6 +59,8 @@ NOT_OF_THE_RUN = {"suspend", "timeToLiveSeconds", "managedBy", "service", "ephem
 SAME_AS_NONE = {"driverPodDisruptionBudget", "hostNetwork", "shareProcessNamespace", "readOnly", "port"}
 # Go writes 0 into an iSCSI volume that has none, so a Fibre Channel volume is read in the same way.
 SAME_AS_NONE.add("lun")
+# An unset number of retries allows none.
+SAME_AS_NONE |= {"onFailureRetries", "onSubmissionFailureRetries"}
 kinds = pytest.mark.parametrize("kind", [Kind.APPLICATION, Kind.CONNECT])
 
 FETCH = {"name": "fetch", "image": "busybox", "tty": False, "resources": {"requests": {"cpu": "0.5"}}}

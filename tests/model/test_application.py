@@ -28,9 +28,12 @@ def nested(depth: int) -> bytes:
     return b'{"a": "[{\\"", "b":' * depth + b"1" + b"}" * depth
 
 
-def test_g2_the_spec_hash_is_the_same_in_every_release() -> None:
+def test_g2_the_hash_that_an_earlier_release_stored_is_still_known() -> None:
     canonical = '{"arguments":["é","b"],"driver":{"cores":1},"image":"spark:4","type":"Scala"}'
-    assert read().spec_hash == hashlib.sha256(canonical.encode()).hexdigest()[:20] == "a4109ac44b7bb2881942"
+    assert hashlib.sha256(canonical.encode()).hexdigest()[:20] == "a4109ac44b7bb2881942"
+    status = b'{"applicationState": {"state": "RUNNING"}, "specHash": "%s", "observedGeneration": 7}'
+    assert not read(status=status % b"a4109ac44b7bb2881942").edited
+    assert read(status=status % b"another").edited
 
 
 @pytest.mark.parametrize(
