@@ -157,6 +157,12 @@ class Guarantees:
         if old.state in FINAL and new.state != old.state:
             edited = self._in_force.get(new.uid) != _what_runs(new)
             self.require(edited, f"G2: {old} became {new.state} without an edit")
+        if old.state == "COMPLETED" and new.state == "INVALIDATING":
+            in_force = self._in_force.get(new.uid, {}) | {"rerun": _what_runs(new)["rerun"]}
+            only_rerun = in_force == _what_runs(new)
+            self.require(
+                only_rerun or can_start(new), f"G2: {old} lost its result to a run that cannot start"
+            )
         if old.state == "RUNNING" and new.state == "INVALIDATING" and not new.spec.get("suspend"):
             self.require(can_start(new), f"G13: {old} gave way to a run that cannot start")
         if new.status.get("observedGeneration") == new.metadata["generation"]:

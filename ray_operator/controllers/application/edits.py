@@ -1,4 +1,4 @@
-"""A working run gives way only to one that can start (G13).
+"""A working run, or the result of one, gives way only to a run that can start (G2, G13).
 
 An edit or a rerun that cannot start is held. Status then keeps the hash, generation and token of what is in
 force, and the rest of the controller sees the application as it was before.
@@ -55,6 +55,10 @@ def settle_edit(step: ApplicationStep, stopping: bool) -> bool:
 def _protects(step: ApplicationStep, earlier: Application | None) -> bool:
     status = step.status
     if status.state in FOLLOWING_DRIVER and status.submission_id:
+        return True
+    succeeded = status.state in (State.SUCCEEDING, State.COMPLETED)
+    if step.application.edited and (succeeded or (status.state in _ENDED and status.execution_attempts)):
+        # With the result gone, undoing a typo would do the work again.
         return True
     if not status.holds(conditions.EDIT_NOT_IN_FORCE):
         return False
