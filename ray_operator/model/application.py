@@ -12,6 +12,7 @@ from ray_operator.model.keys import Key, key_of
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.managers import other_manager
 from ray_operator.model.meaning import hash_as_written, hash_of, meaning_of, without_blanks
+from ray_operator.model.same_run import written_over
 from ray_operator.model.status import NO_STATUS, RestartPolicy, State, Status, share_strings
 from ray_operator.model.wire import WireObject, shallow
 
@@ -50,13 +51,17 @@ class Application(Struct, frozen=True, kw_only=True):
     status_problem: str = ""
     # The controller that runs it, if that is not this operator.
     manager: str = ""
+    # Whether an edit has written a default of ours where the run has a policy's.
+    overrules_policy: bool = False
 
     @property
     def edited(self) -> bool:
         """Compares levels, so an edit made while the operator was down counts like any other."""
         changed = self.status.spec_hash not in ("", self.spec_hash)
         unseen = changed and self.status.observed_generation != self.generation
-        return unseen and self.status.spec_hash != hash_as_written(msgspec.json.decode(self.spec))
+        return unseen and (
+            self.overrules_policy or self.status.spec_hash != hash_as_written(msgspec.json.decode(self.spec))
+        )
 
     @property
     def rerun_pending(self) -> str:
@@ -94,6 +99,11 @@ def application_from(wire: WireObject) -> Application:
         token = triggers.token_in(labels.options_in(metadata.annotations), triggers.RERUN)
         status = msgspec.structs.replace(status, rerun_token=token)
     share_strings(status)
+    spec_hash = _hash_of_large(spec_json) if len(spec_json) > _LARGE else hash_of(meaning_of(spec))
+    overruled: list[str] = []
+    if status.policies and status.observed_generation != metadata.generation:
+        supplied = {field for field, origin in status.policies.fields.items() if origin.startswith("default")}
+        overruled = list(written_over(spec, supplied))
     return Application(
         key=key_of(metadata),
         version=int(metadata.resource_version),
@@ -104,7 +114,8 @@ def application_from(wire: WireObject) -> Application:
         created_at=metadata.creation_timestamp.timestamp() if metadata.creation_timestamp else 0.0,
         deleting=metadata.deletion_timestamp is not None,
         spec=spec_json,
-        spec_hash=_hash_of_large(spec_json) if len(spec_json) > _LARGE else hash_of(meaning_of(spec)),
+        spec_hash=hash_of({spec_hash: overruled}) if overruled else spec_hash,
+        overrules_policy=bool(overruled),
         control=control_from(without_blanks({name: spec.get(name) for name in _CONTROLS}) or {}),
         manager=other_manager(spec),
         status=status,

@@ -14,6 +14,7 @@ from typing import Any
 import msgspec
 
 from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.same_run import respell_sizes, settle_defaults
 from ray_operator.model.spec.base import as_text
 from ray_operator.model.spec.kubernetes import QUANTITY_PATTERN
 from ray_operator.model.spec.schema import spec_schema
@@ -42,8 +43,12 @@ _UNITS = {
 
 
 def meaning_of(spec: Any, kind: Kind = Kind.APPLICATION) -> Manifest:
-    """The canonical form. That of a plainly written spec is the spec itself."""
-    return _of_the_run(_canonical(spec, spec_schema(kind)))
+    """The canonical form. That of a spec with the usual fields, plainly written, is the spec itself."""
+    meaning = _of_the_run(_canonical(spec, spec_schema(kind)))
+    respell_sizes(meaning)
+    if kind is Kind.APPLICATION:
+        settle_defaults(meaning)
+    return meaning
 
 
 def hash_of(meaning: Manifest) -> str:

@@ -8,6 +8,7 @@ from ray_operator.client.errors import InvalidError
 from ray_operator.client.rendering import render
 from ray_operator.core.policy import Policy
 from ray_operator.model.application import application_from
+from ray_operator.model.kinds import Kind
 from ray_operator.model.meaning import hash_as_written, hash_of, meaning_of
 from ray_operator.model.wire import decode_object
 from tests.support.applications import spark_application
@@ -34,6 +35,15 @@ def claim(**fields):
         ({"dynamicAllocation": {"enabled": False}, "type": ""}, {}),
         ({"arguments": [7, False]}, {"arguments": ["7", "false"]}),
         (pod(hostPID=False, noSuchField=1), {}),
+        *(({"driver": {"memory": each}}, {"driver": {"memory": "2g"}}) for each in ("2048m", "2GB", 2048)),
+        ({"executor": {"memoryOverhead": "1024"}}, {"executor": {"memoryOverhead": "1g"}}),
+        ({"executor": {"memoryLimit": "4096Mi"}}, {"executor": {"memoryLimit": "4g"}}),
+        ({"executor": {"coreRequest": "0.5"}}, {"executor": {"coreRequest": "500m"}}),
+        ({"sparkConf": {"spark.driver.memory": "1024m"}}, {"sparkConf": {"spark.driver.memory": "1g"}}),
+        ({"type": "Scala", "mode": "cluster", "restartPolicy": {"type": "Never"}}, {}),
+        ({"driver": {"cores": 1, "memory": "1024m"}, "executor": {"instances": 1}}, {}),
+        ({"restartPolicy": {"onFailureRetryInterval": 5, "onSubmissionFailureRetryInterval": 5}}, {}),
+        ({"dynamicAllocation": {"shuffleTrackingEnabled": True}}, {}),
     ],
 )
 def test_g2_another_spelling_is_no_edit(one, other):
@@ -53,10 +63,29 @@ def test_g2_another_spelling_is_no_edit(one, other):
         (pod(automountServiceAccountToken=False), {}),
         (pod(securityContext={"runAsUser": 0}), {}),
         (claim(storageClassName=""), claim()),
+        ({"driver": {"memory": "1.5g"}}, {"driver": {"memory": "1536m"}}),
+        ({"driver": {"memory": "2000m"}}, {"driver": {"memory": "2g"}}),
+        ({"driver": {"memoryLimit": "2048"}}, {"driver": {"memoryLimit": "2g"}}),
+        ({"sparkConf": {"spark.mine": "1024m"}}, {"sparkConf": {"spark.mine": "1g"}}),
+        *(
+            (rival | {"executor": {"instances": 1}}, rival)
+            for rival in (
+                {"sparkConf": {"spark.executor.instances": "4"}},
+                {"sparkConf": {"spark.dynamicAllocation.enabled": "true"}},
+                {"dynamicAllocation": {"enabled": True}},
+                {"sparkConfigMap": "defaults"},
+            )
+        ),
     ],
 )
 def test_another_meaning_is_an_edit(one, other):
     assert meaning_of(one) != meaning_of(other)
+
+
+def test_g2_a_server_takes_sizes_by_value_too():
+    one, other = (meaning_of({"server": {"memory": each}}, Kind.CONNECT) for each in ("2g", "2048m"))
+
+    assert one == other == {"server": {"memory": "2g"}}
 
 
 @pytest.mark.parametrize("size", ["1", "500m", "1G", "500Mi", "2Gi"])

@@ -245,3 +245,71 @@ def test_a_cap_that_could_never_hold_the_new_run_is_an_obstacle(world, queue):
     world.run(60)
 
     assert (world.application.state, world.runs) == ("RUNNING", 1) and "SparkPolicy rules" in why_held(world)
+
+
+@pytest.mark.parametrize("operator_down", [False, True])
+@pytest.mark.parametrize(("code", "state"), [(0, "COMPLETED"), (1, "FAILED")])
+@pytest.mark.parametrize(("memory", "runs"), [("512m", 1), ("1536m", 2)], ids=["reverted", "mended"])
+def test_g2_a_typo_leaves_a_finished_job_its_result(world, code, state, operator_down, memory, runs):
+    world.start()
+    world.finish(code)
+    world.run(3600)
+    result = world.application.status["applicationState"]
+    if operator_down:
+        world.restart_operator()
+    world.edit(executor=TYPO)
+    world.run(3600)
+    assert (world.application.state, world.application.status["applicationState"]) == (state, result)
+    assert "spec.executor.memory" in why_held(world)
+
+    world.edit(executor={"memory": memory})
+    world.run(600)
+    assert (world.runs, why_held(world)) == (runs, "")
+
+
+def test_a_mended_rule_puts_the_edit_of_a_finished_job_in_force(world):
+    limit_memory(world.server, "1Gi")
+    world.start()
+    world.finish()
+    world.run(3600)
+    world.edit(executor={"memory": "2g"})
+    world.run(3600)
+    assert world.application.state == "COMPLETED" and why_held(world)
+
+    limit_memory(world.server, "4Gi")
+    world.run(5)
+    assert (world.runs, why_held(world)) == (2, "")
+
+
+@pytest.mark.parametrize("ended", [False, True])
+def test_g2_defaults_written_out_and_sizes_respelt_start_nothing(world, ended):
+    world.start({"mode": None, "driver": {"memory": "2g", "cores": None}})
+    if ended:
+        world.finish()
+        world.run()
+    before = world.states()
+    world.edit(mode="cluster", restartPolicy={"type": "Never"}, driver={"memory": "2048m", "cores": 1})
+    world.run(600)
+
+    assert (world.states(), world.runs) == (before, 1)
+    assert world.application.status["observedGeneration"] == 2
+
+
+@pytest.mark.parametrize(
+    ("defaults", "runs"),
+    [
+        ({"driver": {"memory": "2g"}}, 2),
+        ({"sparkConf": {"spark.driver.memory": "2g"}}, 2),
+        ({"sparkConf": {"spark.other": "2g"}}, 1),
+    ],
+)
+def test_a_default_written_over_that_of_a_policy_is_one_edit(world, defaults, runs):
+    Teams(world).policy(defaults=defaults)
+    world.start({"driver": {"memory": None}})
+    world.edit(driver={"memory": "1g"})
+    world.run(60)
+    world.edit(timeToLiveSeconds=9000)
+    world.run(60)
+
+    assert (world.application.state, world.runs) == ("RUNNING", runs)
+    assert world.driver.spec["containers"][0]["resources"]["requests"]["memory"] == "1408Mi"
