@@ -43,7 +43,8 @@ def test_g2_it_can_be_changed_and_quoted_without_a_new_run_but_not_made_worse(sc
         scene.edit("lax-running", sparkConf={"spark.other": 1})
     scene.edit("lax-running", arguments=["7", "false", "3.1"], sparkConf={"spark.speculation": "true"})
 
-    assert assert_goes_on(scene, release, "lax-running")["observedGeneration"] == 3
+    scene.wait(lambda: scene.status("lax-running")["observedGeneration"] == 3, "both changes to be seen")
+    assert_goes_on(scene, release, "lax-running")
 
 
 def test_an_edit_made_during_the_upgrade_counts(scene):
