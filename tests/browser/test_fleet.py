@@ -21,7 +21,8 @@ def test_the_fleet_says_what_is_broken_for_whom_and_why(page, console):
 
     causes = page.get_by_role("region", name="Problems by cause")
     for count, reason, teams in [
-        ("4", "OutOfMemory", "payments, ml"),
+        # The job of search runs again, but has not been stable for long.
+        ("5", "OutOfMemory", "payments, ml, search"),
         (r"\d", "DriverError", ".*analytics.*"),
         ("1", "ImagePullBackOff", "search"),
         ("1", "Unschedulable", "ml"),
@@ -41,7 +42,7 @@ def test_filters_and_order_are_in_the_address(page, console):
     page.get_by_role("link", name="OutOfMemory", exact=True).click()
     expect(page.get_by_role("link", name="reason: OutOfMemory")).to_be_visible()
     page.get_by_role("link", name="Name", exact=True).click()
-    expect(names(page)).to_have_text(["embeddings", *settlements])
+    expect(names(page)).to_have_text(["embeddings", "rebuild-graph", *settlements])
     page.get_by_role("link", name="payments", exact=True).click()
     expect(names(page)).to_have_text(settlements)
     page.get_by_role("link", name=re.compile("^Name( .)?$")).click()

@@ -14,7 +14,7 @@ def test_a_queue_shows_its_use_and_who_waits_as_it_moves(page, console, kube):
     expect(queue).to_contain_text("2 admitted, 3 waiting")
     cpu = queue.get_by_role("row", name=re.compile(r"^requests\.cpu")).get_by_role("cell")
     expect(cpu).to_have_text(
-        ["requests.cpu", "75% taken", "8", "6", "6", "0", "2", "6", re.compile("compute")]
+        ["requests.cpu", "86% taken", "7", "6", "6", "0", "1", "6", re.compile("compute")]
     )
     expect(queue.get_by_role("table").nth(1).locator("td.name")).to_have_text(["sweep-1", "sweep-2"])
     waiting = queue.get_by_role("table").last.locator("td.name")
