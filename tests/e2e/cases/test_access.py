@@ -37,7 +37,7 @@ def test_g14_a_servers_policy_is_made_first_follows_edits_and_is_repaired_with_n
     assert created.index("networkpolicies") < created.index("configmaps")
     pod = scene.find(Kind.POD, POD)["metadata"]["uid"]
 
-    annotate("team in (data, web), !closed")
+    annotate("team in (data, web), closed!=true")
     scene.wait(lambda: is_open_to(DATA), "the other namespace to be admitted")
     annotate(None)
     scene.wait(lambda: not is_open_to(DATA), "it to be shut out")
