@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from ray_operator.model.spec import core
-from ray_operator.model.spec.application import Dependencies, DynamicAllocation
+from ray_operator.model.spec.application import Dependencies, DynamicAllocation, SparkApplicationSpec
 from ray_operator.model.spec.base import (
     Count,
     ExecutorCount,
@@ -19,7 +19,8 @@ from ray_operator.model.spec.base import (
     optional,
     text,
 )
-from ray_operator.model.spec.roles import Gpu
+from ray_operator.model.spec.field_names import FieldNames
+from ray_operator.model.spec.roles import DriverSpec, ExecutorSpec, Gpu
 
 
 class _Role(SpecModel):
@@ -49,3 +50,38 @@ class SparkConnectSpec(SpecModel):
     deps: Dependencies = Field(default=Dependencies(), description="What the server needs besides its image.")
     dynamic_allocation: DynamicAllocation | None = optional("Scaling of the executors.")
     suspend: Flag = flag("Stop the server. Its service stays.")
+
+
+def _lacking(path: str, of_application: type[SpecModel], of_server: type[SpecModel]) -> dict[str, str]:
+    absent = of_application.model_fields.keys() - {*of_server.model_fields, "driver"}
+    return {f"{path}.{of_application.model_fields[name].alias}": "" for name in absent}
+
+
+def _equivalents(role: str, own: str) -> dict[str, str]:
+    pod = f"spec.{own}.template.spec"
+    container = f"{pod}.containers[spark-kubernetes-{role}]"
+    in_pod = ("affinity", "initContainers", "nodeSelector", "priorityClassName", "tolerations")
+    in_container = ("env", "envFrom", "image", "securityContext", "volumeMounts")
+    return {
+        f"spec.{role}.memoryOverhead": f"spec.sparkConf[spark.{role}.memoryOverhead]",
+        f"spec.{role}.javaOptions": f"spec.sparkConf[spark.{role}.extraJavaOptions]",
+        f"spec.{role}.serviceAccount": f"{pod}.serviceAccountName",
+        f"spec.{role}.podSecurityContext": f"{pod}.securityContext",
+        **{f"spec.{role}.{name}": f"{pod}.{name}" for name in in_pod},
+        **{f"spec.{role}.{name}": f"{container}.{name}" for name in in_container},
+    }
+
+
+SERVER_FIELDS = FieldNames(
+    driver="server",
+    renamed={"spec.driver": "spec.server"},
+    lacking={
+        **_lacking("spec", SparkApplicationSpec, SparkConnectSpec),
+        **_lacking("spec.driver", DriverSpec, Server),
+        **_lacking("spec.executor", ExecutorSpec, Executors),
+        **_equivalents("driver", "server"),
+        **_equivalents("executor", "executor"),
+        "spec.imagePullSecrets": "spec.sparkConf[spark.kubernetes.container.image.pullSecrets]",
+        "spec.volumes": "spec.server.template.spec.volumes",
+    },
+)
