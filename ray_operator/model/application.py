@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from ray_operator.model import labels, triggers
-from ray_operator.model.keys import Key, key_of
-from ray_operator.model.kinds import Manifest
+from ray_operator.model import labels, memory, triggers
+from ray_operator.model.earlier_verdicts import with_verdicts
+from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.managers import other_manager
 from ray_operator.model.meaning import hash_as_written, hash_of, meaning_of, without_blanks
 from ray_operator.model.same_run import written_over
 from ray_operator.model.status import NO_STATUS, RestartPolicy, State, Status, share_strings
 from ray_operator.model.wire import WireObject, shallow
+from ray_operator.model.workload import Workload, metadata_fields
 
 
 class Control(Struct, frozen=True, rename="camel"):
@@ -31,20 +33,9 @@ _CONTROLS = Control.__struct_encode_fields__
 _LARGE = 16 * 1024
 
 
-class Application(Struct, frozen=True, kw_only=True):
-    key: Key
-    version: int
-    generation: int
-    labels: dict[str, str]
-    # Our annotations, without their prefix.
-    options: dict[str, str]
-    finalizers: tuple[str, ...]
-    created_at: float
-    deleting: bool
-    # JSON, which is a tenth the size of its parsed form and is needed only to submit.
-    spec: bytes
-    # Of what the spec means, however it is spelt.
-    spec_hash: str
+class Application(Workload, frozen=True, kw_only=True):
+    kind: ClassVar[Kind] = Kind.APPLICATION
+
     control: Control
     status: Status
     # Why the stored status makes no sense to us, if so. Guessing could run a job twice.
@@ -53,21 +44,15 @@ class Application(Struct, frozen=True, kw_only=True):
     manager: str = ""
     # Whether an edit has written a default of ours where the run has a policy's.
     overrules_policy: bool = False
+    # If `status` was migrated as it was read, the version whose stored status is still the old one.
+    migrated_version: int = 0
 
     @property
     def edited(self) -> bool:
-        """Compares levels, so an edit made while the operator was down counts like any other."""
-        changed = self.status.spec_hash not in ("", self.spec_hash)
-        unseen = changed and self.status.observed_generation != self.generation
+        unseen = super().edited and self.status.observed_generation != self.generation
         return unseen and (
             self.overrules_policy or self.status.spec_hash != hash_as_written(msgspec.json.decode(self.spec))
         )
-
-    @property
-    def rerun_pending(self) -> str:
-        """The token, if status has not acknowledged it."""
-        token = triggers.token_in(self.options, triggers.RERUN)
-        return "" if token == self.status.rerun_token else token
 
     @property
     def reconcile_pending(self) -> str:
@@ -76,28 +61,39 @@ class Application(Struct, frozen=True, kw_only=True):
         return "" if self.status.reconcile and token == self.status.reconcile.token else token
 
     @property
-    def restored(self) -> bool:
-        """Whether it came from a backup, with the status of a run that began before."""
-        submitted = self.status.last_submission_attempt_time
-        return labels.RESTORE_NAME in self.labels and bool(
-            submitted and submitted.timestamp() <= self.created_at
-        )
+    def is_new(self) -> bool:
+        return self.status.state in (State.NEW, State.SUBMITTED)
 
     @property
-    def superseded(self) -> bool:
-        """Whether the user has asked for another run than the one that status describes."""
-        return self.edited or bool(self.rerun_pending)
+    def learnt_memory(self) -> dict[str, str]:
+        status = self.status
+        if self.edited:
+            return {}
+        if status.recovery or status.run_number:
+            return memory.from_text(memory.as_text(status.recovery.memory)) if status.recovery else {}
+        return memory.from_text(self.options.get(memory.OPTION, ""))
+
+    def with_spec(self, spec: bytes) -> Self:
+        # These two are no part of the run, and take effect at once.
+        control = replace(
+            control_from(without_blanks(msgspec.json.decode(spec)) or {}),
+            suspend=self.control.suspend,
+            time_to_live_seconds=self.control.time_to_live_seconds,
+        )
+        return replace(self, spec=spec, spec_hash=hash_of_spec(spec), control=control)
 
 
 def application_from(wire: WireObject) -> Application:
     metadata = wire.metadata
     spec_json = shallow(bytes(wire.spec))
     spec = msgspec.json.decode(spec_json) or {}
-    status, status_problem = status_from(wire.status)
+    stored, status_problem = _stored_status(wire.status)
+    status = with_verdicts(stored)
+    migrated = status is not stored and status != stored
     if status.state is not State.NEW and not status.spec_hash:
         # Kubeflow's controller or CRD has dropped our fields, so an old token would look like a new one.
         token = triggers.token_in(labels.options_in(metadata.annotations), triggers.RERUN)
-        status = msgspec.structs.replace(status, rerun_token=token)
+        status = replace(status, rerun_token=token)
     share_strings(status)
     spec_hash = _hash_of_large(spec_json) if len(spec_json) > _LARGE else hash_of(meaning_of(spec))
     overruled: list[str] = []
@@ -105,14 +101,7 @@ def application_from(wire: WireObject) -> Application:
         supplied = {field for field, origin in status.policies.fields.items() if origin.startswith("default")}
         overruled = list(written_over(spec, supplied))
     return Application(
-        key=key_of(metadata),
-        version=int(metadata.resource_version),
-        generation=metadata.generation,
-        labels=metadata.labels,
-        options=labels.options_in(metadata.annotations),
-        finalizers=metadata.finalizers,
-        created_at=metadata.creation_timestamp.timestamp() if metadata.creation_timestamp else 0.0,
-        deleting=metadata.deletion_timestamp is not None,
+        **metadata_fields(metadata),
         spec=spec_json,
         spec_hash=hash_of({spec_hash: overruled}) if overruled else spec_hash,
         overrules_policy=bool(overruled),
@@ -120,6 +109,7 @@ def application_from(wire: WireObject) -> Application:
         manager=other_manager(spec),
         status=status,
         status_problem=status_problem,
+        migrated_version=int(metadata.resource_version) if migrated else 0,
     )
 
 
@@ -159,7 +149,12 @@ def control_from(spec: Manifest) -> Control:
 
 
 def status_from(raw: msgspec.Raw) -> tuple[Status, str]:
-    """With what makes it unreadable, if anything does."""
+    """With what makes it unreadable, if anything does. One that an earlier release stored is migrated."""
+    stored, problem = _stored_status(raw)
+    return with_verdicts(stored), problem
+
+
+def _stored_status(raw: msgspec.Raw) -> tuple[Status, str]:
     try:
         return msgspec.json.decode(raw, type=Status), ""
     except (msgspec.ValidationError, RecursionError):

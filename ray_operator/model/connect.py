@@ -1,18 +1,19 @@
 """A SparkConnect as the operator holds it."""
 
 from datetime import datetime
+from typing import ClassVar, Self
 
 import msgspec
-from msgspec import Struct, field
+from msgspec import field
+from msgspec.structs import replace
 
 from ray_operator.model import conditions, labels, triggers
-from ray_operator.model.keys import Key, key_of
-from ray_operator.model.kinds import Kind
+from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.meaning import hash_as_written, hash_of, meaning_of
-from ray_operator.model.status import ExecutorCounts, Run, WithConditions
+from ray_operator.model.status import AppliedPolicies, Failure, RunStatus, Shortage
 from ray_operator.model.stored import Stored
-from ray_operator.model.ticket import Ticket
 from ray_operator.model.wire import WireObject, shallow
+from ray_operator.model.workload import Workload, metadata_fields
 
 READY, NOT_READY, FAILED = "Ready", "NotReady", "Failed"
 # Never in status, where the SDK expects only the above.
@@ -30,13 +31,20 @@ class ServerInfo(Stored, frozen=True, kw_only=True):
     service_name: str = ""
 
 
-class ServerFailure(Stored, frozen=True, kw_only=True):
+class ServerFailure(Failure, frozen=True, kw_only=True):
+    """Why the last pod was lost, or could not be created in time."""
+
+    run_number: int = 0
     time: datetime
     message: str
-    log_tail: str = ""
+    # The verdict: one of FAILURE_REASONS. Earlier releases stored none.
+    cause: str = ""
+    shortage: Shortage | None = None
 
 
-class ConnectStatus(WithConditions, frozen=True, kw_only=True):
+class ConnectStatus(RunStatus, frozen=True, kw_only=True):
+    """`run` is set for as long as its pod is wanted."""
+
     state: str = ""
     server: ServerInfo = ServerInfo()
     # By pod phase, in lower case.
@@ -44,40 +52,18 @@ class ConnectStatus(WithConditions, frozen=True, kw_only=True):
     start_time: datetime | None = None
     last_update_time: datetime | None = None
 
-    observed_generation: int = 0
-    spec_hash: str = ""
-    # Of the last pod that was recorded. `run` is that record, for as long as the pod is wanted.
-    run_number: int = 0
-    run: Run | None = None
-    submission_id: str = field(default="", name="submissionID")
-    last_submission_attempt_time: datetime | None = None
     # Where a client that forwards a port must connect, and the Secret's name and key if it needs a token.
     grpc_port: int = 0
     token_secret: str = ""
-    executor_counts: ExecutorCounts | None = None
-    consecutive_failures: int = 0
     last_failure: ServerFailure | None = None
-    rerun_token: str = ""
-    queue: Ticket | None = None
-    policies: tuple[str, ...] = ()
+    policy_names: tuple[str, ...] = field(default=(), name="policies")
+    policies: AppliedPolicies | None = field(default=None, name="appliedPolicies")
 
 
-class Connect(Struct, frozen=True, kw_only=True):
-    key: Key
-    version: int
-    generation: int
-    labels: dict[str, str]
-    # Our annotations, without their prefix.
-    options: dict[str, str]
-    finalizers: tuple[str, ...]
-    created_at: float
-    deleting: bool
+class Connect(Workload, frozen=True, kw_only=True):
+    kind: ClassVar[Kind] = Kind.CONNECT
+
     suspended: bool
-    spec: bytes
-    # Of all that a new pod is needed for.
-    spec_hash: str
-    # What 0.1.0 stored in its place.
-    hash_as_written: str
     status: ConnectStatus
 
     @property
@@ -91,42 +77,55 @@ class Connect(Struct, frozen=True, kw_only=True):
             return IDLE
         return NOT_READY if self.status.state else NEW
 
-    @property
-    def rerun_pending(self) -> str:
-        """The token, if status has not acknowledged it."""
-        token = triggers.token_in(self.options, triggers.RERUN)
-        return "" if token == self.status.rerun_token else token
+    def with_spec(self, spec: bytes) -> Self:
+        # The token's annotation is part of the run too, and may have changed since.
+        for options in (self.options, self.options | {TOKEN: self.status.token_secret}):
+            spec_hash = _hash_of(_pod_spec(spec), options)
+            if spec_hash == self.status.spec_hash:
+                break
+        return replace(self, spec=spec, spec_hash=spec_hash, options=options)
 
 
 def connect_from(wire: WireObject) -> Connect:
-    metadata = wire.metadata
-    spec, options = shallow(bytes(wire.spec)), labels.options_in(metadata.annotations)
+    spec, options = shallow(bytes(wire.spec)), labels.options_in(wire.metadata.annotations)
     try:
         status = msgspec.json.decode(shallow(bytes(wire.status)), type=ConnectStatus)
     except msgspec.ValidationError:
         # Nothing is lost by that: the pod itself says what it is.
         status = ConnectStatus()
+    of_pod = _pod_spec(spec)
+    spec_hash = _hash_of(of_pod, options)
     if not status.spec_hash:
-        status = msgspec.structs.replace(status, rerun_token=triggers.token_in(options, triggers.RERUN))
+        status = replace(status, rerun_token=triggers.token_in(options, triggers.RERUN))
+    elif status.spec_hash != spec_hash and status.spec_hash == hash_as_written(of_pod | _token_in(options)):
+        # 0.1.0 stored that hash.
+        status = replace(status, spec_hash=spec_hash)
+    if status.policy_names and not status.policies:
+        # Earlier releases stored only the names.
+        status = replace(status, policies=AppliedPolicies(names=status.policy_names, digest=""))
+    return Connect(
+        **metadata_fields(wire.metadata),
+        suspended=of_pod.get("suspend") is True,
+        spec=spec,
+        spec_hash=spec_hash,
+        status=status,
+    )
+
+
+def _pod_spec(spec: bytes) -> Manifest:
+    """The service can change without a new pod."""
     of_pod = msgspec.json.decode(spec) or {}
     if isinstance(server := of_pod.get("server"), dict):
         server.pop("service", None)
-    token = {TOKEN: options[TOKEN]} if TOKEN in options else {}
-    return Connect(
-        key=key_of(metadata),
-        version=int(metadata.resource_version),
-        generation=metadata.generation,
-        labels=metadata.labels,
-        options=options,
-        finalizers=metadata.finalizers,
-        created_at=metadata.creation_timestamp.timestamp() if metadata.creation_timestamp else 0.0,
-        deleting=metadata.deletion_timestamp is not None,
-        suspended=of_pod.get("suspend") is True,
-        spec=spec,
-        spec_hash=hash_of(meaning_of(of_pod, Kind.CONNECT) | token),
-        hash_as_written=hash_as_written(of_pod | token),
-        status=status,
-    )
+    return of_pod
+
+
+def _hash_of(of_pod: Manifest, options: dict[str, str]) -> str:
+    return hash_of(meaning_of(of_pod, Kind.CONNECT) | _token_in(options))
+
+
+def _token_in(options: dict[str, str]) -> dict[str, str]:
+    return {TOKEN: options[TOKEN]} if TOKEN in options else {}
 
 
 def server_name(name: str) -> str:

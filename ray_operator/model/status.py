@@ -1,4 +1,4 @@
-"""A SparkApplication's status: Kubeflow's fields, and optional ones of our own."""
+"""The status of a run, and a SparkApplication's: Kubeflow's fields, and optional ones of our own."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -107,7 +107,7 @@ class ExecutorFailure(Stored, frozen=True, kw_only=True):
 
 
 class Failure(Stored, frozen=True, kw_only=True):
-    """The last words of a failed driver, which outlive its pod."""
+    """The end of a failed driver's log, kept so that it outlives the pod."""
 
     run_number: int
     termination_message: str = ""
@@ -254,39 +254,44 @@ class AppliedPolicies(Stored, frozen=True, kw_only=True):
     time_to_live_seconds: int | None = None
 
 
-class Status(WithConditions, frozen=True, kw_only=True):
-    # These two have no default so that they are always written: clients index them unguarded.
-    application_state: ApplicationState
-    driver_info: DriverInfo
-    spark_application_id: str = ""
-    submission_id: str = field(default="", name="submissionID")
-    last_submission_attempt_time: datetime | None = None
-    termination_time: datetime | None = None
-    submission_attempts: int = 0
-    execution_attempts: int = 0
-    executor_state: Annotated[dict[str, str], _ATOMIC_MAP] = {}
+class RunStatus(WithConditions, frozen=True, kw_only=True):
+    """What every kind that keeps a run stores of it."""
 
     observed_generation: int = 0
     spec_hash: str = ""
-    # Unlike the attempt counters this is never reset, so it orders all runs of the application.
+    rerun_token: str = ""
+    held_edit: HeldEdit | None = None
+    queue: Ticket | None = None
+    # It is never reset, so it orders all runs of the resource.
     run_number: int = 0
+    submission_id: str = field(default="", name="submissionID")
+    last_submission_attempt_time: datetime | None = None
     run: Run | None = None
-    consecutive_failures: int = 0
+    policies: AppliedPolicies | None = None
+    executor_state: Annotated[dict[str, str], _ATOMIC_MAP] = {}
     executor_counts: ExecutorCounts | None = None
     executor_health: ExecutorHealth | None = None
     # How many of the run's executors ended for each cause, and the last few that failed.
     executor_ends: Annotated[dict[str, int], _ATOMIC_MAP] = {}
     executor_failures: tuple[ExecutorFailure, ...] = ()
-    history_url: str = field(default="", name="historyURL")
+    consecutive_failures: int = 0
     last_failure: Failure | None = None
+
+
+class Status(RunStatus, frozen=True, kw_only=True):
+    # These two have no default so that they are always written: clients index them unguarded.
+    application_state: ApplicationState
+    driver_info: DriverInfo
+    spark_application_id: str = ""
+    termination_time: datetime | None = None
+    submission_attempts: int = 0
+    execution_attempts: int = 0
+
+    history_url: str = field(default="", name="historyURL")
     archives: tuple[Archived, ...] = ()
     attempt_history: tuple[Attempt, ...] = ()
-    rerun_token: str = ""
     reconcile: Reconciliation | None = None
-    queue: Ticket | None = None
-    policies: AppliedPolicies | None = None
     recovery: Recovery | None = None
-    held_edit: HeldEdit | None = None
 
     @property
     def state(self) -> State:

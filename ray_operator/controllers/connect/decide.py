@@ -22,7 +22,7 @@ from ray_operator.model import conditions, labels
 from ray_operator.model.connect import PORT, TOKEN
 from ray_operator.model.kinds import Kind
 from ray_operator.model.records import Record, Role, name_of
-from ray_operator.model.status import Run
+from ray_operator.model.status import AppliedPolicies, Run
 
 _FIRST_PAUSE = 2.0
 
@@ -82,7 +82,8 @@ def _record_new_pod(step: ServerStep) -> None:
             spec_hash=spec_hash,
             grpc_port=step.prepared.grpc_port if step.prepared else PORT,
             token_secret="" if inherited else step.options.get(TOKEN, "")[:512],
-            policies=() if inherited else tuple(each.key.name for each in step.policies),
+            policy_names=(names := () if inherited else tuple(each.key.name for each in step.policies)),
+            policies=AppliedPolicies(names=names, digest="") if names else None,
         )
         step.announce(
             "SparkConnectAdopted" if inherited else "SparkConnectStarting", f"The server is pod {pod.name}"
@@ -93,8 +94,6 @@ def _record_new_pod(step: ServerStep) -> None:
 
 
 def _follow_the_user(step: ServerStep) -> None:
-    if step.status.spec_hash == step.resource.hash_as_written:
-        step.update(spec_hash=step.resource.spec_hash)
     resource, status = step.resource, step.status
     if resource.suspended:
         if status.run:
