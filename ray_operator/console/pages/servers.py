@@ -50,7 +50,7 @@ async def page(visit: Visit) -> View:
         await _explanation(visit, server),
         _last_loss(server),
         spec_section(
-            msgspec.json.decode(server.spec), facts(("Policies", ", ".join(server.status.policies)))
+            msgspec.json.decode(server.spec), facts(("Policies", ", ".join(server.status.policy_names)))
         ),
     ]
     return View(str(server.key), content)
