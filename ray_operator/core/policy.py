@@ -7,7 +7,7 @@ from typing import Any
 from ray_operator.core.placement import DEDICATED, PACKED
 from ray_operator.model import connect, labels, memory, triggers
 from ray_operator.model.durations import NEVER, parse_duration
-from ray_operator.model.kinds import Resource
+from ray_operator.model.kinds import Internal, Resource
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.spark.connect_access import namespace_selector
 from ray_operator.spark.manifests import BUILT_IN, SPARK_SUBMIT, BuildOptions
@@ -66,6 +66,10 @@ class Policy:
     disabled: frozenset[Resource] = frozenset()
     unstored_fields: tuple[str, ...] = ()
     build: BuildOptions = field(default_factory=BuildOptions)
+
+    @property
+    def queueing(self) -> bool:
+        return Internal.QUEUE not in self.disabled
 
     def overridden(self, options: Mapping[str, str]) -> tuple["Policy", list[str]]:
         """The policy of one application, and what is wrong with its annotations."""

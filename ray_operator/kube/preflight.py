@@ -1,27 +1,16 @@
-"""Checks at start what would otherwise fail later, obscurely, and says what to do in one line."""
+"""Checks at start that the API server answers, has this release's CRDs and grants our permissions."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import msgspec
-from loguru import logger
 
 from ray_operator.controllers.registry import declared
-from ray_operator.core.controller import Controller
 from ray_operator.core.plan import some
 from ray_operator.core.policy import Policy
-from ray_operator.kube.permissions import (
-    Need,
-    check_permissions,
-    describe_missing,
-    list_rules,
-    missing_permissions,
-    needs,
-    unlisted,
-)
+from ray_operator.kube.permissions import check_permissions, list_rules, needs
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import ApiError, OperatorError
-from ray_operator.model.kinds import Kind, Manifest, Resource
+from ray_operator.model.kinds import Manifest, Resource
 from ray_operator.settings import Settings
 
 _INSTALL = "ray-operator crds | kubectl apply --server-side --force-conflicts -f -"
@@ -29,21 +18,18 @@ _DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 _TIMEOUT = 10.0
 
 
-# Without these we would run jobs twice (G2). An older CRD may lack any other field, and we do without it.
-_ESSENTIAL = frozenset(
-    f"status.{name}"
-    for name in (
-        *("observedGeneration", "specHash", "runNumber", "run", "consecutiveFailures", "executorCounts"),
-        *("executorHealth", "lastFailure", "archives", "conditions", "attemptHistory", "rerunToken"),
-        *("reconcile", "scheduleHash", "lastRunUID", "runNow"),
-    )
-)
-
-
-async def check_cluster(transport: Transport, settings: Settings) -> Policy:
-    """Returns the policy to run with. It leaves out what the CRDs and our roles are too old for."""
+async def check_cluster(transport: Transport, settings: Settings, policy: Policy) -> None:
+    """Raises OperatorError with one line that says what to do. It writes nothing."""
+    home = settings.lease_namespace(transport.connection.default_namespace)
     try:
-        return await _fitted(transport, settings)
+        for kind, missing in (await _missing_by_kind(transport)).items():
+            if missing != []:
+                fault = f"lacks {some(missing)}" if missing else "is not installed"
+                raise OperatorError(
+                    f"this release needs its own CRDs, and the CRD {_name(kind)} {fault}; run: {_INSTALL}"
+                )
+        needed = needs(settings, home, policy.disabled)
+        await check_permissions(transport, needed, await list_rules(transport, needed))
     except ApiError as error:
         if error.code == 401:
             raise OperatorError(f"{transport.connection.server} did not accept our credentials") from None
@@ -52,85 +38,29 @@ async def check_cluster(transport: Transport, settings: Settings) -> Policy:
         raise OperatorError(f"{transport.connection.server} does not answer like an API server") from None
 
 
-async def _fitted(transport: Transport, settings: Settings) -> Policy:
-    connection = transport.connection
-    policy = settings.policy(connection.server, connection.default_namespace)
-    home = settings.lease_namespace(connection.default_namespace)
-    optional = [each for each in declared(policy) if each.optional]
-    lacking = {
-        each.kind: await _check_definition(transport, each) for each in declared(policy) if not each.optional
-    }
-    unstored = tuple(e.removeprefix("status.") for e in lacking[Kind.APPLICATION] if e.startswith("status."))
-    off = policy.disabled | {each.kind for each in optional}
-    granted = needs(settings, home, off)
-    rules = await list_rules(transport, needs(settings, home, policy.disabled))
-    closed = await check_permissions(transport, granted, rules)
-    complaints = [f"the CRD of {kind} lacks {some(fields)}" for kind, fields in lacking.items() if fields]
-    for controller in optional:
-        needed = needs(settings, home, off - {controller.kind})
-        more = [need for need in needed if need not in granted and need.namespace not in closed]
-        if cause := await _why_unavailable(transport, controller, unlisted(more, rules), unstored):
-            complaints.append(f"{controller.optional} is off ({cause})")
-        else:
-            off, granted = off - {controller.kind}, needed
-    if complaints:
-        logger.warning(
-            "{}. To mend this, upgrade the chart, run `{}` and restart", "; ".join(complaints), _INSTALL
-        )
-    return replace(policy, disabled=off, unstored_fields=unstored)
-
-
-async def _why_unavailable(
-    transport: Transport, controller: Controller, needed: list[Need], unstored: tuple[str, ...]
-) -> str:
-    if fields := [name for name in controller.status_fields if name in unstored]:
-        if "." in fields[0]:
-            # The last release ran it. Going on without it would start all that wait, at once.
-            lack = (
-                f"the CRD {_name(Kind.APPLICATION)} is older than this operator (it lacks status.{fields[0]})"
-            )
-            raise OperatorError(f"{lack}; run: {_INSTALL}")
-        return f"it needs status.{fields[0]}"
-    if controller.definition and (lacking := await _lacking(transport, controller)) != []:
-        return f"its CRD lacks {some(lacking)}" if lacking else "its CRD is not installed"
-    missing = await missing_permissions(transport, needed)
-    return describe_missing(missing) if missing else ""
-
-
 async def pruning_crd(transport: Transport) -> str:
-    """Says which CRD would drop essential fields, if any. Raises ApiError if that cannot be told now."""
-    for controller in (each for each in declared(Policy()) if not each.optional):
-        name = _name(controller.kind)
-        if (missing := await _lacking(transport, controller)) is None:
+    """Says which CRD would now drop our fields, if any. Raises ApiError if that cannot be told yet."""
+    by_kind = await _missing_by_kind(transport)
+    for kind, missing in by_kind.items():
+        if missing:
+            fault = f"the CRD {_name(kind)} was replaced by one that lacks {some(missing)}"
+            return f"{fault}, so nothing is written; run: {_INSTALL}"
+    for kind, missing in by_kind.items():
+        if missing is None:
             # An API server that has just started has yet to publish it.
-            raise ApiError(404, f"the CRD {name} is not served")
-        if essential := _first_essential(missing):
-            lack = f"the CRD {name} was replaced by one that lacks {essential}"
-            return f"{lack}, so nothing is written; run: {_INSTALL}"
+            raise ApiError(404, f"the CRD {_name(kind)} is not served")
     return ""
 
 
-async def _check_definition(transport: Transport, controller: Controller) -> list[str]:
-    name = _name(controller.kind)
-    if (missing := await _lacking(transport, controller)) is None:
-        raise OperatorError(f"the CRD {name} ({controller.kind.version}) is not installed; run: {_INSTALL}")
-    if essential := _first_essential(missing):
-        raise OperatorError(
-            f"the CRD {name} is older than this operator (it lacks {essential}); run: {_INSTALL}"
-        )
-    return missing
-
-
-async def _lacking(transport: Transport, controller: Controller) -> list[str] | None:
-    """None if there is no such CRD."""
-    assert controller.definition
-    served = await _served_schema(transport, controller.kind)
-    wanted = _schema_of(controller.definition(), controller.kind) or {}
-    return None if served is None else list(_missing_fields(wanted, served, ""))
-
-
-def _first_essential(missing: list[str]) -> str:
-    return next((each for each in missing if each in _ESSENTIAL or each in ("spec", "status")), "")
+async def _missing_by_kind(transport: Transport) -> dict[Resource, list[str] | None]:
+    """The fields that each installed CRD lacks, or None where there is no CRD."""
+    by_kind: dict[Resource, list[str] | None] = {}
+    for each in declared(Policy()):
+        if each.definition:
+            served = await _served_schema(transport, each.kind)
+            wanted = _schema_of(each.definition(), each.kind) or {}
+            by_kind[each.kind] = None if served is None else list(_missing_fields(wanted, served, ""))
+    return by_kind
 
 
 def _name(kind: Resource) -> str:

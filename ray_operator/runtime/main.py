@@ -50,7 +50,8 @@ async def _run(settings: Settings, open_cluster: OpenCluster) -> None:
         endpoints.serving(settings.http_host, settings.http_port),
     ):
         lease_namespace = settings.lease_namespace(transport.connection.default_namespace)
-        policy = await check_cluster(transport, settings)
+        policy = settings.policy(transport.connection.server, transport.connection.default_namespace)
+        await check_cluster(transport, settings, policy)
         await check_selector(transport, settings.namespace_selector)
         await check_kubeflow_is_stopped(transport, settings, lease_namespace)
         await try_settings(transport, settings)

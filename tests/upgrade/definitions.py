@@ -1,9 +1,10 @@
-"""The last release's CRDs, which stored values of the wrong type."""
+"""Earlier releases' CRDs. COMMIT.crds.yaml.xz holds the files of that commit's helm/crds."""
 
-import json
 import lzma
 from contextlib import contextmanager
 from pathlib import Path
+
+import yaml
 
 from ray_operator.controllers.registry import custom_resource_definitions
 from ray_operator.model.kinds import Kind
@@ -19,11 +20,15 @@ _PROBES = (
 )
 
 
+def definitions_of(commit):
+    with lzma.open(Path(__file__).with_name(f"{commit}.crds.yaml.xz")) as text:
+        return list(yaml.load_all(text, yaml.CSafeLoader))
+
+
 @contextmanager
 def released_definitions(kube):
-    """Leaving it upgrades the CRDs in place, as a user does."""
-    with lzma.open(Path(__file__).with_name("ffacfa2.jsonl.xz")) as lines:
-        _apply(kube, json.loads(lines.readline())["definitions"], answer=201)
+    """Format 2's, which stored values of the wrong type. Leaving it upgrades them in place, as users do."""
+    _apply(kube, definitions_of("ffacfa2"), answer=201)
     try:
         yield
     finally:
