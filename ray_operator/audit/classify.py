@@ -28,7 +28,7 @@ _RunKey = tuple[str, str]
 
 @dataclass(frozen=True, slots=True)
 class Retention:
-    """Seconds that a finished driver stays. None is not told."""
+    """Seconds that a finished driver stays, or None if the user did not say."""
 
     succeeded: float | None = None
     failed: float | None = None
@@ -36,8 +36,8 @@ class Retention:
 
 def classify(inventory: Inventory, retention: Retention, now: float) -> list[Finding]:
     """Objects that are in use, or are not Spark's, have no finding."""
-    judge = _Judge(inventory, retention, now)
-    findings = [finding for item in inventory.items if (finding := judge.finding(item))]
+    classifier = _Classifier(inventory, retention, now)
+    findings = [finding for item in inventory.items if (finding := classifier.finding(item))]
     for finding in findings:
         if finding.item.deleting:
             finding.reason = Spared.Terminating
@@ -45,18 +45,18 @@ def classify(inventory: Inventory, retention: Retention, now: float) -> list[Fin
 
 
 def owners_to_read(items: list[Item]) -> dict[str, tuple[str, str]]:
-    """Owning pods without Spark's labels, such as a notebook: their namespaces and names, by UID."""
+    """The namespace and name, by UID, of each owning pod that lacks Spark's labels, such as a notebook."""
     listed = {item.uid for item in items}
     return {
         owner.uid: (item.namespace, owner.name)
         for item in items
-        if _is_marked(item)
+        if _has_spark_labels(item)
         for owner in item.owned_by(OwnerKind.POD)
         if owner.uid not in listed
     }
 
 
-class _Judge:
+class _Classifier:
     def __init__(self, inventory: Inventory, retention: Retention, now: float) -> None:
         self._retention = retention
         self._now = now
@@ -84,7 +84,7 @@ class _Judge:
         return Finding(item, Spared.OtherManager) if finding and self._is_delegated(item) else finding
 
     def _is_delegated(self, item: Item) -> bool:
-        """What Spark made may lead to its application only through the driver."""
+        """Whether another controller manages the item's application, perhaps found only via its driver."""
         owners = (self._pods.get(each.uid) for each in item.owned_by(OwnerKind.POD))
         drivers = (self._finished.get(key) for key in _run_keys(item))
         applications = [self._application_of(each) for each in (item, *owners, *drivers) if each]
@@ -93,7 +93,7 @@ class _Judge:
         return any(each and each.delegated for each in applications)
 
     def _of_server(self, item: Item) -> Finding | None:
-        """A server never ends by itself, so here a running pod is no sign of life. Its SparkConnect is."""
+        """A server never ends by itself, so it is in use only if its SparkConnect exists."""
         if self._servers is None:
             return Finding(item, Spared.ServerUnknown) if item.server_uid else None
         if item.server_uid:
@@ -104,7 +104,7 @@ class _Judge:
         if not self._live_runs.isdisjoint(_run_keys(item)) or self._has_live_owner(item):
             return None
         if item.is_driver:
-            return self._of_driver(item, item.finish) if item.finish and _is_marked(item) else None
+            return self._of_driver(item, item.finish) if item.finish and _has_spark_labels(item) else None
         if item.owned_by(OwnerKind.FOREIGN) or (item.kind is Kind.POD and item.role != "executor"):
             return None
         drivers = (self._finished[key] for key in _run_keys(item) if key in self._finished)
@@ -113,12 +113,12 @@ class _Judge:
             return self._of_owned(item, next(filter(None, (self._pods[each.uid] for each in owners)), None))
         if driver and self._is_orphaned(driver):
             return Finding(item, Spared.Orphaned)
-        if item.kind is not Kind.POD and _is_operators(item):
-            return self._of_operators(item)
+        if item.kind is not Kind.POD and _made_by_operator(item):
+            return self._of_operator_object(item)
         if item.kind is Kind.POD and item.has_run_labels:
             # An operator's driver always has a pod, which is older than any executor.
             return Finding(item, Leak.DriverFinished if driver else Leak.DriverGone)
-        return self._of_ownerless(item, driver) if _is_sparks(item) else None
+        return self._of_ownerless(item, driver) if _made_by_spark(item) else None
 
     def _has_live_owner(self, item: Item) -> bool:
         """An owner that could not be read counts as live."""
@@ -128,18 +128,18 @@ class _Judge:
         )
 
     def _of_owned(self, item: Item, owner: Item | None) -> Finding | None:
-        """A second owner, the application, is no sign of life: it is what keeps the collector away."""
-        if owner is None or not (owner.is_driver and owner.finish and _is_marked(owner)):
+        """Judges an item that a pod owns. An application as second owner only holds off the GC."""
+        if owner is None or not (owner.is_driver and owner.finish and _has_spark_labels(owner)):
             reason = Leak.DriverFinished if owner else Leak.DriverGone
-            return Finding(item, reason) if _is_marked(item) else None
-        if not _is_marked(item) and (item.kind is Kind.POD or len(item.owners) > 1):
+            return Finding(item, reason) if _has_spark_labels(item) else None
+        if not _has_spark_labels(item) and (item.kind is Kind.POD or len(item.owners) > 1):
             return None
         if self._is_orphaned(owner):
             return Finding(item, Spared.Orphaned)
         is_kept = owner.keeps_executors and item.finish and not item.finish.succeeded
         if item.kind is not Kind.CONFIG_MAP and not is_kept:
             return Finding(item, Leak.DriverFinished)
-        # These stay as long as their driver does.
+        # ConfigMaps and kept executors stay as long as their driver does.
         if (fate := self.finding(owner)) is None:
             return None
         return Finding(
@@ -147,7 +147,7 @@ class _Judge:
         )
 
     def _of_ownerless(self, item: Item, driver: Item | None) -> Finding:
-        """What Spark made, with nothing but its application id to go by."""
+        """Judges an object that Spark made and nothing owns, by its application id alone."""
         if driver:
             return Finding(item, Leak.DriverFinished)
         application = self._by_spark_id.get((item.namespace, item.spark_id))
@@ -155,8 +155,8 @@ class _Judge:
             return Finding(item, Leak.ApplicationFinished, application)
         return Finding(item, Spared.NoProof)
 
-    def _of_operators(self, item: Item) -> Finding | None:
-        """Kubeflow reuses these from run to run, so only the end of the whole application counts."""
+    def _of_operator_object(self, item: Item) -> Finding | None:
+        """Kubeflow reuses its objects across runs, so only the end of the application counts."""
         if not self._applications_known:
             return Finding(item, Spared.ApplicationUnknown)
         application = self._application_of(item)
@@ -208,7 +208,7 @@ class _Judge:
         return bool(driver.application_uid) or not recorded
 
     def _application_of(self, item: Item) -> Summary | None:
-        """By UID where there is one, so that a new application of the same name is not taken for it."""
+        """Looks up by UID if the item has one, so that a new application of the same name does not match."""
         if uid := _application_uid(item):
             return self._by_uid.get(uid)
         return self._by_name.get((item.namespace, item.application_name))
@@ -223,19 +223,19 @@ def _run_keys(item: Item) -> list[_RunKey]:
     return [(item.namespace, each) for each in (item.submission_id, generated) if each]
 
 
-def _is_marked(item: Item) -> bool:
+def _has_spark_labels(item: Item) -> bool:
     return bool(item.spark_id) or item.has_run_labels
 
 
-def _is_sparks(item: Item) -> bool:
-    """Users put the application id on things of their own too, to find them again."""
+def _made_by_spark(item: Item) -> bool:
+    """The application id alone is no proof: users put it on their own objects too."""
     if item.kind is Kind.SERVICE:
         return bool(item.spark_id) and item.name.endswith("-driver-svc")
     return bool(item.spark_id) and item.role == "executor" and item.kind is not Kind.INGRESS
 
 
-def _is_operators(item: Item) -> bool:
-    """Being owned by an application is not enough: users do that to inputs, which a rerun needs."""
+def _made_by_operator(item: Item) -> bool:
+    """Ownership alone is no proof: users have an application own inputs that a rerun needs."""
     if item.has_run_labels:
         return True
     return any(owner.controller for owner in item.owned_by(OwnerKind.APPLICATION)) and bool(

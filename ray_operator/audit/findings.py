@@ -19,7 +19,7 @@ class Leak(Enum):
 
 
 class Spared(Enum):
-    """Why an object that is not known to be in use is left all the same."""
+    """Why an object is kept although it is not known to be in use."""
 
     NoProof = "no driver was found, but it may run in client mode"
     Orphaned = "its driver was orphaned on purpose"

@@ -51,13 +51,13 @@ class Item(Struct, frozen=True, gc=False, kw_only=True):
     role: str
     spark_id: str
     application_name: str
-    # Only this operator writes it.
+    # Only this operator sets this label.
     application_uid: str
     submission_id: str
     created_by_operator: bool
     # Set for a pod whose Spark process has ended and cannot start again.
     finish: Finish | None
-    # Of a driver whose failed executors the user wants to look at.
+    # Set on a driver whose failed executors the user asked to keep.
     keeps_executors: bool = False
     # The SparkConnect that its label names, and the UID of one that is its only owner.
     server_name: str = ""
@@ -94,9 +94,9 @@ class Summary(Struct, frozen=True, gc=False, kw_only=True):
 @dataclass(slots=True)
 class Inventory:
     items: list[Item] = field(default_factory=list)
-    # None if they could not be listed, which is not the same as there being none.
+    # None if applications could not be listed, which is not the same as there being none.
     applications: list[Summary] | None = None
-    # Owners that are not among the items, by UID, as direct reads found them: None is gone.
+    # Owners that are not among the items, by UID, from direct reads. None means that the owner is gone.
     read_owners: dict[str, Item | None] = field(default_factory=dict)
     # The SparkConnects by UID, or None if they could not be listed.
     servers: dict[str, Key] | None = None
@@ -177,7 +177,7 @@ def _finish(wire: WireObject) -> Finish | None:
     phase, ending, _ = read_pod_state(wire.status, wire.spec)
     if ending is None:
         return None
-    # Beside a live sidecar, only a driver's own container speaks for the pod, and only if it stays ended.
+    # While a sidecar runs, only a driver counts as finished, and only if its container cannot restart.
     if phase not in _FINAL_PHASES and not (
         wire.metadata.labels.get(labels.SPARK_ROLE) == "driver"
         and _pod_specs.decode(wire.spec).restart_policy == "Never"

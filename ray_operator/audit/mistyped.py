@@ -16,7 +16,7 @@ class Mistyped(Struct, frozen=True, gc=False):
 
 
 def mistyped_in(kind: Kind, wire: WireObject) -> tuple[Mistyped, Mistyped]:
-    """The fields that only lack quotes, and the others."""
+    """The fields that only lack quotes, and those that are mistyped in another way."""
     faults = list(faults_in(msgspec.json.decode(shallow(bytes(wire.spec))), kind))
     where = wire.metadata.namespace, kind, wire.metadata.name
     return (

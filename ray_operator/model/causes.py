@@ -10,7 +10,7 @@ _HEAP_EXIT_CODE = 52
 
 def cause_of(pod: Record) -> Reason:
     ending = pod.ending
-    # Exit code 137 alone is no proof: every SIGKILL gives that.
+    # Exit code 137 alone does not prove an OOM kill: every SIGKILL gives it.
     if ending and ending.reason == "OOMKilled" and ending.exit_code:
         return Reason.OUT_OF_MEMORY
     if disruption := disruption_of(pod):
@@ -23,12 +23,12 @@ def cause_of(pod: Record) -> Reason:
 
 
 def disruption_of(pod: Record) -> Disruption | None:
-    """What stopped it, if that was the cluster."""
+    """The eviction, preemption or node failure that stopped the pod, if any."""
     ending = pod.ending
     if ending is None or ending.disruption is None:
         return None if ending else pod.disruption
     if ending.disruption.notice:
         by_itself = not (pod.interrupted or ending.signalled or ending.exit_code is None)
         return None if by_itself else ending.disruption
-    # With no words, all that is known is that the kubelet lost the container. A delete explains that too.
+    # With no message, we know only that the kubelet lost the container, which a delete also explains.
     return None if pod.interrupted and not ending.disruption.words else ending.disruption

@@ -6,13 +6,13 @@ from msgspec import Struct
 
 from ray_operator.model.reasons import Reason
 
-_LONGEST_WORDS = 600
+_LONGEST_MESSAGE = 600
 _BY_KUBELET = "TerminationByKubelet"
 _REJECTION = "Pod was rejected"
-# The kubelet's three messages for a pod's own limit. "Was using" only ranks the pods of a node that is short.
+# The kubelet's three messages for a pod over its own limit. "Was using" means node pressure instead.
 _OWN_DISK_LIMIT = re.compile(r"exceeded its local ephemeral storage limit|exceeds the (total )?limit")
-# Every node would turn these down, so another try is of no use.
-_UNFIT_PODS = ("SysctlForbidden", "InitContainerRestartPolicyForbidden")
+# Every node would reject a pod for these reasons, so a retry is useless.
+_REJECTED_BY_EVERY_NODE = ("SysctlForbidden", "InitContainerRestartPolicyForbidden")
 
 _BY_STATUS_REASON = {
     "Evicted": Reason.EVICTED,
@@ -30,16 +30,16 @@ _BY_KUBELET_MESSAGE = {"node shutdown": Reason.NODE_LOST, "preempted by Kubelet"
 
 class Disruption(Struct, frozen=True, gc=False, array_like=True):
     cause: Reason
-    # Kubernetes' own, for people.
+    # Kubernetes' reason and message, for display.
     words: str
-    # It only gives notice of a delete, which may come too late or never. The kubelet tells what it has done.
+    # True if it only announces a delete, which may come too late or never. False if the kubelet has acted.
     notice: bool = False
 
 
 def from_status(reason: str, message: str, has_result: bool) -> Disruption:
-    """For `status.reason`. `has_result` is whether Spark's container has an exit code of its own."""
+    """Classifies a pod's `status.reason`. `has_result` is whether Spark's container has a real exit code."""
     if message.startswith(_REJECTION) or not (reason in _BY_STATUS_REASON or has_result):
-        cause = Reason.SUBMISSION_FAILED if reason in _UNFIT_PODS else Reason.NODE_REJECTED
+        cause = Reason.SUBMISSION_FAILED if reason in _REJECTED_BY_EVERY_NODE else Reason.NODE_REJECTED
     elif reason == "Evicted" and _OWN_DISK_LIMIT.search(message):
         cause = Reason.OUT_OF_DISK
     else:
@@ -48,7 +48,7 @@ def from_status(reason: str, message: str, has_result: bool) -> Disruption:
 
 
 def from_condition(reason: str, message: str) -> Disruption:
-    """For the condition DisruptionTarget."""
+    """Classifies a pod's DisruptionTarget condition."""
     if reason != _BY_KUBELET:
         return Disruption(_BY_CONDITION_REASON.get(reason, Reason.EVICTED), _words(reason, message), True)
     causes = (cause for words, cause in _BY_KUBELET_MESSAGE.items() if words in message)
@@ -56,4 +56,4 @@ def from_condition(reason: str, message: str) -> Disruption:
 
 
 def _words(reason: str, message: str) -> str:
-    return ": ".join(filter(None, (reason, message.strip())))[:_LONGEST_WORDS]
+    return ": ".join(filter(None, (reason, message.strip())))[:_LONGEST_MESSAGE]

@@ -23,7 +23,7 @@ def parse_duration(text: str) -> float:
 
 
 def moment(seconds: float) -> datetime | None:
-    """A time to the second, or None if no calendar reaches it."""
+    """A Unix time as a datetime, rounded up to the second. None from the year 9999 on."""
     return datetime.fromtimestamp(math.ceil(max(seconds, 0)), UTC) if seconds < _YEAR_9999 else None
 
 

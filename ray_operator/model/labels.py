@@ -23,9 +23,9 @@ SPARK_APP_ID = "spark-app-selector"
 SPARK_EXECUTOR_ID = "spark-exec-id"
 
 SPEC_HASH_ANNOTATION = OURS + "spec-hash"
-# On a driver with a sparkConfigMap: the defaults that it was built from.
+# On a driver with a sparkConfigMap: the hash of the defaults that it was built from.
 DEFAULTS_HASH_ANNOTATION = OURS + "defaults-hash"
-# On a driver: the kinds of object that it will create without our labels, with commas between them.
+# On a driver: the kinds of object that it will create without our labels, comma-separated.
 CREATES_ANNOTATION = OURS + "creates"
 # On an executor: the limit that the operator gives it once Spark has created it.
 MEMORY_LIMIT_ANNOTATION = OURS + "memory-limit"
@@ -40,7 +40,7 @@ HOLD_ANNOTATION = OURS + "hold"
 
 PLACEMENT_OPTION = "placement"
 SUBMITTER_OPTION = "submitter"
-# Holds a driver that spark-submit made until status records it.
+# The scheduling gate that holds a driver made by spark-submit until status records the run.
 SUBMISSION_GATE = OURS + "submission"
 
 FINALIZER = OURS + "cleanup"
@@ -48,7 +48,7 @@ FINALIZER = OURS + "cleanup"
 HELD_BY = OURS + "held-by"
 
 KUEUE_QUEUE = "kueue.x-k8s.io/queue-name"
-# Velero puts it on all that it restores.
+# Velero puts this label on every object that it restores.
 RESTORE_NAME = "velero.io/restore-name"
 
 DRIVER_CONTAINER = "spark-kubernetes-driver"

@@ -6,18 +6,18 @@ import msgspec
 
 from ray_operator.model.wire import WireObject, shallow
 
-# Kubeflow's name, since we stand in for it.
+# The Kubeflow operator's name, which we answer to as its replacement.
 OUR_NAME = "sparkoperator.k8s.io/spark-operator"
 
 
 def other_manager(spec: dict[str, Any]) -> str:
-    """Empty if it is ours to run."""
+    """The controller that spec.managedBy names, or "" if that is this operator."""
     name = spec.get("managedBy")
     return name if isinstance(name, str) and name != OUR_NAME else ""
 
 
 def is_ours(wire: WireObject) -> bool:
-    """Of an application or a schedule. Every shard asks this of every event, so few specs are decoded."""
+    """Whether we manage this application or schedule. Runs on every event, so it avoids decoding."""
     text = bytes(wire.spec)
     if b'"managedBy"' not in text:
         return True

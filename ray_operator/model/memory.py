@@ -1,8 +1,8 @@
-"""Memory that runs have learnt to need, by the field of the spec that it stands in for."""
+"""Memory sizes learnt from out-of-memory failures, keyed by the spec field that each replaces."""
 
 import re
 
-# On a schedule's run: what the run before it had learnt.
+# The annotation that passes a run's learnt sizes to the next run of its schedule.
 OPTION = "learnt-memory"
 
 _ENTRY = re.compile(r"((?:driver|executor)\.memory(?:Overhead|Limit)?)=([0-9]{1,9}m)")
@@ -13,7 +13,7 @@ def as_text(memory: dict[str, str]) -> str:
 
 
 def from_text(text: str) -> dict[str, str]:
-    """Leaves out what is no such entry."""
+    """Parses `as_text`'s output, and skips malformed entries."""
     return {match[1]: match[2] for each in text.split(",")[:6] if (match := _ENTRY.fullmatch(each))}
 
 

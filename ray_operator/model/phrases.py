@@ -1,6 +1,6 @@
-"""Finds many phrases in one pass over a text (Aho-Corasick).
+"""Finds many strings in one pass over a text (Aho-Corasick).
 
-A search for each would cost their number times the text's length, and one user chooses both.
+One search per string would cost their number times the text's length, and a user controls both.
 """
 
 from collections.abc import Iterable, Iterator
@@ -15,7 +15,7 @@ class Phrases:
         fallback, longest = [0], [0]
         self._steps, self._fallback, self._longest = steps, fallback, longest
 
-        # All phrases grow together, as a prefix falls back to a shorter one, which must be known by then.
+        # Breadth first, because a prefix's fallback is a shorter prefix, whose state must exist already.
         growing = [(phrase, 0) for phrase in phrases if phrase]
         length = 0
         while growing:
@@ -34,7 +34,7 @@ class Phrases:
             growing = unfinished
 
     def find(self, text: str) -> Iterator[tuple[int, int]]:
-        """Wherever a phrase ends in the text, the start and end of the longest one that does."""
+        """For each position where a phrase ends, the span of the longest phrase that ends there."""
         state, after, longest = 0, self._after, self._longest
         for end, character in enumerate(text if self._steps else "", 1):
             state = after(state, character)

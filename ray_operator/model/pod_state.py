@@ -17,10 +17,10 @@ _LONGEST_MESSAGE = 600
 _DEFAULT_SCHEDULER = "default-scheduler"
 # SIGKILL and SIGTERM.
 _SIGNALLED = (137, 143)
-# The kubelet's word for a container that it cannot find. The exit code with it is made up.
+# The kubelet's reason for a container that it cannot find. The exit code that comes with it is made up.
 _NOT_FOUND = "ContainerStatusUnknown"
 # What containerd reports of a container whose node went down under it.
-_CUT_OFF = (255, "Unknown")
+_NODE_WENT_DOWN = (255, "Unknown")
 _KILL_SLACK = 5
 OUR_CONFIG_MAP = "spark-drv-"
 
@@ -33,11 +33,11 @@ class Ending(Struct, frozen=True, gc=False, array_like=True):
     at: float | None = None
     # Why the cluster stopped the pod, if it did: an eviction, a preemption, a lost node.
     disruption: Disruption | None = None
-    # False while the kubelet may yet say that it stopped the container. It does so with the final phase.
+    # False while the kubelet may still report that it stopped the pod, as it does with the final phase.
     final: bool = True
     # Whether Spark may have started. None if the pod shows no trace of that, which a kubelet can wipe.
     started: bool | None = True
-    # The one that failed, if the pod got no further.
+    # The init container that failed, if Spark never started because of it.
     init_container: str = ""
 
     @property
@@ -53,10 +53,10 @@ class Obstacle(Struct, frozen=True, gc=False, array_like=True):
 class Start(Struct, frozen=True, gc=False, array_like=True):
     """How far a pending driver has come."""
 
-    # Whether it waits for capacity, rather than for itself.
+    # Whether it waits for capacity: it is unschedulable, or in a batch scheduler's queue.
     queued: bool
     scheduled_at: float
-    # The user's secrets, config maps and claims that it mounts, until the kubelet is past mounting them.
+    # The user's secrets, config maps and claims that it needs, until the kubelet has mounted them.
     unmounted: str
 
 
@@ -125,7 +125,7 @@ _specs = msgspec.json.Decoder(_PodSpec)
 def read_pod_state(raw: msgspec.Raw, raw_spec: msgspec.Raw) -> tuple[str, Ending | None, Obstacle | None]:
     """The phase, how the Spark container ended, and what keeps it from starting."""
     text = bytes(raw)
-    # Most events are of these sorts. Text inside a JSON string cannot match, since its quotes are escaped.
+    # Fast paths for the commonest events. Text in a JSON string cannot match, since its quotes are escaped.
     if b'"phase":"Running"' in text and b'"terminated"' not in text:
         return "Running", None, None
     if b'"phase":"Pending"' in text and b'"False"' not in text and b'"waiting"' not in text:
@@ -138,7 +138,7 @@ def read_pod_state(raw: msgspec.Raw, raw_spec: msgspec.Raw) -> tuple[str, Ending
 
 
 def read_disruption(raw_status: msgspec.Raw) -> Disruption | None:
-    """Of a pod that is being deleted. It may go with no word of how its container ended."""
+    """The DisruptionTarget of a terminating pod, which may vanish before its container's end is reported."""
     target = _target(_statuses.decode(raw_status)) if b"DisruptionTarget" in bytes(raw_status) else None
     return from_condition(target.reason, target.message) if target else None
 
@@ -150,7 +150,7 @@ def read_readiness(raw_status: msgspec.Raw) -> tuple[str, bool]:
 
 
 def read_disk_limit(raw_spec: msgspec.Raw) -> bool:
-    """Whether it may have a limit that the kubelet enforces by eviction. A mere request counts too."""
+    """Whether the pod may have a disk limit that the kubelet enforces by eviction. A request counts too."""
     text = bytes(raw_spec)
     return b'"ephemeral-storage"' in text or b'"sizeLimit"' in text
 
@@ -166,7 +166,7 @@ def read_start(raw_spec: msgspec.Raw, raw_status: msgspec.Raw, created_at: float
     if scheduled and scheduled.status == "False":
         return Start(True, 0.0, "")
     if not (scheduled or spec.node_name or status.container_statuses):
-        # Some batch schedulers keep a pod in their queue without a word.
+        # Some batch schedulers queue a pod without setting any condition.
         return Start(spec.scheduler_name != _DEFAULT_SCHEDULER, 0.0, "")
     since = scheduled.last_transition_time if scheduled else None
     sandbox = conditions.get("PodReadyToStartContainers")
@@ -193,10 +193,10 @@ def _ending(status: _PodStatus, raw_spec: msgspec.Raw) -> Ending | None:
     disruption = _disruption(status, end, others, raw_spec)
     if end is None:
         return _without_result(status, spark, disruption)
-    if disruption is None and (end.reason == _NOT_FOUND or (end.exit_code, end.reason) == _CUT_OFF):
-        # A delete of a pod that had yet to start looks the same, and `cause_of` tells them apart.
+    if disruption is None and (end.reason == _NOT_FOUND or (end.exit_code, end.reason) == _NODE_WENT_DOWN):
+        # A pod deleted before it started looks the same. `cause_of` tells the two apart.
         disruption = Disruption(Reason.NODE_LOST, "")
-    # The kubelet reports nothing while it stops a pod, so beside a live sidecar Spark ended by itself.
+    # The kubelet posts no status while it stops a pod, so a running sidecar means Spark ended by itself.
     by_itself = end.exit_code not in _SIGNALLED and any(each.running for each in others)
     return Ending(
         end.exit_code,
@@ -213,15 +213,15 @@ def _without_result(status: _PodStatus, spark: _Container, disruption: Disruptio
     if status.phase == "Succeeded":
         return Ending(0, disruption=disruption)
     if spark.state.running:
-        # Only the pod collector fails a pod over its kubelet's head, when the node is gone or out of service.
+        # Only the pod GC fails a pod whose container still runs, when its node is gone or out of service.
         return Ending(None, disruption=disruption or Disruption(Reason.NODE_LOST, "it is out of service"))
     for container in status.init_container_statuses:
         if (end := container.state.terminated) and end.exit_code:
             words = f"init container {container.name} failed with ExitCode: {end.exit_code}"
-            lost = end.reason == _NOT_FOUND or (end.exit_code, end.reason) == _CUT_OFF
+            lost = end.reason == _NOT_FOUND or (end.exit_code, end.reason) == _NODE_WENT_DOWN
             disruption = disruption or (Disruption(Reason.NODE_LOST, "") if lost else None)
             return Ending(None, end.reason, words, None, disruption, True, False, container.name)
-    # With no word from its kubelet, it may have started on a node that was cut off.
+    # With no reason from its kubelet, Spark may have started on a node that then became unreachable.
     return Ending(None, disruption=disruption, started=None if status.reason else True)
 
 
@@ -240,8 +240,8 @@ def _disruption(
     if found.notice:
         began = target.last_transition_time if target else None
         return None if began and end.finished_at < began else found
-    # The kubelet stamps its condition after the kill, so that time says nothing. But all that it stops
-    # end within one grace period, and a sidecar that lasted longer shows that Spark had ended before.
+    # The kubelet sets its condition after the kill, so that time is useless. But the containers that it
+    # stops all end within one grace period, so a sidecar that lasted longer shows that Spark ended first.
     ends = (each.terminated.finished_at for each in others if each.terminated and each.terminated.finished_at)
     outlived_by = (max(ends, default=end.finished_at) - end.finished_at).total_seconds()
     grace = _specs.decode(raw_spec).termination_grace_period_seconds if outlived_by > 0 else 0

@@ -19,10 +19,10 @@ from ray_operator.model.spec.parse import field_path, first_fault
 from ray_operator.model.spec.policy import Selector, SparkPolicySpec
 from ray_operator.model.wire import WireObject, shallow
 
-# The name of the one that the setting gives. No resource can have it.
+# The name of the policy that the setting default_policy gives. No resource can have this name.
 DEFAULT_POLICY = "default_policy"
 
-# Says what is wrong with these values for our annotations.
+# Validates values for our annotations, and returns the problems.
 CheckOptions = Callable[[Mapping[str, str]], list[str]]
 
 _SPARK_SIZE = re.compile(r"([0-9]{1,12})([kmgt])b?", re.IGNORECASE)
@@ -39,7 +39,7 @@ class SparkPolicy(Struct, frozen=True, kw_only=True):
     key: Key
     version: int = 0
     generation: int = 0
-    # If there is a problem, it holds only the selector, and selects all if that is unreadable too.
+    # An invalid policy keeps only its selector. If that is unreadable too, it selects everything.
     spec: SparkPolicySpec
     problem: str = ""
     digest: str
@@ -54,13 +54,13 @@ class SparkPolicy(Struct, frozen=True, kw_only=True):
 
 
 def applying_to(labels: dict[str, str], policies: Iterable[SparkPolicy]) -> list[SparkPolicy]:
-    """By name, and the setting's last."""
+    """The policies that select these labels, sorted by name, with default_policy last."""
     selecting = (each for each in policies if each.spec.selector.selects(labels))
     return sorted(selecting, key=lambda each: (each.key.name == DEFAULT_POLICY, each.key.name))
 
 
 def lowest_first(policies: Iterable[SparkPolicy]) -> list[SparkPolicy]:
-    """The order of their defaults. The setting's are the lowest layer, as its overrides are the highest."""
+    """The order in which defaults apply: default_policy's come first, as its overrides come last."""
     return sorted(policies, key=lambda each: each.key.name != DEFAULT_POLICY)
 
 

@@ -1,4 +1,4 @@
-"""Makes others' text safe to print. Whoever writes a pod's message could otherwise drive the terminal."""
+"""Strips control characters, with which the author of a pod's message could drive the terminal."""
 
 import re
 

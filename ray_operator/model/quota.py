@@ -21,8 +21,8 @@ Amounts = Counter[str]
 ONE = 1000
 # What a run is charged against maxRunning.
 RUNNING = "running"
-# Tools replace a quota by deleting it first, and all who wait or arrive would start in between.
-_MAY_RETURN_FOR = 30.0
+# Tools replace a quota by deleting it first. Without this grace, every queued run would start meanwhile.
+_REPLACEMENT_GRACE = 30.0
 
 _SHORT_NAMES = ("cpu", "memory", "ephemeral-storage", "hugepages-")
 _OF_CONTAINERS = re.compile(
@@ -44,16 +44,16 @@ class Quota(Struct, frozen=True):
     uid: str
     version: int
     name: str
-    # Only what a run can be charged for.
+    # Both hold only the resources that a run can be charged for.
     hard: dict[str, int]
     used: dict[str, int]
     scopes: tuple[Requirement, ...]
-    # It is gone and limits nothing, but runs still queue in case it is being replaced.
+    # A deleted quota limits nothing, but runs still queue for a while in case it is being replaced.
     deleted: bool = False
 
     @property
     def is_counted(self) -> bool:
-        """Kubernetes fills in what is used a moment after a quota is made."""
+        """Whether `used` is complete. Kubernetes fills it in a moment after the quota is created."""
         return self.hard.keys() <= self.used.keys()
 
     def covers(self, pod: PodShape) -> bool:
@@ -61,7 +61,7 @@ class Quota(Struct, frozen=True):
 
 
 class LimitRange(Struct, frozen=True):
-    """Only that there is one. A dry run tells what it does to a pod."""
+    """Records only that a LimitRange exists. A dry run shows what it does to a pod."""
 
     uid: str
     version: int
@@ -83,8 +83,8 @@ def deleted_quota(quota: Quota) -> Quota:
 
 
 def time_to_replace(patience: float) -> float:
-    """For how long a deleted quota holds its line."""
-    return min(patience, _MAY_RETURN_FOR)
+    """How long runs stay queued after their quota is deleted."""
+    return min(patience, _REPLACEMENT_GRACE)
 
 
 def limit_range_from(wire: WireObject) -> LimitRange:
@@ -92,20 +92,20 @@ def limit_range_from(wire: WireObject) -> LimitRange:
 
 
 def of_pods(quantities: Mapping[str, str]) -> dict[str, int]:
-    """Gives each resource one name, and leaves out those that Kubernetes charges no run for."""
+    """Normalises a quota's resource names, and drops the resources that no run is charged for."""
     return {
         name: amount
-        for name, amount in _by_one_name(quantities).items()
+        for name, amount in _normalised(quantities).items()
         if name in ("pods", ALL_PODS) or is_object(name) or _OF_CONTAINERS.fullmatch(name)
     }
 
 
 def is_object(resource: str) -> bool:
-    """Whether it counts what is made beside a pod."""
+    """Whether the resource counts something other than pods, such as ConfigMaps or storage."""
     return resource in _OBJECTS or STORAGE_CLASS in resource
 
 
-def _by_one_name(quantities: Mapping[str, str]) -> dict[str, int]:
+def _normalised(quantities: Mapping[str, str]) -> dict[str, int]:
     amounts: dict[str, int] = {}
     for given, quantity in quantities.items():
         name = f"requests.{given}" if given.startswith(_SHORT_NAMES) and "/" not in given else given
@@ -119,7 +119,7 @@ def _by_one_name(quantities: Mapping[str, str]) -> dict[str, int]:
 
 def caps_of(policy: SparkPolicy) -> dict[str, int]:
     if policy.problem:
-        # Its caps cannot be read, and must not lapse.
+        # An invalid policy's caps are unknown, so it admits nothing.
         return {RUNNING: 0}
     rules = policy.spec.queue
     # A quota takes an extended resource, such as a GPU, only with this prefix.
@@ -127,17 +127,17 @@ def caps_of(policy: SparkPolicy) -> dict[str, int]:
         f"requests.{name}" if "/" in name and not name.startswith(("requests.", "limits.")) else name: amount
         for name, amount in rules.max_resources.items()
     }
-    return _by_one_name(named) | ({} if rules.max_running is None else {RUNNING: rules.max_running * ONE})
+    return _normalised(named) | ({} if rules.max_running is None else {RUNNING: rules.max_running * ONE})
 
 
 def group_of(labels: dict[str, str], policies: Iterable[SparkPolicy]) -> str:
-    """The label of `shareBy`, with its value."""
+    """A run's fair-share group as label=value, from the last policy with `shareBy`. Empty if none."""
     shared_by = [label for each in applying_to(labels, policies) if (label := each.spec.queue.share_by)]
     return f"{shared_by[-1]}={labels.get(shared_by[-1], '')}" if shared_by else ""
 
 
 def charge(pod: PodShape) -> Amounts:
-    """The most that its containers need at any one time."""
+    """What a quota charges for the pod: the peak over its containers, plus overhead and related objects."""
     running: Amounts = Counter()
     peak: Amounts = Counter()
     for container in pod.containers:
@@ -154,7 +154,7 @@ def charge(pod: PodShape) -> Amounts:
         if name.startswith("requests.") or total[name]:
             total[name] += amount
     total["pods"] = total[ALL_PODS] = ONE
-    return total | Counter(_by_one_name(pod.charges))
+    return total | Counter(_normalised(pod.charges))
 
 
 def in_words(amounts: Mapping[str, int]) -> str:
@@ -162,14 +162,14 @@ def in_words(amounts: Mapping[str, int]) -> str:
 
 
 def amount_text(amount: int) -> str:
-    """A quantity to read. It is rounded where no unit gives it exactly."""
+    """Formats thousandths as a quantity for display, rounded where no unit gives it exactly."""
     if not _unit_of(amount)[1]:
         return quantity_text(Decimal(max(amount, 0)) / ONE)
     return amount_beside(amount, amount)
 
 
 def amount_beside(amount: int, limit: int) -> str:
-    """In the unit of the limit, so that the two compare at a glance. Only nothing is rounded to 0."""
+    """Formats an amount in its limit's unit, for easy comparison. A positive amount never shows as 0."""
     if amount <= 0:
         return "0"
     size, name = _unit_of(limit or amount)

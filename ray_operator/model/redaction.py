@@ -2,7 +2,7 @@
 
 Users choose both the text and the spec, so the time must grow no faster than their sizes: no pattern here
 may read the same stretch of text again from each of its positions. Redact first and cut afterwards, or half
-a secret could be left that nothing gives away.
+a secret could be left that no pattern recognises.
 """
 
 import re
@@ -23,7 +23,7 @@ _Span = tuple[int, int]
 
 _HIDDEN = "[redacted]"
 _SHORTEST_SECRET = 4
-# Before the @ of a URL, anything shorter that has no password is a user's name.
+# Before the @ of a URL, a shorter text with no password is taken for a user name.
 _SHORTEST_TOKEN = 16
 
 # A whole word, and what leads from it to a value: `a.token=`, `"token": `, `(token,`, `-token `.
@@ -38,13 +38,13 @@ _VALUE = re.compile(rf"{_QUOTED}|\S+")
 _PARAMETER = re.compile(rf"{_QUOTED}|\S(?:[^\s&]|&(?![\w.-]++=))*+")
 _SEPARATOR = re.compile(r"[&;,]")
 _QUOTES = "\\\"'"
-# After a colon these begin a sentence, as in `Cannot load credentials: No such file`, or name a scheme.
+# After a colon, these start a sentence (`Cannot load credentials: No such file`) or name an auth scheme.
 _PROSE = re.compile(
     r"(?:no|not|unable|cannot|could|failed|the|an?|invalid|missing|must|expected|access|permission"
     r"|bearer|basic|token|negotiate|apikey) \w",
     re.IGNORECASE,
 )
-# Ordinary words too, and so a label only before an equals sign or in quotes.
+# These are ordinary words too, so they announce a secret only before an equals sign or in quotes.
 _COMMON_WORDS = ("key", "pass", "sig", "sas")
 # Group 1 is the secret.
 _SHAPES = tuple(
@@ -68,7 +68,7 @@ _USER_INFO = re.compile(
 _ASSIGNMENT = re.compile(r"(-*+[\w.-]++)=(.+)", re.DOTALL)
 # `user:secret`, which a program takes apart at the first colon.
 _PAIR = re.compile(r"""(?!jdbc:)[^\s:"'{]*+:(?!//|\s)(.+)""")
-# What is under these names is a secret only if it is such a pair.
+# A value under one of these names is a secret only if it has the form `user:secret`.
 _TAKES_A_PAIR = re.compile(r"(?:^-u|^--(?:proxy-)?user|auth|user[._-]?info)\Z", re.IGNORECASE)
 _PAIR_OPTION = re.compile(rf"(?<!\S)(?:-u|--(?:proxy-)?user|--auth)[ =]({_QUOTED}|\S++)")
 _BASIC = re.compile(r"\bbasic ([a-z0-9+/]++=*+)", re.IGNORECASE)
@@ -85,17 +85,17 @@ class Redactor:
         self._known = Phrases(piece for piece in pieces - words if len(piece) >= _SHORTEST_SECRET)
 
     def hide(self, text: str) -> str:
-        """Hides the secrets and each of their lines, and whatever the text itself shows to be one."""
-        return self._hide(text, _evident(text))
+        """Hides the known secrets, each of their lines, and anything that looks like a secret."""
+        return self._hide(text, _apparent_secrets(text))
 
     def hide_known(self, text: str) -> str:
         return self._hide(text, ())
 
-    def _hide(self, text: str, evident: Iterable[_Span]) -> str:
-        certain = _merged(chain(self._known.find(text), evident))
+    def _hide(self, text: str, apparent: Iterable[_Span]) -> str:
+        certain = _merged(chain(self._known.find(text), apparent))
         if not (words := list(self._words.find(text))):
             return _without(text, certain)
-        # A word that touches another secret goes with it.
+        # A plain word inside a longer name stays visible, unless it touches another secret.
         names, starts = Names(text), [start for start, _ in certain]
         return _without(
             text,
@@ -109,7 +109,7 @@ class Redactor:
 
 
 def redacted(text: str, given: Any) -> str:
-    """Without the secrets of this parsed JSON."""
+    """The text without the secrets that occur in `given`, which is parsed JSON."""
     return without_secrets(text, secrets_in(given))
 
 
@@ -118,9 +118,11 @@ def without_secrets(text: str, secrets: Iterable[str]) -> str:
 
 
 def hidden_in(document: Any, secrets: Container[str], depth: int = 40) -> Any:
-    """Parsed JSON without these strings, however short, or what other strings label as secret."""
+    """A copy of parsed JSON with these strings hidden, however short, and all that looks like a secret."""
     if isinstance(document, str):
-        return _HIDDEN if document and document in secrets else _without(document, _evident(document))
+        return (
+            _HIDDEN if document and document in secrets else _without(document, _apparent_secrets(document))
+        )
     if not isinstance(document, dict | list):
         return document
     if not depth:
@@ -150,7 +152,7 @@ def secrets_in(document: Any) -> Iterator[str]:
 
 def _named(value: list[Any] | dict[str, Any]) -> Iterator[tuple[object, object]]:
     if isinstance(value, dict):
-        # In a pod, `key` only says where a value is. An entry of `env` keeps its name in a field.
+        # In a pod spec, `key` names an entry and is no secret. An `env` entry has its name in a field.
         yield from (pair for pair in value.items() if pair[0] != "key")
         yield value.get("name"), value.get("value")
         return
@@ -164,7 +166,7 @@ def _named(value: list[Any] | dict[str, Any]) -> Iterator[tuple[object, object]]
 
 
 def _secrets_inside(text: str) -> Iterator[str]:
-    """As a program would print them once it has taken a URL, a JAAS entry or a command line apart."""
+    """Secrets in a URL, a JAAS entry or a command line, in the forms in which a program may print them."""
     for start, end in chain(_shaped(text), _labelled(text)):
         value = text[start:end]
         unquoted = value.strip(_QUOTES + "{}")
@@ -187,11 +189,11 @@ def _secret_half(text: str) -> tuple[str, ...]:
 
 
 def _password_of(login: str) -> tuple[str, ...]:
-    """`1000:1000` is a user and a group."""
+    """The password of `user:password`. `1000:1000` is a user and a group, and has none."""
     return () if login.replace(":", "").isdigit() else _secret_half(login)
 
 
-def _evident(text: str) -> Iterator[_Span]:
+def _apparent_secrets(text: str) -> Iterator[_Span]:
     return chain(_shaped(text), (found.span(1) for found in _USER_INFO.finditer(text)), _labelled(text))
 
 
@@ -200,7 +202,7 @@ def _shaped(text: str) -> Iterator[_Span]:
 
 
 def _labelled(text: str) -> Iterator[_Span]:
-    """A value may be the next label, as in `BadCredentials: password: x`."""
+    """Spans of values after a sensitive name. A value may itself be a name: `BadCredentials: password: x`."""
     read_until, sensitive = 0, cache(is_sensitive)
     for label in _LABEL.finditer(text):
         start, name = label.end(), label["name"]
@@ -217,7 +219,7 @@ def _labelled(text: str) -> Iterator[_Span]:
 def _leads_to_a_value(label: re.Match[str], before: str) -> bool:
     sign, is_plain = label["sign"], not (label["option"] or label["quote"])
     if sign == ",":
-        # Scala's pair, or a list of arguments. Any other comma is a sentence's.
+        # A comma leads to a value only in a Scala or Python pair, or in a list of arguments.
         return bool(label["option"]) or before == "(" or (bool(label["quote"]) and _in_pair(label))
     if sign != "=" and not label["option"] and label["name"].lower() in _COMMON_WORDS:
         return bool(label["quote"]) and label["name"].lower() != "key"
@@ -225,7 +227,7 @@ def _leads_to_a_value(label: re.Match[str], before: str) -> bool:
 
 
 def _in_pair(label: re.Match[str]) -> bool:
-    """As Python prints one: `('a.token', 'x')`."""
+    """Whether the label starts a tuple as Python prints it: `('a.token', 'x')`."""
     return label.string.endswith(("('", '("'), 0, label.start())
 
 
@@ -240,7 +242,7 @@ def _merged(spans: Iterable[_Span]) -> list[_Span]:
 
 
 def _without(text: str, spans: Iterable[_Span]) -> str:
-    # All are found in the original text, so that hiding one cannot break up another, or be found itself.
+    # Spans refer to the original text, so hiding one secret can neither split another nor create a match.
     parts, shown_from = [], 0
     for start, end in _merged(spans):
         parts += [text[shown_from:start], _HIDDEN]

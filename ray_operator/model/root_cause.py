@@ -50,7 +50,7 @@ class _Raised(NamedTuple):
 
 
 class _Weight(IntEnum):
-    """How sure it is that a stack trace is what ended the driver."""
+    """How likely it is that a stack trace is what ended the driver."""
 
     SURVIVED = 0
     LOGGED = 1
@@ -65,13 +65,13 @@ class _Trace:
     in_task: bool = False
     # A task of a local master runs in the driver.
     local: bool = False
-    # The JVM says so when its main thread dies. Python prints a handled exception just like its last.
+    # The JVM reported that its main thread died. Python's output does not show whether an error was fatal.
     fatal: bool = False
-    # The lines of progress that came before its last exception.
+    # `_Reader.progress` at its last exception.
     progress: int = 0
 
 
-_HEAD = 2000
+_HEAD_LENGTH = 2000
 _EXCERPT_LINES = 10
 _CLASS = r"(?:[\w$]++\.)++[\w$]*?(?:Exception|Error|Throwable|Failure)[\w$]*+(?=:|\s*$)"
 # Only a class's name gives away a stack trace that nothing introduces.
@@ -92,12 +92,12 @@ _RECORD = re.compile(r"[\d\[{].{0,80}?\b(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FAT
 _SHUTDOWN = re.compile(r"Invoking stop\(\) from shutdown hook|Shutdown hook called|is stopping with exitCode")
 _JOB = re.compile(r'(?:DAGScheduler: |"msg": ?")(?:Got job (?P<began>\d+)|Job (?P<finished>\d+) finished)')
 _ROUTINE = re.compile(r"(?:[\d\[{].{0,80}?\b)?(?:INFO|DEBUG)\b")
-# The records of Spark and its libraries name a class. Those go on while a driver dies.
+# Spark's and its libraries' log records name a class. They continue while a driver dies, so are no progress.
 _NAMES_A_CLASS = re.compile(r".{0,120}?(?:[a-z][A-Z]|[A-Z]{2}[a-z])")
-# More lines of progress than a program's cleanup, or the jobs that were under way, would account for.
-_WENT_ON = 20
+# After this many lines of progress, a trace counts as survived. Cleanup and running jobs print fewer.
+_SURVIVED_AFTER_LINES = 20
 # How the launchers of Spark, Java, Python and R give up, with no stack trace.
-_LAST_WORD = re.compile(
+_LAUNCHER_ERROR = re.compile(
     r"Error: (?:Failed to load|Could not find or load|No main class)|Error in .* :"
     r"|\S*python[\d.]*: can't open file|Terminating due to java\.lang\.OutOfMemoryError"
     r"|The executor with id \S+ exited with exit code|Unrecognized (?:VM )?option"
@@ -105,9 +105,9 @@ _LAST_WORD = re.compile(
 _IN_TASK = re.compile(r"Lost task |Executor\$TaskRunner|thrown from the Python worker|The executor with id ")
 # Spark's message for a job that it gave up ends with the last task's own exception.
 _OF_LAST_TASK = re.compile(r"most recent failure: Lost task [^(]*+\(TID \d+\) \([^)]*+\): ")
-# Each follows from an earlier failure, and says nothing of it.
+# Exceptions that result from an earlier failure and say nothing about it.
 _STOPPED = r"SparkContext (?:was|has been) shut ?down|stopped SparkContext"
-_SEQUEL = re.compile(
+_CONSEQUENCE = re.compile(
     rf"{_STOPPED}|SparkUserAppException|Py4JNetworkError|Py4JError: An error|RejectedExecutionException"
     r"|RpcEnvStoppedException|InterruptedException|Could not find CoarseGrainedScheduler"
 )
@@ -144,9 +144,9 @@ def root_cause(log: str) -> RootCause | None:
     traces = _Reader().read(lines)
     if not traces:
         return None
-    trace = max(reversed(traces), key=lambda each: (_tells_a_cause(each), each.weight))
+    trace = max(reversed(traces), key=lambda each: (_is_cause(each), each.weight))
     fault, (exception, at, after_frames) = _fault_in(trace)
-    if fault is Fault.FORBIDDEN_ACCOUNT and (answer := _ANSWER.search(exception[:_HEAD])):
+    if fault is Fault.FORBIDDEN_ACCOUNT and (answer := _ANSWER.search(exception[:_HEAD_LENGTH])):
         exception = exception[answer.end() :]
     role: Literal["driver", "executor"] = "executor" if trace.in_task and not trace.local else "driver"
     if after_frames:
@@ -158,9 +158,9 @@ def root_cause(log: str) -> RootCause | None:
 
 
 def without_shutdown(log: str) -> str:
-    """Leaves out the routine records of Spark's shutdown, which would hide the program's last words."""
+    """Drops the routine records of Spark's shutdown, which would push out the program's last output."""
     lines = log.split("\n")
-    at = next((n for n, line in enumerate(lines) if _SHUTDOWN.search(line[:_HEAD])), len(lines))
+    at = next((n for n, line in enumerate(lines) if _SHUTDOWN.search(line[:_HEAD_LENGTH])), len(lines))
     rest = (line for line in lines[at:] if not (_ROUTINE.match(line) and _NAMES_A_CLASS.match(line)))
     return "\n".join((*lines[:at], *rest))
 
@@ -169,17 +169,17 @@ def _is_frame(line: str) -> bool:
     return line[:1].isspace()
 
 
-def _tells_a_cause(trace: _Trace) -> bool:
-    return not _SEQUEL.search(_fault_in(trace)[1].text[:_HEAD])
+def _is_cause(trace: _Trace) -> bool:
+    return not _CONSEQUENCE.search(_fault_in(trace)[1].text[:_HEAD_LENGTH])
 
 
 def _fault_in(trace: _Trace) -> tuple[Fault | None, _Raised]:
-    """A program may have wrapped a fault in an exception of its own."""
+    """The first known fault anywhere in the chain, since a program may wrap one. Else the root exception."""
     found = (
         (fault, raised)
         for fault, pattern in _FAULTS.items()
         for raised in reversed(trace.exceptions)
-        if pattern.search(raised.text[:_HEAD])
+        if pattern.search(raised.text[:_HEAD_LENGTH])
     )
     return next(found, (None, trace.exceptions[-1]))
 
@@ -189,7 +189,7 @@ class _Reader:
 
     def __init__(self) -> None:
         self.traces = [_Trace(_Weight.SURVIVED)]
-        # Of the record just before, to which a trace that starts now belongs.
+        # The weight of the preceding log record, which a trace that starts now inherits.
         self.logged_as: _Weight | None = None
         self.stopping = False
         self.in_python_frames = False
@@ -197,7 +197,7 @@ class _Reader:
         # The lines since the last exception can only be more of its message.
         self.in_message = False
         self.line_number = self.progress = 0
-        # Line numbers: of each start of a job, of the last finish, and of the latest start that had one.
+        # Line numbers: each job's start, the last job's finish, and the latest start of a finished job.
         self.job_starts: dict[str, int] = {}
         self.job_finished_at = self.whole_job_from = 0
 
@@ -210,7 +210,7 @@ class _Reader:
         return [each for each in self.traces if each.exceptions and not self._survived(each)]
 
     def _survived(self, trace: _Trace) -> bool:
-        """Whether the program went on working after it."""
+        """Whether the program went on working after this trace."""
         if trace.fatal:
             return False
         # A job of another thread may still finish while the program dies.
@@ -218,11 +218,11 @@ class _Reader:
         return (
             trace.weight is _Weight.SURVIVED
             or trace.exceptions[-1].line_number < worked_at
-            or self.progress - trace.progress >= _WENT_ON
+            or self.progress - trace.progress >= _SURVIVED_AFTER_LINES
         )
 
     def _take(self, line: str) -> None:
-        head = line[:_HEAD]
+        head = line[:_HEAD_LENGTH]
         if not self.stopping and _ROUTINE.match(head) and not _NAMES_A_CLASS.match(head):
             self.progress += 1
         if record := _RECORD.match(head):
@@ -240,7 +240,7 @@ class _Reader:
             self._add(line)
         elif java := _JAVA.match(head):
             self._take_java(line[java.end() :], java)
-        elif _LAST_WORD.match(head):
+        elif _LAUNCHER_ERROR.match(head):
             if not self.in_message:
                 self._begin(_Weight.SURVIVED if head.startswith("The executor") else _Weight.UNCAUGHT)
             self._add(line)
@@ -250,15 +250,15 @@ class _Reader:
         self.logged_as = None
 
     def _take_record(self, line: str, level: str) -> None:
-        self.stopping |= bool(_SHUTDOWN.search(line[:_HEAD]))
+        self.stopping |= bool(_SHUTDOWN.search(line[:_HEAD_LENGTH]))
         serious = level in ("ERROR", "FATAL", "CRITICAL") and not self.stopping
         self.logged_as = _Weight.LOGGED if serious else _Weight.SURVIVED
         self.in_message = False
-        if job := _JOB.search(line[:_HEAD]):
+        if job := _JOB.search(line[:_HEAD_LENGTH]):
             self._take_job(job)
         # A record may quote a task's failure, whose lines then follow.
         interrupts = self.in_python_frames and self.traces[-1].weight is _Weight.UNCAUGHT
-        if line.endswith(_TRACEBACK) or ("Lost task " in line[:_HEAD] and not interrupts):
+        if line.endswith(_TRACEBACK) or ("Lost task " in line[:_HEAD_LENGTH] and not interrupts):
             self._begin(_Weight.SURVIVED)
             self.in_python_frames = line.endswith(_TRACEBACK)
 
@@ -286,7 +286,7 @@ class _Reader:
         self.in_python_frames = self.linked = False
 
     def _add(self, exception: str) -> None:
-        if task := _OF_LAST_TASK.search(exception[:_HEAD]):
+        if task := _OF_LAST_TASK.search(exception[:_HEAD_LENGTH]):
             exception = exception[task.end() :]
         self.traces[-1].exceptions.append(_Raised(exception, self.line_number, self.in_python_frames))
         self.traces[-1].progress = self.progress

@@ -1,4 +1,4 @@
-"""Ways to write one run that only Spark's rules tell to be the same: sizes, and defaults written out."""
+"""Normalises sizes and defaults, so that specs which give the same run compare equal."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -11,7 +11,7 @@ _Path = tuple[str, ...]
 _ROLES = ("driver", "executor")
 _SIZE = re.compile(r"([0-9]{1,18})(?:([kmgtp])i?b?)?")
 _SHIFTS = {"p": 50, "t": 40, "g": 30, "m": 20, "k": 10}
-# With the unit of a bare number.
+# Each with the unit that a bare number has.
 _SIZE_FIELDS = {"memory": "m", "memoryOverhead": "m", "memoryLimit": "b"}
 _SIZE_PROPERTIES = {
     **{
@@ -21,7 +21,7 @@ _SIZE_PROPERTIES = {
     "spark.memory.offHeap.size": "b",
 }
 
-# Most manifests have these, so the canonical form has them too, and most stored hashes stay right.
+# Most manifests spell these out, so the canonical form does too, which keeps most stored hashes valid.
 _USUALLY_WRITTEN: dict[_Path, object] = {
     ("type",): "Scala",
     ("mode",): "cluster",
@@ -40,7 +40,7 @@ _DEFAULTS: dict[_Path, object] = {
     ("dynamicAllocation", "shuffleTrackingEnabled"): True,
     ("executor", "deleteOnTermination"): True,
 }
-# What decides where the field is unset.
+# The Spark property that applies where the field is unset.
 _PROPERTIES: dict[_Path, str] = {
     **{(role, name): f"spark.{role}.{name}" for role in _ROLES for name in ("cores", "memory")},
     ("executor", "instances"): "spark.executor.instances",
@@ -100,7 +100,7 @@ def _decided_elsewhere(spec: Manifest, path: _Path) -> bool:
 
 
 def _size(text: Any, bare_unit: str) -> Any:
-    """In the largest unit that keeps it whole. What is no size stays as it is."""
+    """Respells a size in the largest unit that keeps it whole. Any other value is returned unchanged."""
     match = isinstance(text, str) and _SIZE.fullmatch(text.strip().lower())
     if not match:
         return text

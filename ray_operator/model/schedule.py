@@ -40,11 +40,11 @@ class ScheduleStatus(Struct, frozen=True, omit_defaults=True, rename="camel", kw
     observed_generation: int = 0
     # Since when ticks are skipped because the run that would replace the last one could not start.
     held_since: datetime | None = None
-    # A copy of `reason` if that tells of a failing request, and so is taken back when one works.
+    # A copy of `reason` when that reports a failing request, so that it can be cleared once one succeeds.
     request_failure: str = ""
-    # Of the expression and zone that nextRun was computed from.
+    # The hash of the expression and time zone that nextRun was computed from.
     schedule_hash: str = ""
-    # The record that lets a run start.
+    # A run that is on hold is released only once its UID is stored here.
     last_run_uid: str = field(default="", name="lastRunUID")
     run_now: RunNow | None = None
 
@@ -57,7 +57,7 @@ class Schedule(Struct, frozen=True, kw_only=True):
     # Our annotations, without their prefix.
     options: dict[str, str]
     deleting: bool
-    # Or what is wrong with them.
+    # The parsed rules, or the validation error.
     rules: ScheduleRules | str
     suspended: bool
     template: bytes
@@ -67,7 +67,7 @@ class Schedule(Struct, frozen=True, kw_only=True):
 
     @property
     def run_now_pending(self) -> str:
-        """The token, if status has not answered it."""
+        """The run-now token if status has not answered it yet, or else ""."""
         token, answer = triggers.token_in(self.options, triggers.RUN_NOW), self.status.run_now
         return "" if answer and answer.token == token else token
 
@@ -91,7 +91,7 @@ class ScheduledRun(Struct, frozen=True, kw_only=True, gc=False):
     state: str
     deleting: bool
     hold: Hold | None
-    # What it has learnt to need, and for which spec.
+    # The run's learnt memory sizes, and the hash of the spec that they are for.
     memory: str = ""
     spec_hash: str = ""
 
@@ -142,7 +142,7 @@ def schedule_from(wire: WireObject) -> Schedule:
 
 
 def owning_schedule(application: Metadata) -> Key | None:
-    """Only this makes an application a schedule's run. Anyone can copy a label."""
+    """The schedule that owns an application. Only an owner reference counts, as anyone can copy a label."""
     for owner in application.owner_references:
         if owner.kind == Kind.SCHEDULE:
             return Key(application.namespace, owner.name, owner.uid)
@@ -157,9 +157,9 @@ def run_from(wire: WireObject) -> ScheduledRun:
     except (msgspec.ValidationError, RecursionError):
         status, state = _RunStatus(), State.UNKNOWN
     version, _, replaces = metadata.annotations.get(labels.HOLD_ANNOTATION, "").partition("/")
-    # What has begun cannot be held, whatever is written on it.
+    # A run that has a state is not on hold, whatever its annotation says.
     held = not state and version.isdecimal() and len(version) <= 20
-    # Status has nothing of what a run was given until it begins, and it may be queued for long.
+    # Until a run begins, the sizes that it inherited are only in its annotation. It may be queued for long.
     given = "" if status.run_number else metadata.annotations.get(labels.OURS + memory.OPTION, "")
     learnt = memory.as_text(status.recovery.memory if status.recovery else memory.from_text(given))
     return ScheduledRun(

@@ -7,10 +7,10 @@ import re
 from bisect import bisect_right
 
 _WORD = re.compile(r"[A-Za-z][a-z]{3,9}|[A-Z]{4,10}")
-_UNSPEAKABLE = re.compile(r"[^aeiouy]{5}|^[^aeiouy]+$", re.IGNORECASE)
+_UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{5}|^[^aeiouy]+$", re.IGNORECASE)
 _PART = r"[\w.$-]++"
 _NAME = re.compile(
-    # An escape, a colour or a short option, as in `mysql -pword`, only seems to lengthen the word after it.
+    # Skipped: escapes, colours and short options (`mysql -pword`), which are no part of the word after them.
     r"\\(?:x[0-9a-f]{2}|u[0-9a-f]{4}|[a-z])|%[0-9a-f]{2}|\[[\d;]++m|(?<![\w-])-[a-z]"
     # A path, but not a URL's, nor `user/password`.
     rf"|(?P<name>(?:(?<![\w./$-])|(?<=://))(?:/{_PART}){{2,}}+"
@@ -23,7 +23,7 @@ _LONGEST_LABEL = len("password_")
 
 
 def is_plain_word(secret: str) -> bool:
-    return bool(_WORD.fullmatch(secret)) and not _UNSPEAKABLE.search(secret)
+    return bool(_WORD.fullmatch(secret)) and not _UNPRONOUNCEABLE.search(secret)
 
 
 class Names:
@@ -34,7 +34,7 @@ class Names:
         self._spans = [found.span() for found in _NAME.finditer(text) if found["name"]]
 
     def have_as_a_part(self, start: int, end: int) -> bool:
-        """Whether this stretch lies in a longer name, which does not call it a password."""
+        """Whether the span is part of a longer name, and does not follow a label such as `password_`."""
         if not (after := bisect_right(self._spans, start, key=lambda span: span[0])):
             return False
         first, last = self._spans[after - 1]

@@ -2,7 +2,7 @@
 
 import re
 
-# Whatever announces a secret has one of these in it, so a search may skip all other words.
+# Every sensitive name contains one of these, so a search may skip all other words.
 HINT = r"secret|pass|pw|token|cred|sig|key|sas|auth"
 
 _WORD = re.compile(r"[A-Z]++(?![a-z])|[A-Z]?[a-z]++")
@@ -11,12 +11,12 @@ _SECRET = re.compile(
     r"|(?:access|account|api|app|private|master|license)keys?$"
     r"|^(?:db|pg|sql|key|ssh|user|admin|root|\w*store)?pass$|^(?:pw|sig|sas|creds|authorization)$"
 )
-# These are keys of data.
+# After one of these words, "key" means a key of data, as in partitionKey.
 _BEFORE_A_PLAIN_KEY = re.compile(
     r"partition|primary|foreign|sort|join|group|record|row|merge|unique|dist|business|dedup|range|shard"
     r"|surrogate|natural|composite|lookup|index|cache|topology|label|item|public|duplicate|by|bucket|object"
 )
-# With one of these, the name is of something about a secret: its place, its kind, or an error.
+# A name that ends in one of these describes a secret (its place, its kind, an error) and holds none.
 _ABOUT = re.compile(
     r"enabled?|disabled?|required|provider|class|impl|type|format|mode|method|mechanism|algorithm|version"
     r"|file|path|dir|location|url|uri|endpoint|name|ref|alias|prefix|suffix|regex|header"
@@ -34,20 +34,20 @@ _REFERENCES = re.compile(r"spark\.kubernetes\.(?:driver|executor)\.(?:secretKeyR
 
 
 def is_sensitive(name: str) -> bool:
-    """For a variable, a property, an option or a field, in any of their spellings."""
+    """Whether the name of a variable, property, option or field, in any case style, announces a secret."""
     words = [word.lower() for word in _WORD.findall(name.removeprefix("-D"))]
-    if not any(_tells(words, at) for at in range(len(words))) or _REFERENCES.match(name):
+    if not any(_announces_secret(words, at) for at in range(len(words))) or _REFERENCES.match(name):
         return False
     return not _ABOUT.fullmatch(words[-1].removesuffix("s")) and not _ABOUT.fullmatch(words[-1])
 
 
 def may_be_secret(name: str, value: str) -> bool:
-    """For a value under a sensitive name."""
+    """False for values that are no secret even under a sensitive name, such as true or a class name."""
     is_directory = name in ("PWD", "OLDPWD") and _DIRECTORY.fullmatch(value)
     return bool(value) and not is_directory and not _NEVER_SECRET.fullmatch(value)
 
 
-def _tells(words: list[str], at: int) -> bool:
+def _announces_secret(words: list[str], at: int) -> bool:
     if words[at : at + 3] == ["auth", "user", "info"]:
         return True
     if words[at] == "key":

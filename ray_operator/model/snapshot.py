@@ -1,4 +1,4 @@
-"""What an application's actor tells a caller on the same Ray cluster, and what its shard says of it."""
+"""What an application's actor, and its shard, report to a caller on the same Ray cluster."""
 
 from datetime import datetime
 
@@ -23,11 +23,11 @@ class ActorInfo(Struct, frozen=True, kw_only=True, rename="camel"):
     shard: int
     # Ray's id of the node.
     node: str
-    # Of its own process, or of its shard's.
+    # The actor's own process, or its shard's if it is packed.
     pid: int
-    # None if it is packed.
+    # None for a packed actor.
     memory_bytes: int | None
-    # Objects and messages that it has yet to look at.
+    # The number of objects and messages that the actor has yet to process.
     mailbox: int
     next_wake_up: datetime | None
     wake_reason: str
@@ -36,5 +36,5 @@ class ActorInfo(Struct, frozen=True, kw_only=True, rename="camel"):
 class Snapshot(Struct, frozen=True, kw_only=True):
     status: Status
     pods: tuple[ObservedPod, ...]
-    # The pass that answered, with the actor's place and its next timer.
+    # The pass that answered, with the actor's placement and next timer.
     last_pass: Reconciliation

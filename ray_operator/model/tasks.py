@@ -1,4 +1,4 @@
-"""Work that a controller asks of its shard outside the API server: the tasks' names, arguments and news."""
+"""Work outside the API server that a controller asks of its shard: task names, arguments and results."""
 
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ class Archive(NamedTuple):
     run_number: int
     driver: Record | None
     timeout: float
-    # The failed ones that are kept.
+    # The failed executors that were kept.
     executors: tuple[Record, ...] = ()
 
 

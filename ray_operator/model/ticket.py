@@ -24,9 +24,9 @@ class PodShape(Stored, frozen=True, kw_only=True):
     priority_class_name: str = ""
     has_deadline: bool = False
     cross_namespace_affinity: bool = False
-    # Under a quota's names: the objects that come with it, and what a full quota said that it requests.
+    # By quota resource name: the pod's related objects, and requests that a quota's refusal revealed.
     charges: dict[str, str] = {}
-    # Those that have refused it, and so cover it whatever their scopes seem to say.
+    # Quotas that have refused the pod, and so cover it whatever their scopes seem to say.
     quotas: tuple[str, ...] = ()
 
 
@@ -41,62 +41,62 @@ class Stage(StrEnum):
 
 
 class Ticket(Stored, frozen=True, kw_only=True):
-    """A place in the queue, and once admitted a reservation. With no driver, it keeps only an age."""
+    """A place in the queue, and once admitted a reservation. Without `driver`, it only keeps a run's age."""
 
     since: datetime
     # Breaks ties within a second.
     order: int = 0
     priority: int = 0
-    # Hashes of what the user asked for, and of the pods that this came to.
+    # Hashes of what the user asked for, and of the resulting pod shapes.
     basis: str = ""
     size: str = ""
     driver: PodShape | None = None
     executor: PodShape | None = None
     # Whether the API server has shown both pods as it would make them.
     measured: bool = False
-    # How many it waits for, and once admitted how many are reserved.
+    # The executors that the run asks for, and once it is admitted, those that are reserved.
     executors: int = 0
-    # The fewest that it starts with if that is more than one, and the most that Spark would ask for.
+    # The run's minimum of executors, if above one, and the most that Spark would ask for.
     least: int = 0
     most: int = 0
-    # Whether it keeps its room between attempts, and whether another attempt would follow a disruption.
+    # Whether the reservation lasts between attempts, and whether a disrupted attempt would be retried.
     permanent: bool = False
     retryable: bool = False
-    # Another system orders it, so only the caps of policies hold it back.
+    # Kueue or a batch scheduler queues the run, so only the caps of policies hold it back here.
     external: bool = False
-    # For viewers who may not read policies: the caps that it is under, and `shareBy` as label=value.
+    # For viewers who may not read policies: the caps that apply, and the `shareBy` group as label=value.
     caps: tuple[str, ...] = ()
     group: str = ""
     stage: Stage = Stage.NO_DRIVER
 
-    # The queue writes the rest, and changes `executors`.
+    # The queue writes the fields from here on, and changes `executors`.
     note: str = ""
-    # Since when it is first in line, and since when room has stood idle for it or in its reservation.
+    # Since when the run is first in line, and since when capacity kept for it has been unused.
     next_since: datetime | None = None
     idle_since: datetime | None = None
-    # How often younger runs went ahead because of `shareBy`, and how many times its patience ran out.
+    # How often younger runs went ahead because of `shareBy`, and how often queue_patience ran out for it.
     passed: int = 0
     overtaken: int = 0
     # Set for as long as others may go ahead.
     overtaken_at: datetime | None = None
-    # A write that gives it room may be on its way.
+    # Set before a write that grants capacity. Clearing it makes that write conflict, if still in flight.
     offered: bool = False
     admitted: bool = False
     admitted_at: datetime | None = None
-    # What the reservation grows to, if it is less.
+    # The executors that the reservation should grow to, if `executors` is fewer.
     wanted: int = 0
     # The most executors that Spark is told of, under the cap of a policy.
     limit: int | None = None
-    # How many executors it had when the rest of its reservation was lent out.
+    # Set while the unused part of the reservation is lent to other runs: the executors it had at that time.
     lent_above: int | None = None
-    # Since when a quota has had no room for its next pod.
+    # Since when a quota has had no room for the run's next pod.
     refused_since: datetime | None = None
-    # Until then, executors beyond this many are deleted. With no number, others' are deleted for it.
+    # Until `keep_until`, executors beyond `keep` are deleted. With `keep` 0, other runs' are, for this one.
     keep: int = 0
     keep_until: datetime | None = None
-    # Why its driver must stop.
+    # If set, the run's actor must stop the driver, with this message.
     stop: str = ""
 
     def first_in_line_for(self, now: float) -> float:
-        """In seconds, which is how long its line has not moved. Zero for any other ticket."""
+        """Seconds for which the run has been first in line. Zero if it is not, or has been admitted."""
         return now - self.next_since.timestamp() if self.next_since and not self.admitted else 0.0

@@ -1,4 +1,4 @@
-"""The annotations that ask for something once. Status acknowledges each by repeating its token."""
+"""Annotations that request a one-off action. Status acknowledges each by repeating its token."""
 
 import hashlib
 from collections.abc import Mapping
@@ -12,6 +12,6 @@ _LONGEST_TOKEN = 128
 
 
 def token_in(options: Mapping[str, str], trigger: str) -> str:
-    """As status stores it. An annotation may have 256 KiB, for which status has no room."""
+    """A trigger's token as status stores it. A long one is hashed, since an annotation may have 256 KiB."""
     token = options.get(trigger, "")
     return token if len(token) <= _LONGEST_TOKEN else f"sha256:{hashlib.sha256(token.encode()).hexdigest()}"

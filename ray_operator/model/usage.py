@@ -14,12 +14,12 @@ class Rate(NamedTuple):
 
 
 def requested(status: Status) -> Rate:
-    """That of the driver while it runs, and of its running executors."""
+    """The summed requests of a running driver and its running executors."""
     requests = status.run.requests if status.run else None
     if requests is None or status.state not in (State.RUNNING, State.UNKNOWN):
         return Rate()
     executors = status.executor_counts.running if status.executor_counts else 0
     cores = requests.driver_cores + executors * requests.executor_cores
     mebibytes = requests.driver_memory_mib + executors * requests.executor_memory_mib
-    # Whoever may write a status could otherwise make a sum fall, or overflow.
+    # Clamped, or anyone who may write a status could make a counter fall or overflow.
     return Rate(*(min(max(each, 0.0), _MOST) for each in (cores, mebibytes / 1024)))

@@ -70,7 +70,7 @@ def decode(decoder: Callable[[bytes], T], data: bytes) -> T:
 
 
 def shallow(data: bytes) -> bytes:
-    """The JSON, cut off at a depth that is beyond what a spec may have but safe to recurse through."""
+    """Truncates JSON at a depth that no valid spec reaches and that is safe to recurse through."""
     return _flatten(data) if data.count(b"{") + data.count(b"[") >= _DEEPEST else data
 
 

@@ -31,9 +31,9 @@ class ShardHandle(Protocol):
 
 class Cluster(Protocol):
     def nodes(self) -> list[str]:
-        """The live ones. Blocks."""
+        """The ids of the live nodes. This call blocks."""
 
     def failure(self) -> str:
-        """Why it can run no shard any more, if that is certain."""
+        """Why the cluster can no longer run any shard, or "" unless that is certain."""
 
     def start_shard(self, config: ShardConfig, node: str) -> ShardHandle: ...

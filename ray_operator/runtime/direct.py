@@ -29,7 +29,7 @@ class DirectClient:
         return self._ask(name, True, timeout).last_pass
 
     def snapshot(self, name: str, *, timeout: float = 30) -> Snapshot:
-        """What the actor believes, from its memory."""
+        """The actor's view of the application, from its memory."""
         return self._ask(name, False, timeout)
 
     def _ask(self, name: str, afresh: bool, timeout: float) -> Snapshot:

@@ -12,13 +12,13 @@ _SHORTEST_INTERVAL = 30.0
 # A large heap takes longer to tidy, and so is tidied less often.
 _MOST_SHARE_OF_TIME = 0.001
 
-# Only glibc has it.
+# Only glibc has malloc_trim.
 _malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
 
 
 class Heap:
     def __init__(self) -> None:
-        # What the imports made never becomes garbage.
+        # Objects made by imports never become garbage, so the collector can skip them.
         gc.freeze()
         self._due_at = time.monotonic() + _SHORTEST_INTERVAL
 

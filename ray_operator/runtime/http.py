@@ -18,7 +18,7 @@ from ray_operator.runtime.problems import Problem
 
 # Not all of 127.0.0.0/8: a service mesh passes other pods' requests on from 127.0.0.6.
 _LOCAL = ("127.0.0.1", "::1", "localhost")
-_ACTORS_PATIENCE = 10.0
+_ACTORS_TIMEOUT = 10.0
 
 
 class Monitored(Protocol):
@@ -37,7 +37,7 @@ class Monitored(Protocol):
 
 
 class Endpoints:
-    """They answer from the start, so that a taken port is reported before Ray is up."""
+    """The endpoints are served from the start, so that a taken port is reported before Ray is up."""
 
     def __init__(self) -> None:
         self.operator: Monitored | None = None
@@ -67,7 +67,7 @@ class Endpoints:
 
     async def _healthz(self, _: web.Request) -> web.Response:
         failure = self.operator.failure if self.operator else ""
-        return _verdict([failure] if failure else [])
+        return _probe_response([failure] if failure else [])
 
     async def _readyz(self, _: web.Request) -> web.Response:
         problems = self.operator.problems if self.operator else []
@@ -76,29 +76,29 @@ class Endpoints:
             causes.append(self.operator.failure)
         if not (self.operator and self.operator.synced):
             causes.append("a shard has not synced")
-        # One namespace's trouble must not take the operator from the others.
-        return _verdict(causes, [f"warning: {each.message}" for each in problems if each.namespace])
+        # A problem in one namespace is only a warning, so that the operator stays ready for the others.
+        return _probe_response(causes, [f"warning: {each.message}" for each in problems if each.namespace])
 
     async def _metrics(self, _: web.Request) -> web.Response:
         text = (await self.operator.metrics() if self.operator else "") + process_exposition()
         return web.Response(body=text, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"})
 
     async def _actors(self, request: web.Request) -> web.Response:
-        """It names applications, so it is for those whom RBAC lets into the pod."""
-        # The host is checked because a web page can have its own name resolve to a forwarded port.
+        """The list names applications, so it is served only to those whom RBAC lets into the pod."""
+        # The Host header is checked against DNS rebinding onto a forwarded port.
         if request.remote not in _LOCAL or request.url.host not in _LOCAL:
             return web.Response(status=403, text="actors are listed for localhost only\n")
         # In a pod, a port forward comes from the kubelet's user. Elsewhere, localhost has other users.
         if "KUBERNETES_SERVICE_HOST" not in os.environ and not await is_from_own_user(request):
             return web.Response(status=403, text="actors are listed only for the operator's own user\n")
         try:
-            async with asyncio.timeout(_ACTORS_PATIENCE):
+            async with asyncio.timeout(_ACTORS_TIMEOUT):
                 actors = await self.operator.actors() if self.operator else []
         except (TimeoutError, ShardUnavailableError):
-            return _verdict(["a shard is restarting; try again"])
+            return _probe_response(["a shard is restarting; try again"])
         return web.Response(body=msgspec.json.encode(actors), content_type="application/json")
 
 
-def _verdict(causes: list[str], warnings: Sequence[str] = ()) -> web.Response:
+def _probe_response(causes: list[str], warnings: Sequence[str] = ()) -> web.Response:
     lines = [*(causes or ["ok"]), *warnings]
     return web.Response(status=503 if causes else 200, text="".join(f"{line}\n" for line in lines))

@@ -28,7 +28,7 @@ def configure_logging(level: str, log_format: str, write: Callable[[str], object
         write(render(message.record))
 
     logger.remove()
-    # No diagnosis: it would print the values of variables, and some hold credentials.
+    # diagnose=True would print the values of variables, and some hold credentials.
     logger.add(sink, level=level.upper(), format="", diagnose=False)
 
 

@@ -1,4 +1,4 @@
-"""Shares `dedicated_actors` between the shards, so that the largest runs get them wherever they hash to."""
+"""Divides the `dedicated_actors` limit between the shards, so that the largest runs get the processes."""
 
 from ray_operator.core.placement import Demand, allot
 
@@ -12,7 +12,7 @@ class Places:
         self._demands[shard] = demand
 
     def grant(self, shard: int) -> int:
-        """The places count as taken from now, since the shard may use them before it reports again."""
+        """A shard's share. It counts as taken at once, since the shard may use it before it reports."""
         places = allot(self._limit or 0, self._demands, shard)
         demand = self._demands[shard]
         self._demands[shard] = demand._replace(taken=max(places, demand.taken))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ray_operator.kube.watch import Watch
 
 # Longer than an API server takes to restart.
-WATCH_PATIENCE = 10.0
+_WATCH_FAILURE_GRACE = 10.0
 
 
 class Cause(StrEnum):
@@ -27,12 +27,12 @@ def failing_watches(namespace: str | None, watches: Iterable[Watch[Any]]) -> lis
     return [
         Problem(Cause.WATCH, namespace, f"the watch of {watch.query.path} keeps failing: {watch.problem}")
         for watch in watches
-        if watch.failing_for > WATCH_PATIENCE
+        if watch.failing_for > _WATCH_FAILURE_GRACE
     ]
 
 
 def summarised(problems: Iterable[Problem], watched: Collection[str | None]) -> list[Problem]:
-    """One for each cause and namespace. If no namespace is spared, they are the whole operator's."""
+    """One problem per cause and namespace. If every namespace has one, they count as operator-wide."""
     firsts: dict[tuple[Cause, str | None], Problem] = {}
     for problem in problems:
         firsts.setdefault((problem.cause, problem.namespace), problem)

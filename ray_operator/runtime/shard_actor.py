@@ -32,7 +32,7 @@ class Shard:
 
     async def beat(self, orders: Orders) -> Pulse:
         if self._server.ended and not self._logs:
-            # Ray starts a fresh shard.
+            # Ray restarts the shard in a new process.
             os._exit(1)
         pulse = await self._server.beat(orders)
         self._heap.tidy_if_due()

@@ -11,7 +11,7 @@ class Spread:
     def next_move(self, places: Sequence[str], nodes: Sequence[str]) -> tuple[int, str] | None:
         """A shard's index and its new node. `places` has each shard's node, once the last move has ended."""
         if self._last_move and places[self._last_move[0]] != self._last_move[1]:
-            # As a draining node does. Each further try would restart a shard for nothing.
+            # The node did not take the shard, as when it is draining. A retry would be a wasted restart.
             self._refusing.add(self._last_move[1])
         self._last_move = None
         self._refusing.intersection_update(nodes)

@@ -25,7 +25,7 @@ _SWITCH = "RAY_USE_TLS"
 _FILES = {"RAY_TLS_CA_CERT": "ca.crt", "RAY_TLS_SERVER_CERT": "tls.crt", "RAY_TLS_SERVER_KEY": "tls.key"}
 _AUTHORITY = x509.Name.from_rfc4514_string("CN=ray-operator authority")
 _NODE = x509.Name.from_rfc4514_string("CN=ray-operator node")
-# Anyone may ask a node for its certificate, and try guesses of the token against that at leisure.
+# Anyone can fetch a node's certificate, and test guesses of the token against it offline.
 _SHORTEST_TOKEN = 32
 _HELP = 'see "Encryption" in docs/deploy.md'
 
@@ -39,7 +39,7 @@ def cluster_token(purpose: str) -> str:
             raise OperatorError(f"cannot read RAY_AUTH_TOKEN_PATH: {error}") from None
     if not token.strip():
         raise OperatorError(f"{purpose} needs the cluster's token in RAY_AUTH_TOKEN or RAY_AUTH_TOKEN_PATH")
-    # As Ray does.
+    # Ray strips the token too.
     return token.strip()
 
 
@@ -123,7 +123,7 @@ def certified_address(connection: socket.socket, host: str, variables: Mapping[s
 
 
 def _own_addresses() -> list[str]:
-    """Those that other machines can reach come first."""
+    """This machine's addresses, with those that other machines can reach first."""
     addresses = (
         ipaddress.ip_address(each.address.partition("%")[0])
         for interface in psutil.net_if_addrs().values()
@@ -153,7 +153,7 @@ def _certificate(
         subject_name=subject,
         public_key=key.public_key(),
         serial_number=x509.random_serial_number(),
-        # Ray never reloads it, so it holds for as long as the token does, whatever a node's clock says.
+        # Ray never reloads a certificate, so it must not expire, whatever a node's clock says.
         not_valid_before=datetime(2000, 1, 1, tzinfo=UTC),
         not_valid_after=datetime(9999, 12, 31, tzinfo=UTC),
     )

@@ -1,12 +1,12 @@
 """Tells a frozen or runaway actor from one that is asleep, without sending it anything.
 
-A healthy actor does all its waiting in a request to its shard, and thinks only briefly between two.
+A healthy actor is nearly always waiting in a request to its shard, and computes only briefly in between.
 """
 
 import psutil
 
 CHECK_INTERVAL = 3.0
-# Counted in checks, because the silence may have been the shard's own.
+# Counted in checks and not in seconds, because the shard itself may have been frozen.
 _STRIKES = 5
 _MOST_MEMORY = 1 << 30
 
@@ -25,7 +25,7 @@ class Watchdog:
         self._strikes = 0
 
     def check(self, waiting: bool) -> str:
-        """What is wrong, if anything, in words that follow "The actor"."""
+        """What is wrong, as the end of a sentence that starts "The actor", or ""."""
         try:
             stopped = self._process.status() == psutil.STATUS_STOPPED
             memory = self._process.memory_info().rss

@@ -1,4 +1,4 @@
-"""The API server's own account of who asked for what."""
+"""The API server's audit log."""
 
 from collections.abc import Collection
 from dataclasses import dataclass

@@ -23,7 +23,7 @@ LOOPBACK = "127.0.0.1"
 
 # Between Ray's worker ports and the ephemeral range, so that nothing takes a port during a restart.
 _PORTS = range(20_000, 32_000)
-# Holding the UDP port of the same number tells other processes that one is taken before its server listens.
+# Binding the same UDP port tells other sandboxes that a TCP port is taken, before its server listens.
 _claims = contextlib.ExitStack()
 atexit.register(_claims.close)
 _open_children: set["Child"] = set()
@@ -49,7 +49,7 @@ def environment_with(overrides: Mapping[str, str]) -> dict[str, str]:
 def start_keeper(
     command: list[str], scratch: str, environment: Mapping[str, str], output: BinaryIO
 ) -> subprocess.Popen[bytes]:
-    # In a session of its own the terminal's Ctrl-C misses it, and we decide the order of stopping.
+    # Its own session keeps the terminal's Ctrl-C from the keeper, so that we decide the order of stopping.
     return subprocess.Popen(
         [sys.executable, "-P", keeper.__file__, scratch, *command],
         stdin=subprocess.PIPE,

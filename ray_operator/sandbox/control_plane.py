@@ -174,15 +174,15 @@ class ControlPlane:
         server.wait_until(partial(self._serves, "/readyz"), _START_TIMEOUT)
 
     def restart_api_server(self) -> None:
-        """Kills it, as a crash would, and returns when it is ready again at the same address."""
+        """Kills the API server, as a crash would, and returns when it is ready again at the same address."""
         self.stop_api_server()
         self.start_api_server()
 
     def forget_history(self) -> None:
-        """Leaves no earlier version of any object to read, as happens by itself after some minutes."""
+        """Compacts etcd, as happens by itself after some minutes, so that no earlier version can be read."""
         version = self.client.request("GET", "/api/v1/namespaces")["metadata"]["resourceVersion"]
         self._etcdctl(f"--endpoints={_ETCD_URL}", "compaction", version)
-        # Its cache has a history too.
+        # The API server's watch cache has a history too.
         self.restart_api_server()
 
     def save_snapshot(self, file: Path) -> None:
@@ -259,7 +259,7 @@ class ControlPlane:
         return self._children[name]
 
     def _in_folder(self, program: Path, *arguments: str) -> list[str]:
-        """A command that finds etcd's socket."""
+        """A command that runs in our folder, to which the path of etcd's socket is relative."""
         return [
             "/bin/sh",
             "-c",

@@ -15,7 +15,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from ray_operator.sandbox.child import LOOPBACK
 
-# That of our keys. Each watch is a handshake, and the larger curves that some systems prefer take 3 ms more.
+# The curve of our keys. Each watch is a handshake, and the larger curves of some systems take 3 ms more.
 CURVE = "prime256v1"
 
 

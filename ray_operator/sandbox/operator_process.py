@@ -122,7 +122,7 @@ class OperatorProcess:
         self._started.check()
 
     def processes(self) -> list[psutil.Process]:
-        """All that is alive of the latest start, Ray's processes included."""
+        """The live processes of the latest start, Ray's included."""
         return self._started.processes()
 
     def processes_named(self, beginning: str) -> list[psutil.Process]:

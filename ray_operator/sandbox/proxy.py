@@ -104,9 +104,6 @@ class FaultProxy:
         """Open watches stay connected but never hear anything again. Returns how many."""
         return self._call(self._for_watches(match, lambda watch: setattr(watch, "silent", True)))
 
-    def open_watches(self, **match: Unpack[Match]) -> int:
-        return self._call(self._for_watches(match, bool))
-
     def _add(self, rule: Rule) -> Rule:
         self._rules.append(rule)
         return rule

@@ -57,7 +57,7 @@ def apply_basics(pod: Pod, run: Submission, role: Role, executor_id: str = "") -
 
 
 def resources(conf: Conf, role: Role) -> tuple[dict[str, str], dict[str, str]]:
-    """Requests and limits."""
+    """The requests and limits of the Spark container."""
     cores = conf.integer(f"spark.{role}.cores", 1, 1)
     memory = f"{memory_mebibytes(conf, role)}Mi"
     requests = {"cpu": conf.quantity(f"{K8S}{role}.request.cores") or str(cores), "memory": memory}

@@ -31,14 +31,14 @@ class ConfVolume:
     source: Manifest
     path: str
     mount_options: Manifest
-    # To be created for the driver. Executors get theirs from the driver.
+    # The claim to create, for a driver only. Spark creates the executors' claims.
     claim: Manifest | None
 
 
 def set_local_dir_volumes(run: Submission, role: Role) -> None:
     """Kubeflow hands scratch volumes to Spark as properties, which sparkConf can then add to.
 
-    One that properties cannot express is left to be mounted like any other volume.
+    A volume that properties cannot express is mounted like any other.
     """
     scratch = {volume["name"]: _scratch_source(volume) for volume in run.spec.volumes}
     for index, mount in enumerate(run.role(role).volume_mounts):

@@ -14,14 +14,14 @@ _LISTS = ("spark.local.dir", f"{K8S}container.image.pullSecrets", *map(excluded_
 
 
 def check_containers(run: Submission) -> None:
-    """Needs only the spec, so it comes before any other work."""
+    """Limits the containers of each pod. It needs only the spec, so it runs before any other work."""
     for role in ROLES:
         fields = run.role(role)
         template = (fields.template or {}).get("spec", {})
         counts = {
             ("sidecars",): len(fields.sidecars),
             ("initContainers",): len(fields.init_containers),
-            # Spark's own is one of them.
+            # Without a template there is still Spark's own container.
             ("template", "spec", "containers"): len(template.get("containers", ())) or 1,
             ("template", "spec", "initContainers"): len(template.get("initContainers", ())),
         }
@@ -36,7 +36,7 @@ def check_properties(conf: Conf) -> None:
     if (total := len(conf.values)) > limits.PROPERTIES:
         origins = (conf.origin(key) for key in conf.values if conf.was_given(key))
         sources = Counter(path[: 1 + (path[0] in ROLES)] for path in origins)
-        # Those with no origin are the application's labels, once for each role.
+        # Properties with no origin come from the application's labels, once for each role.
         sources[()] = total - sources.total()
         largest = sources.most_common(1)[0][0]
         raise InvalidApplicationError(

@@ -1,6 +1,6 @@
 """What overrides demand of a run's properties and pods, whichever way they were written.
 
-Each place holds one demand, so a later override replaces an earlier one there.
+Each property and each path in a pod holds one demand, so a later override replaces an earlier one.
 """
 
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from ray_operator.spark.conf import Conf
 
 Path = tuple[str, ...]
 
-# In a place, an entry of these lists is a step like a key of a map.
+# A path addresses an entry of these lists by this field, as if the list were a map.
 ENTRY_KEYS = {"containers": "name", "env": "name", "volumes": "name", "volumeMounts": "mountPath"}
 # A container's own value of these beats the pod's.
 _INHERITED = (
@@ -29,7 +29,7 @@ _INHERITED = (
 class Demand(NamedTuple):
     # None if there must be no value.
     value: Any
-    # Of the override, in the spec.
+    # The override's path in the spec.
     path: Path
 
 
@@ -38,12 +38,12 @@ _Tree = dict[str, "Demand | _Tree"]
 
 class Demands:
     def __init__(self) -> None:
-        # Of all overrides, also those that demand nothing.
+        # The paths of all overrides, including those that demand nothing.
         self.paths: frozenset[Path] = frozenset()
         self.properties: dict[str, Demand] = {}
         # By role. Each has the shape of a pod's spec.
         self._pods: dict[str, _Tree] = {"driver": {}, "executor": {}}
-        # By role, the containers that overrides give whole.
+        # By role, the names of the containers that overrides define in full.
         self.containers: dict[str, set[str]] = {"driver": set(), "executor": set()}
 
     def __bool__(self) -> bool:
@@ -61,7 +61,7 @@ class Demands:
         return _leaves(self._pods[role], ())
 
     def impose_on_properties(self, conf: Conf) -> None:
-        """A step that only adds to a value keeps its origin, and is not undone."""
+        """Sets the demanded properties, but keeps what later steps have appended to an override's value."""
         for key, (value, path) in self.properties.items():
             if value is None:
                 conf.remove(key)
@@ -112,14 +112,14 @@ def _impose(node: Manifest, tree: _Tree) -> None:
 
 
 def _imposed_entries(entries: list[Manifest], name: str, tree: _Tree) -> Iterator[Manifest]:
-    """Adds none: the override's own field has put its entry there, or Spark will."""
+    """Replaces matching list entries. It adds none: the override's own field has done so, or Spark will."""
     seen = set()
     for entry in entries:
         wanted = tree.get(key := entry.get(ENTRY_KEYS[name], ""), {})
         if not isinstance(wanted, Demand):
             _impose(entry, wanted)
             yield entry
-        # A variable stays in each of its places, as those after it may refer to it.
+        # Every duplicate of a variable is kept, as later variables may refer to it.
         elif name == "env" or key not in seen:
             seen.add(key)
             yield deepcopy(wanted.value)
@@ -143,13 +143,13 @@ def _unmet_entries(entries: list[Manifest], tree: _Tree, place: Path) -> Iterato
         wanted = tree.get(key, {})
         if not isinstance(wanted, Demand):
             yield from _unmet(entry, wanted, (*place, key))
-        elif _spoken(entry) != _spoken(wanted.value):
+        elif _without_zero_values(entry) != _without_zero_values(wanted.value):
             yield (*place, key), wanted
-    # A pod gets only the volumes that it mounts, and Spark adds variables of its own accord.
+    # Only mounts must be present: a pod gets just the volumes that it mounts, and Spark adds variables later.
     if place[-1] == "volumeMounts":
         present = set(keys)
         yield from _leaves({key: each for key, each in tree.items() if key not in present}, place)
 
 
-def _spoken(entry: Manifest) -> Manifest:
+def _without_zero_values(entry: Manifest) -> Manifest:
     return {name: value for name, value in entry.items() if value not in (False, "")}

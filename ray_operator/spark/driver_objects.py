@@ -30,7 +30,7 @@ def _network_policy(run: Submission) -> Manifest:
     """Lets only the run's own pods connect to its executors, except on the port of their metrics."""
     ours = {labels.SPARK_APP_ID: run.names.application_id}
     if run.by_spark_submit:
-        # It chooses Spark's application id later.
+        # spark-submit chooses the application id later, so it cannot be selected on.
         ours = {labels.SUBMISSION_ID: run.identity.submission_id}
     policy = metadata.run_object(
         Kind.NETWORK_POLICY, f"{run.names.resource_prefix}-policy", run.identity, ours
@@ -40,7 +40,7 @@ def _network_policy(run: Submission) -> Manifest:
         "ingress": [{"from": [{"podSelector": {"matchLabels": ours}}]}],
     }
     if port := exporter_port(run, "executor"):
-        # Nothing tells where Prometheus runs.
+        # Open to all, since we cannot know where Prometheus runs.
         policy["spec"]["ingress"].append({"ports": [{"protocol": "TCP", "port": port}]})
     return policy
 

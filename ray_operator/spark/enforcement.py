@@ -17,9 +17,9 @@ from ray_operator.spark.connect_access import TOKEN_VARIABLE
 from ray_operator.spark.demands import Demand, Path, comes_from
 from ray_operator.spark.executor import sample_executor
 from ray_operator.spark.executor_counts import COUNT_KEYS, demand_switches, fit_counts
-from ray_operator.spark.gangs import VOLCANO_MARK
+from ray_operator.spark.gangs import VOLCANO_ANNOTATION
 from ray_operator.spark.invocation import MIXED_ARGUMENTS
-from ray_operator.spark.overrides import CARRIERS, FROM_PROPERTIES, RecordingConf, collect_demands
+from ray_operator.spark.overrides import FROM_PROPERTIES, PROPERTY_OF_FIELD, RecordingConf, collect_demands
 from ray_operator.spark.pod import template_container
 from ray_operator.spark.spec_conf import ENV_PREFIXES, is_dynamic
 from ray_operator.spark.submission import ROLES, Role, Submission
@@ -50,11 +50,11 @@ _SIZES_EXECUTORS = re.compile(
 class Rules:
     """What policies and the queue ask of the builder. The overrides' values are in the spec."""
 
-    # Their paths. Of two that set the same thing, the later wins.
+    # The overrides' paths in the spec. Of two that set the same thing, the later wins.
     overrides: tuple[Path, ...] = ()
-    # For each value that a policy gave, which one and how.
+    # By path, where a value came from, such as "default of SparkPolicy x".
     origins: Mapping[Path, str] = field(default_factory=dict)
-    # The policy that has limits, or one of them.
+    # The name of one policy that has limits, for error messages. Empty if none has.
     limited_by: str = ""
     # The most executors that a limit or a cap of the queue allows.
     most_executors: int | None = None
@@ -64,7 +64,7 @@ NO_RULES = Rules()
 
 
 def impose(run: Submission, rules: Rules) -> frozenset[Path]:
-    """Comes when the spec has become properties. Returns the overrides that have no effect."""
+    """Applies the overrides, once the spec has become properties. Returns those that have no effect."""
     conf, demands = run.conf, run.demands
     has_token = run.is_server and TOKEN_VARIABLE in run.spec.driver.env_secret_key_refs
     paths = (*([_TOKEN] if has_token else []), *rules.overrides)
@@ -74,7 +74,7 @@ def impose(run: Submission, rules: Rules) -> frozenset[Path]:
     demanding = collect_demands(run, paths, conf.set_by)
     demand_switches(run)
     demands.impose_on_properties(conf)
-    moot = fit_counts(run)
+    ignored = fit_counts(run)
     if not is_dynamic(conf):
         conf.set_default("spark.executor.instances", 1)
     for role in ROLES:
@@ -82,23 +82,23 @@ def impose(run: Submission, rules: Rules) -> frozenset[Path]:
     # An overhead that is given in full is not computed.
     for role in ROLES:
         if any(f"spark.{old}{role}.memoryOverhead" in conf for old in ("", "yarn.")):
-            moot += (f"spark.{role}.memoryOverheadFactor", f"spark.{role}.minMemoryOverhead")
-    unread = set(moot)
-    standing = [each for key, each in demands.properties.items() if key not in unread]
-    standing += (
+            ignored += (f"spark.{role}.memoryOverheadFactor", f"spark.{role}.minMemoryOverhead")
+    unread = set(ignored)
+    effective = [each for key, each in demands.properties.items() if key not in unread]
+    effective += (
         each for role in ROLES for _, each in demands.of_pod(role) if each.value is not FROM_PROPERTIES
     )
     sizes = (each for _, each in demands.of_pod("driver") if each.path[-1] == "memoryLimit")
-    return frozenset(demanding - {each.path for each in (*standing, *sizes)})
+    return frozenset(demanding - {each.path for each in (*effective, *sizes)})
 
 
 def impose_again(run: Submission) -> None:
-    """Comes when all that follows from the user's fields has been set."""
+    """Reapplies the overrides, after the properties derived from the user's fields have been set."""
     run.demands.impose_on_properties(run.conf)
 
 
 def size_server(run: Submission) -> None:
-    """Its template may size the pod, but not against an override."""
+    """Makes overridden sizes hold in a server's pod, whose template could otherwise set its resources."""
     if wanted := [each for each in run.demands.of_pod("driver") if each[1].value is FROM_PROPERTIES]:
         requests, limits = conf_pod.resources(run.conf, "driver")
         limits["memory"] = conf_pod.memory_limit(run, "driver") or limits["memory"]
@@ -108,7 +108,7 @@ def size_server(run: Submission) -> None:
 
 
 def _keep_steps(run: Submission, role: Role) -> None:
-    """Whatever sparkVersion says, as the image may hold a newer Spark."""
+    """Keeps the feature steps that overrides need, whatever sparkVersion says: the image may be newer."""
     keys = [key for key, each in run.demands.properties.items() if each.value is not None]
     needed = {
         f"{steps.PACKAGE}{step}FeatureStep"
@@ -129,39 +129,41 @@ def _keep_steps(run: Submission, role: Role) -> None:
 
 
 def check_overrides(run: Submission, driver: Manifest) -> None:
-    """On the properties and pods as they were built."""
+    """Raises if an override does not hold in the finished properties and pods."""
     conf, demands = run.conf, run.demands
     if not demands:
         return
     for key, (value, path) in demands.properties.items():
-        if not (comes_from(conf, key, path) or conf.values.get(key) == value or _makes_way(run, key)):
+        if not (
+            comes_from(conf, key, path) or conf.values.get(key) == value or _yields_to_memory_limit(run, key)
+        ):
             rival = field_path(*conf.origin(key)) if key in conf and conf.was_given(key) else "the operator"
             raise _cannot(path, f"{rival} decides it")
     for role, pod in zip(ROLES, (driver, sample_executor(run)), strict=True):
         for place, (_, path) in demands.unmet_in(pod, role):
-            if not _makes_way(run, CARRIERS[role].get(place, "")):
+            if not _yields_to_memory_limit(run, PROPERTY_OF_FIELD[role].get(place, "")):
                 what = ".".join(place[2:] if place[0] == "containers" else place)
                 raise _cannot(path, f"the {role}'s pod would have another {what[:200]}, or none")
         _check_what_spark_adds(run, role)
 
 
 def check_own_group(run: Submission) -> None:
-    """The options of a gang go on the pod group that the operator makes."""
-    key = f"{K8S}driver.{VOLCANO_MARK}"
+    """Refuses an override of batchSchedulerOptions if the user names a pod group, which it cannot reach."""
+    key = f"{K8S}driver.{VOLCANO_ANNOTATION}"
     for path in sorted(run.demands.paths) if key in run.conf else ():
         if path[0] == "batchSchedulerOptions":
             raise _cannot(path, f"{field_path(*run.conf.origin(key))} names another pod group")
 
 
-def _makes_way(run: Submission, key: str) -> bool:
-    """For executor.memoryLimit, the CPU request may lose 1m. The overhead may grow only if that is forced."""
+def _yields_to_memory_limit(run: Submission, key: str) -> bool:
+    """executor.memoryLimit may lower the CPU request by 1m, and raise the overhead if it is an override."""
     if not comes_from(run.conf, key, _MEMORY_LIMIT):
         return False
     return key.endswith(".request.cores") or _MEMORY_LIMIT in run.demands.paths
 
 
 def _check_what_spark_adds(run: Submission, role: Role) -> None:
-    """Spark adds these after a template, where nothing can replace them."""
+    """Refuses overrides of volumes and hooks that Spark applies after the template, and so would win."""
     added = {
         each for e in conf_volumes(run, role) for each in (("volumes", e.name), ("volumeMounts", e.path))
     }
@@ -174,7 +176,7 @@ def _check_what_spark_adds(run: Submission, role: Role) -> None:
 
 
 def check_ways_round(run: Submission, rules: Rules) -> None:
-    """Refuses what changes properties or pods where the builder cannot see the result."""
+    """Refuses ways to bypass overrides and limits: -D options, spark-submit options and custom steps."""
     if not (run.demands or rules.limited_by):
         return
     under = f"under {rules.limited_by or 'an override or a token'}"
@@ -211,7 +213,7 @@ def _java_properties(run: Submission) -> Iterator[tuple[Path, str]]:
 
 
 def repeat_for_spark_submit(run: Submission, properties: dict[str, str]) -> dict[str, str]:
-    """It gets the driver's node selector and variables as properties, from the fields."""
+    """Reapplies overrides of the driver's node selector and variables to spark-submit's properties."""
     prefixes = (f"{K8S}driver.node.selector.", ENV_PREFIXES["driver"])
     forced = {key: each.value for key, each in run.demands.properties.items() if key.startswith(prefixes)}
     return {key: value for key, value in (properties | forced).items() if value is not None}

@@ -13,7 +13,7 @@ COUNT_KEYS = frozenset((_INSTANCES, _INITIAL, *_SWITCHES, *_BOUNDS))
 
 
 def demand_switches(run: Submission) -> None:
-    """A fixed count rules out dynamic allocation, and the core's switch decides for streams too."""
+    """An override of the count, or of dynamicAllocation.enabled, turns the remaining switches off."""
     conf, forced = run.conf, run.demands.properties
     for cause in (_SWITCHES[0], _INSTANCES):
         for switch in _SWITCHES if cause in forced else ():
@@ -25,11 +25,11 @@ def demand_switches(run: Submission) -> None:
 
 
 def fit_counts(run: Submission) -> list[str]:
-    """Lowers the counts that would beat a forced one. Returns the properties that Spark will not go by."""
+    """Lowers the counts that would beat an overridden one. Returns the properties that Spark will ignore."""
     conf, forced, sizing = run.conf, run.demands.properties, Sizing({}, run.conf)
     maximum, counts = sizing.maximum_key, sizing.counts
     unread = tuple(prefix for prefix in (DYNAMIC, STREAMING) if not maximum.startswith(prefix))
-    moot = [key for key in forced if key.startswith(unread) and key not in _SWITCHES]
+    ignored = [key for key in forced if key.startswith(unread) and key not in _SWITCHES]
     most = counts.pop(maximum, None)
     bounds = [counts[key] for key in (_INSTANCES, _INITIAL) if key in forced and key in counts]
     bounds += [most] if most is not None and maximum in forced else []
@@ -41,7 +41,7 @@ def fit_counts(run: Submission) -> list[str]:
             conf.replace(key, str(counts[key]))
     if maximum.startswith(DYNAMIC):
         # Spark starts with the largest.
-        moot += (
+        ignored += (
             key for key in (_INSTANCES, _INITIAL) if counts.get(key, 0) < max(counts.values(), default=0)
         )
-    return moot
+    return ignored

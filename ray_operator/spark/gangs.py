@@ -22,8 +22,8 @@ from ray_operator.spark.spec_conf import DYNAMIC, is_dynamic
 from ray_operator.spark.submission import ROLES, Submission
 
 _VOLCANO, _YUNIKORN = "volcano", "yunikorn"
-VOLCANO_MARK = "annotation.scheduling.k8s.io/group-name"
-_COSCHEDULING_MARK = "label.scheduling.x-k8s.io/pod-group"
+VOLCANO_ANNOTATION = "annotation.scheduling.k8s.io/group-name"
+_COSCHEDULING_LABEL = "label.scheduling.x-k8s.io/pod-group"
 _NO_OPTIONS = BatchSchedulerOptions()
 
 
@@ -33,13 +33,13 @@ def group_name(kind: Kind, application: str) -> ObjectName:
 
 
 def join_gang(run: Submission, settings: BuildOptions) -> Manifest | None:
-    """Marks both roles through properties, and returns the PodGroup if one is needed."""
+    """Sets the scheduler's properties for both roles, and returns the PodGroup if one is needed."""
     scheduler = _scheduler(run, settings)
     if not scheduler:
         return None
     if not is_dns_subdomain(scheduler):
         raise InvalidApplicationError("spec.batchScheduler", "should be the name of a scheduler")
-    _mark(run, "scheduler.name", scheduler)
+    _set_for_both_roles(run, "scheduler.name", scheduler)
     if not settings.enable_batch_scheduler:
         run.warn("spec.batchScheduler", "only names the pods' scheduler: enable_batch_scheduler is off")
         return None
@@ -52,12 +52,12 @@ def join_gang(run: Submission, settings: BuildOptions) -> Manifest | None:
         known = ", ".join((_VOLCANO, _YUNIKORN, *settings.kube_scheduler_names))
         raise InvalidApplicationError("spec.batchScheduler", f"should be one of {known}")
     group = _group(run, Kind.COSCHEDULING_GROUP, {})
-    _mark(run, _COSCHEDULING_MARK, group["metadata"]["name"])
+    _set_for_both_roles(run, _COSCHEDULING_LABEL, group["metadata"]["name"])
     return group
 
 
 def place_driver(driver: Manifest, group: Manifest | None, run: Submission, settings: BuildOptions) -> None:
-    """Comes last, because it wins over schedulerName and describes the finished pods."""
+    """Sets the driver's scheduler and sizes the gang. Runs last, since it needs the finished pods."""
     if not (scheduler := _scheduler(run, settings)):
         return
     driver["spec"]["schedulerName"] = scheduler
@@ -75,14 +75,14 @@ def _scheduler(run: Submission, settings: BuildOptions) -> str:
     return run.spec.batch_scheduler or default
 
 
-def _mark(run: Submission, key: str, value: str) -> None:
+def _set_for_both_roles(run: Submission, key: str, value: str) -> None:
     for role in ROLES:
         run.conf.set(f"{K8S}{role}.{key}", value, "batchScheduler")
 
 
 def _volcano(run: Submission) -> Manifest | None:
-    if f"{K8S}driver.{VOLCANO_MARK}" in run.conf:
-        # The user brings a group.
+    if f"{K8S}driver.{VOLCANO_ANNOTATION}" in run.conf:
+        # The user has named a pod group of their own.
         return None
     options = run.spec.batch_scheduler_options or _NO_OPTIONS
     for name, quantity in options.resources.items():
@@ -93,14 +93,14 @@ def _volcano(run: Submission) -> Manifest | None:
     group = _group(run, Kind.VOLCANO_GROUP, options.resources)
     given = {"queue": options.queue, "priorityClassName": options.priority_class_name}
     group["spec"] |= {key: value for key, value in given.items() if value}
-    _mark(run, VOLCANO_MARK, group["metadata"]["name"])
+    _set_for_both_roles(run, VOLCANO_ANNOTATION, group["metadata"]["name"])
     return group
 
 
 def _group(run: Submission, kind: Kind, resources: dict[str, str]) -> Manifest:
     group = metadata.run_object(*group_name(kind, run.identity.name), run.identity)
     group["metadata"]["ownerReferences"] = [run.identity.owner_reference()]
-    # The driver makes the executors, so it has to be placed alone. The resources keep room for them.
+    # The driver creates the executors, so it must be scheduled alone. minResources keeps room for them.
     return group | {"spec": {"minMember": 1, "minResources": resources}}
 
 
@@ -123,7 +123,7 @@ def _yunikorn(run: Submission) -> None:
     if queue := (run.spec.batch_scheduler_options or _NO_OPTIONS).queue:
         if not metadata.is_label_value(queue):
             raise InvalidApplicationError("spec.batchSchedulerOptions.queue", "should suit a label's value")
-        _mark(run, "label.queue", queue)
+        _set_for_both_roles(run, "label.queue", queue)
     for role in ROLES:
         # YuniKorn refuses a pod that names a group which its driver did not declare.
         if role == "driver" or _initial_executors(run):

@@ -1,4 +1,4 @@
-"""What a run was really given, read back from its driver pod and the ConfigMaps that Spark mounts.
+"""The secrets that a run was given, read back from its driver pod and the ConfigMaps that Spark mounts.
 
 The spec and the policies may have been edited since, so only these can say which secrets its log may hold.
 """

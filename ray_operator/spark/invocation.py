@@ -29,7 +29,7 @@ _SET_BY_SPARK = (
     f"{K8S}executor.hadoopConfigMapName",
 )
 _KEYTABS = ("spark.kerberos.keytab", "spark.yarn.keytab")
-# Nothing that Spark or Hadoop would decode, substitute or expand. The fragment names an unpacked archive.
+# A plain path, with nothing that Spark or Hadoop would decode or expand. A fragment names an archive.
 _LOCAL_FILE = re.compile(r"(?:file:(?://)?)?((?:/[-+@.\w]+)+)(?:#[-.\w]+)?", re.ASCII)
 # For these classes, Spark's launcher takes whatever follows the main file for options of its own.
 MIXED_ARGUMENTS = (
@@ -72,7 +72,7 @@ def invocation(
 
 
 def _arguments(run: Submission) -> tuple[str, ...]:
-    """Only what no property can say. Spark reads no option after the main file."""
+    """The arguments for what no property can express. Spark reads no option after the main file."""
     spec = run.spec
     main_class = spec.main_class if run.language == "java" else ""
     named: dict[tuple[str | int, ...], str] = {
@@ -142,7 +142,7 @@ def _driver_template(run: Submission, driver: Manifest) -> Manifest:
 
 
 def _check_files(run: Submission, directory: str) -> None:
-    """spark-submit copies these out of the operator's pod, where our credentials are files too."""
+    """Confines local files to `directory`: spark-submit reads them in our pod, which holds credentials."""
     conf, main = run.conf, run.spec.main_application_file
     if main != NO_MAIN_FILE and (fault := _file_fault(main, directory, needs_upload(main))):
         raise InvalidApplicationError("spec.mainApplicationFile", fault)

@@ -19,7 +19,7 @@ from ray_operator.spark.submission import ROLES
 # In these an empty string is a value. Elsewhere it is how Go clients say "unset".
 _TEXT_MAPS = ("sparkConf", "hadoopConf", "labels", "annotations", "nodeSelector", "envVars")
 
-# With its path, and the policy that gave it.
+# A path in the spec, its value, and the policy that gave it.
 _Value = tuple[Path, Any, str]
 
 
@@ -29,7 +29,7 @@ def layered(
     memory: Mapping[str, str] | None = None,
     ignored: Collection[Path] = (),
 ) -> tuple[Manifest, dict[Path, str]]:
-    """The effective spec, and for each value that a policy gave, which one and how. Changes no argument.
+    """The effective spec, and the origin of each value that a policy gave. Changes no argument.
 
     Learnt memory stands in for an edit of the spec, so it lies beneath the overrides too. What policies give
     under the `ignored` paths is left out.
@@ -43,14 +43,15 @@ def layered(
         return [(path, value, "") for path, value in _leaves(layer, ())]
 
     layers = [
-        of_policy(_mirrored(each.spec.defaults), f"default of {each}") for each in lowest_first(policies)
+        of_policy(_with_dynamic_properties(each.spec.defaults), f"default of {each}")
+        for each in lowest_first(policies)
     ]
     has_image = any(path[-1] == "image" for layer in layers for path, _, _ in layer)
     layers += (own(spec), own(_template_images(spec) if has_image else {}))
     for name, size in (memory or {}).items():
         role, _, field = name.partition(".")
         layers.append(own({role: {field: size}}))
-    # One layer, so that none displaces another: the builder settles which of two holds.
+    # All overrides form one layer, so that none displaces another. The builder settles their conflicts.
     forced = (each for e in policies for each in of_policy(_renamed(e.spec.overrides), override_of(e)))
     layers.append([(path, value, origin) for path, value, origin in forced if not _is_blank(path, value)])
     result: Manifest = {}
@@ -69,7 +70,7 @@ def override_of(policy: SparkPolicy) -> str:
 
 
 def overrides_in_order(origins: Mapping[Path, str], policies: Sequence[SparkPolicy]) -> tuple[Path, ...]:
-    """By policy, and within one as in any spec: what is meant for one role beats what is meant for both."""
+    """The overrides' paths, weakest first: by policy, and within one, shared settings before a role's."""
     ranks = _ranks(policies)
 
     def precedence(path: Path) -> int:
@@ -88,11 +89,11 @@ def _ranks(policies: Sequence[SparkPolicy]) -> dict[str, int]:
 
 
 def _displace(result: Manifest, origins: dict[Path, str], values: list[_Value]) -> None:
-    """The builder would choose between two spellings by its own order, whichever layer each came from."""
+    """Removes lower layers' other spellings of these values, which the builder might otherwise prefer."""
     rivals = [each for path, value, _ in values if not _is_blank(path, value) for each in displaced_by(path)]
-    for path, heir in rivals:
-        if heir and _has(result, path) and not _has(result, heir):
-            _move(result, origins, path, heir)
+    for path, successor in rivals:
+        if successor and _has(result, path) and not _has(result, successor):
+            _move(result, origins, path, successor)
         _parent(result, path).pop(path[-1], None)
     for role in ROLES:
         names = {path[2] for path, _ in rivals if path[:2] == (role, "env")}
@@ -103,7 +104,7 @@ def _displace(result: Manifest, origins: dict[Path, str], values: list[_Value]) 
 
 
 def _join_node_selectors(result: Manifest, origins: dict[Path, str], ranks: Mapping[str, int]) -> None:
-    """One spec may not have both kinds, but it cannot know which kind a policy has."""
+    """Moves spec.nodeSelector into sparkConf if merging a policy put it beside a role's, which is refused."""
     shared = _parent(result, ("nodeSelector", ""))
     of_roles = any(_parent(result, (role, "nodeSelector", "")) for role in ROLES)
     if of_roles and any(origin and "nodeSelector" in path[:2] for path, origin in origins.items()):
@@ -116,7 +117,7 @@ def _join_node_selectors(result: Manifest, origins: dict[Path, str], ranks: Mapp
 
 
 def _template_images(spec: Manifest) -> Manifest:
-    """A template's image counts only where no field names one, and a default must not become that field."""
+    """Copies each template's image to its role's field, so that a policy's default image cannot beat it."""
     images: Manifest = {}
     for role in ROLES:
         given = _parent(spec, (role, "template", "spec", "")).get("containers")
@@ -127,8 +128,8 @@ def _template_images(spec: Manifest) -> Manifest:
     return images
 
 
-def _mirrored(layer: Manifest) -> Manifest:
-    """These fields count only beside `enabled`, which the application may have given as a property."""
+def _with_dynamic_properties(layer: Manifest) -> Manifest:
+    """Repeats dynamicAllocation's fields as properties, which count even if `enabled` is only a property."""
     dynamic = layer.get("dynamicAllocation", {})
     keys = {DYNAMIC + field: dynamic[field] for field in DYNAMIC_FIELDS if field in dynamic}
     texts = {key: str(value).lower() for key, value in keys.items()}
@@ -136,7 +137,7 @@ def _mirrored(layer: Manifest) -> Manifest:
 
 
 def _renamed(layer: Manifest) -> Manifest:
-    """Under an old name, a property would lose to the application's under the new one."""
+    """Renames deprecated properties, which would lose to the application's value under the new name."""
     given = layer.get("sparkConf", {})
     old = {NEW_NAMES[key]: value for key, value in given.items() if key in NEW_NAMES}
     return {**layer, "sparkConf": old | {key: value for key, value in given.items() if key not in NEW_NAMES}}

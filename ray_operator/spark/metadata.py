@@ -61,7 +61,7 @@ def screen_conf(conf: Conf, prefix: str, *, is_label: bool) -> None:
 
 
 def screened(conf: Conf, prefix: str, given: Mapping[str, str], *, is_label: bool) -> dict[str, str]:
-    """Like screen_conf, for a caller that already has the keys under the prefix. Returns those that stay."""
+    """Like screen_conf, for a caller that has the keys under the prefix. Returns the kept entries."""
     for key, value in given.items():
         if is_reserved(key):
             conf.remove(prefix + key)
@@ -100,7 +100,7 @@ def run_object(
 
 
 def this_driver(identity: RunIdentity) -> dict[str, str]:
-    """A selector."""
+    """A label selector for this run's driver."""
     ours = identity.labels()
     return {key: ours[key] for key in (labels.APP_NAME, labels.SUBMISSION_ID)} | {labels.SPARK_ROLE: "driver"}
 

@@ -1,4 +1,4 @@
-"""Matches a role's mounts with their volumes. A job that lost one would write elsewhere, and succeed."""
+"""Matches a role's mounts with their volumes. A dropped mount would make a job silently write elsewhere."""
 
 import difflib
 from collections.abc import Iterable, Iterator, Mapping

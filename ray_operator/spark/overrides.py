@@ -20,7 +20,7 @@ from ray_operator.spark.role_fields import HADOOP_CONF_DIRECTORY
 from ray_operator.spark.spec_conf import DEPENDENCIES, DYNAMIC, ENV_PREFIXES, VERSION_PLACEHOLDER
 from ray_operator.spark.submission import ROLES, Role, Submission
 
-# Stands for an amount that is known only once all properties are.
+# A placeholder for an amount that can be computed only once all properties are set.
 FROM_PROPERTIES = object()
 PULL_SECRETS = f"{K8S}container.image.pullSecrets"
 
@@ -55,7 +55,7 @@ _SERVER_MEMORY = {
 
 
 class RecordingConf(Conf):
-    """Keeps all that each field has set, also where a later field has replaced it."""
+    """Records the properties that each field has set, even those that a later field replaces."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -70,8 +70,8 @@ def _in_container(role: Role, *place: str) -> Path:
     return "containers", CONTAINER_NAMES[role], *place
 
 
-def _carried(role: Role) -> dict[Path, str]:
-    """The places that Spark fills from a property, over whatever a template says."""
+def _set_from_properties(role: Role) -> dict[Path, str]:
+    """The pod fields that Spark sets from a property, over whatever a template says."""
     account = f"{K8S}authenticate.{role}.serviceAccountName"
     return {
         ("serviceAccountName",): account,
@@ -85,7 +85,7 @@ def _carried(role: Role) -> dict[Path, str]:
     }
 
 
-CARRIERS = {role: _carried(role) for role in ROLES}
+PROPERTY_OF_FIELD = {role: _set_from_properties(role) for role in ROLES}
 
 
 def collect_demands(
@@ -176,7 +176,7 @@ class _Override:
                 self._in_pod(role, _in_container(role, *field), value)
 
     def _in_pod(self, role: Role, place: Path, value: Any) -> None:
-        """Of a value as a pod's spec holds it."""
+        """Demands a value at a path in the pod's spec, through a property wherever Spark would apply one."""
         field = place[2:] if place[0] == "containers" and place[1:] else place
         if isinstance(value, dict):
             for name, each in value.items():
@@ -189,8 +189,8 @@ class _Override:
             self._property(f"{K8S}{role}.container.image", value)
         elif field[0] == "nodeSelector":
             self._property(f"{K8S}{role}.node.selector.{field[-1]}", value)
-        elif place in CARRIERS[role]:
-            self._property(CARRIERS[role][place], _text(value))
+        elif place in PROPERTY_OF_FIELD[role]:
+            self._property(PROPERTY_OF_FIELD[role][place], _text(value))
         elif field == ("env",):
             for each in value:
                 self._variable(role, each)
@@ -227,8 +227,8 @@ class _Override:
             self._size_server("cpu", "requests")
 
     def _follow_into_pod(self, role: Role, key: str, value: str) -> None:
-        """A field of the role, or a server's template, would otherwise have the last word."""
-        for place, carrier in CARRIERS[role].items():
+        """Demands the value in the pod too, where a role's field or a server's template would win."""
+        for place, carrier in PROPERTY_OF_FIELD[role].items():
             if carrier == key and (typed := self._typed(place[-1], value)) is not None:
                 self._place(role, place, typed)
         if key == PULL_SECRETS and (role, "template", "spec", "imagePullSecrets") not in self.others:
@@ -262,7 +262,7 @@ class _Override:
         self._place(role, _in_container(role, "env", name), entry)
 
     def _containers(self, role: Role, given: list[Manifest]) -> None:
-        """A role's list stands for all containers of its kind. A template's holds only its own."""
+        """Drops the containers that an override replaces: all of their sort, or for a template's, by name."""
         fields, template, name = self.run.role(role), self._template_spec(role), self.path[-1]
         picker = f"{K8S}{role}.podTemplateContainerName"
         if name == "containers" and ("sparkConf", picker) not in self.others:
@@ -296,7 +296,7 @@ class _Override:
             self._place("driver", _in_container("driver", "resources", section, resource), FROM_PROPERTIES)
 
     def _is_scratch(self, role: Role, name: str) -> bool:
-        """Such a volume reaches Spark as properties, which are set after sparkConf's."""
+        """Whether this scratch volume reaches Spark as properties, which are set after sparkConf's."""
         return name.startswith(LOCAL_DIR_PREFIX) and any(
             f"{K8S}{role}.volumes.{kind}.{name}.mount.path" in self.run.conf
             and self.run.conf.origin(f"{K8S}{role}.volumes.{kind}.{name}.mount.path")[0] == role

@@ -46,9 +46,9 @@ class Pod:
         self.container: Manifest = containers.pop(index) if containers else {}
         # Clients and the operator find Spark's container by this name.
         self.container["name"] = CONTAINER_NAMES[role]
-        # They start in this order. Spark puts its own last, but Kubeflow leaves a server's where it is.
+        # Containers start in this order. Spark puts its own last, but Kubeflow leaves a server's in place.
         containers.insert(index if run.is_server else len(containers), self.container)
-        # Each service of the namespace would add variables, until no process can start.
+        # Service links add variables for each service of the namespace, and too many stop a process starting.
         self.spec.setdefault("enableServiceLinks", False)
 
     def _adopt_metadata(self, run: Submission, role: Role) -> None:

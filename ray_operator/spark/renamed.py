@@ -2,7 +2,7 @@
 
 from ray_operator.spark.conf import Conf
 
-# Those that the builder reads too, or gives a default.
+# The ones that the builder also reads, or gives a default.
 _READ_HERE = {
     "spark.yarn.driver.memoryOverhead": "spark.driver.memoryOverhead",
     "spark.yarn.executor.memoryOverhead": "spark.executor.memoryOverhead",

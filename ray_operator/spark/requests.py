@@ -12,7 +12,7 @@ Amounts = dict[str, Decimal]
 
 
 def pod_requests(pod: Manifest) -> Amounts:
-    """The most that its containers request at any one time, by the name of the resource."""
+    """The pod's peak requests, by resource name."""
     spec = pod["spec"]
     running: defaultdict[str, Decimal] = defaultdict(Decimal)
     peak: defaultdict[str, Decimal] = defaultdict(Decimal)

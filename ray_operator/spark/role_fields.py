@@ -17,7 +17,7 @@ HADOOP_CONF_DIRECTORY = "/etc/hadoop/conf"
 
 
 def apply_containers_and_volumes(pod: Pod, run: Submission, role: Role) -> None:
-    """Comes before Spark's own steps, which look for scratch space among the mounts."""
+    """Runs before Spark's own steps, which look for scratch space among the mounts."""
     _add_containers(pod, run.role(role), role)
     add_volumes(pod, run, role)
 
@@ -46,7 +46,7 @@ def _containers(pod: Pod) -> list[Mapping[str, Any]]:
 
 
 def apply_overrides(pod: Pod, run: Submission, role: Role) -> None:
-    """Comes after Spark's own steps, so that these fields win."""
+    """Applies the role's other fields. Runs after Spark's own steps, so that these fields win."""
     fields = run.role(role)
     metadata.check_labels(fields.node_selector, role, "nodeSelector")
     if fields.gpu and fields.gpu.quantity > 0 and not fields.gpu.name:

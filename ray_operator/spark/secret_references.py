@@ -54,7 +54,7 @@ def secret_properties(conf: Conf, container: Manifest) -> dict[str, str]:
 
 
 def _shortest(prefixes: Iterable[str]) -> list[str]:
-    """Sorted, and none starts with another. So only the last one before a name can be its prefix."""
+    """Sorted prefixes, none of which starts with another, so that one bisection finds a name's prefix."""
     kept: list[str] = []
     for prefix in sorted(prefixes):
         if not kept or not prefix.startswith(kept[-1]):

@@ -1,6 +1,7 @@
 """The ways in which a spec can say the same thing: as a field, as a property, or in a pod template.
 
-They let a higher layer take a lower one out of the effective spec. No override depends on them to hold.
+With this table, a higher layer removes a lower one's value from the effective spec. Enforcing an override
+does not depend on it.
 """
 
 from collections import defaultdict
@@ -45,7 +46,7 @@ def _overhead_factor(role: str) -> tuple[Path, ...]:
     return (_conf(f"spark.{role}.memoryOverheadFactor"),)
 
 
-# Spellings for both roles at once, with those for one, whose property comes first.
+# Settings for both roles: their spellings, and a function for one role's spellings, property first.
 _SHARED = (
     ((("nodeSelector", _ANY), _conf(NODE_SELECTOR + _ANY)), _node_selector),
     ((_conf(f"{K8S}scheduler.name"),), _scheduler),
@@ -91,27 +92,29 @@ def _rivals() -> Iterator[tuple[Path, Path, Path | None]]:
         for one in shared:
             others = (*shared, *of_role("driver"), *of_role("executor"))
             yield from ((one, other, None) for other in others if other != one)
-            # A template loses to a setting for both roles, so that one is left to the other role.
+            # A shared setting would beat a role's template, so it moves to the other role's property.
             yield of_role("driver")[-1], one, of_role("executor")[0]
             yield of_role("executor")[-1], one, of_role("driver")[0]
 
 
-# By the parent of a spelling, and then by its last step.
+# Other spellings, by a path's parent and then by its last step.
 _RIVALS: dict[Path, dict[str, list[tuple[Path, Path | None]]]] = defaultdict(lambda: defaultdict(list))
-for _one, _other, _heir in _rivals():
-    _RIVALS[_one[:-1]][_one[-1]].append((_other, _heir))
+for _one, _other, _successor in _rivals():
+    _RIVALS[_one[:-1]][_one[-1]].append((_other, _successor))
 
 
 def displaced_by(path: Path) -> Iterator[tuple[Path, Path | None]]:
-    """The other spellings of the value at this path, each with where its value must go if it still counts."""
+    """The other spellings of this path, each with the path that its value moves to, or None to drop it."""
     for depth, step in enumerate(path):
         for last, rivals in _RIVALS.get(path[:depth], {}).items():
             if (key := _key(step, last)) is not None:
-                yield from ((_with(other, key), heir and _with(heir, key)) for other, heir in rivals)
+                yield from (
+                    (_with(other, key), successor and _with(successor, key)) for other, successor in rivals
+                )
 
 
 def _key(step: str, pattern: str) -> str | None:
-    """What _ANY stands for, or None if the step is another."""
+    """The part of `step` that _ANY matches, or None if the pattern does not match."""
     matches = step.startswith(pattern[:-1]) if pattern.endswith(_ANY) else step == pattern
     return step[len(pattern) - 1 :] if matches else None
 

@@ -12,7 +12,7 @@ def excluded_key(role: Role) -> str:
 
 
 def takes(run: Submission, role: Role, step: str) -> bool:
-    """`step` is the name of Spark's class, without its package and FeatureStep."""
+    """Whether Spark runs this feature step, named without its package and the suffix FeatureStep."""
     excluded = run.conf.items(excluded_key(role)) if run.version >= versions.EXCLUDED_STEPS else ()
     return f"{PACKAGE}{step}FeatureStep" not in excluded
 

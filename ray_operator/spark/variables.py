@@ -14,7 +14,7 @@ from ray_operator.spark import conf_pod
 from ray_operator.spark.spec_conf import ENV_PREFIXES
 from ray_operator.spark.submission import Role, Submission
 
-# A property comes after these, and so can carry the value that `env` gives them.
+# A property is applied after Spark sets these variables, and so can carry the value from `env`.
 REPLACEABLE = {"driver": ("SPARK_USER",), "executor": ("SPARK_USER", "SPARK_CONF_DIR")}
 
 _REFERENCE = re.compile(r"\$\$|\$\(([^()$]+)\)")
@@ -35,7 +35,7 @@ _KNOWN_ONLY_TO_SPARK = re.compile(r"SPARK_(USER|CONF_DIR|LOCAL_DIRS|DRIVER_URL|J
 
 
 def define_early(run: Submission, role: Role) -> None:
-    """Fills run.early_variables, and warns of each entry of `env` that cannot have its way."""
+    """Fills run.early_variables, and warns of `env` entries that Spark overrides or leaves unresolved."""
     own = _of_spark(run, role)
     given = [{"name": name, "value": value} for name, value in run.conf.under(ENV_PREFIXES[role]).items()]
     available = own | {each["name"]: each for each in (*given, *conf_pod.secret_variables(run.conf, role))}

@@ -4,7 +4,7 @@ import re
 
 Version = tuple[int, ...]
 
-# An older driver does not count an executor that has one as started.
+# An older driver does not count an executor with a native sidecar as started.
 NATIVE_SIDECARS = (3, 3)
 SINGLE_POD_CLAIMS = (4, 0)
 CONNECT_PORT = (4, 1)

@@ -15,7 +15,7 @@ class UiPort(NamedTuple):
 
 
 def served_ui(conf: Conf) -> UiPort:
-    """With TLS on, the plain port only redirects to this one."""
+    """The port that serves the UI. With TLS on, the plain port only redirects to it."""
     plain = ui_port(conf)
     if not conf.flag("spark.ssl.ui.enabled" if "spark.ssl.ui.enabled" in conf else "spark.ssl.enabled"):
         return UiPort(plain, tls=False)

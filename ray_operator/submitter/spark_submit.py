@@ -21,11 +21,11 @@ from ray_operator.spark.conf import K8S
 from ray_operator.spark.manifests import Invocation
 from ray_operator.spark.properties import render_properties
 
-# An actor that waits here reads no mail, so it soon goes back to see whether its run is still wanted.
+# An actor that waits for a slot handles no events, so it soon returns to check that its run is still wanted.
 _LONGEST_QUEUEING = 10.0
 _KEPT_OUTPUT = 64 * 1024
 _LONGEST_EXPLANATION = 1000
-# Properties can quote the environment, so it holds nothing of ours or of Ray's.
+# Properties can refer to the environment, so spark-submit inherits no variable of ours or of Ray's.
 _INHERITED = ("PATH", "JAVA_", "SPARK_", "HADOOP_", "KRB5")
 _DEFAULTS = {
     "LC_ALL": "C.UTF-8",
@@ -38,7 +38,7 @@ _QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
 
 _PRIVATE_KEY = re.compile(r"-----BEGIN ([A-Z ]*PRIVATE KEY)-----.*?-----END \1-----", re.DOTALL)
 _CAUSE = re.compile(r"Exception in thread|Caused by:|Error:")
-_PASSING = re.compile(r"Status\(apiVersion=v1, code=(401|409|429|5\d\d),")
+_TRANSIENT_STATUS = re.compile(r"Status\(apiVersion=v1, code=(401|409|429|5\d\d),")
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,8 +106,8 @@ class SparkSubmit:
         output = await reading
         if code != "0":
             secrets = (*invocation.secrets, *_secrets_of(connection))
-            passing = _PASSING.search(output)
-            raise ApiError(int(passing[1]) if passing else 422, f"{ending}: {_explain(output, secrets)}")
+            transient = _TRANSIENT_STATUS.search(output)
+            raise ApiError(int(transient[1]) if transient else 422, f"{ending}: {_explain(output, secrets)}")
 
 
 def _write_properties(invocation: Invocation, scratch: Path) -> Path:
@@ -188,7 +188,7 @@ async def _tail(stream: asyncio.StreamReader) -> str:
     while chunk := await stream.read(_KEPT_OUTPUT):
         cut = cut or len(kept) + len(chunk) > _KEPT_OUTPUT
         kept = (kept + chunk)[-_KEPT_OUTPUT:]
-    # What is left of a line may be half a secret, which no search would find.
+    # A cut first line may hold half a secret, which redaction would not find.
     return (kept.partition(b"\n")[2] if cut else kept).decode(errors="replace")
 
 

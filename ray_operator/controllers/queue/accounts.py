@@ -1,4 +1,4 @@
-"""Who holds what under each cap. The operator acts on this, and the command line shows it."""
+"""How much of each cap the admitted runs hold. The queue decides by this, and the command line shows it."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,23 +14,23 @@ if TYPE_CHECKING:
 class Holding(NamedTuple):
     reserved: int
     used: int
-    # Its reservation, or what it uses and may keep if that is more.
+    # The reservation, or the run's use if that is more, without executors that are being reclaimed.
     held: int
 
 
 @dataclass(slots=True)
 class Account:
     hard: int
-    # The quota's own figure. A policy has none.
+    # A ResourceQuota's status.used. None for a policy.
     quota_used: int | None
-    # By admitted runs.
+    # Totals over the admitted runs.
     reserved: int = 0
     used: int = 0
     held: int = 0
 
     @property
     def outside(self) -> int:
-        """What pods outside the queue use, and what runs that have ended still do."""
+        """The quota's use by pods outside the queue, including those of runs that have ended."""
         return max(0, (self.quota_used or 0) - self.used)
 
     @property
@@ -42,7 +42,7 @@ def holding(member: Member) -> dict[Item, Holding]:
     ticket, live, holdings = member.ticket, member.live, {}
     lent, has_driver = ticket.lent_above is not None, ticket.stage is not Stage.NO_DRIVER
     for item, (driver, executor, of_policy) in member.claims.items():
-        # Nothing but the queue keeps Spark from taking all that it was told of under a policy.
+        # Nothing enforces a policy's cap later, so reserve all the executors that Spark was told it may have.
         count = max(ticket.executors, ticket.limit or 0) if of_policy and not lent else ticket.executors
         reserved = driver * (has_driver or not lent) + executor * count
         made = _objects_made(member, item[1], driver) if is_object(item[1]) else driver * has_driver
@@ -64,7 +64,7 @@ def accounts_of(line: "Line") -> dict[Item, Account]:
 
 
 def _objects_made(member: Member, resource: str, amount: int) -> int:
-    """Only those that surely exist. Any other would hide one of somebody else's in the quota's figure."""
+    """Counts only objects that surely exist. Counting more would understate others' use of the quota."""
     if member.ticket.stage is Stage.RUNNING and resource == CONFIG_MAPS:
         # The driver makes one for its executors.
         return amount - ONE

@@ -1,4 +1,4 @@
-"""Who gets free room next: the head of the line, with less or after others if that takes too long."""
+"""Gives free capacity to the head of the line, which starts short or is overtaken after queue_patience."""
 
 from typing import Any
 
@@ -9,11 +9,11 @@ from ray_operator.controllers.queue.order import Walk
 from ray_operator.controllers.queue.survey import Survey, stamp
 from ray_operator.model.quota import ALL_PODS, amount_text, is_object
 
-# While the line moves, a word on who is next would be out of date as soon as it was written.
+# Seconds at the head of the line before a ticket says so. In a moving line the note would be stale at once.
 _NOTES_AFTER = 2.0
-# A quota's figure and a run's status do not change at the same instant.
+# A quota's status lags behind a run's, so a change must last this long to count.
 _FIGURES_AGREE_AFTER = 5.0
-# With no room for anyone, only so many are told that they cannot start.
+# When no waiter could start, only this many get a note that says why.
 _MOST_TOLD = 10
 _NOT_WAITING = dict.fromkeys(("note", "next_since", "idle_since"))
 _RETAINED = "; finished drivers count until they are deleted (keep_succeeded_driver, keep_failed_driver)"
@@ -24,7 +24,7 @@ def review_line(survey: Survey) -> None:
     idle = _idle_caps(survey)
     growing = [each for each in survey.holders if each.grows]
     walk = Walk(line.sections.values(), growing, line.running, survey.set_aside)
-    # For each cap, the admitted run that its room goes to first.
+    # For each cap, the admitted run that is still short of executors and so gets its capacity first.
     kept_for: dict[str, Member] = {}
     for seen, member in enumerate(walk):
         if survey.changes_due or (seen > _MOST_TOLD + len(growing) and not idle):
@@ -45,7 +45,7 @@ def review_line(survey: Survey) -> None:
             for uid in line.marked - survey.marks.keys():
                 survey.mark(line.members[uid], **_NOT_WAITING)
             return
-    # Those that were not reached still wait as they did.
+    # Keep the timers of the waiters that this walk did not reach.
     for state, since in survey.earlier.clocks.items():
         if state[0] in ("next", "hope") and state[1] in line.members:
             survey.memory.clocks.setdefault(state, since)
@@ -62,7 +62,7 @@ def is_out_of_patience(survey: Survey, idle_since: float | None, doublings: int 
 
 
 def _idle_caps(survey: Survey) -> dict[str, float]:
-    """Since when each cap has had room that some waiter could use."""
+    """For each cap with free capacity that some waiter could use, since when that has been so."""
     line, free = survey.line, {item: each.free for item, each in survey.accounts.items()}
     usable = {cap for each in line.sections.values() if each.could_use(free) for cap in each.caps}
     heads = [*(line.members[uid] for uid in line.marked), *(each for each in survey.holders if each.grows)]
@@ -71,7 +71,7 @@ def _idle_caps(survey: Survey) -> dict[str, float]:
 
 
 def _consider(survey: Survey, member: Member, idle: dict[str, float]) -> set[str]:
-    """Gives it room, or returns the caps whose room is kept for it."""
+    """Admits the run or grows its reservation. If it must wait, returns the caps that it blocks."""
     ticket, accounts = member.ticket, survey.accounts
     hard = {item: accounts[item].hard for item in member.claims}
     room = _room_of(survey, member)
@@ -91,7 +91,7 @@ def _consider(survey: Survey, member: Member, idle: dict[str, float]) -> set[str
         return set()
     aim, fitting = min(member.wanted, _under_policies(member, hard)), member.fitting(room)
     short = _short(member, member.least if fitting < member.least else aim, room)
-    # One that waits for its own team's cap keeps no other team from the quota.
+    # A run that waits for a policy's cap must not block other teams from the quota.
     short = {item: each for item, each in short.items() if member.claims[item].of_policy} or short
     caps = {cap for cap, _ in short}
     idle_since = min((idle[cap] for cap in caps if cap in idle), default=None)
@@ -127,7 +127,7 @@ def _room_of(survey: Survey, member: Member) -> dict[Item, int]:
 
 
 def _gains_nothing_by_waiting(survey: Survey, member: Member, aim: int, room: dict[Item, int]) -> bool:
-    """It is larger than a quota. Its Spark takes whatever is free, so the others get their pods first."""
+    """Whether the run is larger than a quota, and so may start short once the others have their pods."""
     hard = {item: survey.accounts[item].hard for item in member.claims}
     if not member.fitting(hard) < aim <= _under_policies(member, room):
         return False
@@ -135,14 +135,14 @@ def _gains_nothing_by_waiting(survey: Survey, member: Member, aim: int, room: di
 
 
 def _starts_on_surplus(survey: Survey, member: Member, room: dict[Item, int]) -> bool:
-    """Executors that nobody reserved must not keep the line standing."""
+    """Whether reclaiming others' surplus executors lets the run start, once queue_patience has run out."""
     short = {item: needed - room[item] for item, needed in _short(member, member.least, room).items()}
     if not short or any(member.claims[item].of_policy for item in short):
         return False
     changes = take_back(survey, short, survey.holders)
     if not (is_met(short) and is_out_of_patience(survey, _next_since(survey, member))):
         return False
-    # Surplus is room like any other, so runs that are ahead and still short get it first.
+    # Admitted runs of at least its priority that are still short get the surplus first.
     ahead = (e for e in survey.holders if e.grows and e.caps & member.caps and e.rank[0] <= member.rank[0])
     if not any(_grows_on_surplus(survey, each) for each in ahead if each.uid not in survey.set_aside):
         survey.changes_due += changes
@@ -158,9 +158,9 @@ def _grows_on_surplus(survey: Survey, member: Member) -> bool:
 
 
 def _is_overtaken(survey: Survey, member: Member) -> bool:
-    """Others go ahead for as long as what outlasted its patience would keep it out anyway.
+    """Whether others may still go ahead: while what was there when the run was overtaken keeps it out.
 
-    Once only later runs are in its way, room is kept for it again, and for twice as long.
+    Once only later runs are in its way, capacity is kept for it again, and for twice as long.
     """
     assert member.ticket.overtaken_at
     accounts, then = survey.accounts, survey.memory.outside
@@ -192,7 +192,7 @@ def _give(survey: Survey, member: Member, executors: int, room: dict[Item, int],
         if executors < (reachable := min(wanted, fields.get("limit", wanted))):
             fields["wanted"] = reachable
     if executors < wanted and executors == fields.get("limit"):
-        # This stays for the whole run, whatever becomes of the cap.
+        # Spark reads its limit once, so this note holds even if the cap is raised.
         cap, resource = next(e for e in _short(member, executors + 1, room) if member.claims[e].of_policy)
         fields["note"] = (
             f"it keeps to {executors} of its {wanted} executors: "
@@ -230,7 +230,7 @@ def _next_since(survey: Survey, member: Member) -> float:
 
 
 def _short(member: Member, executors: int, room: dict[Item, int]) -> dict[Item, int]:
-    """What it needs of each item that has too little."""
+    """The run's needs with this many executors, for each resource of which `room` has too little."""
     return {item: needed for item, needed in member.needs(executors).items() if needed > max(room[item], 0)}
 
 

@@ -1,4 +1,4 @@
-"""The rules for admitted runs: a reservation is for a run that can use it, and a deadlock is broken."""
+"""Rules for admitted runs: lends unused reservations, reclaims surplus executors, and breaks deadlocks."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -8,9 +8,9 @@ from ray_operator.controllers.queue.survey import Change, Survey, stamp
 from ray_operator.model.durations import format_duration
 from ray_operator.model.ticket import Stage
 
-# Nothing shows whether a run with dynamic allocation wants an executor, so vain tries become rare.
+# We cannot see whether a run with dynamic allocation wants an executor, so reclaiming for it backs off.
 _MOST_DOUBLINGS = 5
-# Any other run has more likely lost the race for the room, and gets this many tries before they do.
+# A fixed-size run has more likely lost a race for the capacity. It gets this many tries before backing off.
 _RACES = 4
 _LONGEST_TAKING = 300.0
 
@@ -50,7 +50,7 @@ def review_holders(survey: Survey) -> None:
     if not survey.changes_due and (survey.line.sections or any(each.grows for each in survey.holders)):
         for member in unused:
             lend(survey, member)
-            # The room has been idle all this time, so whoever is next does not wait for more.
+            # The capacity has been unused for queue_patience already, so the next run need not wait again.
             for cap in member.caps:
                 survey.memory.clocks["idle", cap] = survey.now - survey.patience
 
@@ -61,7 +61,7 @@ def lend(survey: Survey, member: Member) -> None:
 
 
 def hold_to_caps(survey: Survey) -> None:
-    """A run whose room under a policy was lent out may come back for it, and no API server stops it."""
+    """Reclaims executors when a policy's cap is exceeded, as by a run that takes back what it had lent."""
     over = {
         item: account.used - account.hard
         for item, account in survey.accounts.items()
@@ -73,7 +73,7 @@ def hold_to_caps(survey: Survey) -> None:
 
 
 def take_back(survey: Survey, short: dict[Item, int], holders: Iterable[Member]) -> list[Change]:
-    """The youngest give up surplus executors first. What that frees is taken off `short`."""
+    """Reclaims surplus executors, youngest runs first, and subtracts what that frees from `short`."""
     changes = []
     for member in sorted(holders, key=lambda each: each.rank, reverse=True):
         sizes = {
@@ -88,7 +88,7 @@ def take_back(survey: Survey, short: dict[Item, int], holders: Iterable[Member])
 
 
 def take_back_to_grow(survey: Survey, member: Member, room: dict[Item, int]) -> int:
-    """Returns how many executors a run that is short can then reserve, or 0 if that is no more."""
+    """Reclaims surplus for a run that is short. Returns its new reservation, or 0 if it cannot grow."""
     others = [e for e in survey.holders if e is not member and e.uid not in survey.set_aside and e.surplus]
     within_reach = dict(room)
     for other in others:
@@ -105,14 +105,14 @@ def take_back_to_grow(survey: Survey, member: Member, room: dict[Item, int]) -> 
 
 
 def end_of_taking(survey: Survey) -> datetime:
-    """Spark replaces executors at once, so they are deleted for as long as a driver may take to start."""
+    """When reclaiming ends. Spark replaces executors at once, so it lasts while a driver may be starting."""
     return stamp(survey.now + min(survey.patience / 2, _LONGEST_TAKING))
 
 
 def stop_drivers(
     survey: Survey, short: dict[Item, int], drivers: Iterable[Member], saved: Member
 ) -> list[Change]:
-    """Those that may be retried go first, and of them the youngest. What that frees is taken off `short`."""
+    """Stops drivers, retryable and young ones first, and subtracts what that frees from `short`."""
     changes = []
     for member in sorted(drivers, key=lambda each: (each.ticket.retryable, each.rank), reverse=True):
         if helps := [item for item, e in member.claims.items() if e.driver and short.get(item, 0) > 0]:
@@ -131,7 +131,7 @@ def is_met(short: dict[Item, int]) -> bool:
 
 
 def _relieve(survey: Survey, refused: dict[str, float]) -> None:
-    """Makes room for one run that a quota has refused for too long, first for any that cannot be retried."""
+    """Frees capacity for one run that a quota has refused for too long, preferring one with no retries."""
     if any(each.ticket.stop for each in survey.holders if each.uid not in survey.set_aside):
         survey.restart("refused")
         return
@@ -150,7 +150,7 @@ def _relieve(survey: Survey, refused: dict[str, float]) -> None:
             return
         if not survey.line.sections or member.uid in survey.set_aside:
             continue
-        # No room can be made, so its reservation stands in the way of others for nothing.
+        # Nothing can be freed for this run, so its unused reservation only blocks others.
         if not member.runs:
             if _has_spare(member):
                 lend(survey, member)
@@ -181,7 +181,7 @@ def _room_for(survey: Survey, member: Member, refused: dict[str, float]) -> list
 
 
 def _shortfall(survey: Survey, member: Member, executors: int | None = None) -> dict[Item, int]:
-    """What the quotas lack, by their own figures, for its next pod or for so many more executors."""
+    """What the quotas lack, by their status, for the run's next pod or for this many more executors."""
     if not (member.runs or (member.ticket.stage is Stage.NO_DRIVER and member.entrant.refused)):
         return {}
     count = int(member.runs) if executors is None else executors
@@ -198,7 +198,7 @@ def _is_elastic(member: Member) -> bool:
 
 
 def _needed_now(member: Member) -> int:
-    """A driver that runs keeps room for one executor, without which it could never end."""
+    """A running driver keeps a reservation for one executor, without which it could never finish."""
     return min(member.ticket.executors, max(member.entrant.executors, int(member.runs)))
 
 

@@ -1,4 +1,4 @@
-"""The runs of a namespace that wait and those that were admitted, under its quotas and policies."""
+"""A namespace's waiting and admitted runs, indexed under its quotas and policies."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -26,9 +26,9 @@ class Cap(NamedTuple):
     """A ResourceQuota, or the queue rules of a policy."""
 
     hard: dict[str, int]
-    # By all pods, which only a quota knows.
+    # A ResourceQuota's status.used. None for a policy.
     used: dict[str, int] | None
-    # What makes a policy invalid.
+    # Why the policy is invalid, if it is.
     problem: str = ""
 
 
@@ -38,12 +38,12 @@ class Line:
     def __init__(self, rules: Iterable[object] = ()) -> None:
         self.members: dict[str, Member] = {}
         self.admitted: dict[str, Member] = {}
-        # Of the admitted: what they hold together, how many each group has, and those that are not at rest.
+        # For admitted runs: their totals, their number in each `shareBy` group, and the unsettled ones.
         self.totals: dict[Item, Holding] = {}
         self.running: Counter[str] = Counter()
         self.restless: dict[str, Member] = {}
         self.sections: dict[tuple[Item, ...], Section] = {}
-        # The UIDs of those whose tickets say how they wait, and of those that may be about to get room.
+        # The UIDs of waiters whose tickets have a note or a timer, and of tickets with `offered` set.
         self.marked: set[str] = set()
         self.offered: set[str] = set()
         self.caps: dict[str, Cap] = {}
@@ -60,7 +60,7 @@ class Line:
         self.caps |= {
             str(each): Cap(hard, None, each.problem) for each in self._policies if (hard := caps_of(each))
         }
-        # A quota's amounts change with every pod, and move nobody.
+        # Only these affect the index. A quota's amounts, which change with every pod, do not.
         terms = (
             [(each.name, each.scopes, sorted(each.hard)) for each in self._quotas],
             [(each.uid, each.digest) for each in self._policies],
@@ -110,7 +110,7 @@ class Line:
         return member
 
     def in_order(self) -> list[Member]:
-        """All who wait, as they would start if no run ended and none arrived."""
+        """All waiters, in the order in which they would start if no run ended and none arrived."""
         running, places = self.running.copy(), {}
         waiting = sorted((e for e in self.members.values() if not e.ticket.admitted), key=lambda e: e.rank)
         for member in waiting:

@@ -28,9 +28,9 @@ class Entrant(Struct, frozen=True):
     version: int
     name: str
     labels: dict[str, str]
-    # None if it neither waits nor holds anything.
+    # None if the run neither waits nor has a reservation.
     ticket: Ticket | None
-    # The executor pods that it has, by its status.
+    # Its pending and running executors, according to its status.
     executors: int = 0
     # Whether a quota has refused its driver.
     refused: bool = False
@@ -46,7 +46,7 @@ _statuses = msgspec.json.Decoder(_Status)
 
 
 def may_have_ticket(wire: WireObject) -> bool:
-    """Spares a namespace with no queue the decoding of each status."""
+    """A cheap test, so that a namespace with no queue need not decode each status."""
     return b'"queue":' in bytes(wire.status) and is_ours(wire)
 
 
@@ -56,7 +56,7 @@ def entrant_from(wire: WireObject, kind: Kind = Kind.APPLICATION) -> Entrant:
         status = _statuses.decode(wire.status)
     except (msgspec.ValidationError, RecursionError):
         status = _Status()
-    # The pods of one that is being deleted count as anyone else's.
+    # A run that is being deleted leaves the queue, and its pods count as outside use.
     ticket = (
         status.queue if status.queue and status.queue.driver and not metadata.deletion_timestamp else None
     )
@@ -68,20 +68,20 @@ def entrant_from(wire: WireObject, kind: Kind = Kind.APPLICATION) -> Entrant:
 
 
 class Claim(NamedTuple):
-    """On one resource of one cap, in thousandths."""
+    """What one driver and one executor are charged of one resource under one cap, in thousandths."""
 
     driver: int
     executor: int
-    # Kubernetes enforces a quota. The cap of a policy holds only by what Spark is told.
+    # Kubernetes enforces a quota. A policy's cap holds only through the limits that Spark is given.
     of_policy: bool
 
 
 class Member(NamedTuple):
     entrant: Entrant
     ticket: Ticket
-    # Only those that are not zero.
+    # Zero charges are left out.
     claims: dict[Item, Claim]
-    # The label of `shareBy`, with its value.
+    # The `shareBy` group, as label=value.
     group: str
     rank: Rank
 
@@ -114,7 +114,7 @@ class Member(NamedTuple):
 
     @property
     def is_at_rest(self) -> bool:
-        """It has just what is reserved for it, as most runs do for most of the time. No rule concerns it."""
+        """Whether the run has exactly what is reserved for it, as most do. Cycles skip such runs."""
         ticket = self.ticket
         exact = self.entrant.executors == ticket.executors >= max(ticket.wanted, ticket.limit or 0)
         noted = ticket.lent_above is not None or ticket.keep or ticket.idle_since or ticket.refused_since
@@ -122,20 +122,20 @@ class Member(NamedTuple):
 
     @property
     def live(self) -> int:
-        """Its executors, but for those that are being taken back."""
+        """Its executors, without those that are being reclaimed."""
         ticket, pods = self.ticket, self.entrant.executors
         return min(pods, max(ticket.keep, ticket.executors)) if ticket.keep else pods
 
     @property
     def surplus(self) -> int:
-        """A run's last executor is never surplus."""
+        """Executors beyond the reservation. A run's last executor is never surplus."""
         return max(0, self.live - max(self.ticket.executors, 1))
 
     def needs(self, executors: int) -> dict[Item, int]:
         return {item: each.driver + each.executor * executors for item, each in self.claims.items()}
 
     def fitting(self, room: Mapping[Item, int]) -> int:
-        """How many executors fit in these items beside its driver, or -1 if not even that does."""
+        """How many executors fit in `room` beside the driver, or -1 if the driver does not fit."""
         most = _UNBOUNDED
         for item, amount in room.items():
             claim = self.claims[item]
@@ -145,9 +145,9 @@ class Member(NamedTuple):
 
 
 def place_of(member: Member, running: Mapping[str, int]) -> tuple[int, int, Rank]:
-    """Each time that it was passed counts against its group's runs, so an endless one cannot starve it."""
+    """The sort key of the line. Each time a run is passed offsets one of its group's, so it cannot starve."""
     if member.runs and not member.ticket.executors:
-        # Another driver before its first executor is how a deadlock begins.
+        # A running driver with no executor goes first. Admitting another driver could cause a deadlock.
         return _FIRST, 0, member.rank
     share = max(0, running[member.group] - member.ticket.passed) if member.group else 0
     return member.rank[0], -1 if member.ticket.admitted else share, member.rank

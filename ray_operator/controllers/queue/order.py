@@ -1,4 +1,4 @@
-"""The waiters, kept so that finding the next one costs the same however many there are."""
+"""An index of the waiters, in which finding the next one costs the same however many there are."""
 
 import heapq
 import itertools
@@ -12,7 +12,7 @@ _RANK = attrgetter("rank")
 
 
 def _lane_of(member: Member) -> tuple[object, ...]:
-    """If the first of a lane cannot start, none in it can."""
+    """Waiters of one group and one size share a lane. If a lane's first cannot start, none in it can."""
     return member.group, *member.needs(member.least).values()
 
 
@@ -24,7 +24,7 @@ def _swap(ranked: list[Member], old: list[Member], new: list[Member]) -> None:
 
 
 class Section:
-    """The waiters that are charged for the same items. All its lists are by rank."""
+    """The waiters that are charged for the same caps and resources. All lists are sorted by rank."""
 
     def __init__(self, items: tuple[Item, ...]) -> None:
         self.caps = {cap for cap, _ in items}
@@ -47,7 +47,7 @@ class Section:
             del self._needs[item][bisect_left(self._needs[item], amount)]
 
     def could_use(self, free: Mapping[Item, int]) -> bool:
-        """False only if none of them could start in this room."""
+        """False only if no waiter in this section could start with this free capacity."""
         return all(amounts[0] <= max(free[item], 0) for item, amounts in self._needs.items())
 
     def _change(self, member: Member, old: list[Member], new: list[Member]) -> None:
@@ -64,7 +64,7 @@ class Section:
 
 
 class Walk:
-    """Goes through the first of each lane in order, and unfolds only as much as that takes."""
+    """Lazily yields the first waiter of each lane, and the runs that are still growing, in queue order."""
 
     def __init__(
         self,
@@ -73,7 +73,7 @@ class Walk:
         running: Mapping[str, int],
         set_aside: Collection[str],
     ) -> None:
-        # The caps that an earlier run waits for. Nobody who is charged under one of them comes up.
+        # The caps that an earlier run waits for. Runs that are charged under one of them are skipped.
         self.blocked: set[str] = set()
         self._running = running
         self._set_aside = set_aside
@@ -108,7 +108,7 @@ class Walk:
     def _push(self, section: Section | None, ranked: list[Member], index: int) -> None:
         if index < len(ranked):
             member = ranked[index]
-            # A group can be no further ahead than with none running.
+            # For a group that is not yet expanded, use a lower bound: its position with nothing running.
             unopened = section and ranked is section.heads
             place = (member.rank[0], 0, member.rank) if unopened else place_of(member, self._running)
             heapq.heappush(self._heap, (place, next(self._ties), section, ranked, index))

@@ -1,4 +1,4 @@
-"""The scratch pad of one decision of the queue: its accounts, its clocks, and the writes that it wants."""
+"""The working state of one scheduling cycle: accounts, timers, and the ticket writes that it decides on."""
 
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from ray_operator.core.plan import Step
 
 class Change(NamedTuple):
     member: Member
-    # By the names of the ticket's attributes.
+    # New values, by the names of Ticket's attributes.
     fields: dict[str, Any]
 
     @property
@@ -23,13 +23,13 @@ class Change(NamedTuple):
 
 @dataclass(slots=True)
 class Memory:
-    """What one decision leaves to the next. Tickets keep the clocks that have run for long."""
+    """What one cycle passes to the next. Timers that have run for long are also stored on tickets."""
 
-    # Since when each state has lasted. A decision that does not ask for one stops its clock.
+    # Since when each state has lasted. A cycle that does not ask for a state resets its timer.
     clocks: dict[tuple[Hashable, ...], float] = field(default_factory=dict)
-    # By UID: how often room was taken back for a run that has not used it.
+    # By UID: how often capacity was reclaimed for a run that then did not use it.
     vain_tries: dict[str, int] = field(default_factory=dict)
-    # What others used when a run was last overtaken.
+    # Each cap's outside use when a run was last overtaken.
     outside: dict[Item, int] = field(default_factory=dict)
 
 
@@ -42,18 +42,18 @@ class Survey(Step):
         self.set_aside = set_aside
         self.patience = patience
         self.accounts = accounts_of(line)
-        # The admitted runs that a rule may concern.
+        # The admitted runs that do not have exactly their reservation.
         self.holders = sorted(line.restless.values(), key=lambda each: each.rank)
         self.earlier = earlier or Memory()
         self.memory = Memory(outside=dict(self.earlier.outside))
-        # What to do next, in order. Each depends on those before it.
+        # The writes to make, in order. Each depends on those before it.
         self.changes_due: list[Change] = []
-        # By UID, what tickets should say of how they fare. That is written when there is nothing to do.
+        # By UID, the notes and timers that tickets should show. Written only when no other write is due.
         self.marks: dict[str, dict[str, Any]] = {}
         self._is_first = earlier is None
 
     def since(self, *state: Hashable, stored: datetime | None = None) -> float:
-        """A new actor goes by what the last one stored."""
+        """Since when a state has lasted. A new actor's first cycle starts from the `stored` time."""
         start = stored.timestamp() if stored and self._is_first else self.now
         return self.memory.clocks.setdefault(state, self.earlier.clocks.get(state, start))
 
@@ -69,7 +69,7 @@ class Survey(Step):
         self.marks.setdefault(member.uid, {}).update(fields)
 
     def worth_storing(self, since: float | None) -> datetime | None:
-        """Most states end by themselves within seconds, and should cost no write."""
+        """A timer as a ticket stores it: None at first, since most states end too soon to merit a write."""
         lasted = since is not None and self.due(since + self.patience / 4, "store a clock")
         return stamp(since) if lasted and since else None
 

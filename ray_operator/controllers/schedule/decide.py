@@ -40,7 +40,7 @@ from ray_operator.model.schedule import (
 from ray_operator.model.spec.schedule import ScheduleRules
 from ray_operator.model.status import State
 
-# A limit may be in the billions, and status must fit etcd.
+# Caps the run names in status, which must fit in etcd however large a history limit is.
 _MOST_NAMES = 1000
 # Timers run on a monotonic clock and ticks on the wall clock, which can be set.
 _LONGEST_SLEEP = 60.0
@@ -48,12 +48,12 @@ _LONGEST_SLEEP = 60.0
 
 def decide(observed: ObservedSchedule, now: float, local_zone: str = "UTC") -> Plan:
     schedule = observed.resource
-    # The runs of another controller's schedule give it an actor too.
+    # A schedule that another controller manages still gets an actor, through its runs' events.
     if schedule is None or schedule.manager:
         return Plan(finished=True)
     if schedule.deleting:
         return Plan()
-    plan = _tell_of_failures(observed, schedule) or _decide(observed, schedule, now, local_zone)
+    plan = _report_failures(observed, schedule) or _decide(observed, schedule, now, local_zone)
     inherited = schedule.status.schedule_state and not schedule.status.observed_generation
     if inherited and not (plan.idle or observed.schema_verified):
         status = replace(schedule.status, observed_generation=schedule.generation)
@@ -61,10 +61,10 @@ def decide(observed: ObservedSchedule, now: float, local_zone: str = "UTC") -> P
     return plan
 
 
-def _tell_of_failures(observed: ObservedSchedule, schedule: Schedule) -> Plan | None:
+def _report_failures(observed: ObservedSchedule, schedule: Schedule) -> Plan | None:
     status, failures = schedule.status, observed.failures
     reason = f"a request keeps failing: {failures.cause}"[:LONGEST_REASON] if failures.lasting else ""
-    # Any other reason says more.
+    # A failing request never replaces another reason, which would say more.
     if status.reason in ("", status.request_failure):
         told = replace(status, reason=reason, request_failure=reason)
     else:
@@ -80,7 +80,7 @@ def _decide(observed: ObservedSchedule, schedule: Schedule, now: float, local_zo
     plan = _follow_rules(observed, schedule, now, local_zone)
     if not plan.idle:
         return plan
-    # The version that could have recorded these is past.
+    # These were created for an older version of the schedule, so they can never be recorded.
     strays = (run for run in runs if run.hold and run.hold.version < schedule.version and not run.deleting)
     return Plan(effects=tuple(delete_run(observed, run) for run in strays), wake_at=plan.wake_at)
 
@@ -95,7 +95,7 @@ def _follow_rules(observed: ObservedSchedule, schedule: Schedule, now: float, lo
         timetable = parse_timetable(rules.schedule, rules.time_zone, local_zone)
     except InvalidApplicationError as error:
         return _invalid(schedule, str(error))
-    status = _timed(schedule, rules, timetable, now)
+    status = _with_next_run(schedule, rules, timetable, now)
     tick = status.next_run.timestamp() if status.next_run else NEVER
     if token:
         return _start(observed, schedule, rules, status, now)
@@ -106,14 +106,16 @@ def _follow_rules(observed: ObservedSchedule, schedule: Schedule, now: float, lo
     return Plan(status if status != schedule.status else None, wake_at=min(tick, now + _LONGEST_SLEEP))
 
 
-def _timed(schedule: Schedule, rules: ScheduleRules, timetable: Timetable, now: float) -> ScheduleStatus:
+def _with_next_run(
+    schedule: Schedule, rules: ScheduleRules, timetable: Timetable, now: float
+) -> ScheduleStatus:
     status = schedule.status
     # Stored in status: changing how it is computed would drop every tick that is due during the upgrade.
     digest = hashlib.sha256(f"{rules.time_zone}\n{rules.schedule}".encode()).hexdigest()[:20]
     next_run = status.next_run if status.schedule_state == SCHEDULED else None
     if next_run is None or status.schedule_hash != digest:
         upcoming = _instant(timetable.after(now))
-        # With no hash it is Kubeflow's, which may be overdue, or left from an earlier expression.
+        # Without a hash, Kubeflow wrote nextRun. It may be overdue, or left from an earlier expression.
         next_run = min(next_run, upcoming) if next_run and not status.schedule_hash else upcoming
     unchanged = status.schedule_state == SCHEDULED and status.observed_generation == schedule.generation
     return replace(
@@ -148,7 +150,7 @@ def _start(
             )
             return Plan(status, (Event("RunStarted", f"Started {run.name}{' on request' if token else ''}"),))
     # The watch may not have shown the last run yet, and it may still await its release.
-    if unseen := _unseen(observed, status.last_run_name):
+    if unseen := _read_if_unseen(observed, status.last_run_name):
         return unseen
     newest = next(iter(_newest_first(run for run in runs if not run.hold)), None)
     replaces = ""
@@ -170,7 +172,7 @@ def _start(
 def _replace(
     observed: ObservedSchedule, schedule: Schedule, status: ScheduleStatus, manifest: Manifest, old: str
 ) -> Effect[None]:
-    """A working run gives way only to one that can start (G13)."""
+    """Creates the replacement only if it could start. Otherwise the old run goes on (G13)."""
     if not (obstacle := (yield from obstacle_to(observed, manifest))):
         yield from create_run(observed, schedule, manifest)
         return
@@ -192,9 +194,9 @@ def _skip(status: ScheduleStatus, token: str, why: str, warning: bool = False) -
 
 
 def _release(observed: ObservedSchedule, schedule: Schedule, recorded: ScheduledRun, hold: Hold) -> Plan:
-    """Runs are deleted only here, after the record, which a decision from stale data cannot make."""
+    """Deletes the replaced run and old history, and lifts the hold. Stale data cannot get past the record."""
     runs = observed.runs.values()
-    if unseen := _unseen(observed, hold.replaces):
+    if unseen := _read_if_unseen(observed, hold.replaces):
         return unseen
     for run in runs:
         if run.name == hold.replaces and not (run.finished or run.deleting):
@@ -219,7 +221,7 @@ def _invalid(schedule: Schedule, reason: str) -> Plan:
     return Plan() if status == schedule.status else Plan(status, (Event(FAILED_VALIDATION, reason, True),))
 
 
-def _unseen(observed: ObservedSchedule, name: str) -> Plan | None:
+def _read_if_unseen(observed: ObservedSchedule, name: str) -> Plan | None:
     if name and name not in observed.confirmed and all(run.name != name for run in observed.runs.values()):
         return Plan(effects=(read_run(observed, name),))
     return None

@@ -47,7 +47,7 @@ def run_manifest(
 
 
 def _admissible(template: Manifest) -> Manifest:
-    """A schedule may be older than the CRD that its runs must pass. What did its runs no harm is mended."""
+    """Fits a template stored under an older CRD to today's: quotes text, and drops unused bad volumes."""
     spec: Manifest = with_text(template)
     broken = {each.path[1] for each in faults_in(spec) if each.path[:1] == ("volumes",) and each.path[2:]}
     if broken:

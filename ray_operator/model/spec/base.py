@@ -21,7 +21,7 @@ from ray_operator.model.spec.kubernetes import KEEP_UNKNOWN
 
 # In a JSON Schema: the type that Kubeflow's Go clients read the field into, from which the CRD follows.
 GO_TYPE = "x-go-type"
-# The CRD takes whatever Kubeflow's does. Where that is more than can run, status names the field.
+# The CRD accepts whatever Kubeflow's does. A value that cannot run is then reported in status.
 ANY_INTEGER = WithJsonSchema({"type": "integer", GO_TYPE: "int32"})
 ANY_STRING = WithJsonSchema({"type": "string"})
 
@@ -44,7 +44,7 @@ def as_text(value: object) -> object:
 # YAML makes numbers and booleans of unquoted text. Policies may hold them, and so may older resources.
 Text = Annotated[str, BeforeValidator(as_text), WithJsonSchema({KEEP_UNKNOWN: True, GO_TYPE: "string"})]
 TextMap = dict[str, Text]
-# Read as text too, but here a number is as right as a string to every client.
+# Parsed like Text, but the schema allows a number, as every Kubernetes client does for a quantity.
 Quantity = Annotated[Text, WithJsonSchema({GO_TYPE: "quantity"})]
 FreeForm = Annotated[dict[str, Any], WithJsonSchema({"type": "object", KEEP_UNKNOWN: True})]
 
@@ -56,7 +56,7 @@ Seconds = Annotated[int, Field(strict=True, le=limits.SECONDS)]
 ExecutorCount = Annotated[_Int32, Field(ge=0, le=limits.EXECUTORS)]
 PortNumber = Annotated[_Int32, Field(ge=1, le=65535)]
 
-# The context in which the operator validates. A manifest has one spelling, and may be newer than we are.
+# The validation context for specs from the API server: camelCase only, and no warning on unknown fields.
 STORED = object()
 
 

@@ -28,7 +28,7 @@ _SCALARS: dict[str, Manifest] = {
     # The API server takes a list for a string that has a format.
     "time": {"type": "string", "format": "date-time", "pattern": TIME_PATTERN, **_NO_LIST},
     "object": {"type": "object", KEEP_UNKNOWN: True},
-    # No type admits both 0.5 and "500m", so there is none, and bounds that nothing meets shut out the rest.
+    # No JSON Schema type admits both 0.5 and "500m". So it has none, and impossible bounds exclude the rest.
     "quantity": {
         KEEP_UNKNOWN: True,
         "pattern": QUANTITY_PATTERN,
@@ -42,7 +42,7 @@ _SCALARS: dict[str, Manifest] = {
 
 @cache
 def schema_of(go_type: str) -> Manifest:
-    """Shared, so not to be changed.
+    """The schema of a Go type. The result is cached, so callers must not change it.
 
     A struct keeps the fields that it does not know, for a newer Kubernetes to read. Go skips them.
     """

@@ -3,15 +3,15 @@
 SPEC_BYTES = 256 * 1024
 NESTING_DEPTH = 32
 EXECUTORS = 50_000
-# These two bound the objects that the operator creates for a run. All others come once.
+# These two bound the objects that the operator creates for a run. It has at most one of any other sort.
 DRIVER_INGRESSES = 100
 DRIVER_CLAIMS = 100
-# Of one pod. The queue keeps each container's amounts in status.
+# Per pod, because a queue ticket stores each container's amounts in status.
 CONTAINERS = 64
 RESOURCE_NAMES = 32
-# With those that the spec's fields, its labels and its sparkConfigMap come to.
+# Including the properties that come from the spec's fields, its labels and its sparkConfigMap.
 PROPERTIES = 20_000
-# Of a property whose every entry becomes a part of a pod.
+# Per list-valued property whose entries each add something to a pod.
 LIST_ENTRIES = 1000
 URL_LENGTH = 512
 # The API server's own limit on the data of a ConfigMap.

@@ -23,7 +23,7 @@ from ray_operator.model.spec.base import (
     text,
 )
 
-# Kubernetes gives a pod with a negative one a second.
+# Kubernetes treats a negative grace period as one second.
 _GracePeriod = Annotated[Seconds, AfterValidator(lambda seconds: 1 if seconds < 0 else seconds)]
 
 

@@ -33,7 +33,7 @@ REPEATED = "repeats that of an earlier entry"
 
 
 def add_rules(spec: Manifest) -> None:
-    """Each sits as deep in the spec's schema as it can, so that most writes skip it."""
+    """Adds the CEL rules to a spec's schema, each as deep as it can go, so that most writes skip it."""
     fields = spec["properties"]
     fields["sparkConf"][_RULES] = [
         _rule(f"'{key}' in @", cause, reason="FieldValueForbidden", fieldPath=f"['{key}']")
@@ -44,7 +44,7 @@ def add_rules(spec: Manifest) -> None:
     both = f"{_selects('@')} && ({on_a_role})"
     spec[_RULES] = [_rule(both, TWO_NODE_SELECTORS, reason="FieldValueForbidden", fieldPath=".nodeSelector")]
 
-    # Or two controllers could each run the job. Leaving the field out is the same as naming us.
+    # If managedBy could change, two controllers could both run the job. Unset means this operator.
     now, before = (f"(!has({each}.managedBy) || {each}.managedBy == '{OUR_NAME}')" for each in _VERSIONS)
     spec[_RULES].append({"rule": f"{now} == {before}", "message": "is immutable", "fieldPath": ".managedBy"})
 
@@ -63,7 +63,7 @@ def _an_entry(condition: str) -> str:
 
 
 def _repeats(name: str) -> str:
-    # A lookup has a fixed cost, where comparing two strings of unknown length has none.
+    # CEL's cost estimate is fixed for a map lookup, but unbounded for comparing strings of unknown length.
     same = f"has(@[j].{name}) && @[j].{name} in {{@[i].{name}: 0}}"
     return f"has(@[i].{name}) && {_POSITIONS}.exists(j, j < i && {same})"
 
@@ -73,7 +73,7 @@ def _selects(owner: str) -> str:
 
 
 def _rule(broken: str, message: str, **options: str) -> Manifest:
-    """Spares what is stored broken already. Not every server does that by itself for a status write."""
+    """A CEL rule that refuses `broken`, unless it held before. Not every API server ratchets by itself."""
     now, before = broken.replace("@", "self"), broken.replace("@", "oldSelf.value()")
     rule = f"!({now}) || oldSelf.hasValue() && ({before})"
     return {"rule": rule, "optionalOldSelf": True, "message": message, **options}

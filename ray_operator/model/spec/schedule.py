@@ -11,7 +11,7 @@ _Limit = Annotated[Count, ANY_INTEGER]
 
 
 class ScheduleRules(SpecModel):
-    """All but the template, which each run checks for itself."""
+    """A schedule's spec without its template, which each run validates for itself."""
 
     schedule: str = Field(description="Five cron fields, a name such as @daily, or @every and a duration.")
     time_zone: str = text("An IANA name such as Europe/Berlin. By default the operator's.")

@@ -29,7 +29,7 @@ _TYPES = {
 class Fault(NamedTuple):
     path: tuple[str | int, ...]
     expected: str
-    # Whether quotes are all that it lacks.
+    # Whether quoting the value would make it valid.
     unquoted: bool
 
     @property
@@ -38,7 +38,7 @@ class Fault(NamedTuple):
 
 
 def faults_in(spec: Any, kind: str = Kind.APPLICATION) -> Iterator[Fault]:
-    """What Kubeflow's Go types cannot read."""
+    """The values in a spec that Kubeflow's Go types cannot decode."""
     return _faults(spec, spec_schema(kind), ())
 
 
@@ -75,7 +75,7 @@ def _faults(value: Any, schema: Manifest, path: tuple[str | int, ...]) -> Iterat
 
 
 def _expected(value: Any, schema: Manifest) -> str:
-    """Empty if the value is that."""
+    """Describes the type that the schema expects, or returns "" if the value has it."""
     if pattern := schema.get("pattern"):
         matches = isinstance(value, str) and re.fullmatch(pattern, value, re.ASCII)
         if matches or (pattern == QUANTITY_PATTERN and type(value) in (int, float)):

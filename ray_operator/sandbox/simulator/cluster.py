@@ -14,7 +14,7 @@ from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.simulator.api import Api
 from ray_operator.sandbox.simulator.kubelet import Kubelet
 from ray_operator.sandbox.simulator.observed import ObservedPod, observe_pod
-from ray_operator.sandbox.simulator.pod import SimulatedPod, Surroundings
+from ray_operator.sandbox.simulator.pod import PodContext, SimulatedPod
 from ray_operator.sandbox.simulator.presence import Presence, key_of
 
 _RETRY_DELAY = 1.0
@@ -32,7 +32,7 @@ class Cluster:
         self._others: asyncio.Queue[SimulatedPod] = asyncio.Queue()
         api = Api(transport)
         self._kubelet = Kubelet(api, self._find)
-        self._world = Surroundings(
+        self._world = PodContext(
             api=api,
             presence={"ConfigMap": Presence(), "Secret": Presence()},
             driver_slots=asyncio.Semaphore(concurrency),

@@ -46,7 +46,7 @@ class ExecutorPods:
         self.wanted = self._initial_count()
         metadata = self._metadata(template.get("metadata") or {})
         spec = self._spec(template.get("spec") or {})
-        # Being born on a node saves a request, unless the pod has to wait for the scheduler.
+        # Setting nodeName at creation saves a request, unless the pod has to wait for the scheduler.
         if not spec.get("schedulingGates") and PREFIX + "unschedulable" not in metadata["annotations"]:
             spec.setdefault("nodeName", _NODE)
         self._encoded = msgspec.json.encode(
@@ -222,7 +222,7 @@ def _pod_mebibytes(conf: Mapping[str, str], heap: int) -> int:
         raise DriverCrashError(f"{factor!r} is no overhead factor") from None
     sizes = [conf.get("spark.executor.memoryOverhead", f"{usual}m")]
     if conf.get("spark.memory.offHeap.enabled", "").strip().lower() == "true":
-        # Alone among these, it counts in bytes.
+        # Unlike the other sizes, a bare number here is bytes.
         off_heap = conf.get("spark.memory.offHeap.size", "0").strip()
         sizes.append(f"{int(off_heap) >> 20}m" if off_heap.isdecimal() else off_heap)
     if conf.get(_KUBERNETES + "resource.type") == "python":

@@ -48,7 +48,7 @@ def rejected() -> Manifest:
 
 
 def eviction_message(fault: NodeFault, pod: ObservedPod) -> str:
-    """Of the event that comes before an eviction. Empty for any other fault."""
+    """The message of the event that comes before an eviction. Empty for any other fault."""
     kill = _KILLS.get(fault)
     return kill.message.format(container=pod.main_container) if kill and kill.reason == "Evicted" else ""
 

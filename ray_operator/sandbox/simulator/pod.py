@@ -23,13 +23,13 @@ from ray_operator.sandbox.simulator.starts import DriverStart, append_start
 
 _KILLED = 137
 # A mount usually appears within moments, and saying that it is missing would cost every driver two writes.
-_MOUNT_PATIENCE = 1.0
+_MOUNT_GRACE = 1.0
 # Between the statuses of one sequence, long enough for a watcher to act on the first.
 _SEQUENCE_PAUSE = 0.3
 
 
 @dataclass(frozen=True, slots=True)
-class Surroundings:
+class PodContext:
     api: Api
     presence: Mapping[str, Presence]
     # Bounds the requests of all drivers together.
@@ -41,12 +41,12 @@ class Surroundings:
 
 
 class SimulatedPod:
-    def __init__(self, observed: ObservedPod, surroundings: Surroundings) -> None:
+    def __init__(self, observed: ObservedPod, context: PodContext) -> None:
         self.observed = observed
         self.driver: Driver | None = None
         self.queued = False
         self.stale = False
-        self._world = surroundings
+        self._world = context
         self._timer: asyncio.TimerHandle | None = None
         self._bound = False
         self._missing: Reference | None = None
@@ -145,7 +145,7 @@ class SimulatedPod:
             await self._report_once(reason, pod_status.waiting(pod, reason, message))
             return
         if pod.is_driver and not await self._load_driver(spec):
-            self._wake_in(_MOUNT_PATIENCE)
+            self._wake_in(_MOUNT_GRACE)
             return
         if self._gone or self.observed.deleting:
             return
@@ -232,7 +232,7 @@ class SimulatedPod:
 
     async def _report_missing(self, missing: Reference) -> None:
         self._missing_since = min(self._missing_since, time.monotonic())
-        if (remaining := self._missing_since + _MOUNT_PATIENCE - time.monotonic()) > 0:
+        if (remaining := self._missing_since + _MOUNT_GRACE - time.monotonic()) > 0:
             self._wake_in(remaining)
             return
         pod = self.observed

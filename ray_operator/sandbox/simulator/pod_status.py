@@ -111,7 +111,7 @@ def _container(pod: ObservedPod, container: Container, state: Manifest) -> Manif
         "started": "running" in state,
         "restartCount": 0,
         "state": state,
-        # By this the API server knows that the node can resize a pod.
+        # This field tells the API server that the node can resize a pod.
         **({"resources": {}} if "running" in state else {}),
     }
 
