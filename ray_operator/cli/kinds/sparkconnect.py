@@ -65,7 +65,7 @@ class ServerItem(Item):
             "Token": [f"from Secret {status.token_secret}"] if status.token_secret else [],
             "Pod": [status.server.pod_name or "none"],
             "Executors": [", ".join(f"{n} {phase}" for phase, n in status.executors.items()) or "none"],
-            "Policies": status.policies,
+            "Policies": status.policy_names,
             "Queue": queue,
             "Idleness": [idle.message] if idle and idle.status == "Unknown" else [],
             "Blocked by": blocked or ["nothing"],
