@@ -73,7 +73,7 @@ def test_a_missing_and_an_older_crd(refusal, bare_plane):
 
     plane.with_crds([older])
 
-    assert "is older than this operator (it lacks status.run)" in refusal(plane.operator_kubeconfig)
+    assert "lacks status.run; run: ray-operator crds" in refusal(plane.operator_kubeconfig)
     assert plane.client.get(CRD, None, older["metadata"]["name"])["metadata"]["generation"] == 1
 
 
