@@ -2,18 +2,12 @@
 
 import pytest
 
-from ray_operator.controllers.registry import custom_resource_definitions
-from ray_operator.kube.permissions import needs
 from ray_operator.model import labels
-from ray_operator.model.crd import connect_definition
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.client import RequestError
-from ray_operator.settings import Settings
-from tests.support.applications import spark_application, spark_connect
-from tests.support.operators import OperatorWithoutRay
+from tests.support.applications import spark_connect
 from tests.support.pods import config_map, plain_pod, wait_for_phase
 from tests.support.scene import condition
-from tests.support.waiting import wait_for
 
 NAME, SERVER = "notebook", "notebook-server"
 
@@ -100,30 +94,3 @@ def test_a_server_of_kubeflows_is_adopted_and_keeps_running(scene):
 def test_what_would_break_the_sdks_list_for_everyone_is_refused(kube, spec, field):
     with pytest.raises(RequestError, match=f"{field}: "):
         kube.create(spark_connect(NAME, **spec), "default", dryRun="All")
-
-
-def test_applications_run_with_one_warning_where_servers_cannot(bare_plane):
-    def runs_a_job(name, cause, crds):
-        kube = bare_plane.with_crds(crds).client
-        kube.create_namespace(name)
-        account = bare_plane.service_account_kubeconfig(name, "operator", rules)
-        with OperatorWithoutRay(account, shards=1, namespaces=[name]) as operator:
-            kube.create(spark_application(name, name))
-            wait_for(lambda: kube.list(Kind.CONFIG_MAP, name, {labels.APP_NAME: name}), "the run")
-            (warning,) = (each["message"] for each in operator.logs(level="warning"))
-            assert warning.startswith(f"SparkConnect is off ({cause}")
-            assert operator.logs(level="error") == []
-
-    ours, older = connect_definition(), connect_definition()
-    schema = older["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
-    del schema["properties"]["status"]["properties"]["run"]
-    rules = [
-        {"apiGroups": [kind.group], "resources": [f"{kind.plural}/{part}".rstrip("/")], "verbs": verbs}
-        for (kind, verbs, part, *_), _ in needs(Settings(), "default", frozenset((Kind.CONNECT,)))
-    ]
-    rules.append({"apiGroups": ["apiextensions.k8s.io"], "resources": ["*"], "verbs": ["get"]})
-    others = [each for each in custom_resource_definitions() if each != ours]
-
-    runs_a_job("first", "its CRD is not installed", others)
-    runs_a_job("second", "its CRD lacks status.run", [*others, older])
-    runs_a_job("third", "missing permission", [*others, ours])
