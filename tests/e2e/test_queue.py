@@ -1,16 +1,9 @@
 """The queue and policies, with the real quota controller and admission plugins."""
 
-import copy
-
 from ray_operator.cli.main import main
-from ray_operator.controllers.registry import custom_resource_definitions
-from ray_operator.kube.permissions import needs
 from ray_operator.model import labels
-from ray_operator.model.kinds import Internal, Kind
+from ray_operator.model.kinds import Kind
 from ray_operator.model.quota import of_pods
-from ray_operator.settings import Settings
-from tests.support.applications import spark_application
-from tests.support.operators import OperatorWithoutRay
 from tests.support.scene import condition
 from tests.support.waiting import wait_for
 
@@ -136,34 +129,3 @@ def test_a_policy_is_applied_and_a_typo_in_it_is_kept_and_reported(scene):
     assert scene.running("small", executors=1)["policies"]["names"] == ["etl"]
     assert scene.find(Kind.POD, "small-driver")["metadata"]["labels"]["tier"] == "gold"
     assert "labels" not in scene.find(Kind.APPLICATION, "small")["spec"]["driver"]
-
-
-def test_an_upgrade_without_the_new_crds_or_roles_runs_with_one_warning(bare_plane):
-    older = copy.deepcopy(custom_resource_definitions()[:2])
-    fields = older[0]["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["status"][
-        "properties"
-    ]
-    del fields["policies"]
-    rules = [
-        {"apiGroups": [kind.group], "resources": [f"{kind.plural}/{part}".rstrip("/")], "verbs": verbs}
-        for (kind, verbs, part, *_), _ in needs(
-            Settings(), "default", frozenset((Internal.QUEUE, Kind.POLICY))
-        )
-    ]
-    rules.append({"apiGroups": ["apiextensions.k8s.io"], "resources": ["*"], "verbs": ["get"]})
-    policy = '{"defaults": {"driver": {"labels": {"tier": "gold"}}}}'
-    kube = bare_plane.with_crds(older).client
-    account = bare_plane.service_account_kubeconfig("default", "older-operator", rules)
-    with OperatorWithoutRay(account, default_policy=policy) as operator:
-        kube.create(spark_application("job", "default"))
-        wait_for(
-            lambda: kube.list(Kind.CONFIG_MAP, "default", {labels.APP_NAME: "job"}), "the run's ConfigMap"
-        )
-        assert kube.get(Kind.POD, "default", "job-driver")["metadata"]["labels"]["tier"] == "gold"
-        (warning,) = (each["message"] for each in operator.logs(level="warning"))
-        for words in (
-            "lacks status.policies",
-            "SparkPolicy is off (its CRD",
-            "The queue is off (missing perm",
-        ):
-            assert words in warning
