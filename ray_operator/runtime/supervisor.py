@@ -2,7 +2,10 @@
 
 import asyncio
 import math
+import threading
 import time
+from collections.abc import Callable
+from concurrent.futures import Future
 from operator import attrgetter
 
 from loguru import logger
@@ -198,7 +201,7 @@ class Supervisor:
             # A move costs a relist, so only one shard at a time is ever out of service for it.
             if not self.synced or self.failure:
                 continue
-            nodes = await asyncio.to_thread(self._cluster.nodes)
+            nodes = await _in_daemon_thread(self._cluster.nodes)
             if move := spread.next_move([shard.node for shard in self.shards], nodes):
                 index, node = move
                 logger.info("Moving shard {} to Ray node {}", index, node[:8])
@@ -221,3 +224,18 @@ class Supervisor:
                 self._transport.use(await asyncio.to_thread(self._credentials.load))
             except OperatorError as error:
                 logger.warning("Keeping the old credentials: {}", error)
+
+
+async def _in_daemon_thread(call: Callable[[], list[str]]) -> list[str]:
+    """A call to a dead Ray head never returns, and Python would wait for `to_thread` before it exits."""
+    result: Future[list[str]] = Future()
+
+    def run() -> None:
+        if result.set_running_or_notify_cancel():
+            try:
+                result.set_result(call())
+            except Exception as error:
+                result.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(result)
