@@ -2,6 +2,9 @@
 
 An effect is a generator. It yields a request and is resumed with the result, so it can take several steps
 in order without doing any I/O itself. Requests are plain data, and can cross a process boundary.
+
+An effect may read the actor's state but never changes it. It returns what it has learnt as a `Fact`, which
+the actor hands to `Observed.absorb_fact`. It can also yield a fact, or a report, on the way.
 """
 
 from collections.abc import Callable, Generator
@@ -11,6 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ray_operator.core.messages import Report
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Resource
 from ray_operator.model.records import Record
@@ -71,6 +75,10 @@ class Task(Struct, frozen=True):
     argument: Any
 
 
+class Fact(Struct, frozen=True):
+    """The base class of what an effect can learn."""
+
+
 class Outcome(Enum):
     DONE = auto()
     GONE = auto()
@@ -103,7 +111,7 @@ class Result(NamedTuple):
 
 
 Request = Call | tuple[Call, ...] | Delete | Task
-Effect = Generator[Request, Any, T]
+Effect = Generator[Request | Fact | Report, Any, T]
 
 
 def send(request: Call | Task) -> Effect[Result]:
@@ -121,13 +129,14 @@ def require(request: Call | Task) -> Effect[bytes]:
     return (yield from send(request)).unwrap()
 
 
-def list_each(call: Call, take: Callable[[WireObject], None]) -> Effect[None]:
+def list_each(call: Call, take: Callable[[WireObject], Fact | None]) -> Effect[None]:
     """Page by page, so that a huge list holds neither the shard's loop nor its memory."""
     params = call.params | {"limit": "500"}
     while True:
         page = decode_page((yield from require(replace(call, params=params))))
         for wire in page.items or ():
-            take(wire)
+            if fact := take(wire):
+                yield fact
         if not page.metadata.next_page:
             return
         params = params | {"continue": page.metadata.next_page}

@@ -1,4 +1,4 @@
-"""The state of one actor. Only its own methods change it, so that it can be tested with no I/O.
+"""The state of one actor. It changes only in the `absorb` methods, and only the actor calls those.
 
 It is a cache (G9): losing it is safe, since the watches and direct reads rebuild it. It is pickled when
 the actor changes placement.
@@ -11,7 +11,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from ray_operator.core.effects import Call, Effect, Lane, Outcome, Result, Verb, send
+from ray_operator.core.effects import Call, Effect, Fact, Lane, Outcome, Result, Verb, send
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.messages import Event, Log, News, Report, Retry, Signal
 from ray_operator.core.placement import Claim
@@ -48,6 +48,10 @@ class Failures(NamedTuple):
     def lasting(self) -> bool:
         return self.times > QUIET_FAILURES
 
+    @property
+    def as_crashes(self) -> str:
+        return f"{self.times} actors in a row have failed. The last one {self.cause}"
+
 
 NO_FAILURES = Failures()
 
@@ -57,13 +61,33 @@ class Place(NamedTuple):
     placement: str = ""
 
 
+class Written(Fact, frozen=True):
+    """The resource after a write of ours. None if the write removed it."""
+
+    resource: Any
+
+
+class StatusStored(Fact, frozen=True):
+    # The resource before the write.
+    before: Any
+    status: Any
+
+
+class SchemaVerified(Fact, frozen=True):
+    """The CRD keeps our fields of status."""
+
+
+class Rechecked(Fact, frozen=True):
+    """The periodic read that makes up for lost events is done (G3)."""
+
+
 class Observed(Generic[R]):
     """Knows the resource itself. A subclass adds the objects that the resource owns."""
 
     # With these too, a subclass would have so many attributes that each actor's dictionary took 1.5 KB more.
     __slots__ = (
         *("kind", "key", "resource", "freshness", "started_at", "now", "revision", "failures", "place"),
-        *("crashes", "schema_verified", "_parse", "_reports"),
+        *("crashes", "schema_verified", "rechecked_at", "_parse", "_reports"),
     )
 
     def __init__(self, kind: Resource, parse: Callable[[WireObject], R], key: Key, now: float) -> None:
@@ -71,7 +95,7 @@ class Observed(Generic[R]):
         self.key = key
         self.resource: R | None = None
         self.freshness = Freshness.STALE
-        self.started_at = now
+        self.started_at = self.rechecked_at = now
         # When the last news or result came.
         self.now = now
         # Counts what was learnt, so that the actor can tell work from spinning.
@@ -138,6 +162,22 @@ class Observed(Generic[R]):
             else:
                 self.learn_gone()
 
+    def absorb_fact(self, fact: Fact) -> None:
+        """A subclass takes the facts of its own effects, and passes the rest on."""
+        match fact:
+            case Written(None):
+                self.learn_gone()
+            case Written(resource):
+                self.learn(resource, Via.OWN_WRITE)
+            case SchemaVerified():
+                self.schema_verified = True
+            case Rechecked():
+                self.rechecked_at = self.now
+            case StatusStored():
+                pass
+            case _:
+                raise TypeError(f"{type(self).__name__} does not absorb {type(fact).__name__}")
+
     def absorb_plan(self, plan: Plan, now: float) -> None:
         """The plan's status, if any, is stored, and its effects are about to run."""
         self.now = now
@@ -152,13 +192,10 @@ class Observed(Generic[R]):
     def absorb_success(self) -> None:
         self.failures = NO_FAILURES
 
-    def absorb_crashes(self, crashes: Failures) -> Effect[None]:
-        """For a resource that keeps killing its actor. It runs before `decide`, which may be the cause."""
+    def absorb_crashes(self, crashes: Failures) -> None:
         self.crashes = crashes
         if self.resource:
-            message = f"{crashes.times} actors in a row have failed. The last one {crashes.cause}"
-            self.report(Event("ActorKeepsFailing", message, warning=True))
-            yield from self.store_crashes(message)
+            self.report(Event("ActorKeepsFailing", crashes.as_crashes, warning=True))
 
     def absorb_place(self, place: Place) -> None:
         self.place = place
@@ -230,10 +267,12 @@ class Observed(Generic[R]):
         return {"uid": self.key.uid, "resourceVersion": str(self.resource.version)}
 
     def store(self, status: Any) -> Effect[None]:
+        before = self.resource
         stored = self._parse((yield from self._put_status(status)))
-        self.learn(stored, Via.OWN_WRITE)
+        yield Written(stored)
         if stored.status != status:
             raise StatusPrunedError
+        yield StatusStored(before, status)
 
     def store_unseen(self, status: Any) -> Effect[None]:
         """For a status that is too large to have sent back. The watch's echo shows what was stored."""
@@ -242,9 +281,9 @@ class Observed(Generic[R]):
         assert known
         if version == known.version:
             raise StatusPrunedError
-        self.learn(replace(known, version=version, status=status), Via.OWN_WRITE)
+        yield Written(replace(known, version=version, status=status))
 
-    def verify_schema(self, status: Any) -> Effect[None]:
+    def verify_schema(self, status: Any) -> Effect[SchemaVerified]:
         """For a status that lacks our fields: is it another operator's, or does the CRD hide them (G2)?
 
         A real write would erase them for good, so this one is a dry run. The read after it may show them.
@@ -252,7 +291,7 @@ class Observed(Generic[R]):
         if self._parse((yield from self._put_status(status, params={"dryRun": "All"}))).status != status:
             raise StatusPrunedError
         yield from self.read()
-        self.schema_verified = True
+        return SchemaVerified()
 
     def _put_status(self, status: Any, **options: Any) -> Effect[WireObject]:
         metadata = {"name": self.key.name, "namespace": self.key.namespace, **self.unchanged()}

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ray_operator.core.dry_runs import DryRun, dry_run_pods
 from ray_operator.core.effects import Call, Effect, Lane, Verb, send
 from ray_operator.core.refusals import refused
-from ray_operator.core.workload import ObservedWorkload
+from ray_operator.core.workload import ObservedWorkload, PodMeasured
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.quantities import is_quantity, quantity_text, quantity_value
 from ray_operator.model.quota import (
@@ -83,12 +83,10 @@ def measured(ticket: Ticket, inputs: RunInputs) -> Effect[Ticket]:
     )
 
 
-def read_pod(observed: ObservedWorkload[Any], driver: Record, pod: Record) -> Effect[None]:
+def read_pod(observed: ObservedWorkload[Any], driver: Record, pod: Record) -> Effect[PodMeasured]:
     wire = yield from observed.read_object(pod.object_name)
-    uid, shapes = observed.pod_shapes
     spec = msgspec.json.decode(wire.spec) if wire else None
-    known = shapes if uid == driver.uid else {}
-    observed.pod_shapes = driver.uid, {**known, pod.role: shape_of({"spec": spec}) if spec else None}
+    return PodMeasured(driver.uid, pod.role, shape_of({"spec": spec}) if spec else None)
 
 
 def with_real_pods(ticket: Ticket, driver: PodShape | None, executor: PodShape | None) -> Ticket:

@@ -12,7 +12,7 @@ from ray_operator.core.effects import Delete, Effect, Lane
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.objects import Objects
 from ray_operator.core.plan import Step, some
-from ray_operator.core.workload import ObservedWorkload
+from ray_operator.core.workload import DeletesSent, DependentRead, DriversListed, ObservedWorkload
 from ray_operator.model.durations import NEVER
 from ray_operator.model.kinds import EXECUTOR_SETS, Kind
 from ray_operator.model.records import Origin, Record, Role
@@ -128,9 +128,9 @@ def _runs_of_unseen_drivers(observed: ObservedWorkload[Any]) -> set[str]:
     return runs - seen - observed.teardown.runs_listed
 
 
-def _list_drivers(observed: ObservedWorkload[Any], runs: set[str]) -> Effect[None]:
+def _list_drivers(observed: ObservedWorkload[Any], runs: set[str]) -> Effect[DriversListed]:
     yield from observed.list_pods()
-    observed.teardown.runs_listed |= runs
+    return DriversListed(runs)
 
 
 def _unsearched_driver(observed: ObservedWorkload[Any]) -> Record | None:
@@ -161,7 +161,7 @@ def remove(step: Step, observed: ObservedWorkload[Any], records: list[Record], r
     if fresh := tuple(
         each for each in ready if not each.deletion and each.uid not in objects.asked_to_delete
     ):
-        step.do(_delete(observed, fresh), f"delete {some([f'{e.kind.lower()} {e.name}' for e in fresh])}")
+        step.do(_delete(fresh), f"delete {some([f'{e.kind.lower()} {e.name}' for e in fresh])}")
         step.deletes = True
         return
     interval = rules.poll_interval if rules.poll_interval > 0 else _DEFAULT_POLL_INTERVAL
@@ -181,17 +181,14 @@ def _possible_orphan(observed: ObservedWorkload[Any], records: list[Record]) -> 
     return next((each for each in records if each.owner == driver.uid and each.spark_application_id), None)
 
 
-def _read_dependent(observed: ObservedWorkload[Any], record: Record) -> Effect[None]:
+def _read_dependent(observed: ObservedWorkload[Any], record: Record) -> Effect[DependentRead]:
     yield from observed.read_object(record.object_name, Lane.CLEANUP)
-    observed.teardown.accounted_for |= {record.owner}
+    return DependentRead(record.owner)
 
 
-def _delete(observed: ObservedWorkload[Any], records: tuple[Record, ...]) -> Effect[None]:
+def _delete(records: tuple[Record, ...], again: bool = False) -> Effect[None]:
     yield Delete(records)
-    observed.objects.asked_to_delete |= dict.fromkeys(record.uid for record in records)
-    observed.teardown.accounted_for |= {record.uid for record in records if record.role is Role.DRIVER}
-    observed.objects.deletion_moved_at = observed.now
-    observed.teardown.unanswered += len(records)
+    yield DeletesSent(records, again)
 
 
 def _poll(observed: ObservedWorkload[Any], records: list[Record], force_after: float) -> Effect[None]:
@@ -214,8 +211,7 @@ def _poll(observed: ObservedWorkload[Any], records: list[Record], force_after: f
     )
     # If all were gone, the watch has lost events, and the next sample is due at once.
     if lingering:
-        observed.teardown.polls += 1
-        yield from _delete(observed, lingering)
+        yield from _delete(lingering, again=True)
 
 
 def _overdue_by(record: Record, now: float) -> float:

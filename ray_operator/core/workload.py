@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import msgspec
+from msgspec.structs import replace
 
-from ray_operator.core.effects import Call, Effect, Lane, Outcome, Result, Verb, list_each, send_all
+from ray_operator.core.effects import Call, Effect, Fact, Lane, Outcome, Result, Verb, list_each, send_all
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.messages import Deleted, Retry, Signal
 from ray_operator.core.objects import Objects
-from ray_operator.core.observed import Observed, R, Via
+from ray_operator.core.observed import Observed, R, Rechecked, Via
 from ray_operator.core.ownership import origin_of
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
@@ -43,6 +44,52 @@ class Teardown:
     searched: frozenset[tuple[str, Kind]] = frozenset()
 
 
+class Found(Fact, frozen=True):
+    """A list showed this object of ours."""
+
+    record: Record
+
+
+class MayExist(Fact, frozen=True):
+    """Something other than a request of ours may create this object."""
+
+    name: ObjectName
+
+
+class PodsListed(Fact, frozen=True):
+    # The executors that the cache had, and the list had not.
+    missing: list[str]
+
+
+class DriversListed(Fact, frozen=True):
+    submission_ids: set[str]
+
+
+class OrphansListed(Fact, frozen=True):
+    spark_application_id: str
+
+
+class KindSearched(Fact, frozen=True):
+    driver_uid: str
+    kind: Kind
+
+
+class DependentRead(Fact, frozen=True):
+    driver_uid: str
+
+
+class DeletesSent(Fact, frozen=True):
+    records: tuple[Record, ...]
+    again: bool
+
+
+class PodMeasured(Fact, frozen=True):
+    driver_uid: str
+    role: Role
+    # None if the pod was gone.
+    shape: PodShape | None
+
+
 def compare_records(record: Record, last: Record | None) -> bool:
     """For a Source of records. Only a driver's news is urgent."""
     if last:
@@ -66,7 +113,6 @@ class ObservedWorkload(Observed[R]):
         self.objects = Objects()
         self.teardown = Teardown()
         self.orphan_delete_seen = False
-        self.rechecked_at = now
 
     @property
     def pace(self) -> float:
@@ -119,9 +165,41 @@ class ObservedWorkload(Observed[R]):
         elif call.verb is Verb.CREATE and outcome is Outcome.UNKNOWN:
             self.objects.doubt(name)
         elif call.verb is Verb.GET and (outcome in (Outcome.DONE, Outcome.GONE) or _is_hidden(call, result)):
-            ours = result.body and self._take_if_ours(call.kind, decode_object(result.body))
-            if not ours:
+            if result.body and (ours := self._record_if_ours(call.kind, decode_object(result.body))):
+                self._found(ours)
+            else:
                 self._missing(name)
+
+    def absorb_fact(self, fact: Fact) -> None:
+        objects, teardown = self.objects, self.teardown
+        match fact:
+            case Found(record):
+                self._found(record)
+            case MayExist(name):
+                objects.doubt(name)
+            case PodsListed(missing):
+                for pod in missing:
+                    self._missing((Kind.POD, pod))
+                objects.watch_gap = None
+            case DriversListed(submission_ids):
+                teardown.runs_listed |= submission_ids
+            case OrphansListed(spark_application_id):
+                teardown.orphans_listed |= {spark_application_id}
+            case KindSearched(driver_uid, kind):
+                teardown.searched |= {(driver_uid, kind)}
+            case DependentRead(driver_uid):
+                teardown.accounted_for |= {driver_uid}
+            case DeletesSent(records, again):
+                objects.asked_to_delete |= dict.fromkeys(each.uid for each in records)
+                objects.deletion_moved_at = self.now
+                teardown.accounted_for |= {each.uid for each in records if each.role is _DRIVER}
+                teardown.unanswered += len(records)
+                teardown.polls += again
+            case PodMeasured(driver_uid, role, shape):
+                uid, known = self.pod_shapes
+                self.pod_shapes = driver_uid, {**(known if uid == driver_uid else {}), role: shape}
+            case _:
+                super().absorb_fact(fact)
 
     def create(self, manifest: Manifest, lane: Lane = Lane.STATUS) -> Call:
         kind, name = name_of(manifest)
@@ -156,45 +234,43 @@ class ObservedWorkload(Observed[R]):
         """By the UID, which spreads the reads of resources that were all loaded at the same start."""
         return interval * (0.75 + zlib.crc32(self.key.uid.encode()) / 2**33)
 
-    def read_again(self, names: list[ObjectName]) -> Effect[None]:
+    def read_again(self, names: list[ObjectName]) -> Effect[Rechecked]:
         """The slow periodic read that makes up for a lost event."""
         yield from self.read()
         yield from self.read_objects(names)
-        self.rechecked_at = self.now
+        return Rechecked()
 
     def list_pods(self, not_ours: Callable[[WireObject], object] = lambda _: None) -> Effect[None]:
         """Makes up for a pod watch that is behind."""
         unlisted = set(self.objects.executors)
 
-        def take(wire: WireObject) -> None:
-            if self._take_if_ours(Kind.POD, wire):
-                unlisted.discard(wire.metadata.name)
-            else:
-                not_ours(wire)
+        def take(wire: WireObject) -> Found | None:
+            if record := self._record_if_ours(Kind.POD, wire):
+                unlisted.discard(record.name)
+                return Found(record)
+            not_ours(wire)
+            return None
 
         marks = MARKS[self.kind]
         selector = (
             f"{marks.name}={app_name_label(self.key.name)},{labels.SPARK_ROLE} in ({','.join(marks.roles)})"
         )
         yield from self._list(Kind.POD, selector, take)
-        for name in sorted(unlisted):
-            self._missing((Kind.POD, name))
-        self.objects.watch_gap = None
+        yield PodsListed(sorted(unlisted))
 
-    def list_orphans(self, sibling: Record) -> Effect[None]:
+    def list_orphans(self, sibling: Record) -> Effect[OrphansListed]:
         """Finds what Spark made, without our labels, for a driver that was deleted without its dependents."""
         run = f"{labels.SPARK_APP_ID}={sibling.spark_application_id}"
         selectors = {Kind.CONFIG_MAP: f"{run},{labels.SPARK_ROLE}=executor", Kind.VOLUME_CLAIM: run}
         for kind, selector in selectors.items():
 
-            def take(wire: WireObject, kind: Kind = kind) -> None:
-                if not wire.metadata.owner_references:
-                    record = self._record(kind, wire)
-                    record.submission_id = sibling.submission_id
-                    self._found(record)
+            def take(wire: WireObject, kind: Kind = kind) -> Found | None:
+                if wire.metadata.owner_references:
+                    return None
+                return Found(replace(self._record(kind, wire), submission_id=sibling.submission_id))
 
             yield from self._list(kind, selector, take)
-        self.teardown.orphans_listed |= {sibling.spark_application_id}
+        return OrphansListed(sibling.spark_application_id)
 
     def unsearched_kinds(self, driver: Record) -> list[Kind]:
         kinds = dict.fromkeys((*driver.creates, *self.objects.set_kinds))
@@ -207,15 +283,15 @@ class ObservedWorkload(Observed[R]):
         its_own = {each.get("persistentVolumeClaim", {}).get("claimName") for each in volumes}
         for kind in self.unsearched_kinds(driver):
 
-            def take(wire: WireObject, kind: Kind = kind) -> None:
+            def take(wire: WireObject, kind: Kind = kind) -> Found | None:
                 metadata, is_claim = wire.metadata, kind is Kind.VOLUME_CLAIM
                 owners = [owner.uid for owner in metadata.owner_references]
                 # A StatefulSet's claims have no owner, but they have the labels of its pods.
                 of_a_set = is_claim and not owners and metadata.labels.get(labels.SPARK_ROLE) == "executor"
                 if (driver.uid in owners or of_a_set) and not (is_claim and metadata.name in its_own):
                     record = self._record(kind, wire)
-                    record.origin, record.submission_id = Origin.SPARK, driver.submission_id
-                    self._found(record)
+                    return Found(replace(record, origin=Origin.SPARK, submission_id=driver.submission_id))
+                return None
 
             # Spark gives its sets no label at all.
             selector = "" if kind in EXECUTOR_SETS else f"{labels.SPARK_APP_ID}={driver.spark_application_id}"
@@ -225,28 +301,25 @@ class ObservedWorkload(Observed[R]):
                 # Our right to sets is optional, and a driver that goes takes them along.
                 if is_kept or error.code != 403:
                     raise
-            self.teardown.searched |= {(driver.uid, kind)}
+            yield KindSearched(driver.uid, kind)
 
-    def _list(self, kind: Kind, selector: str, take: Callable[[WireObject], None]) -> Effect[None]:
+    def _list(self, kind: Kind, selector: str, take: Callable[[WireObject], Found | None]) -> Effect[None]:
         call = Call(
             Verb.LIST, kind, self.key.namespace, params={"labelSelector": selector}, lane=Lane.CLEANUP
         )
         return list_each(call, take)
 
-    def _take_if_ours(self, kind: Kind, wire: WireObject) -> bool:
+    def _record_if_ours(self, kind: Kind, wire: WireObject) -> Record | None:
         submission_id, driver_uid = self.recorded_run
         known = (self.objects.get((kind, wire.metadata.name)), *self.objects.drivers())
         uids = {driver_uid, *(each.uid for each in known if each)}
         if (origin := origin_of(kind, wire.metadata, self.key, submission_id, uids, self.kind)) is None:
-            return False
+            return None
         record = self._record(kind, wire)
         if origin is Origin.RESTORED:
             # Its labels route its events to the actor of the UID that is gone.
             record.origin, record.watched = origin, False
-            if record.role is Role.DRIVER and not self.objects.exists(record):
-                self.restored_driver_found()
-        self._found(record)
-        return True
+        return record
 
     def _record(self, kind: Kind, wire: WireObject) -> Record:
         record = record_from(kind, wire)
@@ -261,6 +334,8 @@ class ObservedWorkload(Observed[R]):
         return record
 
     def _found(self, record: Record) -> None:
+        if record.origin is Origin.RESTORED and record.role is _DRIVER and not self.objects.exists(record):
+            self.restored_driver_found()
         self._note_arrival(record)
         self.objects.found(record, self.now)
 

@@ -14,7 +14,7 @@ from loguru import logger
 
 from ray_operator.core.backoff import Backoff
 from ray_operator.core.controller import Controller
-from ray_operator.core.effects import Call, Effect
+from ray_operator.core.effects import Call, Effect, Fact, Request
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.messages import Log, Report, Retry
 from ray_operator.core.observed import ConflictError, Failures, Observed
@@ -78,9 +78,12 @@ class Actor:
             await self._report()
 
     async def tell_of(self, crashes: Failures) -> None:
-        # If the write fails, the next crash tries again.
-        with suppress(ApiError):
-            await self._perform(self._observed.absorb_crashes(crashes))
+        """For a resource that keeps killing its actor. It does without `decide`, which may be the cause."""
+        self._observed.absorb_crashes(crashes)
+        if self._observed.resource:
+            # If the write fails, the next crash tries again.
+            with suppress(ApiError):
+                await self._perform(self._observed.store_crashes(crashes.as_crashes))
         await self._report()
 
     async def _settle(self) -> Plan:
@@ -119,18 +122,30 @@ class Actor:
                 raise
 
     async def _perform(self, effect: Effect[object]) -> None:
-        result = None
+        """Runs an effect to its end. The state absorbs each step's result before the effect goes on."""
+        observed, result = self._observed, None
         while True:
             try:
-                request = effect.send(result)
-            except StopIteration:
+                step = effect.send(result)
+            except StopIteration as end:
+                if isinstance(end.value, Fact):
+                    observed.absorb_fact(end.value)
                 return
-            result = await self._link.perform(request)
-            if isinstance(request, Call):
-                self._observed.absorb_result(request, result, self._clock())
-            elif isinstance(request, tuple):
-                for call, each in zip(request, result, strict=True):
-                    self._observed.absorb_result(call, each, self._clock())
+            result = None
+            if isinstance(step, Fact):
+                observed.absorb_fact(step)
+            elif isinstance(step, Report):
+                observed.report(step)
+            else:
+                result = await self._link.perform(step)
+                self._absorb_results(step, result)
+
+    def _absorb_results(self, request: Request, result: Any) -> None:
+        if isinstance(request, Call):
+            self._observed.absorb_result(request, result, self._clock())
+        elif isinstance(request, tuple):
+            for call, each in zip(request, result, strict=True):
+                self._observed.absorb_result(call, each, self._clock())
 
     async def _report(self) -> None:
         reports = self._observed.take_reports()

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from ray_operator.controllers.application.inputs import bare_inputs_of, learnt_memory
 from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.progress import MemoryRefused
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Effect
 from ray_operator.core.preflight import Room, obstacle, room_for
@@ -81,7 +82,7 @@ def check_memory(
         of_roles = [{e: size for e, size in learnt.items() if e.startswith(role)} for role in ROLES]
         for fewer in (*(each for each in of_roles if each and each != learnt), {}):
             if not (yield from against(fewer)):
-                observed.submission.less_memory = application.version, fewer, why
+                yield MemoryRefused(application.version, fewer, why)
                 return False
     # If even the spec's own sizes are refused, the learnt ones are not at fault.
     return True

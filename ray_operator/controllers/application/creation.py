@@ -13,6 +13,13 @@ from ray_operator.controllers.application.inputs import (
 )
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.predecessors import outwait_predecessors
+from ray_operator.controllers.application.progress import (
+    DriverCreated,
+    Postponed,
+    Provisioned,
+    Refused,
+    Unrepairable,
+)
 from ray_operator.controllers.application.resizing import can_resize
 from ray_operator.controllers.application.spark_submit import lift_gate, spark_submit
 from ray_operator.controllers.application.tickets import pass_queue
@@ -47,17 +54,17 @@ def manifests_of(
     return plain_inputs(observed, application, identity).build()
 
 
-def create_driver(observed: ObservedApplication, application: Application, run_number: int) -> Effect[None]:
+def create_driver(
+    observed: ObservedApplication, application: Application, run_number: int
+) -> Effect[DriverCreated | Postponed | Refused]:
     identity = identity_of(application, run_number, str(uuid.uuid4()))
     try:
         if not (yield from check_memory(observed, application, identity)):
-            observed.submission.refusal = None
-            return
+            return Postponed()
         inputs = yield from inputs_of(observed, application, identity, observed.spark_policies)
         yield from check_fit(observed, application, inputs)
         if not (yield from pass_queue(observed, application, inputs)):
-            observed.submission.refusal = None
-            return
+            return Postponed()
         run = yield from _build(inputs, application.status.queue)
         for probe in (each for each in run.probes if each.strict):
             dropped = yield from check_probe(identity.namespace, probe)
@@ -70,32 +77,28 @@ def create_driver(observed: ObservedApplication, application: Application, run_n
             yield from _create(observed, run.driver, Lane.SUBMIT)
         _check_unaltered(observed.objects.get(name_of(run.driver)), identity)
     except RefusedError as error:
-        observed.note_refusal(identity, error)
-    else:
-        observed.submission.built, observed.submission.refusal = (identity, run), None
-        observed.submission.policies = applied(application, inputs.policies, inputs.origins)
+        return Refused(identity, error)
+    return DriverCreated(identity, run, applied(application, inputs.policies, inputs.origins))
 
 
 def create_missing(
     observed: ObservedApplication, application: Application, driver: Record, missing: frozenset[ObjectName]
-) -> Effect[None]:
+) -> Effect[Provisioned]:
     """Creates the missing objects of the recorded run, the ConfigMap last."""
     identity = identity_of(application, application.status.run_number, application.status.submission_id)
-    submission = observed.submission
     try:
         if run := (yield from _rebuild(observed, application, identity, driver, missing)):
             yield from _provision(observed, run, driver, missing)
         else:
-            submission.not_to_repair |= missing
+            yield Unrepairable(missing)
             yield from _lift_gate(observed, driver)
     except RefusedError as error:
         if error.severity is Severity.INVALID and driver.phase != "Pending":
-            submission.not_to_repair |= missing
+            yield Unrepairable(missing)
         else:
-            observed.note_refusal(identity, error)
-    else:
-        submission.refusal = None
-    submission.built = None
+            yield Refused(identity, error)
+        return Provisioned(succeeded=False)
+    return Provisioned(succeeded=True)
 
 
 def _make_way(observed: ObservedApplication, run: RunManifests) -> Effect[None]:
@@ -166,7 +169,7 @@ def _provision(
     commit = not started and name_of(run.config_map) in missing
     attempted = {name_of(each.manifest) for each in wanted} | ({name_of(run.config_map)} if commit else set())
     if missing - attempted:
-        observed.submission.not_to_repair |= missing - attempted
+        yield Unrepairable(missing - attempted)
     if attempted and not observed.submission.built and not (yield from _owners_exist(observed, driver)):
         return
 

@@ -9,6 +9,7 @@ from datetime import datetime
 import msgspec
 
 from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.progress import EvictionRead
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, send
 from ray_operator.model.kinds import Kind
 from ray_operator.model.records import Record
@@ -27,7 +28,7 @@ class _Events(Wire):
     items: list[_Event] | None = None
 
 
-def read_eviction(observed: ObservedApplication, driver: Record) -> Effect[None]:
+def read_eviction(observed: ObservedApplication, driver: Record) -> Effect[EvictionRead]:
     params = {"fieldSelector": f"involvedObject.uid={driver.uid}"}
     call = Call(Verb.LIST, Kind.EVENT, observed.key.namespace, params=params, lane=Lane.CLEANUP)
     result = yield from send(call)
@@ -42,4 +43,4 @@ def read_eviction(observed: ObservedApplication, driver: Record) -> Effect[None]
         if each.reason == "Evicted" and ended_at and each.last_timestamp
         if each.last_timestamp.timestamp() <= ended_at
     )
-    observed.evidence.eviction = driver.uid, next(evictions, "")
+    return EvictionRead(driver.uid, next(evictions, ""))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ray_operator.controllers.application.inputs import control_under
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.progress import EditCheck
+from ray_operator.controllers.application.progress import EarlierSpec, EditCheck
 from ray_operator.controllers.application.states import FOLLOWING_DRIVER
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.backoff import Backoff
@@ -125,20 +125,19 @@ def _hold(step: ApplicationStep, check: EditCheck, earlier: Application | None) 
         step.application, step.control = earlier, control_under(earlier)
 
 
-def _check(observed: ObservedApplication, application: Application, times: int) -> Effect[None]:
+def _check(observed: ObservedApplication, application: Application, times: int) -> Effect[EditCheck]:
     if application.edited and (earlier := _in_force(application, observed)):
         # Status has it only as a difference from this spec, which the next edit changes.
-        observed.edited_spec = application.status.spec_hash, earlier.spec
+        yield EarlierSpec(application.status.spec_hash, earlier.spec)
     try:
         run = yield from check_run(observed.policy, list(observed.rules.values()), application)
         yield from _check_name(application, run.driver_info.pod_name)
     except RefusedError as error:
         if error.severity is not Severity.INVALID:
-            observed.report(Retry(error.reason, f"checking the next run: {error.message}"))
+            yield Retry(error.reason, f"checking the next run: {error.message}")
         outcome = times + 1, error.severity, error.reason, error.message
-        observed.edit_check = EditCheck(_basis(application), observed.now, *outcome)
-    else:
-        observed.edit_check = EditCheck(_basis(application), observed.now)
+        return EditCheck(_basis(application), observed.now, *outcome)
+    return EditCheck(_basis(application), observed.now)
 
 
 def _check_name(application: Application, name: str) -> Effect[None]:

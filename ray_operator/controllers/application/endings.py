@@ -18,6 +18,8 @@ from ray_operator.controllers.application.submission import submit
 from ray_operator.core.backoff import Backoff
 from ray_operator.core.effects import Effect, Lane, Verb
 from ray_operator.core.freshness import Freshness
+from ray_operator.core.messages import Log
+from ray_operator.core.observed import Written
 from ray_operator.core.teardown import leftovers
 from ray_operator.model import conditions
 from ray_operator.model.durations import moment
@@ -136,13 +138,13 @@ def _archive_run(step: ApplicationStep) -> bool:
 def _delete_application(observed: ObservedApplication) -> Effect[None]:
     if (application := observed.resource) is None:
         return
-    observed.log("Deleting the application: its time to live is over")
+    yield Log("INFO", "Deleting the application: its time to live is over")
     options = {"preconditions": observed.unchanged(), "propagationPolicy": "Background"}
     yield from observed.write(Verb.DELETE, options, Lane.CLEANUP, metadata_only=True)
     if application.finalizers:
         yield from observed.read()
     else:
-        observed.learn_gone()
+        yield Written(None)
 
 
 def _finished_driver(step: ApplicationStep) -> Record | None:

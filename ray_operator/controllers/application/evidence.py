@@ -3,6 +3,7 @@
 import msgspec
 
 from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.progress import ArchiveBegun, LastWordsRead, LogRequested
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Effect, Task, require
 from ray_operator.core.last_words import Written, read_last_words
@@ -13,7 +14,7 @@ from ray_operator.model.policy import layers_of
 from ray_operator.model.records import Record
 from ray_operator.model.root_cause import RootCause
 from ray_operator.model.status import Archived, Failure, State
-from ray_operator.model.tasks import ARCHIVE, Archive, ArchiveNews
+from ray_operator.model.tasks import ARCHIVE, Archive
 from ray_operator.spark.inputs import digest_of
 
 _KEPT_ARCHIVES = 10
@@ -62,16 +63,16 @@ def root_cause_of(step: ApplicationStep) -> RootCause | None:
 
 def _read_last_words(
     observed: ObservedApplication, application: Application, driver: Record, lines: int
-) -> Effect[None]:
+) -> Effect[LastWordsRead]:
     status, policies = application.status, observed.spark_policies
     unchanged = driver.details.spec_hash == application.spec_hash and (
         not status.policies or status.policies.digest == digest_of(policies)
     )
     written = Written([msgspec.json.decode(application.spec), *layers_of(policies)], unchanged)
-    observed.evidence.log_tries += 1
+    yield LogRequested()
     insist = observed.evidence.log_tries < _LOG_TRIES
     words = yield from read_last_words(observed, driver, lines, written, insist)
-    observed.evidence.last_words = status.run_number, words
+    return LastWordsRead(status.run_number, words)
 
 
 def is_archived(step: ApplicationStep, run_number: int, driver: Record | None) -> bool:
@@ -85,7 +86,7 @@ def is_archived(step: ApplicationStep, run_number: int, driver: Record | None) -
         if (change := f"archive run {run_number}") not in step.changes:
             executors = tuple(kept_executors(step.objects, driver)) if driver else ()
             request = Archive(step.application, run_number, driver, step.policy.archive_timeout, executors)
-            step.do(_begin_archive(step.observed, request), change)
+            step.do(_begin_archive(request), change)
     elif step.due(began_at + step.policy.archive_timeout + _ANSWER_SLACK, "give up on the archive"):
         problem = f"no answer in {format_duration(step.now - began_at)}"
         _note(step, Archived(run_number=run_number, problem=problem))
@@ -102,9 +103,9 @@ def is_archived(step: ApplicationStep, run_number: int, driver: Record | None) -
     return False
 
 
-def _begin_archive(observed: ObservedApplication, request: Archive) -> Effect[None]:
+def _begin_archive(request: Archive) -> Effect[ArchiveBegun]:
     yield from require(Task(ARCHIVE, request))
-    observed.message_received(ArchiveNews(request.run_number))
+    return ArchiveBegun(request.run_number)
 
 
 def note_finished_archives(step: ApplicationStep) -> None:

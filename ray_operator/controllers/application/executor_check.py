@@ -59,17 +59,16 @@ def _starts_with_none(application: Application) -> bool:
     return False
 
 
-def _check(observed: ObservedApplication, application: Application) -> Effect[None]:
+def _check(observed: ObservedApplication, application: Application) -> Effect[ExecutorCheck]:
     try:
         refusal, lasting = yield from _ask(observed, application)
     except RefusedError as error:
-        observed.report(Retry(error.reason, error.message))
-        observed.executor_check = ExecutorCheck(observed.now, None)
-    else:
-        # One refusal may be a webhook's bad moment, which must not cost the run.
-        health = application.status.executor_health
-        again = health is not None and health.refused
-        observed.executor_check = ExecutorCheck(observed.now, refusal, lasting and again)
+        yield Retry(error.reason, error.message)
+        return ExecutorCheck(observed.now, None)
+    # One refusal may be a webhook's bad moment, which must not cost the run.
+    health = application.status.executor_health
+    again = health is not None and health.refused
+    return ExecutorCheck(observed.now, refusal, lasting and again)
 
 
 def _ask(observed: ObservedApplication, application: Application) -> Effect[tuple[str, bool]]:

@@ -1,9 +1,10 @@
 """Our finalizer, which is opt-in (G6)."""
 
 from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.progress import FinalizerSet
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Effect, Verb
-from ray_operator.core.observed import Via
+from ray_operator.core.observed import Written
 from ray_operator.model import labels
 from ray_operator.model.application import Application, application_from
 
@@ -27,14 +28,11 @@ def drop_unwanted_finalizer(step: ApplicationStep) -> None:
         drop_finalizer(step)
 
 
-def _set(observed: ObservedApplication, application: Application, holder: str | None) -> Effect[None]:
+def _set(observed: ObservedApplication, application: Application, holder: str | None) -> Effect[Written]:
     finalizers = [name for name in application.finalizers if name != labels.FINALIZER]
     if holder:
         finalizers.append(labels.FINALIZER)
     metadata = {"finalizers": finalizers, "labels": {labels.HELD_BY: holder}, **observed.unchanged()}
     stored = yield from observed.write(Verb.PATCH, {"metadata": metadata})
-    observed.finalizer_dropped = holder is None
-    if application.deleting and not finalizers:
-        observed.learn_gone()
-    else:
-        observed.learn(application_from(stored), Via.OWN_WRITE)
+    yield FinalizerSet(present=holder is not None)
+    return Written(None if application.deleting and not finalizers else application_from(stored))

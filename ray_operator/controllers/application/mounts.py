@@ -39,7 +39,7 @@ def look_at_mounts(step: ApplicationStep, driver: Record) -> None:
         step.do(_read_events(step.observed, driver, mounts.reads + 1))
 
 
-def _read_events(observed: ObservedApplication, driver: Record, reads: int) -> Effect[None]:
+def _read_events(observed: ObservedApplication, driver: Record, reads: int) -> Effect[Mounts]:
     params = {"fieldSelector": f"involvedObject.uid={driver.uid}"}
     result = yield from send(
         Call(Verb.LIST, Kind.EVENT, observed.key.namespace, params=params, lane=Lane.CLEANUP)
@@ -52,4 +52,4 @@ def _read_events(observed: ObservedApplication, driver: Record, reads: int) -> E
     )
     # With no right to read events, a guess is of more use than silence.
     unreadable = result.error is not None and not result.error.passing
-    observed.mounts = Mounts(driver.uid, observed.now, reads, (failed and not done) or unreadable, done)
+    return Mounts(driver.uid, observed.now, reads, (failed and not done) or unreadable, done)

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
+from ray_operator.controllers.application import progress
 from ray_operator.controllers.application.progress import (
     NO_NAMES,
     EditCheck,
@@ -17,9 +18,9 @@ from ray_operator.controllers.application.progress import (
     Submission,
 )
 from ray_operator.controllers.application.unwatched import possibly_left, recorded_names
-from ray_operator.core.effects import Effect
+from ray_operator.core.effects import Effect, Fact
 from ray_operator.core.messages import Event, Question, Reply, Retry, Signal
-from ray_operator.core.observed import Via
+from ray_operator.core.observed import StatusStored, Via
 from ray_operator.core.placement import DEDICATED, PACKED, Claim
 from ray_operator.core.plan import Plan
 from ray_operator.core.policy import Policy
@@ -226,7 +227,91 @@ class ObservedApplication(ObservedWorkload[Application]):
             self.submission.predecessors = []
             self._look_for_restored()
 
-    def note_refusal(self, identity: RunIdentity, error: RefusedError) -> None:
+    # What effects have learnt
+
+    def absorb_fact(self, fact: Fact) -> None:
+        submission, evidence = self.submission, self.evidence
+        match fact:
+            case StatusStored(before, status):
+                self._status_stored(before, status)
+            case progress.Refused(identity, error):
+                self._refused(identity, error)
+            case progress.Postponed():
+                submission.refusal = None
+            case progress.DriverCreated(identity, run, policies):
+                submission.built, submission.policies, submission.refusal = (identity, run), policies, None
+            case progress.Provisioned(succeeded):
+                submission.built, submission.refusal = None, None if succeeded else submission.refusal
+            case progress.Unrepairable(names):
+                submission.not_to_repair |= names
+            case progress.PredecessorsLeft(pods):
+                submission.predecessors = pods
+            case progress.TicketDrawn(version, ticket):
+                submission.ticket = version, ticket
+            case progress.Unqueued(submission_id):
+                submission.unqueued = submission_id
+            case progress.MemoryRefused(version, kept, why):
+                submission.less_memory = version, kept, why
+            case progress.GrowthFound(run_number, growth):
+                evidence.growth = run_number, growth
+            case progress.LogRequested():
+                evidence.log_tries += 1
+            case progress.LastWordsRead(run_number, words):
+                evidence.last_words = run_number, words
+            case progress.EvictionRead(driver_uid, message):
+                evidence.eviction = driver_uid, message
+            case progress.Replayed(recorded, driver):
+                evidence.replayed = recorded, driver
+            case progress.ArchiveBegun(run_number):
+                self.message_received(ArchiveNews(run_number))
+            case Mounts():
+                self.mounts = fact
+            case ExecutorCheck():
+                self.executor_check = fact
+            case EditCheck():
+                self.edit_check = fact
+            case progress.EarlierSpec(spec_hash, spec):
+                self.edited_spec = spec_hash, spec
+            case progress.FinalizerSet(present):
+                self.finalizer_dropped = not present
+            case progress.SidecarsStopped(pod_uids):
+                self.sidecars_stopped_in = pod_uids
+            case progress.ResizeBegun(again):
+                asked = {e.uid: None for e in self.objects.undersized.values() if e.uid in self.resizes.asked}
+                self.resizes = Resizes() if again else Resizes(asked, self.resizes.refused_at)
+            case progress.ResizeAnswered(pod, refusal):
+                self._resize_answered(pod, refusal)
+            case progress.ReadAfresh(version, askers):
+                self._begin_fresh_pass(version, askers)
+            case progress.Acknowledged(askers, result):
+                self.fresh_pass = None
+                self.answer(askers, result, ())
+            case _:
+                super().absorb_fact(fact)
+
+    def _resize_answered(self, pod: Record, refusal: str) -> None:
+        self.resizes.asked[pod.uid] = None
+        self.revision += 1
+        if refusal and not self.resizes.refused_at:
+            self.resizes.refused_at = self.now
+            message = f"spec.executor.memoryLimit: cannot raise the limit of pod {pod.name}: {refusal}"
+            self.log(message, "WARNING")
+            self.report(Event("SparkExecutorResizeFailed", message, warning=True))
+
+    def _begin_fresh_pass(self, version: int, askers: tuple[int, ...]) -> None:
+        fresh = self.fresh_pass = self.fresh_pass or FreshPass()
+        fresh.version, fresh.askers = version, askers
+        if self.objects.watch_gap:
+            # Whoever asks for a decision now does not want us to wait for the watch.
+            self.objects.distrust_watch()
+        if refusal := self.submission.refusal:
+            # Whoever has just raised a quota should not have to sit out our pause.
+            self.submission.refusal = refusal._replace(at=0.0)
+        if self.edit_check and self.edit_check.severity:
+            self.edit_check = None
+        self.status_written_at = 0.0
+
+    def _refused(self, identity: RunIdentity, error: RefusedError) -> None:
         last = self.submission.refusal
         times = last.times + 1 if last and last.run_number == identity.number else 1
         self.submission.refusal = Refusal(
@@ -249,6 +334,9 @@ class ObservedApplication(ObservedWorkload[Application]):
             # The state matters more than the list of executors.
             if (smaller := replace(status, executor_state={})) != before.status:
                 yield from self.store_unseen(smaller)
+        yield StatusStored(before, status)
+
+    def _status_stored(self, before: Application, status: Status) -> None:
         self.status_written_at = self.now
         change = f"{before.status.state or 'NEW'} -> {status.state}"
         if status.state is not before.status.state or status.run_number != before.status.run_number:

@@ -1,6 +1,7 @@
 """G1 across `kubectl replace --force`: a new application waits for the pods of the one it replaces."""
 
 from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.progress import PredecessorsLeft
 from ray_operator.core.effects import Effect
 from ray_operator.core.ownership import claimed_by
 from ray_operator.core.refusals import held_by_predecessor
@@ -13,17 +14,16 @@ _READ_AT_ONCE = 32
 
 def outwait_predecessors(observed: ObservedApplication) -> Effect[None]:
     """Raises RefusedError while one of them lives. Their own actor deletes them; this one only looks."""
-    submission = observed.submission
-    while (names := submission.predecessors) is not None:
+    while (names := observed.submission.predecessors) is not None:
         if not names:
             # Also after the last has gone, since their driver may have made more meanwhile.
-            submission.predecessors = (yield from _list(observed)) or None
+            yield PredecessorsLeft((yield from _list(observed)) or None)
             continue
         batch = names[:_READ_AT_ONCE]
         for wire in (yield from observed.read_objects((Kind.POD, name) for name in batch)):
             if wire and _is_predecessors(observed, wire) and _is_on_its_way_out(record_from(Kind.POD, wire)):
                 raise held_by_predecessor(Kind.POD, wire)
-        del names[:_READ_AT_ONCE]
+        yield PredecessorsLeft(names[_READ_AT_ONCE:])
 
 
 def _list(observed: ObservedApplication) -> Effect[list[str]]:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 
 from ray_operator.controllers.application.growth import Growth
+from ray_operator.core.effects import Fact
 from ray_operator.core.last_words import LastWords
-from ray_operator.core.refusals import Refusal, Severity
+from ray_operator.core.refusals import Refusal, RefusedError, Severity
 from ray_operator.model.records import ObjectName, Record
 from ray_operator.model.run import RunIdentity
-from ray_operator.model.status import AppliedPolicies
+from ray_operator.model.status import AppliedPolicies, Reconciliation
 from ray_operator.model.tasks import ArchiveNews
 from ray_operator.model.ticket import Ticket
 from ray_operator.spark.manifests import RunManifests
@@ -35,8 +36,7 @@ class Submission:
     less_memory: tuple[int, dict[str, str], str] | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Mounts:
+class Mounts(Fact, frozen=True):
     """What a pending driver's events have said of its volumes."""
 
     driver_uid: str = ""
@@ -53,8 +53,7 @@ class Resizes:
     refused_at: float = 0.0
 
 
-@dataclass(frozen=True, slots=True)
-class ExecutorCheck:
+class ExecutorCheck(Fact, frozen=True):
     """The latest dry run of an executor."""
 
     at: float
@@ -64,8 +63,7 @@ class ExecutorCheck:
     final: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class EditCheck:
+class EditCheck(Fact, frozen=True):
     """Whether the run that an edit or a rerun asks for could start."""
 
     basis: object
@@ -106,3 +104,109 @@ class FreshPass:
     def note(self, words: str) -> None:
         if words not in self.actions[-1:] and len(self.actions) < _MOST_ACTIONS:
             self.actions.append(words)
+
+
+# What the application's other effects learn
+
+
+class Refused(Fact, frozen=True):
+    identity: RunIdentity
+    error: RefusedError
+
+
+class Postponed(Fact, frozen=True):
+    """Nothing refused the driver, but status must first store a ticket or less memory."""
+
+
+class DriverCreated(Fact, frozen=True):
+    identity: RunIdentity
+    run: RunManifests
+    policies: AppliedPolicies | None
+
+
+class Provisioned(Fact, frozen=True):
+    succeeded: bool
+
+
+class Unrepairable(Fact, frozen=True):
+    names: frozenset[ObjectName]
+
+
+class PredecessorsLeft(Fact, frozen=True):
+    names: list[str] | None
+
+
+class TicketDrawn(Fact, frozen=True):
+    version: int
+    ticket: Ticket
+
+
+class Unqueued(Fact, frozen=True):
+    submission_id: str
+
+
+class MemoryRefused(Fact, frozen=True):
+    version: int
+    kept: dict[str, str]
+    why: str
+
+
+class GrowthFound(Fact, frozen=True):
+    run_number: int
+    growth: Growth
+
+
+class LogRequested(Fact, frozen=True):
+    """Counts as a try, however it ends."""
+
+
+class LastWordsRead(Fact, frozen=True):
+    run_number: int
+    words: LastWords
+
+
+class EvictionRead(Fact, frozen=True):
+    driver_uid: str
+    message: str
+
+
+class Replayed(Fact, frozen=True):
+    run: tuple[str, str]
+    driver: Record | None
+
+
+class ArchiveBegun(Fact, frozen=True):
+    run_number: int
+
+
+class EarlierSpec(Fact, frozen=True):
+    spec_hash: str
+    spec: bytes
+
+
+class FinalizerSet(Fact, frozen=True):
+    present: bool
+
+
+class SidecarsStopped(Fact, frozen=True):
+    pod_uids: frozenset[str]
+
+
+class ResizeBegun(Fact, frozen=True):
+    # Whether those that were refused are asked for again.
+    again: bool
+
+
+class ResizeAnswered(Fact, frozen=True):
+    pod: Record
+    refusal: str
+
+
+class ReadAfresh(Fact, frozen=True):
+    version: int
+    askers: tuple[int, ...]
+
+
+class Acknowledged(Fact, frozen=True):
+    askers: tuple[int, ...]
+    result: Reconciliation

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ray_operator.controllers.application.growth import Growth, grow
 from ray_operator.controllers.application.inputs import bare_inputs_of, learnt_memory
 from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.progress import GrowthFound
 from ray_operator.controllers.application.shortages import PYTHON_LIMIT_FIELD
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.tickets import caps_on
@@ -87,7 +88,7 @@ def _note(step: ApplicationStep, kind: str, words: str) -> None:
 
 def _examine(
     observed: ObservedApplication, application: Application, shortage: Shortage, policy: Policy
-) -> Effect[None]:
+) -> Effect[GrowthFound]:
     status = application.status
     identity = RunIdentity(*application.key, status.run_number, status.submission_id, application.spec_hash)
     policies, caps = observed.spark_policies, caps_on(observed, application)
@@ -102,4 +103,4 @@ def _examine(
         growth = Growth(None, f"its memory cannot be raised: {error.message}")
     except InvalidApplicationError as error:
         growth = Growth(None, f"its memory cannot be raised: {error}")
-    observed.evidence.growth = status.run_number, growth
+    return GrowthFound(status.run_number, growth)

@@ -5,9 +5,9 @@ from itertools import islice
 import msgspec
 
 from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.progress import ResizeAnswered, ResizeBegun
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, send, send_all
-from ray_operator.core.messages import Event
 from ray_operator.core.refusals import refused
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
@@ -39,21 +39,12 @@ def raise_memory_limits(step: ApplicationStep) -> None:
 
 
 def _resize(observed: ObservedApplication, pods: list[Record], again: bool) -> Effect[None]:
-    resizes = observed.resizes
-    if again:
-        resizes.asked, resizes.refused_at = {}, 0.0
-    resizes.asked = {e.uid: None for e in observed.objects.undersized.values() if e.uid in resizes.asked}
+    yield ResizeBegun(again)
     results = yield from send_all(tuple(_call(observed.key.namespace, pod) for pod in pods))
     for pod, result in zip(pods, results, strict=True):
         if result.outcome in (Outcome.UNKNOWN, Outcome.CONFLICT):
             result.unwrap()
-        resizes.asked[pod.uid] = None
-        observed.revision += 1
-        if result.outcome is Outcome.REFUSED and not resizes.refused_at:
-            resizes.refused_at = observed.now
-            message = f"spec.executor.memoryLimit: cannot raise the limit of pod {pod.name}: {result.error}"
-            observed.log(message, "WARNING")
-            observed.report(Event("SparkExecutorResizeFailed", message, warning=True))
+        yield ResizeAnswered(pod, str(result.error) if result.outcome is Outcome.REFUSED else "")
 
 
 def _call(namespace: str, pod: Record) -> Call:

@@ -1,6 +1,7 @@
 """What still runs in a pod that is kept, when Spark has ended."""
 
 from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.progress import SidecarsStopped
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Effect, Lane, Outcome, send
 from ray_operator.core.policy import Policy
@@ -33,10 +34,12 @@ def tend_sidecars(step: ApplicationStep, driver: Record, ended_at: float) -> Non
             return
 
 
-def _stop_sidecars(observed: ObservedApplication, pod: Record, stopped: frozenset[str]) -> Effect[None]:
+def _stop_sidecars(
+    observed: ObservedApplication, pod: Record, stopped: frozenset[str]
+) -> Effect[SidecarsStopped]:
     """A deadline has the kubelet stop the pod, which keeps the pod and its log."""
     changes = {"metadata": {"uid": pod.uid}, "spec": {"activeDeadlineSeconds": 1}}
     result = yield from send(observed.patch(pod.object_name, changes, Lane.CLEANUP))
     if result.outcome is Outcome.UNKNOWN:
         result.unwrap()
-    observed.sidecars_stopped_in = stopped
+    return SidecarsStopped(stopped)

@@ -9,6 +9,7 @@ import msgspec
 
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.core.effects import Call, Effect, Task, Verb, require, send
+from ray_operator.core.workload import MayExist
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind
@@ -25,7 +26,7 @@ def spark_submit(
     """Returns the run with only what is left for us to create."""
     name = Kind.POD, run.driver_info.pod_name
     # However spark-submit ends, it may have made the pod.
-    observed.objects.doubt(name)
+    yield MayExist(name)
     result = yield from send(Task(SPARK_SUBMIT, run.invocation))
     # Read first. If that fails too, the fault is the API server's, and costs the application no attempt.
     pod = yield from observed.read_object(name)

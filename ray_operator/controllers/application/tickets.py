@@ -7,11 +7,13 @@ from msgspec.structs import replace
 from ray_operator.controllers.application.cleanup import rules_of
 from ray_operator.controllers.application.inputs import inputs_of, options_of, policies_of_run
 from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.progress import TicketDrawn, Unqueued
 from ray_operator.controllers.application.states import FOLLOWING_DRIVER
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.controllers.application.verdicts import fail
 from ray_operator.core import sizes, tickets
 from ray_operator.core.effects import Effect
+from ray_operator.core.messages import Log
 from ray_operator.core.refusals import RefusedError, Severity
 from ray_operator.core.tickets import Caps
 from ray_operator.model import labels
@@ -63,7 +65,7 @@ def pass_queue(observed: ObservedApplication, application: Application, inputs: 
     if ticket := (
         yield from tickets.next_ticket(stored, blank, inputs, caps, refusal.reason if refusal else "")
     ):
-        observed.submission.ticket = application.version, ticket
+        yield TicketDrawn(application.version, ticket)
     return ticket is None
 
 
@@ -168,7 +170,7 @@ def _ticket_for(
     return tickets.sized(blank, inputs, fewest, caps)
 
 
-def _size_running(observed: ObservedApplication, application: Application) -> Effect[None]:
+def _size_running(observed: ObservedApplication, application: Application) -> Effect[TicketDrawn | Unqueued]:
     status = application.status
     identity = RunIdentity(*application.key, status.run_number, status.submission_id, application.spec_hash)
     try:
@@ -177,10 +179,9 @@ def _size_running(observed: ObservedApplication, application: Application) -> Ef
         )
         if caps := _caps(observed, _is_external(inputs)):
             ticket = yield from sizes.measured(_ticket_for(observed, application, inputs, caps), inputs)
-            observed.submission.ticket = application.version, ticket
-            return
+            return TicketDrawn(application.version, ticket)
     except RefusedError as error:
         if error.severity is Severity.PASSING:
             raise ApiError(503, error.message) from None
-        observed.log(f"The queue counts this run's pods as anyone else's: {error.message}", "WARNING")
-    observed.submission.unqueued = status.submission_id
+        yield Log("WARNING", f"The queue counts this run's pods as anyone else's: {error.message}")
+    return Unqueued(status.submission_id)

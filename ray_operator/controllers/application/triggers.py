@@ -5,7 +5,7 @@ import dataclasses
 from msgspec.structs import replace
 
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.progress import FreshPass
+from ray_operator.controllers.application.progress import Acknowledged, FreshPass, ReadAfresh
 from ray_operator.core.effects import Effect
 from ray_operator.core.plan import Plan
 from ray_operator.model.kinds import Kind
@@ -34,32 +34,21 @@ def acknowledged(observed: ObservedApplication, plan: Plan) -> Plan:
     return dataclasses.replace(plan, effects=(_acknowledge(observed, fresh, plan),))
 
 
-def _read_afresh(observed: ObservedApplication, asked: tuple[int, ...]) -> Effect[None]:
+def _read_afresh(observed: ObservedApplication, asked: tuple[int, ...]) -> Effect[ReadAfresh | None]:
     yield from observed.read()
     if (application := observed.resource) is None:
-        return
+        return None
     drivers = {driver.object_name for driver in observed.objects.drivers()}
     if name := application.status.driver_info.pod_name:
         drivers.add((Kind.POD, name))
     yield from observed.read_objects(sorted(drivers))
-    fresh = observed.fresh_pass = observed.fresh_pass or FreshPass()
-    fresh.version, fresh.askers = application.version, asked
-    if observed.objects.watch_gap:
-        # Whoever asks for a decision now does not want us to wait for the watch.
-        observed.objects.distrust_watch()
-    if refusal := observed.submission.refusal:
-        # Whoever has just raised a quota should not have to sit out our pause.
-        observed.submission.refusal = refusal._replace(at=0.0)
-    if observed.edit_check and observed.edit_check.severity:
-        observed.edit_check = None
-    observed.status_written_at = 0.0
+    return ReadAfresh(application.version, asked)
 
 
-def _acknowledge(observed: ObservedApplication, fresh: FreshPass, settled: Plan) -> Effect[None]:
+def _acknowledge(observed: ObservedApplication, fresh: FreshPass, settled: Plan) -> Effect[Acknowledged]:
     assert observed.resource
     result = observed.outcome(settled, tuple(fresh.actions))
     if token := observed.resource.reconcile_pending:
         status = replace(observed.resource.status, reconcile=replace(result, token=token))
         yield from observed.store_unseen(status)
-    observed.fresh_pass = None
-    observed.answer(fresh.askers, result, ())
+    return Acknowledged(fresh.askers, result)

@@ -14,11 +14,21 @@ import msgspec
 from ray_operator.controllers.queue.admission import review_line
 from ray_operator.controllers.queue.holders import review_holders
 from ray_operator.controllers.queue.members import Entrant, entrant_from, may_have_ticket
-from ray_operator.controllers.queue.observed import ObservedQueue, QueuePlan, Rule
+from ray_operator.controllers.queue.observed import (
+    CapsRead,
+    EntrantGone,
+    EntrantListed,
+    ListEnded,
+    ObservedQueue,
+    QueuePlan,
+    RoomOffered,
+    Rule,
+    WriteRefused,
+)
 from ray_operator.controllers.queue.survey import Change, Survey
 from ray_operator.core.controller import Controller, Permission, Source
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, list_each, send
-from ray_operator.core.messages import Retry
+from ray_operator.core.observed import Rechecked
 from ray_operator.core.plan import Plan
 from ray_operator.core.policy import Policy
 from ray_operator.model.keys import Key
@@ -28,7 +38,6 @@ from ray_operator.model.quota import quota_from, time_to_replace
 from ray_operator.model.ticket import Ticket
 from ray_operator.model.wire import Metadata, WireObject, decode_object
 
-_SET_ASIDE_FOR = 30.0
 # How old direct reads may be when a driver is stopped on their word.
 _FRESH = 5.0
 _STORED_NAMES = {each.name: each.encode_name for each in msgspec.structs.fields(Ticket)}
@@ -131,7 +140,7 @@ def _carry_out(observed: ObservedQueue, changes: list[Change]) -> Effect[None]:
             # So whoever comes after us finds every ticket for which such a write may be on its way.
             entrant = yield from _write(observed, entrant, {"offered": True})
             fields = fields | {"offered": False}
-            observed.moved_at = observed.now
+            yield RoomOffered()
         if not (entrant and (yield from _write(observed, entrant, fields))):
             return
 
@@ -151,10 +160,7 @@ def _write(observed: ObservedQueue, entrant: Entrant, fields: dict[str, Any]) ->
         result.unwrap()
     member = observed.line.members.get(entrant.uid)
     if member and member.entrant.version == entrant.version:
-        # One application, say behind a webhook, must not hold up the rest (G8).
-        observed.set_aside[entrant.uid] = observed.now + _SET_ASIDE_FOR
-        cause = result.error or "nothing changed"
-        observed.report(Retry("AdmissionRefused", f"cannot write the ticket of {entrant.name}: {cause}"))
+        yield WriteRefused(entrant, str(result.error or "nothing changed"))
         return None
     return member.entrant if member and not result.error else None
 
@@ -168,21 +174,20 @@ def _read(observed: ObservedQueue, entrant: Entrant) -> Effect[None]:
     call = Call(Verb.GET, entrant.kind, observed.key.namespace, entrant.name)
     body = (yield from send(call)).unwrap_if_found()
     if not body or decode_object(body).metadata.uid != entrant.uid:
-        observed.line.remove(entrant.uid)
-        observed.revision += 1
+        yield EntrantGone(entrant.uid)
 
 
-def _recheck(observed: ObservedQueue) -> Effect[None]:
+def _recheck(observed: ObservedQueue) -> Effect[Rechecked]:
     """Makes up for a lost event, which would keep a reservation or a cap for ever (G3)."""
     for member in list(observed.line.admitted.values()):
         yield from _read(observed, member.entrant)
     yield from _read_rules(observed, list(observed.rules))
-    observed.rechecked_at, observed.looked_for = observed.now, set()
+    return Rechecked()
 
 
-def _look_for(observed: ObservedQueue, caps: dict[str, tuple[Kind, str]]) -> Effect[None]:
+def _look_for(observed: ObservedQueue, caps: dict[str, tuple[Kind, str]]) -> Effect[CapsRead]:
     yield from _read_rules(observed, sorted(caps.values()))
-    observed.looked_for |= caps.keys()
+    return CapsRead(frozenset(caps))
 
 
 def _read_rules(observed: ObservedQueue, names: list[tuple[Kind, str]]) -> Effect[None]:
@@ -190,13 +195,13 @@ def _read_rules(observed: ObservedQueue, names: list[tuple[Kind, str]]) -> Effec
         (yield from send(Call(Verb.GET, kind, observed.key.namespace, name))).unwrap_if_found()
 
 
-def _list(observed: ObservedQueue, kinds: tuple[Kind, ...]) -> Effect[None]:
+def _list(observed: ObservedQueue, kinds: tuple[Kind, ...]) -> Effect[ListEnded]:
     """Once, since the watch may not show all that the last leader admitted."""
     for kind in kinds:
 
-        def take(wire: WireObject, kind: Kind = kind) -> None:
-            if may_have_ticket(wire) or wire.metadata.uid in observed.line.members:
-                observed.learn_entrant(entrant_from(wire, kind))
+        def take(wire: WireObject, kind: Kind = kind) -> EntrantListed | None:
+            matters = may_have_ticket(wire) or wire.metadata.uid in observed.line.members
+            return EntrantListed(entrant_from(wire, kind)) if matters else None
 
         yield from list_each(Call(Verb.LIST, kind, observed.key.namespace, lane=Lane.SUBMIT), take)
-    observed.listed = True
+    return ListEnded()

@@ -7,10 +7,10 @@ from typing import Any
 from ray_operator.controllers.queue.line import Line
 from ray_operator.controllers.queue.members import Entrant, entrant_from
 from ray_operator.controllers.queue.survey import Memory
-from ray_operator.core.effects import Call, Outcome, Result, Verb
+from ray_operator.core.effects import Call, Fact, Outcome, Result, Verb
 from ray_operator.core.freshness import Freshness
-from ray_operator.core.messages import News, Signal
-from ray_operator.core.observed import Observed
+from ray_operator.core.messages import News, Retry, Signal
+from ray_operator.core.observed import Observed, Rechecked
 from ray_operator.core.plan import Plan
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Resource
@@ -20,11 +20,37 @@ from ray_operator.model.ticket import Ticket
 from ray_operator.model.wire import WireObject, decode_object
 
 Rule = Quota | SparkPolicy
+_SET_ASIDE_FOR = 30.0
 
 
 @dataclass(frozen=True, slots=True)
 class QueuePlan(Plan):
     memory: Memory | None = None
+
+
+class EntrantListed(Fact, frozen=True):
+    entrant: Entrant
+
+
+class ListEnded(Fact, frozen=True):
+    """Every ticket of the namespace has been listed."""
+
+
+class EntrantGone(Fact, frozen=True):
+    uid: str
+
+
+class RoomOffered(Fact, frozen=True):
+    """The line has moved."""
+
+
+class WriteRefused(Fact, frozen=True):
+    entrant: Entrant
+    cause: str
+
+
+class CapsRead(Fact, frozen=True):
+    caps: frozenset[str]
 
 
 class ObservedQueue(Observed[Any]):
@@ -53,7 +79,7 @@ class ObservedQueue(Observed[Any]):
         self.missing: dict[str, float] = {}
         # By UID: until when an application whose status we may not write is passed over.
         self.set_aside: dict[str, float] = {}
-        self.moved_at = self.rechecked_at = now
+        self.moved_at = now
         self.watched: set[str] = set()
         self._rules_changed = False
 
@@ -74,6 +100,28 @@ class ObservedQueue(Observed[Any]):
         super().absorb(news, now)
         self._follow_rules()
         self.set_aside = {uid: until for uid, until in self.set_aside.items() if now < until}
+
+    def absorb_fact(self, fact: Fact) -> None:
+        match fact:
+            case EntrantListed(entrant):
+                self.learn_entrant(entrant)
+            case ListEnded():
+                self.listed = True
+            case EntrantGone(uid):
+                self.line.remove(uid)
+                self.revision += 1
+            case RoomOffered():
+                self.moved_at = self.now
+            case WriteRefused(entrant, cause):
+                # One application, say behind a webhook, must not hold up the rest (G8).
+                self.set_aside[entrant.uid] = self.now + _SET_ASIDE_FOR
+                self.report(Retry("AdmissionRefused", f"cannot write the ticket of {entrant.name}: {cause}"))
+            case CapsRead(caps):
+                self.looked_for |= caps
+            case Rechecked():
+                self.rechecked_at, self.looked_for = self.now, set()
+            case _:
+                super().absorb_fact(fact)
 
     def absorb_plan(self, plan: Plan, now: float) -> None:
         super().absorb_plan(plan, now)

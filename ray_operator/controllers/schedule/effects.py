@@ -3,8 +3,9 @@
 import msgspec
 from msgspec.structs import replace
 
-from ray_operator.controllers.schedule.observed import ObservedSchedule
+from ray_operator.controllers.schedule.observed import ObservedSchedule, RunCreated
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, send
+from ray_operator.core.messages import Log
 from ray_operator.core.preflight import check_run
 from ray_operator.core.refusals import RefusedError, Severity
 from ray_operator.model import labels
@@ -38,7 +39,7 @@ def create_run(observed: ObservedSchedule, schedule: Schedule, manifest: Manifes
         raise ApiError(result.error.code, message)
     run = run_from(decode_object(result.unwrap()))
     # To be recorded even if a webhook has dropped its hold or owner, or we would create one after another.
-    observed.runs[run.uid] = replace(run, hold=run.hold or Hold(schedule.version))
+    yield RunCreated(replace(run, hold=run.hold or Hold(schedule.version)))
 
 
 def obstacle_to(observed: ObservedSchedule, manifest: Manifest) -> Effect[str]:
@@ -67,7 +68,7 @@ def delete_run(observed: ObservedSchedule, run: ScheduledRun) -> Effect[None]:
     preconditions = {"uid": run.uid, "resourceVersion": str(run.version)}
     options = {"preconditions": preconditions, "propagationPolicy": "Background"}
     if (yield from _change(observed, run, _call(observed, Verb.DELETE, run.name, options, Lane.CLEANUP))):
-        observed.log(f"Deleted {run.name}")
+        yield Log("INFO", f"Deleted {run.name}")
 
 
 def _change(observed: ObservedSchedule, run: ScheduledRun, call: Call) -> Effect[bool]:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 
-from ray_operator.core.effects import Call, Outcome, Result, Verb
+from ray_operator.core.effects import Call, Fact, Outcome, Result, Verb
 from ray_operator.core.messages import Signal
 from ray_operator.core.observed import Observed, Via
 from ray_operator.core.plan import Plan
@@ -17,6 +17,10 @@ from ray_operator.model.schedule import Schedule, ScheduledRun, owning_schedule,
 from ray_operator.model.wire import WireObject, decode_object
 
 _MOST_TOMBSTONES = 64
+
+
+class RunCreated(Fact, frozen=True):
+    run: ScheduledRun
 
 
 class ObservedSchedule(Observed[Schedule]):
@@ -41,6 +45,12 @@ class ObservedSchedule(Observed[Schedule]):
         super().absorb_plan(plan, now)
         for event in plan.events:
             self.log(event.message)
+
+    def absorb_fact(self, fact: Fact) -> None:
+        if isinstance(fact, RunCreated):
+            self.runs[fact.run.uid] = fact.run
+        else:
+            super().absorb_fact(fact)
 
     def absorb_failure(self, error: ApiError) -> None:
         super().absorb_failure(error)
