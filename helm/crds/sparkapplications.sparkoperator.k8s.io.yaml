@@ -8388,164 +8388,17 @@ spec:
                     lastTransitionTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
                   required: [type, status, reason, message, lastTransitionTime]
                 x-kubernetes-list-type: atomic
-              applicationState:
-                type: object
-                properties:
-                  state: {type: string}
-                  errorMessage: {type: string}
-                required: [state]
-              driverInfo:
-                type: object
-                properties:
-                  podName: {type: string}
-                  webUIServiceName: {type: string}
-                  webUIPort: {type: integer, minimum: -2147483648, maximum: 2147483647}
-                  webUIAddress: {type: string}
-                  webUIIngressName: {type: string}
-                  webUIIngressAddress: {type: string}
-              sparkApplicationId: {type: string}
-              submissionID: {type: string}
-              lastSubmissionAttemptTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
-              terminationTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
-              submissionAttempts: {type: integer, minimum: -2147483648, maximum: 2147483647}
-              executionAttempts: {type: integer, minimum: -2147483648, maximum: 2147483647}
-              executorState:
-                type: object
-                additionalProperties: {type: string}
-                x-kubernetes-map-type: atomic
               observedGeneration: {type: integer}
               specHash: {type: string}
-              runNumber: {type: integer}
-              run:
-                type: object
-                properties:
-                  driverUID: {type: string}
-                  driverVersion: {type: string}
-                  objects:
-                    type: array
-                    items: {type: string}
-                    x-kubernetes-list-type: atomic
-                  requests:
-                    type: object
-                    properties:
-                      driverCores: {type: number}
-                      driverMemoryMiB: {type: integer}
-                      executorCores: {type: number}
-                      executorMemoryMiB: {type: integer}
-                    required: [driverCores, driverMemoryMiB, executorCores, executorMemoryMiB]
-                required: [driverUID]
-              consecutiveFailures: {type: integer}
-              executorCounts:
-                type: object
-                properties:
-                  pending: {type: integer}
-                  running: {type: integer}
-                  completed: {type: integer}
-                  failed: {type: integer}
-                  highestId: {type: integer}
-              executorHealth:
-                type: object
-                properties:
-                  noneRunningSince: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
-                  obstacle: {type: string}
-                  refused: {type: boolean}
-                  lastFailure: {type: string}
-                  lastFailureTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
-              executorEnds:
-                type: object
-                additionalProperties: {type: integer}
-                x-kubernetes-map-type: atomic
-              executorFailures:
-                type: array
-                items:
-                  type: object
-                  properties:
-                    name: {type: string}
-                    cause: {type: string}
-                    exitCode: {type: integer}
-                    reason: {type: string}
-                    node: {type: string}
-                    time: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
-                  required: [name, cause, time]
-                x-kubernetes-list-type: atomic
-              historyURL: {type: string}
-              lastFailure:
-                type: object
-                properties:
-                  runNumber: {type: integer}
-                  terminationMessage: {type: string}
-                  logTail: {type: string}
-                  exception: {type: string}
-                  stackTrace: {type: string}
-                  fault: {type: string}
-                required: [runNumber]
-              archives:
-                type: array
-                items:
-                  type: object
-                  properties:
-                    runNumber: {type: integer}
-                    log: {type: string}
-                    resource: {type: string}
-                    executorLogs:
-                      type: array
-                      items: {type: string}
-                      x-kubernetes-list-type: atomic
-                    problem: {type: string}
-                  required: [runNumber]
-                x-kubernetes-list-type: atomic
-              attemptHistory:
-                type: array
-                items:
-                  type: object
-                  properties:
-                    number: {type: integer}
-                    submissionID: {type: string}
-                    queuedTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
-                    startTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
-                    runningTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
-                    endTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
-                    outcome: {type: string}
-                    message: {type: string}
-                    usage:
-                      type: object
-                      properties:
-                        coreSeconds: {type: number}
-                        memoryGiBSeconds: {type: number}
-                        countedUntil: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
-                      required: [countedUntil]
-                    cause: {type: string}
-                    shortage:
-                      type: object
-                      properties:
-                        role: {type: string}
-                        heap: {type: boolean}
-                        field: {type: string}
-                        executors:
-                          type: array
-                          items: {type: string}
-                          x-kubernetes-list-type: atomic
-                      required: [role, field]
-                    recovery: {type: string}
-                    remedy: {type: string}
-                  required: [number, submissionID, startTime]
-                x-kubernetes-list-type: atomic
               rerunToken: {type: string}
-              reconcile:
+              heldEdit:
                 type: object
                 properties:
-                  token: {type: string}
-                  time: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
-                  state: {type: string}
-                  actions:
-                    type: array
-                    items: {type: string}
-                    x-kubernetes-list-type: atomic
-                  nextWakeUp: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
-                  wakeReason: {type: string}
-                  shard: {type: integer}
-                  placement: {type: string}
-                required: [time, state, shard, placement]
+                  generation: {type: integer}
+                  rerunToken: {type: string}
+                  refused: {type: boolean}
+                  undo: {type: string}
+                required: [generation]
               queue:
                 type: object
                 properties:
@@ -8654,6 +8507,27 @@ spec:
                   keepUntil: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
                   stop: {type: string}
                 required: [since]
+              runNumber: {type: integer}
+              submissionID: {type: string}
+              lastSubmissionAttemptTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+              run:
+                type: object
+                properties:
+                  driverUID: {type: string}
+                  driverVersion: {type: string}
+                  objects:
+                    type: array
+                    items: {type: string}
+                    x-kubernetes-list-type: atomic
+                  requests:
+                    type: object
+                    properties:
+                      driverCores: {type: number}
+                      driverMemoryMiB: {type: integer}
+                      executorCores: {type: number}
+                      executorMemoryMiB: {type: integer}
+                    required: [driverCores, driverMemoryMiB, executorCores, executorMemoryMiB]
+                required: [driverUID]
               policies:
                 type: object
                 properties:
@@ -8681,6 +8555,140 @@ spec:
                   defaultTimeToLiveSeconds: {type: integer}
                   timeToLiveSeconds: {type: integer}
                 required: [names, digest]
+              executorState:
+                type: object
+                additionalProperties: {type: string}
+                x-kubernetes-map-type: atomic
+              executorCounts:
+                type: object
+                properties:
+                  pending: {type: integer}
+                  running: {type: integer}
+                  completed: {type: integer}
+                  failed: {type: integer}
+                  highestId: {type: integer}
+              executorHealth:
+                type: object
+                properties:
+                  noneRunningSince: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+                  obstacle: {type: string}
+                  refused: {type: boolean}
+                  lastFailure: {type: string}
+                  lastFailureTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+              executorEnds:
+                type: object
+                additionalProperties: {type: integer}
+                x-kubernetes-map-type: atomic
+              executorFailures:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name: {type: string}
+                    cause: {type: string}
+                    exitCode: {type: integer}
+                    reason: {type: string}
+                    node: {type: string}
+                    time: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+                  required: [name, cause, time]
+                x-kubernetes-list-type: atomic
+              consecutiveFailures: {type: integer}
+              lastFailure:
+                type: object
+                properties:
+                  runNumber: {type: integer}
+                  terminationMessage: {type: string}
+                  logTail: {type: string}
+                  exception: {type: string}
+                  stackTrace: {type: string}
+                  fault: {type: string}
+                required: [runNumber]
+              applicationState:
+                type: object
+                properties:
+                  state: {type: string}
+                  errorMessage: {type: string}
+                required: [state]
+              driverInfo:
+                type: object
+                properties:
+                  podName: {type: string}
+                  webUIServiceName: {type: string}
+                  webUIPort: {type: integer, minimum: -2147483648, maximum: 2147483647}
+                  webUIAddress: {type: string}
+                  webUIIngressName: {type: string}
+                  webUIIngressAddress: {type: string}
+              sparkApplicationId: {type: string}
+              terminationTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+              submissionAttempts: {type: integer, minimum: -2147483648, maximum: 2147483647}
+              executionAttempts: {type: integer, minimum: -2147483648, maximum: 2147483647}
+              historyURL: {type: string}
+              archives:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    runNumber: {type: integer}
+                    log: {type: string}
+                    resource: {type: string}
+                    executorLogs:
+                      type: array
+                      items: {type: string}
+                      x-kubernetes-list-type: atomic
+                    problem: {type: string}
+                  required: [runNumber]
+                x-kubernetes-list-type: atomic
+              attemptHistory:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    number: {type: integer}
+                    submissionID: {type: string}
+                    queuedTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+                    startTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+                    runningTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+                    endTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+                    outcome: {type: string}
+                    message: {type: string}
+                    usage:
+                      type: object
+                      properties:
+                        coreSeconds: {type: number}
+                        memoryGiBSeconds: {type: number}
+                        countedUntil: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+                      required: [countedUntil]
+                    cause: {type: string}
+                    shortage:
+                      type: object
+                      properties:
+                        role: {type: string}
+                        heap: {type: boolean}
+                        field: {type: string}
+                        executors:
+                          type: array
+                          items: {type: string}
+                          x-kubernetes-list-type: atomic
+                      required: [role, field]
+                    recovery: {type: string}
+                    remedy: {type: string}
+                  required: [number, submissionID, startTime]
+                x-kubernetes-list-type: atomic
+              reconcile:
+                type: object
+                properties:
+                  token: {type: string}
+                  time: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+                  state: {type: string}
+                  actions:
+                    type: array
+                    items: {type: string}
+                    x-kubernetes-list-type: atomic
+                  nextWakeUp: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+                  wakeReason: {type: string}
+                  shard: {type: integer}
+                  placement: {type: string}
+                required: [time, state, shard, placement]
               recovery:
                 type: object
                 properties:
@@ -8690,12 +8698,4 @@ spec:
                     type: object
                     additionalProperties: {type: string}
                     x-kubernetes-map-type: atomic
-              heldEdit:
-                type: object
-                properties:
-                  generation: {type: integer}
-                  rerunToken: {type: string}
-                  refused: {type: boolean}
-                  undo: {type: string}
-                required: [generation]
             description: Written by the operator.

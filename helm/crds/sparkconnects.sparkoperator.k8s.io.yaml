@@ -4575,60 +4575,17 @@ spec:
                     lastTransitionTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
                   required: [type, status, reason, message, lastTransitionTime]
                 x-kubernetes-list-type: atomic
-              state: {type: string}
-              server:
-                type: object
-                properties:
-                  podName: {type: string}
-                  podIp: {type: string}
-                  serviceName: {type: string}
-              executors:
-                type: object
-                additionalProperties: {type: integer}
-              startTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
-              lastUpdateTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
               observedGeneration: {type: integer}
               specHash: {type: string}
-              runNumber: {type: integer}
-              run:
-                type: object
-                properties:
-                  driverUID: {type: string}
-                  driverVersion: {type: string}
-                  objects:
-                    type: array
-                    items: {type: string}
-                    x-kubernetes-list-type: atomic
-                  requests:
-                    type: object
-                    properties:
-                      driverCores: {type: number}
-                      driverMemoryMiB: {type: integer}
-                      executorCores: {type: number}
-                      executorMemoryMiB: {type: integer}
-                    required: [driverCores, driverMemoryMiB, executorCores, executorMemoryMiB]
-                required: [driverUID]
-              submissionID: {type: string}
-              lastSubmissionAttemptTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
-              grpcPort: {type: integer}
-              tokenSecret: {type: string}
-              executorCounts:
-                type: object
-                properties:
-                  pending: {type: integer}
-                  running: {type: integer}
-                  completed: {type: integer}
-                  failed: {type: integer}
-                  highestId: {type: integer}
-              consecutiveFailures: {type: integer}
-              lastFailure:
-                type: object
-                properties:
-                  time: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
-                  message: {type: string}
-                  logTail: {type: string}
-                required: [time, message]
               rerunToken: {type: string}
+              heldEdit:
+                type: object
+                properties:
+                  generation: {type: integer}
+                  rerunToken: {type: string}
+                  refused: {type: boolean}
+                  undo: {type: string}
+                required: [generation]
               queue:
                 type: object
                 properties:
@@ -4737,6 +4694,130 @@ spec:
                   keepUntil: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
                   stop: {type: string}
                 required: [since]
+              runNumber: {type: integer}
+              submissionID: {type: string}
+              lastSubmissionAttemptTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+              run:
+                type: object
+                properties:
+                  driverUID: {type: string}
+                  driverVersion: {type: string}
+                  objects:
+                    type: array
+                    items: {type: string}
+                    x-kubernetes-list-type: atomic
+                  requests:
+                    type: object
+                    properties:
+                      driverCores: {type: number}
+                      driverMemoryMiB: {type: integer}
+                      executorCores: {type: number}
+                      executorMemoryMiB: {type: integer}
+                    required: [driverCores, driverMemoryMiB, executorCores, executorMemoryMiB]
+                required: [driverUID]
+              appliedPolicies:
+                type: object
+                properties:
+                  names:
+                    type: array
+                    items: {type: string}
+                    x-kubernetes-list-type: atomic
+                  digest: {type: string}
+                  fields:
+                    type: object
+                    additionalProperties: {type: string}
+                    x-kubernetes-map-type: atomic
+                  options:
+                    type: object
+                    additionalProperties: {type: string}
+                    x-kubernetes-map-type: atomic
+                  restartPolicy:
+                    type: object
+                    properties:
+                      type: {type: string}
+                      onFailureRetries: {type: integer}
+                      onSubmissionFailureRetries: {type: integer}
+                      onFailureRetryInterval: {type: integer}
+                      onSubmissionFailureRetryInterval: {type: integer}
+                  defaultTimeToLiveSeconds: {type: integer}
+                  timeToLiveSeconds: {type: integer}
+                required: [names, digest]
+              executorState:
+                type: object
+                additionalProperties: {type: string}
+                x-kubernetes-map-type: atomic
+              executorCounts:
+                type: object
+                properties:
+                  pending: {type: integer}
+                  running: {type: integer}
+                  completed: {type: integer}
+                  failed: {type: integer}
+                  highestId: {type: integer}
+              executorHealth:
+                type: object
+                properties:
+                  noneRunningSince: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+                  obstacle: {type: string}
+                  refused: {type: boolean}
+                  lastFailure: {type: string}
+                  lastFailureTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+              executorEnds:
+                type: object
+                additionalProperties: {type: integer}
+                x-kubernetes-map-type: atomic
+              executorFailures:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name: {type: string}
+                    cause: {type: string}
+                    exitCode: {type: integer}
+                    reason: {type: string}
+                    node: {type: string}
+                    time: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+                  required: [name, cause, time]
+                x-kubernetes-list-type: atomic
+              consecutiveFailures: {type: integer}
+              lastFailure:
+                type: object
+                properties:
+                  runNumber: {type: integer}
+                  terminationMessage: {type: string}
+                  logTail: {type: string}
+                  exception: {type: string}
+                  stackTrace: {type: string}
+                  fault: {type: string}
+                  time: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+                  message: {type: string}
+                  cause: {type: string}
+                  shortage:
+                    type: object
+                    properties:
+                      role: {type: string}
+                      heap: {type: boolean}
+                      field: {type: string}
+                      executors:
+                        type: array
+                        items: {type: string}
+                        x-kubernetes-list-type: atomic
+                    required: [role, field]
+                required: [time, message]
+              state: {type: string}
+              server:
+                type: object
+                properties:
+                  podName: {type: string}
+                  podIp: {type: string}
+                  serviceName: {type: string}
+              executors:
+                type: object
+                additionalProperties: {type: integer}
+              startTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+              lastUpdateTime: {type: string, format: date-time, pattern: '^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$', minItems: 1, maxItems: 0, nullable: true}
+              grpcPort: {type: integer}
+              tokenSecret: {type: string}
               policies:
                 type: array
                 items: {type: string}
