@@ -17,8 +17,8 @@ from ray_operator.kube.watch import Query, pages
 from ray_operator.model.kinds import Kind
 from ray_operator.model.policy import SparkPolicy, policy_from
 from ray_operator.model.quota import Quota, amount_beside, quota_from
-from ray_operator.model.ticket import Stage, Ticket
 from ray_operator.model.wire import WireObject
+from ray_operator.run.evidence import reservation_in_words
 
 Rule = Quota | SparkPolicy
 # Gives all objects of a kind that are of interest. A caller that has them already need not list them.
@@ -158,20 +158,6 @@ def queue_of(
 
 def amounts_in_words(amounts: Mapping[str, str]) -> str:
     return ", ".join(f"{resource} {amount}" for resource, amount in amounts.items())
-
-
-def reservation_in_words(ticket: Ticket) -> str:
-    """What is unusual about an admitted run's room."""
-    if ticket.refused_since:
-        pod = "driver" if ticket.stage is Stage.NO_DRIVER else "next executor"
-        return "; ".join(filter(None, (f"a quota has no room for its {pod}", ticket.note)))
-    if ticket.note:
-        return ticket.note
-    if ticket.lent_above is not None:
-        return "its unused room is lent out"
-    if ticket.wanted > ticket.executors:
-        return f"it grows to {ticket.wanted} executors as room comes free"
-    return "it has no driver yet" if ticket.stage is Stage.NO_DRIVER else ""
 
 
 def _use(cap: str, resource: str, account: Account) -> Use:
