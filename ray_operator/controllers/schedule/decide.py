@@ -23,7 +23,7 @@ from ray_operator.controllers.schedule.observed import ObservedSchedule
 from ray_operator.controllers.schedule.runs import run_manifest
 from ray_operator.controllers.schedule.timetable import Timetable, parse_timetable
 from ray_operator.core.effects import Effect
-from ray_operator.core.messages import Event
+from ray_operator.core.messages import Event, Log
 from ray_operator.core.plan import Plan
 from ray_operator.model.durations import NEVER
 from ray_operator.model.errors import InvalidApplicationError
@@ -181,7 +181,9 @@ def _replace(
         status = replace(status, held_since=status.held_since or _instant(observed.now))
     plan = _skip(status, schedule.run_now_pending, why, warning=True)
     yield from observed.store(plan.status)
-    observed.absorb_plan(plan, observed.now)
+    for event in plan.events:
+        yield event
+        yield Log("INFO", event.message)
 
 
 def _skip(status: ScheduleStatus, token: str, why: str, warning: bool = False) -> Plan:
