@@ -2,6 +2,7 @@
 
 import re
 from copy import deepcopy
+from dataclasses import replace
 
 from pydantic import ValidationError
 
@@ -14,6 +15,7 @@ from ray_operator.model.spec.parse import checked_copy, field_path, first_fault
 from ray_operator.spark import names, versions
 from ray_operator.spark.conf import K8S, Conf
 from ray_operator.spark.connect_access import TOKEN_VARIABLE, token_of
+from ray_operator.spark.manifests import BUILT_IN, BuildOptions
 from ray_operator.spark.pod import CONTAINER_NAMES, spark_container, template_container
 from ray_operator.spark.spec_conf import is_dynamic
 from ray_operator.spark.submission import ROLES, Submission
@@ -55,6 +57,12 @@ def application_spec(name: str, given: Manifest, token: str | None) -> Manifest:
     if token is not None:
         spec["driver"]["envSecretKeyRefs"] = {TOKEN_VARIABLE: _token_reference(parsed, token)}
     return spec
+
+
+def server_options(options: BuildOptions, token: str | None) -> BuildOptions:
+    # Real spark-submit refuses a server in cluster mode. The service is the way to its UI.
+    plain = replace(options, enable_ui_service=False, can_resize=False, default_batch_scheduler="")
+    return replace(plain, submitter=BUILT_IN)
 
 
 def in_server_words(text: str) -> str:
