@@ -3,91 +3,89 @@
 from typing import Any
 
 from ray_operator.controllers.queue.accounts import holding
-from ray_operator.controllers.queue.holders import end_of_taking, is_met, take_back, take_back_to_grow
+from ray_operator.controllers.queue.cycle import Cycle, stamp
+from ray_operator.controllers.queue.holders import is_met, reclaim_deadline, reclaim_to_grow, take_back
 from ray_operator.controllers.queue.members import Item, Member
 from ray_operator.controllers.queue.order import Walk
-from ray_operator.controllers.queue.survey import Survey, stamp
 from ray_operator.model.quota import ALL_PODS, amount_text, is_object
 
 # Seconds at the head of the line before a ticket says so. In a moving line the note would be stale at once.
 _NOTES_AFTER = 2.0
 # A quota's status lags behind a run's, so a change must last this long to count.
-_FIGURES_AGREE_AFTER = 5.0
+_QUOTA_STATUS_LAG = 5.0
 # When no waiter could start, only this many get a note that says why.
-_MOST_TOLD = 10
+_MOST_NOTES = 10
 _NOT_WAITING = dict.fromkeys(("note", "next_since", "idle_since"))
 _RETAINED = "; finished drivers count until they are deleted (keep_succeeded_driver, keep_failed_driver)"
 
 
-def review_line(survey: Survey) -> None:
-    line = survey.line
-    idle = _idle_caps(survey)
-    growing = [each for each in survey.holders if each.grows]
-    walk = Walk(line.sections.values(), growing, line.running, survey.set_aside)
+def review_line(cycle: Cycle) -> None:
+    line = cycle.line
+    idle = _idle_caps(cycle)
+    growing = [each for each in cycle.unsettled if each.grows]
+    walk = Walk(line.sections.values(), growing, line.running, cycle.skipped)
     # For each cap, the admitted run that is still short of executors and so gets its capacity first.
     kept_for: dict[str, Member] = {}
     for seen, member in enumerate(walk):
-        if survey.changes_due or (seen > _MOST_TOLD + len(growing) and not idle):
+        if cycle.changes_due or (seen > _MOST_NOTES + len(growing) and not idle):
             break
         if ahead := next((kept_for[cap] for cap in sorted(member.caps) if cap in kept_for), None):
-            if not (member.ticket.admitted or _starts_on_surplus(survey, member, _room_of(survey, member))):
-                _tell(survey, member, _behind(survey, ahead), None)
+            if not (member.ticket.admitted or _starts_on_surplus(cycle, member, _room_of(cycle, member))):
+                _note_wait(cycle, member, _behind_note(cycle, ahead), None)
                 walk.blocked |= member.caps & kept_for.keys()
         elif member.ticket.admitted:
-            kept_for |= dict.fromkeys(_consider(survey, member, idle), member)
+            kept_for |= dict.fromkeys(_consider(cycle, member, idle), member)
         else:
-            walk.blocked |= _consider(survey, member, idle)
-            if any(each.gives_room for each in survey.changes_due):
-                count_passing(survey, walk.passed_by(member))
+            walk.blocked |= _consider(cycle, member, idle)
+            if any(each.gives_room for each in cycle.changes_due):
+                count_passing(cycle, walk.passed_by(member))
                 break
     else:
-        if not survey.changes_due:
-            for uid in line.marked - survey.marks.keys():
-                survey.mark(line.members[uid], **_NOT_WAITING)
+        if not cycle.changes_due:
+            for uid in line.noted - cycle.notes.keys():
+                cycle.note(line.members[uid], **_NOT_WAITING)
             return
     # Keep the timers of the waiters that this walk did not reach.
-    for state, since in survey.earlier.clocks.items():
-        if state[0] in ("next", "hope") and state[1] in line.members:
-            survey.memory.clocks.setdefault(state, since)
+    for state, since in cycle.earlier.clocks.items():
+        if state[0] in ("next", "unblocked") and state[1] in line.members:
+            cycle.memory.clocks.setdefault(state, since)
 
 
-def count_passing(survey: Survey, passed: Member | None) -> None:
+def count_passing(cycle: Cycle, passed: Member | None) -> None:
     if passed:
-        survey.change(passed, passed=passed.ticket.passed + 1)
+        cycle.change(passed, passed=passed.ticket.passed + 1)
 
 
-def is_out_of_patience(survey: Survey, idle_since: float | None, doublings: int = 0) -> bool:
-    limit = survey.patience * 2 ** min(doublings, 30)
-    return idle_since is not None and survey.due(idle_since + limit, "stop keeping room for the next run")
+def is_out_of_patience(cycle: Cycle, idle_since: float | None, doublings: int = 0) -> bool:
+    limit = cycle.patience * 2 ** min(doublings, 30)
+    return idle_since is not None and cycle.due(idle_since + limit, "stop keeping room for the next run")
 
 
-def _idle_caps(survey: Survey) -> dict[str, float]:
+def _idle_caps(cycle: Cycle) -> dict[str, float]:
     """For each cap with free capacity that some waiter could use, since when that has been so."""
-    line, free = survey.line, {item: each.free for item, each in survey.accounts.items()}
+    line, free = cycle.line, {item: each.free for item, each in cycle.accounts.items()}
     usable = {cap for each in line.sections.values() if each.could_use(free) for cap in each.caps}
-    heads = [*(line.members[uid] for uid in line.marked), *(each for each in survey.holders if each.grows)]
+    heads = [*(line.members[uid] for uid in line.noted), *(each for each in cycle.unsettled if each.grows)]
     stored = {cap: e.ticket.idle_since for e in heads if e.ticket.idle_since for cap in e.caps}
-    return {cap: survey.since("idle", cap, stored=stored.get(cap)) for cap in usable}
+    return {cap: cycle.since("idle", cap, stored=stored.get(cap)) for cap in usable}
 
 
-def _consider(survey: Survey, member: Member, idle: dict[str, float]) -> set[str]:
+def _consider(cycle: Cycle, member: Member, idle: dict[str, float]) -> set[str]:
     """Admits the run or grows its reservation. If it must wait, returns the caps that it blocks."""
-    ticket, accounts = member.ticket, survey.accounts
+    ticket, accounts = member.ticket, cycle.accounts
     hard = {item: accounts[item].hard for item in member.claims}
-    room = _room_of(survey, member)
-    if ticket.admitted and ticket.note and (note := _why_fewer(member, ticket.executors, room)):
-        survey.mark(member, note=note)
+    room = _room_of(cycle, member)
+    if ticket.admitted and ticket.note and (note := _short_note(member, ticket.executors, room)):
+        cycle.note(member, note=note)
     if too_small := _short(member, member.least, hard):
         if not ticket.admitted:
             (cap, resource), needed = item, _ = next(iter(too_small.items()))
             words = (
                 f"it needs {amount_text(needed)} of {resource}, and {cap} can give {amount_text(hard[item])}"
             )
-            if survey.line.caps[cap].problem:
+            if cycle.line.caps[cap].problem:
                 words = f"{cap} is invalid"
-            survey.mark(
-                member, **_NOT_WAITING | {"note": f"it can never start, and others go ahead: {words}"}
-            )
+            cycle.note(member, **_NOT_WAITING | {"note": f"it can never start, and others go ahead: {words}"})
         return set()
     aim, fitting = min(member.wanted, _under_policies(member, hard)), member.fitting(room)
     short = _short(member, member.least if fitting < member.least else aim, room)
@@ -100,75 +98,75 @@ def _consider(survey: Survey, member: Member, idle: dict[str, float]) -> set[str
             not short
             or ticket.admitted
             or ticket.overtaken
-            or _gains_nothing_by_waiting(survey, member, aim, room)
-            or is_out_of_patience(survey, idle_since)
+            or _gains_nothing_by_waiting(cycle, member, aim, room)
+            or is_out_of_patience(cycle, idle_since)
         ):
-            _give(survey, member, min(fitting, aim), room)
+            _grant(cycle, member, min(fitting, aim), room)
             return set()
-    elif not ticket.admitted and _starts_on_surplus(survey, member, room):
+    elif not ticket.admitted and _starts_on_surplus(cycle, member, room):
         return set()
-    elif ticket.overtaken_at and _is_overtaken(survey, member):
-        _tell(survey, member, f"others go ahead, as it is short of {_in_words(short)}", None)
+    elif ticket.overtaken_at and _is_overtaken(cycle, member):
+        _note_wait(cycle, member, f"others go ahead, as it is short of {_in_words(short)}", None)
         return set()
-    elif is_out_of_patience(survey, idle_since, ticket.overtaken):
-        survey.change(member, overtaken=ticket.overtaken + 1, overtaken_at=stamp(survey.now))
-        survey.memory.outside = {item: each.outside for item, each in accounts.items()}
+    elif is_out_of_patience(cycle, idle_since, ticket.overtaken):
+        cycle.change(member, overtaken=ticket.overtaken + 1, overtaken_at=stamp(cycle.now))
+        cycle.memory.outside = {item: each.outside for item, each in accounts.items()}
     if not ticket.overtaken_at:
         whole = {item: each for item, each in _short(member, aim, room).items() if item[0] in caps}
-        _tell(survey, member, f"it is next, and short of {_in_words(whole)}", idle_since)
+        _note_wait(cycle, member, f"it is next, and short of {_in_words(whole)}", idle_since)
     else:
-        _tell(survey, member, ticket.note, None)
+        _note_wait(cycle, member, ticket.note, None)
     return caps
 
 
-def _room_of(survey: Survey, member: Member) -> dict[Item, int]:
+def _room_of(cycle: Cycle, member: Member) -> dict[Item, int]:
     own = holding(member) if member.ticket.admitted else {}
-    return {item: survey.accounts[item].free + (own[item].held if own else 0) for item in member.claims}
+    return {item: cycle.accounts[item].free + (own[item].held if own else 0) for item in member.claims}
 
 
-def _gains_nothing_by_waiting(survey: Survey, member: Member, aim: int, room: dict[Item, int]) -> bool:
+def _gains_nothing_by_waiting(cycle: Cycle, member: Member, aim: int, room: dict[Item, int]) -> bool:
     """Whether the run is larger than a quota, and so may start short once the others have their pods."""
-    hard = {item: survey.accounts[item].hard for item in member.claims}
+    hard = {item: cycle.accounts[item].hard for item in member.claims}
     if not member.fitting(hard) < aim <= _under_policies(member, room):
         return False
-    return all(each.entrant.executors >= each.ticket.executors for each in survey.holders)
+    return all(each.entrant.executors >= each.ticket.executors for each in cycle.unsettled)
 
 
-def _starts_on_surplus(survey: Survey, member: Member, room: dict[Item, int]) -> bool:
+def _starts_on_surplus(cycle: Cycle, member: Member, room: dict[Item, int]) -> bool:
     """Whether reclaiming others' surplus executors lets the run start, once queue_patience has run out."""
     short = {item: needed - room[item] for item, needed in _short(member, member.least, room).items()}
     if not short or any(member.claims[item].of_policy for item in short):
         return False
-    changes = take_back(survey, short, survey.holders)
-    if not (is_met(short) and is_out_of_patience(survey, _next_since(survey, member))):
+    changes = take_back(cycle, short, cycle.unsettled)
+    if not (is_met(short) and is_out_of_patience(cycle, _next_since(cycle, member))):
         return False
     # Admitted runs of at least its priority that are still short get the surplus first.
-    ahead = (e for e in survey.holders if e.grows and e.caps & member.caps and e.rank[0] <= member.rank[0])
-    if not any(_grows_on_surplus(survey, each) for each in ahead if each.uid not in survey.set_aside):
-        survey.changes_due += changes
-        _give(survey, member, member.least, room, keep_until=end_of_taking(survey))
+    ahead = (e for e in cycle.unsettled if e.grows and e.caps & member.caps and e.rank[0] <= member.rank[0])
+    if not any(_grows_on_surplus(cycle, each) for each in ahead if each.uid not in cycle.skipped):
+        cycle.changes_due += changes
+        _grant(cycle, member, member.least, room, keep_until=reclaim_deadline(cycle))
     return True
 
 
-def _grows_on_surplus(survey: Survey, member: Member) -> bool:
-    room = _room_of(survey, member)
-    if executors := take_back_to_grow(survey, member, room):
-        _give(survey, member, executors, room)
+def _grows_on_surplus(cycle: Cycle, member: Member) -> bool:
+    room = _room_of(cycle, member)
+    if executors := reclaim_to_grow(cycle, member, room):
+        _grant(cycle, member, executors, room)
     return bool(executors)
 
 
-def _is_overtaken(survey: Survey, member: Member) -> bool:
+def _is_overtaken(cycle: Cycle, member: Member) -> bool:
     """Whether others may still go ahead: while what was there when the run was overtaken keeps it out.
 
     Once only later runs are in its way, capacity is kept for it again, and for twice as long.
     """
     assert member.ticket.overtaken_at
-    accounts, then = survey.accounts, survey.memory.outside
+    accounts, then = cycle.accounts, cycle.memory.outside
     room = {
         item: accounts[item].hard - min(accounts[item].outside, then.setdefault(item, accounts[item].outside))
         for item in member.claims
     }
-    for other in survey.line.admitted.values():
+    for other in cycle.line.admitted.values():
         admitted_at = other.ticket.admitted_at
         if other is not member and not (admitted_at and admitted_at > member.ticket.overtaken_at):
             for item, each in holding(other).items():
@@ -177,16 +175,16 @@ def _is_overtaken(survey: Survey, member: Member) -> bool:
                     room[item] -= each.held - claim.executor * other.surplus * (not claim.of_policy)
     if member.fitting(room) < member.least:
         return True
-    if survey.due(survey.since("hope", member.uid) + _FIGURES_AGREE_AFTER, "keep room for the next run"):
-        survey.change(member, overtaken_at=None)
+    if cycle.due(cycle.since("unblocked", member.uid) + _QUOTA_STATUS_LAG, "keep room for the next run"):
+        cycle.change(member, overtaken_at=None)
     return False
 
 
-def _give(survey: Survey, member: Member, executors: int, room: dict[Item, int], **fields: Any) -> None:
+def _grant(cycle: Cycle, member: Member, executors: int, room: dict[Item, int], **fields: Any) -> None:
     ticket, wanted = member.ticket, member.wanted
     fields |= {**_NOT_WAITING, "executors": executors, "overtaken_at": None}
     if not ticket.admitted:
-        fields |= {"admitted": True, "admitted_at": stamp(survey.now), "overtaken": 0, "passed": 0}
+        fields |= {"admitted": True, "admitted_at": stamp(cycle.now), "overtaken": 0, "passed": 0}
         if any(each.of_policy and each.executor for each in member.claims.values()):
             fields["limit"] = min(max(ticket.most, wanted), _under_policies(member, room))
         if executors < (reachable := min(wanted, fields.get("limit", wanted))):
@@ -199,34 +197,34 @@ def _give(survey: Survey, member: Member, executors: int, room: dict[Item, int],
             f"{cap} had no more {resource} for it when it started"
         )
     elif executors < wanted:
-        fields["note"] = _why_fewer(member, executors, room)
-    survey.change(member, **fields)
+        fields["note"] = _short_note(member, executors, room)
+    cycle.change(member, **fields)
 
 
-def _why_fewer(member: Member, executors: int, room: dict[Item, int]) -> str:
+def _short_note(member: Member, executors: int, room: dict[Item, int]) -> str:
     for cap, resource in _short(member, member.wanted, room):
         return f"only {executors} of its {member.wanted} executors are reserved: {cap} is short of {resource}"
     return ""
 
 
-def _behind(survey: Survey, ahead: Member) -> str:
-    name, hard = ahead.entrant.name, {item: survey.accounts[item].hard for item in ahead.claims}
+def _behind_note(cycle: Cycle, ahead: Member) -> str:
+    name, hard = ahead.entrant.name, {item: cycle.accounts[item].hard for item in ahead.claims}
     for cap, _ in _short(ahead, ahead.wanted, hard):
         return f"it is next, but free room goes to {name}, which wants more executors than {cap} can hold"
     return f"it is next, once {name} has its executors"
 
 
-def _tell(survey: Survey, member: Member, note: str, idle_since: float | None) -> None:
+def _note_wait(cycle: Cycle, member: Member, note: str, idle_since: float | None) -> None:
     if member.ticket.admitted:
         if idle_since is not None:
-            survey.mark(member, idle_since=survey.worth_storing(idle_since))
-    elif survey.due((since := _next_since(survey, member)) + _NOTES_AFTER, "say what is short"):
-        survey.mark(member, note=note, next_since=stamp(since), idle_since=survey.worth_storing(idle_since))
+            cycle.note(member, idle_since=cycle.worth_storing(idle_since))
+    elif cycle.due((since := _next_since(cycle, member)) + _NOTES_AFTER, "say what is short"):
+        cycle.note(member, note=note, next_since=stamp(since), idle_since=cycle.worth_storing(idle_since))
 
 
-def _next_since(survey: Survey, member: Member) -> float:
+def _next_since(cycle: Cycle, member: Member) -> float:
     stored = member.ticket.next_since
-    return stored.timestamp() if stored else survey.since("next", member.uid)
+    return stored.timestamp() if stored else cycle.since("next", member.uid)
 
 
 def _short(member: Member, executors: int, room: dict[Item, int]) -> dict[Item, int]:

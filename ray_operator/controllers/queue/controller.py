@@ -12,7 +12,8 @@ from typing import Any
 import msgspec
 
 from ray_operator.controllers.queue.admission import review_line
-from ray_operator.controllers.queue.holders import review_holders
+from ray_operator.controllers.queue.cycle import Change, Cycle
+from ray_operator.controllers.queue.holders import review_reservations
 from ray_operator.controllers.queue.members import Entrant, entrant_from, may_have_ticket
 from ray_operator.controllers.queue.observed import (
     CapsRead,
@@ -25,7 +26,6 @@ from ray_operator.controllers.queue.observed import (
     Rule,
     WriteRefused,
 )
-from ray_operator.controllers.queue.survey import Change, Survey
 from ray_operator.core.controller import Controller, Permission, Source
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, list_each, send
 from ray_operator.core.observed import Rechecked
@@ -38,8 +38,8 @@ from ray_operator.model.quota import quota_from, time_to_replace
 from ray_operator.model.ticket import Ticket
 from ray_operator.model.wire import Metadata, WireObject, decode_object
 
-# How old direct reads may be when a driver is stopped on their word.
-_FRESH = 5.0
+# How old direct reads may be when they are the grounds for stopping a driver.
+_MAX_READ_AGE = 5.0
 _STORED_NAMES = {each.name: each.encode_name for each in msgspec.structs.fields(Ticket)}
 
 
@@ -54,7 +54,7 @@ def controller(policy: Policy, check_options: CheckOptions | None, kinds: tuple[
                 kind,
                 partial(entrant_from, kind=kind),
                 _queue_of,
-                _frees_or_asks,
+                _is_urgent,
                 may_move=True,
                 keep=may_have_ticket,
             )
@@ -78,8 +78,8 @@ def _queue_of(metadata: Metadata) -> Key:
     return Key(metadata.namespace, "", "")
 
 
-def _frees_or_asks(entrant: Entrant, _last: Entrant | None) -> bool:
-    """What admitted runs and quotas report changes with every pod, and may gather for a moment."""
+def _is_urgent(entrant: Entrant, _last: Entrant | None) -> bool:
+    """An admitted run's status changes with every pod, so those events are batched."""
     return not (entrant.ticket and entrant.ticket.admitted)
 
 
@@ -91,53 +91,53 @@ def decide(observed: ObservedQueue, now: float, policy: Policy, kinds: tuple[Kin
             return Plan(wake_at=until, wake_reason="give up on a deleted quota")
     if not line.members:
         return QueuePlan(finished=not (observed.rules or observed.watched))
-    survey = Survey(line, observed.set_aside, observed.memory, now, policy.queue_patience)
-    # Taking an offer back voids the write that it announced, which may otherwise still land.
-    for uid in sorted(line.offered - observed.set_aside.keys()):
-        survey.change(line.members[uid], offered=False)
-    review_holders(survey)
-    review_line(survey)
-    changes = survey.changes_due or _outdated_marks(survey)
-    if observed.set_aside:
-        survey.due(min(observed.set_aside.values()), "write a refused ticket again")
+    cycle = Cycle(line, observed.skipped, observed.memory, now, policy.queue_patience)
+    # Clearing `offered` changes the version, so an admission that is still in flight will conflict.
+    for uid in sorted(line.offered - observed.skipped.keys()):
+        cycle.change(line.members[uid], offered=False)
+    review_reservations(cycle)
+    review_line(cycle)
+    changes = cycle.changes_due or _outdated_notes(cycle)
+    if observed.skipped:
+        cycle.due(min(observed.skipped.values()), "write a refused ticket again")
     if (changes or line.sections) and not observed.listed:
         return Plan(effects=(_list(observed, kinds),))
-    if any("stop" in each.fields for each in changes) and now > observed.rechecked_at + _FRESH:
+    if any("stop" in each.fields for each in changes) and now > observed.rechecked_at + _MAX_READ_AGE:
         return Plan(effects=(_recheck(observed),))
     if changes and changes[0].gives_room and (unknown := observed.unknown_caps(changes[0].member.ticket)):
         return Plan(effects=(_look_for(observed, unknown),))
-    waits = line.sections or any(each.grows for each in survey.holders)
+    waits = line.sections or any(each.grows for each in cycle.unsettled)
     recheck_at = max(observed.moved_at, observed.rechecked_at) + policy.recheck_interval
     if changes:
-        survey.do(_carry_out(observed, changes))
-    elif waits and survey.due(recheck_at, "read the reservations and caps again"):
-        survey.do(_recheck(observed))
-    return QueuePlan(
-        None, (), tuple(survey.effects), survey.wake_at, survey.wake_reason, False, survey.memory
-    )
+        cycle.do(_apply(observed, changes))
+    elif waits and cycle.due(recheck_at, "read the reservations and caps again"):
+        cycle.do(_recheck(observed))
+    return QueuePlan(None, (), tuple(cycle.effects), cycle.wake_at, cycle.wake_reason, False, cycle.memory)
 
 
-def _outdated_marks(survey: Survey) -> list[Change]:
-    """One at a time, so that room which comes free meanwhile is not kept waiting."""
-    for uid, marks in sorted(survey.marks.items()):
-        member = survey.line.members[uid]
-        differs = any(_gist(getattr(member.ticket, name)) != _gist(each) for name, each in marks.items())
-        if differs and uid not in survey.set_aside:
-            return [Change(member, marks)]
+def _outdated_notes(cycle: Cycle) -> list[Change]:
+    """At most one write, so that notes never delay an admission."""
+    for uid, notes in sorted(cycle.notes.items()):
+        member = cycle.line.members[uid]
+        differs = any(
+            _compared(getattr(member.ticket, name)) != _compared(each) for name, each in notes.items()
+        )
+        if differs and uid not in cycle.skipped:
+            return [Change(member, notes)]
     return []
 
 
-def _gist(mark: object) -> object:
-    """A clock that runs is stored once, whatever another actor makes of its start."""
-    return isinstance(mark, datetime) or mark or None
+def _compared(value: object) -> object:
+    """All times compare equal, so that a timer is stored once even if a new actor restarts it."""
+    return isinstance(value, datetime) or value or None
 
 
-def _carry_out(observed: ObservedQueue, changes: list[Change]) -> Effect[None]:
+def _apply(observed: ObservedQueue, changes: list[Change]) -> Effect[None]:
     for change in changes:
         entrant: Entrant | None = change.member.entrant
         fields = change.fields
         if entrant and change.gives_room:
-            # So whoever comes after us finds every ticket for which such a write may be on its way.
+            # Flag the ticket first, so that a successor can find and cancel a grant that is in flight.
             entrant = yield from _write(observed, entrant, {"offered": True})
             fields = fields | {"offered": False}
             yield RoomOffered()
@@ -146,7 +146,7 @@ def _carry_out(observed: ObservedQueue, changes: list[Change]) -> Effect[None]:
 
 
 def _write(observed: ObservedQueue, entrant: Entrant, fields: dict[str, Any]) -> Effect[Entrant | None]:
-    """Returns what is stored now, unless the write came to nothing."""
+    """Patches a ticket. Returns the run as it is now stored, or None if the write failed."""
     body = {
         "metadata": {"uid": entrant.uid, "resourceVersion": str(entrant.version)},
         "status": {"queue": {_STORED_NAMES[name]: _stored(name, each) for name, each in fields.items()}},
@@ -166,7 +166,7 @@ def _write(observed: ObservedQueue, entrant: Entrant, fields: dict[str, Any]) ->
 
 
 def _stored(name: str, value: object) -> object:
-    """A null removes the field, as its owner leaves out a default."""
+    """Writes a default as null, which removes the field, since the run's actor omits defaults too."""
     return value if name in ("limit", "lent_above") else value or None
 
 
@@ -196,7 +196,7 @@ def _read_rules(observed: ObservedQueue, names: list[tuple[Kind, str]]) -> Effec
 
 
 def _list(observed: ObservedQueue, kinds: tuple[Kind, ...]) -> Effect[ListEnded]:
-    """Once, since the watch may not show all that the last leader admitted."""
+    """Lists the runs once, since the watch may not yet show all that the last leader admitted."""
     for kind in kinds:
 
         def take(wire: WireObject, kind: Kind = kind) -> EntrantListed | None:

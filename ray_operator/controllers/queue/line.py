@@ -41,10 +41,10 @@ class Line:
         # For admitted runs: their totals, their number in each `shareBy` group, and the unsettled ones.
         self.totals: dict[Item, Holding] = {}
         self.running: Counter[str] = Counter()
-        self.restless: dict[str, Member] = {}
+        self.unsettled: dict[str, Member] = {}
         self.sections: dict[tuple[Item, ...], Section] = {}
         # The UIDs of waiters whose tickets have a note or a timer, and of tickets with `offered` set.
-        self.marked: set[str] = set()
+        self.noted: set[str] = set()
         self.offered: set[str] = set()
         self.caps: dict[str, Cap] = {}
         self._quotas: list[Quota] = []
@@ -68,7 +68,7 @@ class Line:
         if terms != self._terms:
             entrants = [each.entrant for each in self.members.values()]
             self._terms, self.members, self.admitted, self.sections = terms, {}, {}, {}
-            self.totals, self.running, self.restless = {}, Counter(), {}
+            self.totals, self.running, self.unsettled = {}, Counter(), {}
             for entrant in entrants:
                 self.put(entrant)
 
@@ -86,19 +86,19 @@ class Line:
         if ticket.admitted:
             self.admitted[entrant.uid] = member
             self._count(member, 1)
-            if not member.is_at_rest:
-                self.restless[entrant.uid] = member
+            if not member.is_settled:
+                self.unsettled[entrant.uid] = member
             return
         if (items := tuple(claims)) not in self.sections:
             self.sections[items] = Section(items)
         self.sections[items].add(member)
         if ticket.note or ticket.next_since or ticket.idle_since:
-            self.marked.add(entrant.uid)
+            self.noted.add(entrant.uid)
 
     def remove(self, uid: str) -> Member | None:
-        self.marked.discard(uid)
+        self.noted.discard(uid)
         self.offered.discard(uid)
-        self.restless.pop(uid, None)
+        self.unsettled.pop(uid, None)
         member = self.members.pop(uid, None)
         if member and self.admitted.pop(uid, None):
             self._count(member, -1)

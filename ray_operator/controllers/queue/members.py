@@ -113,7 +113,7 @@ class Member(NamedTuple):
         return self.ticket.stage in (Stage.RUNNING, Stage.WORKING)
 
     @property
-    def is_at_rest(self) -> bool:
+    def is_settled(self) -> bool:
         """Whether the run has exactly what is reserved for it, as most do. Cycles skip such runs."""
         ticket = self.ticket
         exact = self.entrant.executors == ticket.executors >= max(ticket.wanted, ticket.limit or 0)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ray_operator.controllers.queue.cycle import Memory
 from ray_operator.controllers.queue.line import Line
 from ray_operator.controllers.queue.members import Entrant, entrant_from
-from ray_operator.controllers.queue.survey import Memory
 from ray_operator.core.effects import Call, Fact, Outcome, Result, Verb
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.messages import News, Retry, Signal
@@ -20,7 +20,7 @@ from ray_operator.model.ticket import Ticket
 from ray_operator.model.wire import WireObject, decode_object
 
 Rule = Quota | SparkPolicy
-_SET_ASIDE_FOR = 30.0
+_SKIP_FOR = 30.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,21 +75,21 @@ class ObservedQueue(Observed[Any]):
         self.listed = False
         # The caps that a ticket named before our watch did, and that were read.
         self.looked_for: set[str] = set()
-        # By name: since when a quota is gone, until its replacement says what is used.
+        # By name: when a quota was deleted. Kept until a replacement reports its use.
         self.missing: dict[str, float] = {}
         # By UID: until when an application whose status we may not write is passed over.
-        self.set_aside: dict[str, float] = {}
+        self.skipped: dict[str, float] = {}
         self.moved_at = now
         self.watched: set[str] = set()
         self._rules_changed = False
 
     @property
     def pace(self) -> float:
-        # A pass costs O(restless).
-        return 0.05 + len(self.line.restless) / 2000
+        # A pass costs O(unsettled).
+        return 0.05 + len(self.line.unsettled) / 2000
 
     def unknown_caps(self, ticket: Ticket) -> dict[str, tuple[Kind, str]]:
-        """A run's actor has a watch of its own, which may be ahead of ours."""
+        """The caps that a ticket names and we have not seen: the run's actor may have had them first."""
         unknown = set(ticket.caps) - self.line.caps.keys() - self.looked_for
         named = {
             cap: (Kind.QUOTA if cap.startswith("quota ") else Kind.POLICY, cap.split()[-1]) for cap in unknown
@@ -99,7 +99,7 @@ class ObservedQueue(Observed[Any]):
     def absorb(self, news: News, now: float) -> None:
         super().absorb(news, now)
         self._follow_rules()
-        self.set_aside = {uid: until for uid, until in self.set_aside.items() if now < until}
+        self.skipped = {uid: until for uid, until in self.skipped.items() if now < until}
 
     def absorb_fact(self, fact: Fact) -> None:
         match fact:
@@ -114,7 +114,7 @@ class ObservedQueue(Observed[Any]):
                 self.moved_at = self.now
             case WriteRefused(entrant, cause):
                 # One application, say behind a webhook, must not hold up the rest (G8).
-                self.set_aside[entrant.uid] = self.now + _SET_ASIDE_FOR
+                self.skipped[entrant.uid] = self.now + _SKIP_FOR
                 self.report(Retry("AdmissionRefused", f"cannot write the ticket of {entrant.name}: {cause}"))
             case CapsRead(caps):
                 self.looked_for |= caps
@@ -142,7 +142,7 @@ class ObservedQueue(Observed[Any]):
 
     def signalled(self, signal: Signal) -> None:
         if signal is Signal.RELISTED:
-            # No end is reported for what the watch never saw begin.
+            # The watch reports no deletion of a run that only our list or a read has shown.
             for uid in self.line.members.keys() - self.watched:
                 self.line.remove(uid)
                 self.listed = False

@@ -71,12 +71,12 @@ class Walk:
         sections: Iterable[Section],
         growing: Iterable[Member],
         running: Mapping[str, int],
-        set_aside: Collection[str],
+        skipped: Collection[str],
     ) -> None:
         # The caps that an earlier run waits for. Runs that are charged under one of them are skipped.
         self.blocked: set[str] = set()
         self._running = running
-        self._set_aside = set_aside
+        self._set_aside = skipped
         self._ties = itertools.count()
         self._heap: list[tuple[object, int, Section | None, list[Member], int]] = []
         for section in sections:

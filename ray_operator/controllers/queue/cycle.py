@@ -28,28 +28,28 @@ class Memory:
     # Since when each state has lasted. A cycle that does not ask for a state resets its timer.
     clocks: dict[tuple[Hashable, ...], float] = field(default_factory=dict)
     # By UID: how often capacity was reclaimed for a run that then did not use it.
-    vain_tries: dict[str, int] = field(default_factory=dict)
+    unused_reclaims: dict[str, int] = field(default_factory=dict)
     # Each cap's outside use when a run was last overtaken.
     outside: dict[Item, int] = field(default_factory=dict)
 
 
-class Survey(Step):
+class Cycle(Step):
     def __init__(
-        self, line: Line, set_aside: Collection[str], earlier: Memory | None, now: float, patience: float
+        self, line: Line, skipped: Collection[str], earlier: Memory | None, now: float, patience: float
     ) -> None:
         super().__init__(now)
         self.line = line
-        self.set_aside = set_aside
+        self.skipped = skipped
         self.patience = patience
         self.accounts = accounts_of(line)
         # The admitted runs that do not have exactly their reservation.
-        self.holders = sorted(line.restless.values(), key=lambda each: each.rank)
+        self.unsettled = sorted(line.unsettled.values(), key=lambda each: each.rank)
         self.earlier = earlier or Memory()
         self.memory = Memory(outside=dict(self.earlier.outside))
         # The writes to make, in order. Each depends on those before it.
         self.changes_due: list[Change] = []
         # By UID, the notes and timers that tickets should show. Written only when no other write is due.
-        self.marks: dict[str, dict[str, Any]] = {}
+        self.notes: dict[str, dict[str, Any]] = {}
         self._is_first = earlier is None
 
     def since(self, *state: Hashable, stored: datetime | None = None) -> float:
@@ -65,8 +65,8 @@ class Survey(Step):
     def change(self, member: Member, **fields: Any) -> None:
         self.changes_due.append(Change(member, fields))
 
-    def mark(self, member: Member, **fields: Any) -> None:
-        self.marks.setdefault(member.uid, {}).update(fields)
+    def note(self, member: Member, **fields: Any) -> None:
+        self.notes.setdefault(member.uid, {}).update(fields)
 
     def worth_storing(self, since: float | None) -> datetime | None:
         """A timer as a ticket stores it: None at first, since most states end too soon to merit a write."""
