@@ -1,4 +1,4 @@
-"""Signs in ordinary traffic that something is wrong with the installation. They cost no request."""
+"""Hints in ordinary API responses that a CRD or one of our roles has changed."""
 
 import re
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ class Symptoms:
 
     def note_answer(self, path: str, code: int, complaint: str) -> None:
         """The complaint is a refusal's message, or the warnings that came with a success."""
-        # Authorization says what the user "cannot" do. A full quota, which is everyday, says no such thing.
+        # A full quota is a 403 too, but only RBAC's message says what the user "cannot" do.
         if code == 403 and "cannot " in complaint and (found := _RESOURCE.match(path)):
             self.forbidden.add((found[1], found[2]))
         if path.startswith(_OUR_KINDS) and "unknown field" in complaint:

@@ -1,6 +1,6 @@
-"""Repeats the start-up checks of the CRDs and of our permissions when symptoms call for it.
+"""Repeats the start-up checks of the CRDs and of our permissions when a response suggests a change.
 
-An operator that is well asks nothing. One that is not keeps asking, and so recovers by itself.
+A healthy operator makes no requests for this. A failed check repeats until it passes.
 """
 
 import asyncio
@@ -23,7 +23,7 @@ _BACKOFF = Backoff(0.5, 15.0)
 
 
 class _Check:
-    """Runs when asked to, and again for as long as it fails. It backs off, however often it is asked."""
+    """Runs when `due` is set, and repeats while it fails. Runs that follow each other closely back off."""
 
     def __init__(self, subject: str, passes: Callable[[], Awaitable[bool]]) -> None:
         self.due = asyncio.Event()
@@ -33,9 +33,9 @@ class _Check:
     async def run(self) -> None:
         runs, last_error = 0, ""
         while True:
-            rested_from = time.monotonic()
+            idle_since = time.monotonic()
             await self.due.wait()
-            if time.monotonic() - rested_from > _BACKOFF.longest:
+            if time.monotonic() - idle_since > _BACKOFF.longest:
                 runs, last_error = 0, ""
             self.due.clear()
             try:
@@ -52,7 +52,7 @@ class _Check:
 
 class Checkup:
     def __init__(self, transport: Transport, needs: list[Need], on_crd_restored: Callable[[], None]) -> None:
-        # While this has a text, nothing may be written.
+        # While this is not empty, the shards must write nothing.
         self.crd_problem = ""
         self._transport = transport
         self._needs = needs
@@ -105,7 +105,7 @@ class Checkup:
 
     async def _review(self, namespace: str | None) -> None:
         known = self._missing.get(namespace)
-        # A deleted namespace may stay listed for months, so one refusal is enough to leave it at that.
+        # A deleted namespace may stay listed for months, so ask for one missing permission before all.
         if known and await missing_permissions(self._transport, known[:1]):
             return
         needs = [need for need in self._needs if need.namespace == namespace]

@@ -1,4 +1,4 @@
-"""Tries the settings on a sample job at start, so that one that no job can use fails the start instead."""
+"""Builds a sample job at start, so that a setting that would fail every job stops the operator instead."""
 
 import os
 import re
@@ -19,7 +19,7 @@ from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.invocation import with_submitter
 from ray_operator.spark.manifests import SPARK_SUBMIT, BuildOptions
 
-# Tried by adding one at a time, so each comes after those that it depends on.
+# Added one at a time, to tell which is at fault. Each comes after those that it depends on.
 _SHAPING = (
     *("gateway", "ingress_url_format", "ingress_class_name", "ingress_tls", "ingress_annotations"),
     *("default_batch_scheduler", "default_policy"),
@@ -41,7 +41,7 @@ _TIMEOUT = 5.0
 
 
 async def try_settings(transport: Transport, settings: Settings) -> None:
-    """Raises OperatorError. An API server that gives no verdict keeps nothing from starting."""
+    """Raises OperatorError. A dry run that times out or is forbidden counts as passed."""
     _check_this_machine(settings)
     _check_limits(settings)
     if settings.gateway and not await _is_served(transport, Kind.HTTP_ROUTE):
@@ -77,7 +77,7 @@ def _check_this_machine(settings: Settings) -> None:
     folder = settings.spark_submit_files
     if settings.may_run_spark_submit and folder and not os.path.isdir(folder):
         raise bad_setting("spark_submit_files", f"there is no directory {folder}")
-    # The C library takes other forms of TZ too, which a machine may have for its own reasons.
+    # Only Area/City names are checked, since the C library also takes forms such as CET-1CEST.
     if re.fullmatch(r"[A-Za-z]+/[-+\w/]+", zone := settings.policy("").local_zone):
         try:
             parse_timetable("@daily", zone)
@@ -96,7 +96,7 @@ def _check_limits(settings: Settings) -> None:
 
 
 def _objects(settings: Settings, namespace: str) -> list[Manifest]:
-    """Of the first sample that can be built. The driver comes first."""
+    """The objects of the first sample that can be built, with the driver first."""
     errors = []
     for inputs in _sample_inputs(settings, namespace):
         # A limit that the sample exceeds may suit other jobs.

@@ -68,7 +68,7 @@ class SpecModel(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _either_spelling(cls, given: object, info: ValidationInfo) -> object:
-        """Code may write spark_conf or sparkConf."""
+        """The Python API takes spark_conf or sparkConf, and warns of unknown fields."""
         if info.context is STORED or not isinstance(given, dict):
             return given
         aliases = {name: field.alias or name for name, field in cls.model_fields.items()}
