@@ -31,7 +31,9 @@ from ray_operator.model.wire import WireObject
 # For a namespace. A caller that watches it need not list it.
 ReadQueues = Callable[[Session, str], Awaitable[list[Queue]]]
 
-VIEWS = {each.kind: each for each in (application.VIEW, schedule.VIEW, connect.VIEW, policy.VIEW)}
+VIEWS: dict[str, View] = {
+    each.kind: each for each in (application.VIEW, schedule.VIEW, connect.VIEW, policy.VIEW)
+}
 _SHOWN_RUNS = 10
 
 

@@ -12,8 +12,8 @@ from ray_operator.client.port_forward import PodPort
 from ray_operator.client.session import Session
 from ray_operator.console.fleet import Fleet
 
-_PULSE_SECONDS = 3.0
-_PULSE_TIMEOUT = 10.0
+_PROBE_SECONDS = 3.0
+_PROBE_TIMEOUT = 10.0
 _MOST_FLEETS = 16
 _OPERATORS_FRESH_FOR = 30.0
 
@@ -43,7 +43,7 @@ class Cluster:
         self._everything = None if confined else Fleet(session, "", self._announce)
         self._fleets: dict[str, Fleet] = {}
         self._operators: tuple[float, list[PodPort]] | None = None
-        self._pulse = asyncio.create_task(self._feel_pulse())
+        self._prober = asyncio.create_task(self._probe())
 
     @property
     def refused_everything(self) -> bool:
@@ -54,7 +54,7 @@ class Cluster:
         return namespace or (self.home if self._everything is None or self.refused_everything else "")
 
     def fleet(self, namespace: str) -> Fleet:
-        """One that holds the namespace, and perhaps more."""
+        """A watch that covers the namespace. It may cover others too."""
         if self._everything and not self.refused_everything:
             return self._everything
         namespace = self.scope(namespace)
@@ -72,7 +72,7 @@ class Cluster:
         return self._operators[1]
 
     async def close(self) -> None:
-        tasks = [self._pulse, *(each.task for each in (self._everything, *self._fleets.values()) if each)]
+        tasks = [self._prober, *(each.task for each in (self._everything, *self._fleets.values()) if each)]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
@@ -81,17 +81,17 @@ class Cluster:
         for listener in self.listeners:
             listener(application)
 
-    async def _feel_pulse(self) -> None:
-        """A watch cannot tell a quiet cluster from a dropped VPN for over a minute."""
+    async def _probe(self) -> None:
+        """Notices an outage within seconds. A watch would take over a minute."""
         while True:
-            await asyncio.sleep(_PULSE_SECONDS)
+            await asyncio.sleep(_PROBE_SECONDS)
             if not self.listeners:
                 continue
             outage = ""
-            # A refusal is an answer too.
+            # A refusal shows that the server is there.
             with suppress(ClientError):
                 try:
-                    await asyncio.wait_for(self.session.request("GET", "/version"), _PULSE_TIMEOUT)
+                    await asyncio.wait_for(self.session.request("GET", "/version"), _PROBE_TIMEOUT)
                 except (UnavailableError, TimeoutError) as error:
                     outage = str(error) or f"no answer from {self.server}"
             if outage != self.outage:

@@ -8,18 +8,20 @@ import msgspec
 
 from ray_operator.client.application import SparkApplication, stored, wire_of
 from ray_operator.client.changes import Follower
+from ray_operator.client.describing import VIEWS
 from ray_operator.client.errors import ClientError, UnavailableError
-from ray_operator.client.problems import Problem
 from ray_operator.client.session import Session
-from ray_operator.console.parts import STAGE_OF
+from ray_operator.console.parts import APPLICATIONS
+from ray_operator.core.backoff import Backoff
 from ray_operator.kube.watch import Query
-from ray_operator.model import labels
-from ray_operator.model.keys import Key
+from ray_operator.model.description import Problem, Tone
 from ray_operator.model.kinds import Kind
-from ray_operator.model.schedule import owning_schedule
+from ray_operator.model.wire import Owner
 
 TEAM_LABEL = "team"
-_LONGEST_PAUSE = 30.0
+_AFTER_OUTAGE = Backoff(1.0, 4.0)
+# Longer, as each refusal is a line in somebody's audit log.
+_AFTER_REFUSAL = Backoff(1.0, 30.0)
 
 
 class Entry(msgspec.Struct, gc=False):
@@ -29,12 +31,20 @@ class Entry(msgspec.Struct, gc=False):
     namespace: str
     name: str
     team: str
-    stage: str
+    tone: Tone
     created_at: float
-    schedule: Key | None
+    # What it is a run of, such as a schedule.
+    owner: Owner | None
     # In lower case, for the search.
     words: str
     problem: Problem | None
+
+
+def owner_of(application: SparkApplication) -> Owner | None:
+    """Anyone can copy a label, so the owner reference decides. The label only saves decoding them all."""
+    kinds = [each.kind for each in VIEWS.values() if each.runs_label in stored(application).labels]
+    owners = wire_of(application).metadata.owner_references if kinds else ()
+    return next((each for each in owners if each.kind in kinds), None)
 
 
 def entry_of(application: SparkApplication) -> Entry:
@@ -49,11 +59,9 @@ def entry_of(application: SparkApplication) -> Entry:
         namespace=application.namespace,
         name=application.name,
         team=inner.labels.get(TEAM_LABEL) or application.namespace,
-        stage=STAGE_OF[application.state],
+        tone=APPLICATIONS.states[application.state.name],
         created_at=inner.created_at,
-        schedule=owning_schedule(wire_of(application).metadata)
-        if labels.SCHEDULE_NAME in inner.labels
-        else None,
+        owner=owner_of(application),
         words=words.lower(),
         problem=problem,
     )
@@ -84,15 +92,15 @@ class Fleet:
         for each in self._entries.values():
             if namespace and each.namespace != namespace:
                 continue
-            # A wait becomes a problem by lasting, with no event to say so.
-            if each.problem is None and each.stage != "completed":
+            # A wait becomes a problem as time passes, which no event reports.
+            if each.problem is None and each.tone is not Tone.COMPLETED:
                 each.problem = each.application.problem
                 each.words += f" {each.problem.reason.lower()}" if each.problem else ""
             found.append(each)
         return found
 
     async def _follow(self) -> None:
-        pause = 0.5
+        failures = 0
         while True:
             try:
                 await self._follower.start()
@@ -101,19 +109,19 @@ class Fleet:
                 self._on_change(None)
                 async with aclosing(self._follower.changes()) as changes:
                     async for change in changes:
-                        pause = 0.5
+                        failures = 0
                         if change.type == "DELETED":
                             self._entries.pop(change.application.uid, None)
                         else:
                             self._entries[change.application.uid] = entry_of(change.application)
                         self._on_change(change.application)
             except (ClientError, msgspec.MsgspecError) as error:
-                # A proxy's login page is an answer too, and no list.
+                # What cannot be decoded may be a proxy's login page.
                 self.error = (
                     error if isinstance(error, ClientError) else UnavailableError(f"not a list: {error}")
                 )
                 self.synced, self._entries = False, {}
                 self._on_change(None)
-            # Each refusal is a line in somebody's audit log.
-            pause = min(2 * pause, 4.0 if isinstance(self.error, UnavailableError) else _LONGEST_PAUSE)
-            await asyncio.sleep(pause)
+            failures += 1
+            backoff = _AFTER_OUTAGE if isinstance(self.error, UnavailableError) else _AFTER_REFUSAL
+            await asyncio.sleep(backoff.doubled(failures))

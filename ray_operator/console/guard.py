@@ -49,7 +49,7 @@ class Login:
             raise web.HTTPForbidden(text=f"This needs a token. {self._advice}")
         if "token" not in request.query or "Upgrade" in request.headers:
             return await handler(request)
-        # Out of the address bar, the bookmarks and the Referer. With two slashes, the path would name a host.
+        # The redirect keeps the token out of bookmarks and the Referer. A path with // would name a host.
         rest = request.rel_url.without_query_params("token").raw_path_qs
         redirect = web.HTTPFound("/" + rest.lstrip("/\\"))
         redirect.set_cookie(cookie, self.token, httponly=True, samesite="Lax")

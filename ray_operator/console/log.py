@@ -30,7 +30,7 @@ _WITHHELD = (
 
 
 async def log_updates(visit: Visit) -> AsyncGenerator[dict[str, str | bool]]:
-    """Text, and at last the reason that there is no more. `retry` says that it is worth asking again."""
+    """Yields text, and finally why the log has ended. `retry` tells the browser to ask again."""
     executor = visit.number("executor")
     try:
         application = await visit.application()
@@ -38,18 +38,18 @@ async def log_updates(visit: Visit) -> AsyncGenerator[dict[str, str | bool]]:
         redactor, in_a_line = None, False
         async with aclosing(in_lines(chunks)) as batches:
             async for lines in batches:
-                # Only now, since a pod that has a log has its ConfigMap too.
+                # Made after the first lines arrive, when the pod's ConfigMap is sure to exist.
                 if (redactor := redactor or await _redactor(visit, application)) is None:
                     yield {"end": _WITHHELD, "retry": False}
                     return
-                # The rest of an endless line may begin with half a secret.
+                # Drops the continuation of an overlong line, which may begin with half a secret.
                 text = "".join(lines[in_a_line:])
                 in_a_line = not lines[-1].endswith("\n") if lines else in_a_line
                 yield {"text": _shortened(redactor.hide(text))}
     except ClientError as error:
         yield {"end": str(error), "retry": isinstance(error, UnavailableError)}
     else:
-        # A proxy or a kubelet may also end the log of a pod that goes on.
+        # A proxy or a kubelet may close the stream while the pod still runs.
         yield {"end": "End of the log.", "retry": executor is None and application.state == "RUNNING"}
 
 

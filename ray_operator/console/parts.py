@@ -7,20 +7,14 @@ from typing import TypeVar
 from urllib.parse import quote, urlencode
 
 from ray_operator.console.markup import Content, Node, h
-from ray_operator.model.status import State
+from ray_operator.controllers.application.description import VIEW
+from ray_operator.model.description import Problem, Tone, View, plural
 
 Item = TypeVar("Item")
 
+APPLICATIONS = VIEW
 _PAGE_SIZE = 50
-# The fourteen states, as the five that somebody on call tells apart. Each has a colour.
-STAGES = {
-    "failed": (State.FAILED, State.FAILING, State.SUBMISSION_FAILED),
-    "waiting": (State.NEW, State.SUBMITTED, State.PENDING_RERUN, State.INVALIDATING, State.RESUMING),
-    "running": (State.RUNNING, State.UNKNOWN, State.SUCCEEDING),
-    "suspended": (State.SUSPENDING, State.SUSPENDED),
-    "completed": (State.COMPLETED,),
-}
-STAGE_OF = {state: stage for stage, states in STAGES.items() for state in states}
+_LONGEST_MESSAGE = 300
 
 
 def address(*segments: str, query: Mapping[str, str] | None = None) -> str:
@@ -49,19 +43,35 @@ def paged(items: Sequence[Item], path: str, query: Mapping[str, str]) -> tuple[S
     return items[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE], pager if links else None
 
 
-def title(parent: str, segment: str, namespace: str, name: str, state: Node, links: Content = None) -> Node:
-    """Of a page about one object, with the way back to the list that it is in."""
-    within = h("a", namespace, href=address(segment, query={"namespace": namespace}))
-    trail = h("nav.trail", h("a", parent, href=address(segment)), " / ", within, aria_label="Breadcrumb")
-    return h("div", trail, h("div.heading", h("h1", name), state, h("span.links", links)), data_key="title")
+def kind_title(view: View) -> str:
+    return plural(view.noun[0].upper() + view.noun[1:])
 
 
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
+def segment(view: View) -> str:
+    """The first part of the paths of a kind's pages."""
+    return plural(view.noun.split()[-1].lower())
 
 
-def application_link(namespace: str, name: str) -> Node:
-    return h("a", name, href=address("applications", namespace, name))
+def list_address(view: View, namespace: str = "") -> str:
+    return address("" if view is APPLICATIONS else segment(view), query={"namespace": namespace})
+
+
+def link_to(view: View, namespace: str, name: str, text: str = "") -> Node:
+    return h("a", text or name, href=address(segment(view), namespace, name))
+
+
+def title(view: View, namespace: str, name: str, state: str, links: Content = None) -> Node:
+    """Of a page about one resource, with the way back to the list that it is in."""
+    everywhere = h("a", kind_title(view), href=list_address(view))
+    within = h("a", namespace, href=list_address(view, namespace))
+    trail = h("nav.trail", everywhere, " / ", within, aria_label="Breadcrumb")
+    heading = h("div.heading", h("h1", name), state_badge(view, state), h("span.links", links))
+    return h("div", trail, heading, data_key="title")
+
+
+def message_cell(problem: Problem | None, otherwise: str) -> Node:
+    message = (problem.message if problem else otherwise)[:_LONGEST_MESSAGE]
+    return h("td.message", [h("b", problem.reason), " "] if problem else None, message, title=message)
 
 
 def outside_link(text: str, url: str) -> Node:
@@ -70,12 +80,12 @@ def outside_link(text: str, url: str) -> Node:
     return h("a.button", text, href=href, target="_blank", rel="noopener noreferrer", title=href)
 
 
-def badge(text: str, stage: str) -> Node:
-    return h(f"span.badge.{stage}", text)
+def badge(text: str, tone: str) -> Node:
+    return h(f"span.badge.{tone}", text)
 
 
-def state_badge(state: State) -> Node:
-    return badge(state or "NEW", STAGE_OF[state])
+def state_badge(view: View, state: str) -> Node:
+    return badge(state, view.states.get(state, Tone.WAITING))
 
 
 def when(time: datetime | float | None) -> Node | str:

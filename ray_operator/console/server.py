@@ -4,6 +4,7 @@ A browser allows six HTTP streams to one host, so with server-sent events the se
 """
 
 import asyncio
+import html
 import os
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
@@ -14,6 +15,7 @@ from typing import NamedTuple
 import msgspec
 from aiohttp import web
 
+from ray_operator.client.describing import VIEWS
 from ray_operator.client.errors import ClientError, ForbiddenError, NotFoundError, UnavailableError
 from ray_operator.client.names import checked_namespace
 from ray_operator.client.port_forward import LOOPBACK, loopback_listeners
@@ -21,20 +23,11 @@ from ray_operator.client.session import Session
 from ray_operator.console import guard
 from ray_operator.console.cluster import Cluster
 from ray_operator.console.log import log_updates
-from ray_operator.console.pages import actors, application, fleet, queues, schedules, servers
+from ray_operator.console.pages import actors, application, fleet, queues, resources
+from ray_operator.console.parts import APPLICATIONS, kind_title, list_address, segment
 from ray_operator.console.spark_ui import SparkUis
 from ray_operator.console.visit import Page, Visit
 
-PAGES: dict[str, Page] = {
-    "/": fleet.page,
-    "/applications/{namespace}/{name}": application.page,
-    "/actors": actors.page,
-    "/queues": queues.page,
-    "/schedules": schedules.list_page,
-    "/schedules/{namespace}/{name}": schedules.page,
-    "/servers": servers.list_page,
-    "/servers/{namespace}/{name}": servers.page,
-}
 _STATIC = Path(__file__).with_name("static")
 _STATUS_OF = {ForbiddenError: 403, NotFoundError: 404, UnavailableError: 502}
 
@@ -93,11 +86,34 @@ def _flags(kubeconfig: str | os.PathLike[str] | None, context: str | None) -> Se
     return [word for flag, value in given.items() if value for word in (flag, value)]
 
 
+def tabs() -> dict[str, tuple[str, Page]]:
+    """The title and page of each path in the navigation. Every registered kind has one."""
+    lists = {
+        list_address(view): (kind_title(view), partial(resources.list_page, view))
+        for view in VIEWS.values()
+        if view is not APPLICATIONS
+    }
+    first = {"/": ("Applications", fleet.page), "/queues": ("Queues", queues.page)}
+    return {**first, **lists, "/actors": ("Actors", actors.page)}
+
+
+def pages() -> dict[str, Page]:
+    of_one: dict[str, Page] = {
+        f"/{segment(view)}/{{namespace}}/{{name}}": (
+            application.page if view is APPLICATIONS else partial(resources.page, view)
+        )
+        for view in VIEWS.values()
+    }
+    return {path: page for path, (_, page) in tabs().items()} | of_one
+
+
 def _routes(cluster: Cluster, spark_uis: SparkUis, login: guard.Login) -> web.Application:
     routes = web.Application(middlewares=login.middlewares)
     routes.on_response_prepare.append(guard.add_headers)
-    for path, page in PAGES.items():
-        routes.router.add_get(path, _frame)
+    links = (f'<a href="{path}">{html.escape(title)}</a>' for path, (title, _) in tabs().items())
+    frame = (_STATIC / "index.html").read_text().replace("<!-- tabs -->", "".join(links))
+    for path, page in pages().items():
+        routes.router.add_get(path, partial(_frame, frame))
         routes.router.add_get(f"/live{path}", partial(_live, cluster, page))
     routes.router.add_get("/log/{namespace}/{name}", partial(_log, cluster))
     routes.router.add_get("/spark-ui/{namespace}/{name}", partial(_spark_ui, cluster, spark_uis))
@@ -105,8 +121,8 @@ def _routes(cluster: Cluster, spark_uis: SparkUis, login: guard.Login) -> web.Ap
     return routes
 
 
-async def _frame(_: web.Request) -> web.StreamResponse:
-    return web.FileResponse(_STATIC / "index.html")
+async def _frame(frame: str, _: web.Request) -> web.StreamResponse:
+    return web.Response(text=frame, content_type="text/html")
 
 
 async def _live(cluster: Cluster, page: Page, request: web.Request) -> web.StreamResponse:
@@ -127,7 +143,7 @@ async def _spark_ui(cluster: Cluster, spark_uis: SparkUis, request: web.Request)
 
 
 async def _send_all(request: web.Request, messages: AsyncGenerator[object]) -> web.StreamResponse:
-    """Until they end or the browser leaves."""
+    """Sends the messages over a WebSocket, until they end or the browser leaves."""
     socket = web.WebSocketResponse(compress=False, max_msg_size=1024)
     await socket.prepare(request)
 

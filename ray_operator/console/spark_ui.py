@@ -37,7 +37,7 @@ class SparkUis:
         self._opening = asyncio.Lock()
 
     async def address_of(self, application: SparkApplication) -> str:
-        """With the token that opens it."""
+        """The local address of the application's Spark UI, with its token."""
         driver = application.status.driver_info
         if application.state is not State.RUNNING:
             raise NotFoundError(f"{application} has no Spark UI: it is {application.state or 'NEW'}")
@@ -67,10 +67,10 @@ class SparkUis:
 @asynccontextmanager
 async def _proxy(session: Session, target: PodPort, prefix: str) -> AsyncIterator[str]:
     async def relay(request: web.Request) -> web.StreamResponse:
-        # It would outlive the job, and answer for whatever has this port next.
+        # A service worker would outlive the job, and intercept whatever uses this port next.
         if "Service-Worker" in request.headers:
             raise web.HTTPForbidden(text="A Spark UI may not install a service worker.")
-        # A kill link names its job in the query. The way in from the console has none.
+        # Kill links have a query, so only the UI's own pages may send one.
         if request.query_string:
             require_own_link(request)
         path = request.rel_url.raw_path_qs
@@ -81,7 +81,7 @@ async def _proxy(session: Session, target: PodPort, prefix: str) -> AsyncIterato
             async with await client.get(path, headers) as answer:
                 response.set_status(answer.status)
                 response.headers.update({n: answer.headers[n] for n in _PASSED_BACK if n in answer.headers})
-                # A UI with TLS takes this port for its own.
+                # A UI with TLS redirects to https, which this proxy does not speak.
                 if (location := answer.headers.get("Location", "")).startswith(f"https://{request.host}/"):
                     response.headers["Location"] = "http" + location.removeprefix("https")
                 await response.prepare(request)

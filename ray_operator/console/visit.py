@@ -19,7 +19,7 @@ from ray_operator.console.fleet import Entry
 from ray_operator.console.markup import Content, Node, h
 from ray_operator.console.parts import address, copyable, empty, refusal, whole_number
 from ray_operator.kube.watch import Query
-from ray_operator.model.kinds import Kind
+from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.wire import WireObject, decode_object
 
@@ -28,11 +28,11 @@ Read = TypeVar("Read")
 # What no watch reports, such as a pod's events or a schedule, is read again this often.
 _REFRESH_SECONDS = 3.0
 _LEAST_PAUSE = 0.1
-# Of the time that drawing took. It keeps a busy fleet from taking a whole core.
+# A page rests this many times as long as it took to draw, so a busy fleet cannot take a whole core.
 _REST = 3
 
 
-class View(NamedTuple):
+class Screen(NamedTuple):
     title: str
     content: Content
 
@@ -50,7 +50,7 @@ class StillListingError(Exception):
     pass
 
 
-Page = Callable[["Visit"], Awaitable[View]]
+Page = Callable[["Visit"], Awaitable[Screen]]
 
 
 class Visit:
@@ -90,22 +90,22 @@ class Visit:
         path = Kind.APPLICATION.path(self.namespace, self.name)
         return SparkApplication(await self.session.request("GET", path))
 
-    async def lately(
+    async def cached(
         self, what: str, read: Callable[[], Awaitable[Read]], seconds: float = _REFRESH_SECONDS
     ) -> Read:
-        """For a list, which a busy fleet must not cause each time that it has the page drawn."""
+        """Caches a read for a few seconds, since a busy fleet redraws a page many times a second."""
         key = f"{what} in {self.namespace}"
         if key not in self._recent or time.monotonic() >= self._recent[key][0] + seconds:
             result = await read()
             self._recent[key] = time.monotonic(), result
         return cast(Read, self._recent[key][1])
 
-    async def listed(self, kind: Kind) -> list[WireObject]:
+    async def listed(self, kind: Resource) -> list[WireObject]:
         query = Query(kind.path(self.namespace))
-        return (await self.lately(kind, lambda: list_objects(self.session, query, decode_object)))[0]
+        return (await self.cached(kind, lambda: list_objects(self.session, query, decode_object)))[0]
 
     async def rules(self) -> dict[str, list[Rule]]:
-        return await self.lately("rules", lambda: rules_in(self.session, self.namespace or None))
+        return await self.cached("rules", lambda: rules_in(self.session, self.namespace or None))
 
     async def policies(self, namespace: str) -> list[SparkPolicy]:
         return [each for each in (await self.rules()).get(namespace, ()) if isinstance(each, SparkPolicy)]
@@ -124,7 +124,7 @@ class Visit:
         return copyable(label, shlex.join(["ray-operator", *words, *where, *self.cluster.flags]))
 
     def heading(self, title: str) -> Node:
-        """Of a page that lists things. It says which namespaces that covers, and lets the user choose."""
+        """The heading of a list, with the field that chooses its namespace."""
         note = None
         if self.cluster.refused_everything:
             note = h("p.note", "You may not list all namespaces, so this page shows one at a time.")
@@ -160,17 +160,17 @@ class Visit:
         try:
             view = await page(self)
         except StillListingError:
-            view = View("Loading", empty("Listing the applications…"))
+            view = Screen("Loading", empty("Listing the applications…"))
         except UnavailableError as error:
             return Update("", None, server, str(error))
         except ClientError as error:
             view = self._refused(error)
         return Update(view.title, h("main", view.content), server, self._outage)
 
-    def _refused(self, error: ClientError) -> View:
+    def _refused(self, error: ClientError) -> Screen:
         titles = {ForbiddenError: "You may not see this", NotFoundError: "Not found"}
         title = titles.get(type(error), "This cannot be shown")
         if self._path:
             way_out = h("a", "Back to the applications", href=address())
-            return View(title, refusal(title, str(error), way_out))
-        return View(title, [self.heading(title), h("p.refusal", str(error))])
+            return Screen(title, refusal(title, str(error), way_out))
+        return Screen(title, [self.heading(title), h("p.refusal", str(error))])

@@ -97,6 +97,9 @@ class Fact(Struct, frozen=True, omit_defaults=True):
     # Follows the lines with its layout kept, such as a log or a piece of YAML.
     block: str = ""
 
+    def __bool__(self) -> bool:
+        return bool(self.lines or self.block)
+
 
 def fact(title: str, *lines: str, block: str = "") -> Fact:
     return Fact(title, tuple(filter(None, lines)), block)
@@ -150,13 +153,15 @@ class Description(Struct, frozen=True, kw_only=True, rename="camel"):
     runs: tuple[OwnedRun, ...] | UnsetType = UNSET
 
     def __post_init__(self) -> None:
+        for name in ("facts", "evidence"):
+            force_setattr(self, name, tuple(filter(None, getattr(self, name))))
         if not self.headline:
             words = self.problem.cause if self.problem else self.why
             force_setattr(self, "headline", words[:1].upper() + words[1:])
 
     def sections(self) -> list[Fact]:
         """All that there is to show, in order. Both `explain` and the console draw these."""
-        return [each for each in self._sections() if each.lines or each.block]
+        return list(filter(None, self._sections()))
 
     def failure(self) -> Iterator[Fact]:
         """The state, and around it what failed."""

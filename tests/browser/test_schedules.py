@@ -26,7 +26,7 @@ def test_a_schedule_and_its_runs_link_to_each_other(page, console):
     page.get_by_role("region", name="Recent runs").get_by_role("link").first.click()
     expect(page.get_by_role("heading", level=1)).to_have_text(re.compile(r"compact-events-\d+"))
     page.get_by_role("link", name="compact-events", exact=True).click()
-    expect(page.get_by_role("region", name="Timetable")).to_contain_text("@every 30s")
+    expect(page.get_by_role("region", name="Explanation")).to_contain_text("@every 30s")
 
 
 def test_a_namespace_without_schedules_says_so(page, console):

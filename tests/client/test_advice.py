@@ -5,12 +5,13 @@ from datetime import UTC, datetime
 import pytest
 from msgspec.structs import replace
 
-from ray_operator.client.explanation import explain
-from ray_operator.client.headline import headline_of
+from ray_operator.controllers.application.description import explain
+from ray_operator.controllers.application.headline import headline_of
 from ray_operator.model.application import application_from
 from ray_operator.model.root_cause import root_cause
 from ray_operator.model.status import NO_STATUS, ApplicationState, Attempt, Failure, Recovery, Shortage, State
 from ray_operator.model.wire import decode_object
+from ray_operator.run.evidence import PodEvidence
 
 
 def failed(cause, **more):
@@ -22,7 +23,9 @@ def failed(cause, **more):
 
 def advice_after_growth(field, remedy):
     status = failed("OutOfMemory", shortage=Shortage(role="driver", heap=False, field=field), remedy=remedy)
-    return headline_of(replace(status, recovery=Recovery(memory={"driver.memoryOverhead": "1024m"}))).advice
+    return headline_of(
+        replace(status, recovery=Recovery(memory={"driver.memoryOverhead": "1024m"}))
+    ).advice.text
 
 
 def test_g12_more_memory_is_not_advised_at_a_cap():
@@ -44,14 +47,14 @@ def test_g12_more_memory_is_not_advised_at_a_cap():
 def test_g12_a_limit_of_the_jvm_that_no_larger_pod_lifts_has_advice(message, advice):
     root = root_cause(f'Exception in thread "main" java.lang.OutOfMemoryError: {message}')
     failure = Failure(run_number=1, exception=root.exception, fault=root.fault)
-    assert advice in headline_of(replace(failed("DriverError"), last_failure=failure)).advice
+    assert advice in headline_of(replace(failed("DriverError"), last_failure=failure)).advice.text
 
 
 def explained(status):
     wire = decode_object(b'{"metadata": {"name": "job", "resourceVersion": "1"}, "spec": {}}')
     application = application_from(wire)
     status = replace(status, spec_hash=application.spec_hash)
-    return explain(replace(application, status=status), None, "", [], 0)
+    return explain(replace(application, status=status), 0, PodEvidence("none"))
 
 
 @pytest.mark.parametrize(

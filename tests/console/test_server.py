@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import aiohttp
 import psutil
 
-from ray_operator.console.server import PAGES, serving
+from ray_operator.console.server import pages, serving
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.audit import WRITE_VERBS
 from tests.support.applications import spark_application
@@ -62,7 +62,7 @@ def test_every_page_is_drawn_without_a_write(control_plane, kube, namespace):
     kubeconfig = control_plane.service_account_kubeconfig(namespace, "reader", READ_ALL)
 
     async def scenario(address, client):
-        for path in PAGES:
+        for path in pages():
             async with client.ws_connect(
                 f"{address}/live{path.format(namespace=namespace, name='job')}"
             ) as live:

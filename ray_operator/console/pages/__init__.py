@@ -1,1 +1,1 @@
-"""Each page is a function from a visit to a view, called anew whenever something may have changed."""
+"""Each page is a function from a visit to a screen, called anew whenever something may have changed."""

@@ -5,10 +5,11 @@ from collections import Counter
 from ray_operator.client.actors import actors_at, actors_in
 from ray_operator.console.markup import Node, h
 from ray_operator.console.parts import (
-    application_link,
+    APPLICATIONS,
     badge,
     counted,
     empty,
+    link_to,
     number,
     paged,
     row,
@@ -16,14 +17,14 @@ from ray_operator.console.parts import (
     table,
     when,
 )
-from ray_operator.console.visit import View, Visit
+from ray_operator.console.visit import Screen, Visit
 from ray_operator.model.kinds import Kind
 from ray_operator.model.snapshot import ActorInfo
 
 _COLUMNS = ("Name", "Namespace", "Kind", "Placement", "Shard#", "Node", "Memory#", "Mailbox#", "Next timer")
 
 
-async def page(visit: Visit) -> View:
+async def page(visit: Visit) -> Screen:
     if port := visit.cluster.operator_port:
         actors, problems = await actors_at(port, f"port {port}"), list[str]()
     else:
@@ -40,14 +41,14 @@ async def page(visit: Visit) -> View:
     # A replica that gave no list may be the leader.
     nothing = None if problems else empty(f"There is no actor {visit.where}.")
     refusals = (h("p.refusal", each) for each in problems)
-    return View("Actors", [visit.heading("Actors"), refusals, listing if actors else nothing])
+    return Screen("Actors", [visit.heading("Actors"), refusals, listing if actors else nothing])
 
 
 def _row(actor: ActorInfo) -> Node:
     is_application = actor.kind == Kind.APPLICATION
     return row(
         f"{actor.kind}/{actor.namespace}/{actor.name}",
-        h("td.name", application_link(actor.namespace, actor.name) if is_application else actor.name),
+        h("td.name", link_to(APPLICATIONS, actor.namespace, actor.name) if is_application else actor.name),
         h("td.name.quiet", actor.namespace),
         h("td.quiet", actor.kind),
         badge(actor.placement, "running" if actor.placement == "dedicated" else "suspended"),

@@ -7,11 +7,12 @@ from typing import Any
 from ray_operator.console.fleet import Entry
 from ray_operator.console.markup import Content, Node, h
 from ray_operator.console.parts import (
-    STAGES,
+    APPLICATIONS,
     address,
-    application_link,
     counted,
     empty,
+    link_to,
+    message_cell,
     number,
     paged,
     row,
@@ -20,15 +21,15 @@ from ray_operator.console.parts import (
     table,
     when,
 )
-from ray_operator.console.visit import View, Visit
+from ray_operator.console.visit import Screen, Visit
+from ray_operator.model.description import Tone
 from ray_operator.model.reasons import CAUSES
 
 _FILTERS = ("q", "state", "reason", "team")
 _PROBLEMS = "problems"
 _MOST_TEAMS = 8
 _TEAMS_NAMED = 3
-_LONGEST_MESSAGE = 300
-_STAGE_ORDER = {stage: index for index, stage in enumerate(STAGES)}
+_TONE_ORDER = {tone: index for index, tone in enumerate(Tone)}
 
 
 def _executors(entry: Entry) -> int:
@@ -41,21 +42,21 @@ _SORTS: dict[str, Callable[[Entry], Any]] = {
     "": lambda each: (0, -each.problem.since) if each.problem else (1, -each.created_at),
     "name": lambda each: (each.name, each.namespace),
     "namespace": lambda each: (each.namespace, each.name),
-    "state": lambda each: (_STAGE_ORDER[each.stage], each.application.state, each.name),
+    "state": lambda each: (_TONE_ORDER[each.tone], each.application.state, each.name),
     "attempts": lambda each: each.application.status.execution_attempts,
     "executors": _executors,
     "created": lambda each: -each.created_at,
 }
 
 
-async def page(visit: Visit) -> View:
+async def page(visit: Visit) -> Screen:
     namespace, query = visit.namespace, visit.query
     visit.follow(lambda each: namespace in ("", each.namespace))
     everything = visit.applications()
     heading = visit.heading("Applications")
     if not everything:
         submit = visit.command("Submit one", "submit", "app.yaml", namespace=namespace or visit.cluster.home)
-        return View("Applications", [heading, empty(f"There is no application {visit.where}."), submit])
+        return Screen("Applications", [heading, empty(f"There is no application {visit.where}."), submit])
     # Each summary leaves out its own filter, so that it still shows the other choices.
     of_team = [each for each in everything if each.team == query["team"]] if query.get("team") else everything
     shown = _in_state(of_team, query.get("state", ""))
@@ -65,13 +66,13 @@ async def page(visit: Visit) -> View:
     for word in query.get("q", "").lower().split():
         shown = [each for each in shown if word in each.words]
     summaries = h("div.columns", _causes(of_team, query), _teams(everything, query), data_key="summaries")
-    return View("Applications", [heading, _tiles(of_team, query), summaries, _listing(visit, shown)])
+    return Screen("Applications", [heading, _tiles(of_team, query), summaries, _listing(visit, shown)])
 
 
 def _in_state(entries: list[Entry], state: str) -> list[Entry]:
     if state == _PROBLEMS:
         return [each for each in entries if each.problem]
-    return [each for each in entries if each.stage == state.lower()] if state else entries
+    return [each for each in entries if each.tone == state.lower()] if state else entries
 
 
 def _link(query: Mapping[str, str], **changes: str) -> str:
@@ -79,7 +80,7 @@ def _link(query: Mapping[str, str], **changes: str) -> str:
 
 
 def _tiles(entries: Sequence[Entry], query: Mapping[str, str]) -> Node:
-    stages = Counter(each.stage for each in entries)
+    tones = Counter(each.tone for each in entries)
     counts = {"": len(entries), _PROBLEMS: sum(each.problem is not None for each in entries)}
     tiles = (
         h(
@@ -90,7 +91,7 @@ def _tiles(entries: Sequence[Entry], query: Mapping[str, str]) -> Node:
             href=_link(query, state=state, reason=""),
             aria_current="true" if query.get("state", "") == state else None,
         )
-        for state, count in (counts | {stage: stages[stage] for stage in STAGES}).items()
+        for state, count in (counts | {tone: tones[tone] for tone in Tone}).items()
     )
     return h("nav.tiles", tiles, aria_label="States", data_key="tiles")
 
@@ -115,15 +116,15 @@ def _causes(entries: Sequence[Entry], query: Mapping[str, str]) -> Node:
 
 
 def _teams(entries: Sequence[Entry], query: Mapping[str, str]) -> Node:
-    stages: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    tones: defaultdict[str, Counter[Tone]] = defaultdict(Counter)
     for each in entries:
-        stages[each.team][each.stage] += 1
+        tones[each.team][each.tone] += 1
     problems = Counter(each.team for each in entries if each.problem)
-    ordered = sorted(stages, key=lambda team: (-problems[team], -stages[team].total(), team))
+    ordered = sorted(tones, key=lambda team: (-problems[team], -tones[team].total(), team))
     expanded = query.get("teams") == "all"
     rows = []
     for team in ordered if expanded else ordered[:_MOST_TEAMS]:
-        chosen, counts = query.get("team") == team, stages[team]
+        chosen, counts = query.get("team") == team, tones[team]
         link = _choice(team, _link(query, team="" if chosen else team), chosen)
         trouble = problems[team] and h(
             "a.failed", problems[team], href=_link(query, team=team, state=_PROBLEMS, reason="")
@@ -144,13 +145,13 @@ def _choice(text: str, href: str, chosen: bool) -> Node:
     return h("a.choice", text, href=href, aria_current="true" if chosen else None)
 
 
-def _shares(counts: Counter[str]) -> Node:
+def _shares(counts: Counter[Tone]) -> Node:
     bars, start = [], 0.0
-    for stage in filter(counts.get, STAGES):
-        share = 100 * counts[stage] / counts.total()
-        bars.append(h(f"rect.{stage}", x=f"{start:.1f}%", width=f"{share:.1f}%", height="100%"))
+    for tone in filter(counts.get, Tone):
+        share = 100 * counts[tone] / counts.total()
+        bars.append(h(f"rect.{tone}", x=f"{start:.1f}%", width=f"{share:.1f}%", height="100%"))
         start += share
-    words = ", ".join(f"{counts[stage]:,} {stage}" for stage in filter(counts.get, STAGES))
+    words = ", ".join(f"{counts[tone]:,} {tone}" for tone in filter(counts.get, Tone))
     return h("td.wide", h("svg.shares", h("title", words), bars, role="img"))
 
 
@@ -200,22 +201,21 @@ def _sorter(title: str, query: Mapping[str, str]) -> Node:
 
 
 def _row(entry: Entry) -> Node:
-    application, problem = entry.application, entry.problem
-    message = (problem.message if problem else application.message)[:_LONGEST_MESSAGE]
+    application = entry.application
     return row(
         application.uid,
-        h("td.name", application_link(entry.namespace, entry.name)),
+        h("td.name", link_to(APPLICATIONS, entry.namespace, entry.name)),
         h("td.name.quiet", entry.namespace),
-        state_badge(application.state),
+        state_badge(APPLICATIONS, application.state.name),
         number(application.status.execution_attempts),
         number(_executors(entry)),
         h("td.quiet", when(entry.created_at)),
-        h("td.message", [h("b", problem.reason), " "] if problem else None, message, title=message),
+        message_cell(entry.problem, application.message),
     )
 
 
 def _commands(visit: Visit) -> Content:
-    """Only where the command line can choose exactly what the table shows."""
+    """Shown only when a command can select exactly the rows of the table."""
     query = visit.query
     state, reason = query.get("state", ""), query.get("reason", "")
     if query.get("q") or query.get("team") or reason not in ("", *CAUSES):

@@ -1,13 +1,14 @@
 """Each namespace's queue: its use against its caps, who holds the room, and who waits."""
 
 from ray_operator.client.application import wire_of
-from ray_operator.client.evidence import ReadQueues
+from ray_operator.client.describing import VIEWS, ReadQueues
 from ray_operator.client.queues import Place, Queue, Use, amounts_in_words, queues_in, queues_of
 from ray_operator.client.session import Session
 from ray_operator.console.markup import Node, h
 from ray_operator.console.parts import (
     address,
     empty,
+    link_to,
     number,
     paged,
     row,
@@ -15,23 +16,22 @@ from ray_operator.console.parts import (
     table,
     when,
 )
-from ray_operator.console.visit import StillListingError, View, Visit
-from ray_operator.model.kinds import Kind
+from ray_operator.console.visit import Screen, StillListingError, Visit
 
-# Of each queue, while the page shows all of them.
+# Rows of each queue, when the page shows all namespaces.
 _FEW = 5
 _MOST_HOLDERS = 200
 
 
-async def page(visit: Visit) -> View:
+async def page(visit: Visit) -> Screen:
     namespace = visit.namespace
     visit.follow(lambda each: namespace in ("", each.namespace) and each.status.queue is not None)
     queues = sorted(await _queues(visit), key=lambda each: -len(each.waiting))
     if not queues:
         words = f"There is no queue {visit.where}: you can see no quota on pods, and no policy with caps."
-        return View("Queues", [visit.heading("Queues"), empty(words)])
+        return Screen("Queues", [visit.heading("Queues"), empty(words)])
     shown, pager = paged(queues, "/queues", visit.query)
-    return View("Queues", [visit.heading("Queues"), (_queue(visit, each) for each in shown), pager])
+    return Screen("Queues", [visit.heading("Queues"), (_queue(visit, each) for each in shown), pager])
 
 
 def queue_reader(visit: Visit) -> ReadQueues:
@@ -127,8 +127,7 @@ def _place(namespace: str, position: int, place: Place) -> Node:
 
 
 def _name(namespace: str, place: Place) -> Node:
-    href = address("servers" if place.kind is Kind.CONNECT else "applications", namespace, place.name)
-    return h("td.name", h("a", place.title, href=href))
+    return h("td.name", link_to(VIEWS[place.kind], namespace, place.name, place.title))
 
 
 def _note(place: Place) -> Node:

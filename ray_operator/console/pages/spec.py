@@ -5,12 +5,12 @@ from typing import Any
 import yaml
 
 from ray_operator.client.application import SparkApplication, stored
-from ray_operator.client.explanation import Explanation
 from ray_operator.console.markup import Content, Node, h
 from ray_operator.console.parts import facts, lines, section
 from ray_operator.console.visit import Visit
-from ray_operator.controllers.application.inputs import learnt_memory
 from ray_operator.model.redaction import Redactor, hidden_in, secrets_in
+from ray_operator.model.spec.field_names import APPLICATION_FIELDS
+from ray_operator.run.description import applied_policies
 from ray_operator.spark.inputs import digest_of
 from ray_operator.spark.layers import layered
 
@@ -25,7 +25,7 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(str, _Dumper.represent_str)
 
 
-async def effective_spec(visit: Visit, application: SparkApplication, explanation: Explanation) -> Node:
+async def effective_spec(visit: Visit, application: SparkApplication) -> Node:
     """Status says which fields policies set, but not to what, so the values come from the policies."""
     status, policies, doubt = application.status, [], ""
     if applied := status.policies:
@@ -33,10 +33,10 @@ async def effective_spec(visit: Visit, application: SparkApplication, explanatio
         policies = [readable[name] for name in applied.names if name in readable]
         doubt = "" if digest_of(policies) == applied.digest else _DOUBT
     spec = application.manifest.get("spec") or {}
-    learnt = learnt_memory(stored(application))
+    learnt = stored(application).learnt_memory
     spec = layered(spec, policies, learnt)[0] if policies or learnt else spec
     notes = facts(
-        ("Policies", lines([*explanation.policies, *filter(None, [doubt])])),
+        ("Policies", lines([*applied_policies(status, APPLICATION_FIELDS), *filter(None, [doubt])])),
         ("Learnt", ", ".join(f"spec.{name}" for name in learnt)),
     )
     return spec_section(spec, notes)

@@ -14,7 +14,7 @@ from ray_operator.model.status import MORE_MEMORY, REPEATED, Attempt, State, Sta
 _TONES = {"queued": "suspended", "starting": "waiting", "running": "running"}
 _OUTCOME_TONES = {"Succeeded": "completed", "Failed": "failed", "SubmissionFailed": "failed", "": "running"}
 _RECOVERIES = {MORE_MEMORY: "Retried with more memory", REPEATED: "Retried after a disruption"}
-# In per cent, so that a phase of a second stays visible beside one of hours.
+# The least width in per cent, so that a phase of a second stays visible beside one of hours.
 _NARROWEST = 0.6
 
 

@@ -1,0 +1,134 @@
+"""The list and the page of any registered kind, drawn from its view."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+import msgspec
+
+from ray_operator.client.application import stored
+from ray_operator.console.fleet import Entry
+from ray_operator.console.markup import Content, Node, h
+from ray_operator.console.pages.explanation import described, explanation
+from ray_operator.console.pages.spec import spec_section
+from ray_operator.console.parts import (
+    APPLICATIONS,
+    address,
+    empty,
+    kind_title,
+    link_to,
+    list_address,
+    message_cell,
+    number,
+    paged,
+    row,
+    section,
+    segment,
+    state_badge,
+    table,
+    title,
+    when,
+)
+from ray_operator.console.visit import Screen, Visit
+from ray_operator.model.description import Cell, Summary, View
+from ray_operator.model.wire import decode_object, shallow
+
+_RUNS_IN_A_ROW = 8
+
+
+async def list_page(view: View, visit: Visit) -> Screen:
+    name = kind_title(view)
+    listed, pager = paged(await visit.listed(view.kind), list_address(view), visit.query)
+    if not (shown := [view.summarize(each, time.time()) for each in listed]):
+        return Screen(name, [visit.heading(name), empty(f"There is no {view.noun} {visit.where}.")])
+    runs = _runs(visit, view)
+    own = (e + "#" * isinstance(cell, int) for e, cell in zip(view.columns, shown[0].cells, strict=True))
+    columns = (
+        "Name",
+        "Namespace",
+        "State",
+        *own,
+        *["Recent runs"] * bool(view.runs_label),
+        "Created",
+        "Message",
+    )
+    rows = (_row(view, each, runs[each.metadata.uid]) for each in shown)
+    return Screen(name, [visit.heading(name), h("section", table(columns, rows), pager)])
+
+
+async def page(view: View, visit: Visit) -> Screen:
+    namespace, name = visit.namespace, visit.name
+    wire = decode_object(await visit.session.request("GET", view.kind.path(namespace, name)))
+    summary = view.summarize(wire, time.time())
+    times = [("Created", summary.metadata.creation_timestamp), *zip(view.columns, summary.cells, strict=True)]
+    about = (h("span", label, " ", when(each)) for label, each in times if isinstance(each, datetime))
+    content = [
+        title(view, namespace, name, summary.state),
+        h("p.about", about, data_key="about"),
+        explanation(visit, await described(visit, view, wire)),
+        _recent_runs(visit, view, _runs(visit, view)[wire.metadata.uid]) if view.runs_label else None,
+        spec_section(msgspec.json.decode(shallow(bytes(wire.spec)))),
+    ]
+    return Screen(f"{namespace}/{name}", content)
+
+
+def _row(view: View, summary: Summary, runs: Sequence[Entry]) -> Node:
+    metadata = summary.metadata
+    return row(
+        metadata.uid,
+        h("td.name", link_to(view, metadata.namespace, metadata.name)),
+        h("td.name.quiet", metadata.namespace),
+        state_badge(view, summary.state),
+        *map(_cell, summary.cells),
+        *[_dots(runs)] * bool(view.runs_label),
+        h("td.quiet", when(summary.created_at)),
+        message_cell(summary.problem, summary.message),
+    )
+
+
+def _cell(cell: Cell) -> Content:
+    if isinstance(cell, datetime):
+        return when(cell)
+    return number(cell) if isinstance(cell, int) else h("td.name", cell or h("span.quiet", "none"))
+
+
+def _runs(visit: Visit, view: View) -> defaultdict[str, list[Entry]]:
+    """By their owner's UID, the newest first."""
+    runs = defaultdict(list)
+    if view.runs_label:
+        visit.follow(lambda each: view.runs_label in stored(each).labels)
+        for each in sorted(visit.applications(), key=lambda each: -each.created_at):
+            if each.owner:
+                runs[each.owner.uid].append(each)
+    return runs
+
+
+def _recent_runs(visit: Visit, view: View, runs: Sequence[Entry]) -> Node:
+    shown, pager = paged(runs, address(segment(view), visit.namespace, visit.name), visit.query)
+    rows = (
+        row(
+            each.application.uid,
+            h("td.name", link_to(APPLICATIONS, each.namespace, each.name)),
+            state_badge(APPLICATIONS, each.application.state.name),
+            when(each.created_at),
+            when(each.application.status.termination_time),
+            h("td.message", each.application.headline),
+        )
+        for each in shown
+    )
+    columns = ("Name", "State", "Started", "Ended", "Message")
+    return section("Recent runs", table(columns, rows) if runs else empty("No run of it exists."), pager)
+
+
+def _dots(runs: Sequence[Entry]) -> Node:
+    dots = (
+        h(
+            f"a.dot.{each.tone}",
+            href=address(segment(APPLICATIONS), each.namespace, each.name),
+            title=(words := f"{each.name}: {each.application.state.name}"),
+            aria_label=words,
+        )
+        for each in reversed(runs[:_RUNS_IN_A_ROW])
+    )
+    return h("span.dots", dots)
