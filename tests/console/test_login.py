@@ -6,7 +6,7 @@ import aiohttp
 import pytest
 from yarl import URL
 
-from ray_operator.console.server import PAGES, serving
+from ray_operator.console.server import pages, serving
 from tests.support.other_user import ask_as_another_user, needs_another_user
 
 
@@ -27,7 +27,7 @@ async def status_of(browser, url, **options):
 
 
 def test_g14_nothing_is_served_without_the_token(control_plane):
-    pages = [path.format(namespace="default", name="job") for path in PAGES]
+    pages = [path.format(namespace="default", name="job") for path in pages()]
     sockets = ["/log/default/job", *(f"/live{each}" for each in pages)]
 
     async def scenario(printed, _, browser):
