@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ray_operator.client.application import Change, SparkApplication
+    from ray_operator.client.application import SparkApplication
     from ray_operator.client.async_client import AsyncClient
     from ray_operator.client.connecting import ServerConnection
     from ray_operator.client.errors import (
@@ -18,9 +18,11 @@ if TYPE_CHECKING:
         TimedOutError,
         UnavailableError,
     )
-    from ray_operator.client.explanation import Explanation
-    from ray_operator.client.problems import Problem
-    from ray_operator.client.sync_client import Client
+    from ray_operator.client.resource import Change, SparkResource
+    from ray_operator.client.resources import AsyncResources
+    from ray_operator.client.sync_client import Client, Resources
+    from ray_operator.controllers.application.description import Explanation
+    from ray_operator.model.description import Description, Problem, Summary
     from ray_operator.model.snapshot import Snapshot
     from ray_operator.model.spec import SparkApplicationSpec
     from ray_operator.model.spec.application import (
@@ -49,11 +51,13 @@ __all__ = [
     "AlreadyExistsError",
     "ApplicationFailedError",
     "AsyncClient",
+    "AsyncResources",
     "BatchSchedulerOptions",
     "Change",
     "Client",
     "ClientError",
     "Dependencies",
+    "Description",
     "DirectClient",
     "DriverIngress",
     "DriverSpec",
@@ -73,30 +77,34 @@ __all__ = [
     "Problem",
     "Prometheus",
     "Reconciliation",
+    "Resources",
     "RestartPolicy",
     "SecretKey",
     "ServerConnection",
     "Snapshot",
     "SparkApplication",
     "SparkApplicationSpec",
+    "SparkResource",
     "State",
+    "Summary",
     "TimedOutError",
     "UnavailableError",
 ]
 
 _MODULES = {
     "AsyncClient": "client.async_client",
-    "Change": "client.application",
-    "Client": "client.sync_client",
+    "AsyncResources": "client.resources",
     "DirectClient": "runtime.direct",
-    "Explanation": "client.explanation",
-    "Problem": "client.problems",
+    "Explanation": "controllers.application.description",
     "Reconciliation": "model.status",
     "ServerConnection": "client.connecting",
     "Snapshot": "model.snapshot",
     "SparkApplication": "client.application",
     "SparkApplicationSpec": "model.spec",
     "State": "model.status",
+    **dict.fromkeys(("Client", "Resources"), "client.sync_client"),
+    **dict.fromkeys(("Change", "SparkResource"), "client.resource"),
+    **dict.fromkeys(("Description", "Problem", "Summary"), "model.description"),
     **dict.fromkeys(("BatchSchedulerOptions", "Dependencies", "DriverIngress"), "model.spec.application"),
     **dict.fromkeys(("DynamicAllocation", "Exposure", "Monitoring"), "model.spec.application"),
     **dict.fromkeys(("Prometheus", "RestartPolicy"), "model.spec.application"),

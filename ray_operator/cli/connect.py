@@ -4,15 +4,13 @@ import argparse
 import sys
 
 from ray_operator.cli import options
-from ray_operator.cli.kinds import SERVER
 from ray_operator.model.printing import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_name(parser, what="a SparkConnect")
+    options.add_name(parser, "sparkconnect", "a SparkConnect")
     options.add_port(parser)
     options.add_timeout(parser)
-    parser.set_defaults(kind=SERVER)
     parser.epilog = "Standard output gets only the URL, which holds the server's token if it has one."
 
 
@@ -39,5 +37,6 @@ def run(arguments: argparse.Namespace) -> int:
             except KeyboardInterrupt:
                 return
 
+    _, name = only_name(arguments, "connect")
     with connect(arguments) as spark:
-        return for_each([only_name(arguments, SERVER)], forward)
+        return for_each([name], forward)

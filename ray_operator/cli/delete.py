@@ -12,23 +12,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.kinds import APPLICATION, SERVER
     from ray_operator.cli.targets import confirmed, connect, countdown, for_each, read_kind, rehearse
-    from ray_operator.client.sync_client import on_objects
-    from ray_operator.model.kinds import Kind
 
     with connect(arguments) as spark:
-        kind = read_kind(spark, arguments, [APPLICATION, SERVER])
-        targets = confirmed(spark, arguments, "delete", kind)
+        view = read_kind(spark, arguments)
         if arguments.dry_run:
-            return rehearse(spark, arguments, targets, "deleted", kind)
+            return rehearse(spark, arguments, "delete", "deleted", view)
+        targets = confirmed(spark, arguments, "delete", view)
         remaining = countdown(arguments.timeout)
 
         def delete(target: str) -> None:
-            if kind == SERVER:
-                on_objects(spark, lambda objects: objects.delete(Kind.CONNECT, target))
-            else:
-                spark.delete(target, wait=not arguments.no_wait, timeout=remaining())
+            spark.resources(view.name).delete(target, wait=not arguments.no_wait, timeout=remaining())
             print(target, "deleted", flush=True)
 
         return for_each(targets, delete)

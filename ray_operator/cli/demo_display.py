@@ -12,16 +12,16 @@ from rich.text import Text
 
 from ray_operator.cli.demo_progress import Progress
 from ray_operator.cli.terminal import unfiltered
+from ray_operator.client.kinds import APPLICATION
+from ray_operator.model.description import Tone
 from ray_operator.model.printing import one_line, printable
-from ray_operator.model.status import State
 
-_COLOURS: dict[str, str] = {
-    State.RUNNING: "cyan",
-    State.COMPLETED: "green",
-    State.FAILING: "red",
-    State.FAILED: "red",
-    State.SUBMISSION_FAILED: "red",
-    State.SUSPENDED: "magenta",
+_COLOURS = {
+    Tone.FAILED: "red",
+    Tone.WAITING: "yellow",
+    Tone.RUNNING: "cyan",
+    Tone.SUSPENDED: "magenta",
+    Tone.COMPLETED: "green",
 }
 
 
@@ -96,6 +96,7 @@ def _table(rows: list[_Row]) -> Group:
     table.add_column("Executors", justify="right", no_wrap=True)
     table.add_column("Services", justify="right", no_wrap=True)
     for application, state, *rest, _ in rows:
-        table.add_row(Text(application), Text(state, _COLOURS.get(state, "yellow")), *map(Text, rest))
+        colour = _COLOURS[APPLICATION.states.get(state, Tone.WAITING)]
+        table.add_row(Text(application), Text(state, colour), *map(Text, rest))
     # As a column, messages would leave no room on a narrow terminal.
     return Group(table, *(Text(f" {row.application}: {row.message}", "red") for row in rows if row.message))

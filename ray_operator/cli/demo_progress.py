@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
+from ray_operator import SparkApplication
 from ray_operator.client.documents import Document
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind, Manifest
@@ -43,7 +44,10 @@ class Progress:
 
     @property
     def error(self) -> str:
-        return " ".join(self._status.get("applicationState", {}).get("errorMessage", "").split())
+        """The headline that `list` shows, but not what it merely waits for."""
+        if not self._status.get("applicationState", {}).get("errorMessage"):
+            return ""
+        return " ".join(SparkApplication(json.dumps(self.application).encode()).headline.split())
 
     @property
     def run_number(self) -> int:

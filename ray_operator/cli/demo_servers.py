@@ -2,7 +2,7 @@
 
 import msgspec
 
-from ray_operator.client.servers import why_in_state
+from ray_operator.controllers.connect.description import why_in_state
 from ray_operator.model.connect import NEW, NOT_READY, Connect, connect_from
 from ray_operator.model.kinds import Kind
 from ray_operator.model.wire import decode_object

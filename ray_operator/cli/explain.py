@@ -17,21 +17,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.kinds import APPLICATION, KINDS
     from ray_operator.cli.output import print_data
-    from ray_operator.cli.targets import connect, fetch, for_each, read_kind
-    from ray_operator.client.sync_client import on_objects
+    from ray_operator.cli.targets import connect, for_each, read_kind
 
     with connect(arguments) as spark:
-        kind = read_kind(spark, arguments, [APPLICATION] if arguments.reconcile else KINDS)
+        view = read_kind(spark, arguments, "reconcile" if arguments.reconcile else "")
         if len(arguments.names) != 1:
             arguments.usage_error("give one name")
         # If no operator answers, an explanation is needed all the more.
         asked = arguments.names if arguments.reconcile else []
         code = for_each(asked, lambda name: spark.reconcile(name, timeout=arguments.timeout))
-        explained = on_objects(spark, fetch(spark, kind, arguments.names[0]).explain)
+        description = spark.resources(view.name).explain(arguments.names[0])
     if arguments.output:
-        print_data(explained.data, arguments.output)
+        print_data(description, arguments.output)
     else:
-        print(explained.text)
+        print(description)
     return code

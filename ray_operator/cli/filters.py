@@ -1,23 +1,23 @@
-"""Which objects --state, --since, --problems and --reason choose."""
+"""Which resources --state, --since, --problems and --reason choose."""
 
 import argparse
 import difflib
 import time
 from collections.abc import Collection, Iterable
 
-from ray_operator.cli.kinds.item import Item
-from ray_operator.client.sync_client import Client, on_objects
+from ray_operator import Client, SparkResource
+from ray_operator.model.description import View
 from ray_operator.model.reasons import CAUSES
 
 
 class Filters:
     """All that are given must hold. Within --state or --reason, any one will do."""
 
-    def __init__(self, kind: type[Item], arguments: argparse.Namespace) -> None:
-        self._kind = kind
+    def __init__(self, view: View, arguments: argparse.Namespace) -> None:
+        self._kind = view.name
         self._selector: str = (arguments.selector or "").strip()
         self._all_namespaces: bool = arguments.all_namespaces
-        self._states = _known(arguments, "state", kind.STATES)
+        self._states = _known(arguments, "state", view.states)
         self.reasons = _known(arguments, "reason", CAUSES)
         self._since: float | None = arguments.since
         self.problems = bool(arguments.problems or self.reasons)
@@ -29,22 +29,20 @@ class Filters:
         only_labels = not (self._states or self.problems or self._since is not None)
         return self._selector if only_labels else "the filters"
 
-    def find(self, spark: Client, cached: bool = False) -> list[Item]:
-        kind = self._kind
-        listed = on_objects(
-            spark, lambda objects: objects.list(kind.KIND, kind, self._selector, self._all_namespaces, cached)
+    def find(self, spark: Client, cached: bool = False) -> list[SparkResource]:
+        listed = spark.resources(self._kind).list(
+            selector=self._selector, all_namespaces=self._all_namespaces, cached=cached
         )
-        now = time.time()
-        return [item for item in listed if self._admits(item, now)]
+        return list(filter(self._admits, listed))
 
-    def _admits(self, item: Item, now: float) -> bool:
-        if self._states and item.state not in self._states:
+    def _admits(self, resource: SparkResource) -> bool:
+        if self._states and resource.summary.state not in self._states:
             return False
-        if self._since is not None and item.changed_at < now - self._since:
+        if self._since is not None and resource.summary.changed_at < time.time() - self._since:
             return False
         if not self.problems:
             return True
-        problem = item.problem(now)
+        problem = resource.summary.problem
         return problem is not None and (not self.reasons or problem.among(self.reasons) is not None)
 
 

@@ -11,17 +11,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from ray_operator import SparkResource
     from ray_operator.cli import list as listing
-    from ray_operator.cli.kinds.item import Item
-    from ray_operator.cli.listing import print_items
-    from ray_operator.cli.targets import chosen, connect, fetch, for_each, read_kind
+    from ray_operator.cli.listing import print_resources
+    from ray_operator.cli.targets import chosen, connect, for_each, read_kind
 
-    found: list[Item] = []
+    found: list[SparkResource] = []
     with connect(arguments) as spark:
-        arguments.kind = kind = read_kind(spark, arguments)
+        view = read_kind(spark, arguments)
         if not arguments.names:
+            arguments.kind = view.name
             return listing.run(arguments)
-        code = for_each(chosen(spark, arguments, kind), lambda name: found.append(fetch(spark, kind, name)))
+        resources = spark.resources(view.name)
+        code = for_each(chosen(spark, arguments, view), lambda name: found.append(resources.get(name)))
     if found:
-        print_items(found, arguments, names=arguments.names)
+        print_resources(view, found, arguments, names=arguments.names)
     return code

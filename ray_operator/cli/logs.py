@@ -10,7 +10,7 @@ from ray_operator.model.printing import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_name(parser, what="an application, sparkconnect/NAME")
+    options.add_name(parser, "application", "an application, sparkconnect/NAME")
     parser.add_argument(
         "-f", "--follow", action="store_true", help="wait for the run to start, and stay until it ends"
     )
@@ -19,26 +19,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.kinds import SERVER
-    from ray_operator.cli.targets import connect, only_name, split_kind
+    from ray_operator.cli.targets import connect, only_name
     from ray_operator.client.logs import in_lines
     from ray_operator.client.server_logs import server_log
     from ray_operator.client.sync_client import from_objects
+    from ray_operator.model.kinds import Kind
 
     tail = None if arguments.tail == -1 else arguments.tail
     # A file or a pipe gets the log as it is.
     shown = printable if sys.stdout.isatty() else str
     with connect(arguments) as spark:
-        (kind, name), follow, executor = split_kind(arguments.name), arguments.follow, arguments.executor
+        (view, name), follow, executor = only_name(arguments, "logs"), arguments.follow, arguments.executor
         lines: Iterable[str]
-        if kind == SERVER:
+        if view.kind is Kind.CONNECT:
             lines = chain.from_iterable(
                 from_objects(
                     spark, lambda objects: in_lines(server_log(objects, name, executor, follow, tail))
                 )
             )
         else:
-            lines = spark.logs(only_name(arguments), follow=follow, tail=tail, executor=executor)
+            lines = spark.logs(name, follow=follow, tail=tail, executor=executor)
         for line in lines:
             # As bytes, so that the terminal's encoding cannot refuse any of it.
             sys.stdout.buffer.write(shown(line).encode())

@@ -30,9 +30,17 @@ def add_files(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_name(parser: argparse.ArgumentParser, nargs: str | None = None, what: str = "an application") -> None:
+def add_kind(parser: argparse.ArgumentParser) -> None:
+    described = "applications, which is the default, or another of the operator's kinds, such as schedules"
+    action = parser.add_argument("kind", nargs="?", default="application", metavar="KIND", help=described)
+    _completes(action, completion.kinds)
+
+
+def add_name(parser: argparse.ArgumentParser, kind: str, what: str) -> None:
+    """`kind` is what a bare name means."""
     add_connection(parser)
-    _completes(parser.add_argument("name", metavar="NAME", nargs=nargs, help=f"{what}, or NAMESPACE/NAME"))
+    _completes(parser.add_argument("name", metavar="NAME", help=f"{what}, or NAMESPACE/NAME"))
+    parser.set_defaults(kind=kind)
 
 
 def add_names(parser: argparse.ArgumentParser, nargs: str, description: str) -> None:
@@ -102,8 +110,8 @@ def _port(text: str) -> int:
     return int(text)
 
 
-def _completes(action: argparse.Action) -> None:
-    vars(action)["completer"] = completion.names
+def _completes(action: argparse.Action, completer: Callable[..., list[str]] = completion.names) -> None:
+    vars(action)["completer"] = completer
 
 
 def _words(text: str) -> list[str]:

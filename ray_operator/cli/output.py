@@ -8,10 +8,8 @@ from typing import Any
 import msgspec
 import yaml
 
-from ray_operator.cli.kinds.application import ApplicationItem
-from ray_operator.cli.kinds.item import Item
-from ray_operator.client.application import SparkApplication
-from ray_operator.model.kinds import Resource
+from ray_operator import SparkResource
+from ray_operator.model.kinds import Manifest
 from ray_operator.model.printing import one_line
 
 
@@ -47,22 +45,23 @@ def as_list(items: Iterable[Any]) -> dict[str, Any]:
     return {"apiVersion": "v1", "kind": "List", "items": list(items)}
 
 
-def print_done(application: SparkApplication, done: str, style: str | None) -> None:
-    if style:
-        print_item(ApplicationItem(msgspec.json.encode(application.manifest)), style)
-    else:
-        print(application, done, flush=True)
-
-
-def print_item(item: Item, style: str) -> None:
+def print_done(resource: SparkResource, done: str, style: str | None) -> None:
     if style == "name":
-        print_name(item.KIND, item.metadata.name)
+        print_name(resource)
+    elif style:
+        print_data(manifest_of(resource), style)
     else:
-        print_data(item.manifest, style)
+        print(resource, done, flush=True)
 
 
-def print_name(kind: Resource, name: str) -> None:
-    print(f"{kind.lower()}.{kind.group}/{name}", flush=True)
+def print_name(resource: SparkResource) -> None:
+    print(f"{resource.kind.lower()}.{resource.group}/{resource.name}", flush=True)
+
+
+def manifest_of(resource: SparkResource) -> Manifest:
+    """Without managedFields, as kubectl prints it."""
+    metadata = {key: value for key, value in resource.manifest["metadata"].items() if key != "managedFields"}
+    return resource.manifest | {"metadata": metadata}
 
 
 class Table:

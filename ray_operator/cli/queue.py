@@ -19,9 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from ray_operator.cli.output import Table, print_data
     from ray_operator.cli.targets import connect
-    from ray_operator.client.explanation import stamp
     from ray_operator.client.queues import amounts_in_words, queues_in
     from ray_operator.client.sync_client import on_objects
+    from ray_operator.model.description import stamp
     from ray_operator.model.printing import one_line
 
     with connect(arguments) as spark:

@@ -18,21 +18,19 @@ def run(arguments: argparse.Namespace) -> int:
 
     import msgspec
 
-    from ray_operator.cli.kinds import APPLICATION
     from ray_operator.cli.output import print_data
     from ray_operator.cli.targets import confirmed, connect, for_each, read_kind, rehearse
     from ray_operator.client.async_client import CONCURRENT_TRIGGERS
-    from ray_operator.client.explanation import stamp
+    from ray_operator.model.description import stamp
 
     # The client closes first, which ends whatever the threads still wait for.
     with ThreadPoolExecutor(CONCURRENT_TRIGGERS) as threads, connect(arguments) as spark:
-        kind = read_kind(spark, arguments, [APPLICATION])
-        targets = confirmed(spark, arguments, "reconcile")
+        view = read_kind(spark, arguments, "reconcile")
         if arguments.dry_run:
-            return rehearse(spark, arguments, targets, "reconciled", kind, is_trigger=True)
+            return rehearse(spark, arguments, "reconcile", "reconciled", view)
         passes = {
             target: threads.submit(lambda each: spark.reconcile(each, timeout=arguments.timeout), target)
-            for target in targets
+            for target in confirmed(spark, arguments, "reconcile", view)
         }
 
         def report(target: str) -> None:

@@ -11,11 +11,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.kinds import APPLICATION, SERVER
-    from ray_operator.cli.targets import patch_each
-    from ray_operator.client.waiting import trigger_patch
-    from ray_operator.model.triggers import RERUN
+    from ray_operator.cli.targets import request_each
 
-    return patch_each(
-        arguments, "rerun", "rerun", lambda *_: trigger_patch(RERUN), (APPLICATION, SERVER), is_trigger=True
-    )
+    return request_each(arguments, "rerun", "rerun")

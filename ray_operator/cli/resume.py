@@ -1,7 +1,6 @@
 """ray-operator resume"""
 
 import argparse
-from collections.abc import Callable
 
 from ray_operator.cli import options
 
@@ -12,15 +11,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.kinds import SERVER
-    from ray_operator.cli.kinds.item import Item
-    from ray_operator.cli.targets import patch_each
-    from ray_operator.client.servers import wake_patch
-    from ray_operator.model.connect import connect_from
-    from ray_operator.model.kinds import Manifest
+    from ray_operator.cli.targets import request_each
 
-    def patch(kind: str, read: Callable[[], Item]) -> Manifest:
-        waking = wake_patch(connect_from(read().wire)) if kind == SERVER else {}
-        return {"spec": {"suspend": False}} | waking
-
-    return patch_each(arguments, "resume", "resumed", patch)
+    return request_each(arguments, "resume", "resumed")

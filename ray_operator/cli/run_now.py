@@ -3,12 +3,10 @@
 import argparse
 
 from ray_operator.cli import options
-from ray_operator.cli.kinds import SCHEDULE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_name(parser, what="a schedule")
-    parser.set_defaults(kind=SCHEDULE)
+    options.add_name(parser, "schedule", "a schedule")
     options.add_timeout(parser, "30s")
     options.add_output(parser)
 
@@ -17,9 +15,10 @@ def run(arguments: argparse.Namespace) -> int:
     from ray_operator.cli.output import print_done
     from ray_operator.cli.targets import connect, for_each, only_name
 
+    _, name = only_name(arguments, "run-now")
     with connect(arguments) as spark:
 
         def start(name: str) -> None:
             print_done(spark.run_now(name, timeout=arguments.timeout), "started", arguments.output)
 
-        return for_each([only_name(arguments, SCHEDULE)], start)
+        return for_each([name], start)

@@ -12,31 +12,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.kinds.sparkconnect import ServerItem
-    from ray_operator.cli.output import print_done, print_item, print_warnings
+    from ray_operator.cli.output import print_done, print_warnings
     from ray_operator.cli.targets import connect, for_each
     from ray_operator.client.documents import Document, load_documents
-    from ray_operator.client.sources import namespace_for, require_application, require_version
-    from ray_operator.client.sync_client import on_objects
+    from ray_operator.client.kinds import APPLICATION, view_named
+    from ray_operator.client.sources import namespace_for, require_kind
 
+    # All are checked first, so that a mistake in one file creates nothing.
     documents = load_documents(arguments.files)
     for document in documents:
         print_warnings(document.warnings)
-        (require_version if document.is_server else require_application)(document)
+        view = view_named(document.manifest["kind"])
+        require_kind(document, (view if view and "submit" in view.verbs else APPLICATION).kind)
         namespace_for(document, arguments.namespace)
 
     def submit(document: Document) -> None:
-        if not document.is_server:
-            print_done(spark.submit(document.manifest), "submitted", arguments.output)
-            return
-        namespace = namespace_for(document, arguments.namespace)
-        server = ServerItem(
-            on_objects(spark, lambda objects: objects.create(ServerItem.KIND, namespace, document.manifest))
-        )
-        if arguments.output:
-            print_item(server, arguments.output)
-        else:
-            print(server, "submitted", flush=True)
+        created = spark.resources(document.manifest["kind"]).submit(document.manifest)
+        print_done(created, "submitted", arguments.output)
 
     with connect(arguments) as spark:
         return for_each(documents, submit)

@@ -11,7 +11,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.targets import patch_each
+    from ray_operator.cli.targets import request_each
 
-    patch = {"spec": {"suspend": True}}
-    return patch_each(arguments, "suspend", "suspended", lambda *_: patch)
+    return request_each(arguments, "suspend", "suspended")

@@ -1,82 +1,67 @@
-"""Connects, finds the objects that the arguments name, and carries a verb out on each."""
+"""Connects, finds the resources that the arguments name, and carries a verb out on each."""
 
 import argparse
 import sys
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from ray_operator.cli.filters import Filters
-from ray_operator.cli.kinds import APPLICATION, KINDS, item_class, kind_named
-from ray_operator.cli.kinds.item import Item
-from ray_operator.cli.output import print_item
-from ray_operator.client.errors import (
+from ray_operator import (
     ApplicationFailedError,
+    Client,
     ClientError,
     ForbiddenError,
     NotFoundError,
     TimedOutError,
     UnavailableError,
 )
+from ray_operator.cli.filters import Filters
+from ray_operator.cli.output import print_done
+from ray_operator.client.kinds import APPLICATION, view_named
 from ray_operator.client.other_managers import refuse_if_managed
-from ray_operator.client.sync_client import Client, on_objects
-from ray_operator.model.application import application_from
+from ray_operator.model.description import View, plural
 from ray_operator.model.errors import OperatorError
-from ray_operator.model.kinds import Manifest
 from ray_operator.model.printing import one_line
 
 T = TypeVar("T")
 
 _ERROR, _APPLICATION_FAILED, _TIMED_OUT = 1, 3, 4
 _NAMES_IN_QUESTION = 5
+# The verbs that set an annotation, which only this operator would read.
+_TRIGGERS = ("rerun", "reconcile")
 
 
 def connect(arguments: argparse.Namespace) -> Client:
     return Client(arguments.namespace, kubeconfig=arguments.kubeconfig, context=arguments.context)
 
 
-def read_kind(spark: Client, arguments: argparse.Namespace, allowed: Collection[str] = KINDS) -> str:
-    """Takes the kind out of `arguments.names`, where it stands as `KIND NAME...` or as `KIND/NAME`."""
+def read_kind(spark: Client, arguments: argparse.Namespace, verb: str = "") -> View:
+    """Takes the kind out of `arguments.names`, where it stands as `KIND NAME...` or as `KIND/NAME`.
+
+    Give `verb` if it does not apply to every kind.
+    """
     names: list[str] = arguments.names
-    leading = kind_named(names[0]) if names and "/" not in names[0] else None
-    if leading in allowed and not _is_an_application(spark, names[0]):
-        names = names[1:]
-    else:
-        leading = None
-    split = [split_kind(name) for name in names]
-    kinds = {kind or leading or APPLICATION for kind, _ in split} or {leading or APPLICATION}
-    if len(kinds) > 1:
+    default = APPLICATION
+    leading = view_named(names[0]) if names and "/" not in names[0] else None
+    if leading and _applies(verb, leading) and not _is_an_application(spark, names[0]):
+        default, names = leading, names[1:]
+    split = [_split_kind(name, default) for name in names]
+    view = split[0][0] if split else default
+    if any(each is not view for each, _ in split):
         arguments.usage_error("name one kind at a time")
-    if (kind := kinds.pop()) not in allowed:
-        arguments.usage_error(f"this does not apply to a {kind}; for a namespace of that name, use -n")
     arguments.names = list(dict.fromkeys(name for _, name in split))
-    return kind
+    return _checked(arguments, verb, view)
 
 
-def split_kind(text: str) -> tuple[str | None, str]:
-    word, slash, name = text.partition("/")
-    kind = kind_named(word) if slash else None
-    return kind, name if kind else text
+def only_name(arguments: argparse.Namespace, verb: str) -> tuple[View, str]:
+    """For a verb that takes one resource. `arguments.kind` is what a bare name means."""
+    view, name = _split_kind(arguments.name, view_named(arguments.kind) or APPLICATION)
+    return _checked(arguments, verb, view), name
 
 
-def only_name(arguments: argparse.Namespace, kind: str = APPLICATION) -> str:
-    """For a verb that takes one object, of one kind."""
-    given, name = split_kind(arguments.name)
-    if given not in (None, kind):
-        arguments.usage_error(f"this does not apply to a {given}; for a namespace of that name, use -n")
-    return name
-
-
-def fetch(spark: Client, kind: str, name: str) -> Item:
-    item = item_class(kind)
-    return item(on_objects(spark, lambda objects: objects.get(item.KIND, name)))
-
-
-def chosen(
-    spark: Client, arguments: argparse.Namespace, kind: str = APPLICATION, must_match: bool = False
-) -> list[str]:
+def chosen(spark: Client, arguments: argparse.Namespace, view: View, must_match: bool = False) -> list[str]:
     """Names, as the client takes them. Call `read_kind` first."""
-    filters = Filters(item_class(kind), arguments)
+    filters = Filters(view, arguments)
     # An empty selector, such as an unset shell variable, must never mean everything.
     blank = arguments.selector is not None and not arguments.selector.strip()
     if bool(arguments.names) == bool(filters) or (blank and filters):
@@ -89,83 +74,61 @@ def chosen(
         return list(arguments.names)
     found = filters.find(spark)
     if not found and must_match:
-        raise NotFoundError(f"no {kind} matches {filters}")
+        raise NotFoundError(f"no {view.name} matches {filters}")
     if not found:
-        print(f"No {kind}s found.", file=sys.stderr)
+        print(f"No {plural(view.name)} found.", file=sys.stderr)
     return [*map(str, found)]
 
 
-def confirmed(spark: Client, arguments: argparse.Namespace, verb: str, kind: str = APPLICATION) -> list[str]:
+def confirmed(spark: Client, arguments: argparse.Namespace, verb: str, view: View) -> list[str]:
     """What `verb` is to change. Someone at a terminal is asked first, unless they typed the names."""
-    targets = chosen(spark, arguments, kind)
+    targets = chosen(spark, arguments, view)
     at_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
-    if arguments.names or arguments.yes or arguments.dry_run or not (targets and at_terminal):
+    if arguments.names or arguments.yes or not (targets and at_terminal):
         return targets
     more = len(targets) - _NAMES_IN_QUESTION
     print(
         ", ".join(targets[:_NAMES_IN_QUESTION]) + (f" and {more} more" if more > 0 else ""), file=sys.stderr
     )
-    print(f"{verb.capitalize()} {_counted(len(targets), kind)}? [y/N] ", end="", file=sys.stderr, flush=True)
+    print(f"{verb.capitalize()} {_counted(len(targets), view)}? [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise OperatorError("not confirmed; nothing was changed")
     # The answer may have taken long, and someone else may have dealt with some of them.
-    still = set(chosen(spark, arguments, kind))
+    still = set(chosen(spark, arguments, view))
     return [target for target in targets if target in still]
 
 
-def rehearse(
-    spark: Client,
-    arguments: argparse.Namespace,
-    targets: list[str],
-    done: str,
-    kind: str,
-    is_trigger: bool = False,
-) -> int:
-    """For --dry-run. A name that was typed is looked up, so that a wrong one fails as it would in earnest."""
+def rehearse(spark: Client, arguments: argparse.Namespace, verb: str, done: str, view: View) -> int:
+    """For --dry-run. A name that was typed is looked up, so that a wrong one fails as in a real run."""
     style = getattr(arguments, "output", None)
     found = []
 
     def show(target: str) -> None:
-        item = fetch(spark, kind, target) if arguments.names or style or is_trigger else None
-        if item and is_trigger:
-            _require_ours(item, kind)
-        found.append(target)
-        if item and style:
-            print_item(item, style)
+        if arguments.names or style or verb in _TRIGGERS:
+            resource = spark.resources(view.name).get(target)
+            if verb in _TRIGGERS:
+                refuse_if_managed(resource, resource.summary.manager)
+            print_done(resource, f"would be {done}", style)
         else:
-            print(f"{item or target} would be {done}")
+            print(f"{target} would be {done}")
+        found.append(target)
 
-    code = for_each(targets, show)
-    print(f"Dry run: {_counted(len(found), kind)} would be {done}.", file=sys.stderr)
+    code = for_each(chosen(spark, arguments, view), show)
+    print(f"Dry run: {_counted(len(found), view)} would be {done}.", file=sys.stderr)
     return code
 
 
-def patch_each(
-    arguments: argparse.Namespace,
-    verb: str,
-    done: str,
-    patch: Callable[[str, Callable[[], Item]], Manifest],
-    kinds: Collection[str] = KINDS,
-    is_trigger: bool = False,
-) -> int:
-    """`patch` gets the kind, and a way to read the object if it depends on that."""
+def request_each(arguments: argparse.Namespace, verb: str, done: str) -> int:
+    """Carries out a verb that only makes a request, by the client's call of the same name."""
     with connect(arguments) as spark:
-        kind = read_kind(spark, arguments, kinds)
-        targets, item = confirmed(spark, arguments, verb, kind), item_class(kind)
+        view = read_kind(spark, arguments, verb)
         if arguments.dry_run:
-            return rehearse(spark, arguments, targets, done, kind, is_trigger)
-
-        def change(target: str) -> None:
-            body = patch(kind, lambda: fetch(spark, kind, target))
-            changed = item(on_objects(spark, lambda objects: objects.patch(item.KIND, target, body)))
-            if is_trigger:
-                _require_ours(changed, kind)
-            if arguments.output:
-                print_item(changed, arguments.output)
-            else:
-                print(f"{changed} asked to {verb}", flush=True)
-
-        return for_each(targets, change)
+            return rehearse(spark, arguments, verb, done, view)
+        request = getattr(spark.resources(view.name), verb)
+        return for_each(
+            confirmed(spark, arguments, verb, view),
+            lambda target: print_done(request(target), f"asked to {verb}", arguments.output),
+        )
 
 
 def for_each(items: Iterable[T], act: Callable[[T], object]) -> int:
@@ -189,24 +152,34 @@ def exit_code(error: ClientError) -> int:
 
 
 def countdown(timeout: float | None) -> Callable[[], float | None]:
-    """One timeout for all applications together."""
+    """One timeout for all targets together."""
     began = time.monotonic()
     return lambda: None if timeout is None else max(0.0, round(timeout - (time.monotonic() - began), 1))
 
 
-def _require_ours(item: Item, kind: str) -> None:
-    if kind == APPLICATION:
-        refuse_if_managed(item, application_from(item.wire).manager)
+def _split_kind(text: str, default: View) -> tuple[View, str]:
+    word, slash, name = text.partition("/")
+    view = view_named(word) if slash else None
+    return (view, name) if view else (default, text)
+
+
+def _applies(verb: str, view: View) -> bool:
+    return not verb or verb in view.verbs
+
+
+def _checked(arguments: argparse.Namespace, verb: str, view: View) -> View:
+    if not _applies(verb, view):
+        arguments.usage_error(f"this does not apply to a {view.name}; for a namespace of that name, use -n")
+    return view
 
 
 def _is_an_application(spark: Client, name: str) -> bool:
-    """An application may well be called `schedule`, and that name must go on meaning it."""
+    """If an application is called `schedule`, then `delete schedule pi` must not delete a schedule."""
     try:
-        spark.get(name.lower())
+        return name.islower() and bool(spark.get(name))
     except (NotFoundError, ForbiddenError):
         return False
-    return name.islower()
 
 
-def _counted(count: int, kind: str) -> str:
-    return f"{count} {kind}{'' if count == 1 else 's'}"
+def _counted(count: int, view: View) -> str:
+    return f"{count} {view.name if count == 1 else plural(view.name)}"

@@ -22,20 +22,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.kinds import APPLICATION, SERVER
-    from ray_operator.cli.output import print_done, print_item
-    from ray_operator.cli.targets import chosen, connect, countdown, fetch, for_each, read_kind
+    from ray_operator.cli.output import print_done
+    from ray_operator.cli.targets import chosen, connect, countdown, for_each, read_kind
     from ray_operator.client.connecting import ServerWaiter
     from ray_operator.client.errors import InvalidError
     from ray_operator.client.sync_client import on_objects
+    from ray_operator.model.kinds import Kind
 
     with connect(arguments) as spark:
-        kind = read_kind(spark, arguments, [APPLICATION, SERVER])
+        view = read_kind(spark, arguments, "wait")
         if arguments.until is None:
-            arguments.until = "READY" if kind == SERVER else "COMPLETED"
-        if kind == SERVER and arguments.until != "READY":
+            arguments.until = "READY" if view.kind is Kind.CONNECT else "COMPLETED"
+        if view.kind is Kind.CONNECT and arguments.until != "READY":
             arguments.usage_error("--until: a SparkConnect can only be waited for until it is Ready")
-        targets = chosen(spark, arguments, kind, must_match=True)
+        targets = chosen(spark, arguments, view, must_match=True)
         remaining = countdown(arguments.timeout)
 
         def wait(target: str) -> None:
@@ -49,8 +49,8 @@ def run(arguments: argparse.Namespace) -> int:
                 spark, lambda objects: ServerWaiter(objects, target).until_ready(remaining(), wake=False)
             )
             if arguments.output:
-                print_item(fetch(spark, kind, target), arguments.output)
+                print_done(spark.resources(view.name).get(target), "", arguments.output)
             else:
                 print(server.key, "is Ready", flush=True)
 
-        return for_each(targets, wait_for_server if kind == SERVER else wait)
+        return for_each(targets, wait_for_server if view.kind is Kind.CONNECT else wait)

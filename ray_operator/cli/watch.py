@@ -1,54 +1,46 @@
 """ray-operator watch"""
 
 import argparse
-import time
 
 from ray_operator.cli import options
 
-_STATE_WIDTH = len("SUBMISSION_FAILED")
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_name(parser, nargs="?")
+    options.add_names(parser, "*", "NAME, NAMESPACE/NAME, KIND/NAME, or KIND for all of a kind")
     options.add_selection(parser)
     options.add_output(parser, "json", "yaml")
     options.add_timeout(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    import msgspec
-
-    from ray_operator.cli.kinds.application import ApplicationItem
     from ray_operator.cli.listing import heading_of, row_of
     from ray_operator.cli.output import Table, print_data
-    from ray_operator.cli.targets import connect, only_name
+    from ray_operator.cli.targets import connect, read_kind
 
     table = Table(arguments.all_namespaces)
-    heading: list[tuple[str, ...]] = [heading_of(ApplicationItem)]
-    shown: dict[str, tuple[str, ...]] = {}
+    shown: dict[str, object] = {}
     with connect(arguments) as spark:
-        for change in spark.watch(
-            None if arguments.name is None else only_name(arguments),
+        view = read_kind(spark, arguments)
+        if len(arguments.names) > 1:
+            arguments.usage_error("give one name, or none")
+        heading, width = [heading_of(view)], max(map(len, view.states), default=0)
+        for change in spark.resources(view.name).watch(
+            arguments.names[0] if arguments.names else None,
             selector=arguments.selector or "",
             all_namespaces=arguments.all_namespaces,
             timeout=arguments.timeout,
         ):
-            application = change.application
+            resource, deleted = change.resource, change.type == "DELETED"
             if arguments.output:
-                print_data({"type": change.type, "object": application.manifest}, arguments.output)
+                print_data({"type": change.type, "object": resource.manifest}, arguments.output)
                 continue
-            item = ApplicationItem(msgspec.json.encode(application.manifest))
-            namespace, name, state, attempts, executors, age, message = row_of(item, time.time())
-            state = "(deleted)" if change.type == "DELETED" else state
-            news = (state, attempts, executors, message)
-            if shown.pop(application.uid, None) != news:
-                table.print(
-                    [
-                        *heading,
-                        (namespace, name, state.ljust(_STATE_WIDTH), attempts, executors, age, message),
-                    ]
-                )
+            namespace, name, state, *cells, message = row_of(resource.summary)
+            state = "(deleted)" if deleted else state
+            # Not the cells as they are printed, where an age would make every change look like news.
+            news = (state, resource.summary.cells, message)
+            if shown.pop(resource.uid, None) != news:
+                table.print([*heading, (namespace, name, state.ljust(width), *cells, message)])
                 heading = []
-            if change.type != "DELETED":
-                shown[application.uid] = news
+            if not deleted:
+                shown[resource.uid] = news
     return 0

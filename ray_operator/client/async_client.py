@@ -5,35 +5,29 @@ import builtins
 import os
 from collections.abc import AsyncGenerator
 from contextlib import AbstractAsyncContextManager, aclosing
-from typing import Self, overload
+from functools import partial
+from typing import Self, cast, overload
 
-from ray_operator.client.application import Change, SparkApplication, stored
-from ray_operator.client.changes import Follower, list_applications
+from ray_operator.client.application import SparkApplication, stored
 from ray_operator.client.connecting import ServerConnection, connected
 from ray_operator.client.errors import InvalidError, NotFoundError
-from ray_operator.client.evidence import explanation_of
-from ray_operator.client.explanation import Explanation
+from ray_operator.client.kinds import kind_names, view_named
 from ray_operator.client.logs import check_numbers, in_lines, log_chunks
-from ray_operator.client.names import checked_name, checked_namespace
+from ray_operator.client.names import checked_namespace
 from ray_operator.client.objects import Objects
+from ray_operator.client.resource import SparkResource
+from ray_operator.client.resources import AsyncResources, Target
 from ray_operator.client.run_now import run_now
 from ray_operator.client.session import Session
-from ray_operator.client.sources import Source, document_from, namespace_for
 from ray_operator.client.waiting import Waiter
-from ray_operator.kube.watch import Query
-from ray_operator.model import triggers
-from ray_operator.model.kinds import Kind
+from ray_operator.controllers.application.description import VIEW, Explanation
 from ray_operator.model.status import Reconciliation, State
-from ray_operator.model.wire import decode_object
-
-# A name in the client's namespace, a namespace/name, or an application that a call returned.
-Target = str | SparkApplication
 
 CONCURRENT_TRIGGERS = 16
 _DRIVER_HAS_STARTED = {State.RUNNING, State.UNKNOWN, State.SUCCEEDING, State.FAILING, State.FAILED}
 
 
-class AsyncClient:
+class AsyncClient(AsyncResources[SparkApplication]):
     """Finds credentials as kubectl does. `namespace` defaults to the context's. Timeouts are seconds."""
 
     def __init__(
@@ -43,9 +37,8 @@ class AsyncClient:
         kubeconfig: str | os.PathLike[str] | None = None,
         context: str | None = None,
     ) -> None:
-        self._namespace = None if namespace is None else checked_namespace(namespace)
-        self._session = Session(kubeconfig, context)
-        self._objects = Objects(self._session, self._namespace)
+        namespace = None if namespace is None else checked_namespace(namespace)
+        super().__init__(Objects(Session(kubeconfig, context), namespace), VIEW, SparkApplication)
 
     async def __aenter__(self) -> Self:
         return self
@@ -56,43 +49,11 @@ class AsyncClient:
     async def close(self) -> None:
         await self._session.close()
 
-    async def submit(self, source: Source, *, name: str | None = None) -> SparkApplication:
-        """Creates an application from a file, a dict or a model. `name` replaces its own."""
-        document = await asyncio.to_thread(
-            document_from, source, None if name is None else checked_name(name)
-        )
-        namespace = namespace_for(document, self._namespace)
-        return SparkApplication(await self._objects.create(Kind.APPLICATION, namespace, document.manifest))
-
-    async def get(self, name: Target) -> SparkApplication:
-        return SparkApplication(await self._session.request("GET", await self._path(name)))
-
-    async def list(
-        self, *, selector: str = "", all_namespaces: bool = False
-    ) -> builtins.list[SparkApplication]:
-        return (await list_applications(self._session, await self._query(None, selector, all_namespaces)))[0]
-
-    async def watch(
-        self,
-        name: Target | None = None,
-        *,
-        selector: str = "",
-        all_namespaces: bool = False,
-        timeout: float | None = None,
-    ) -> AsyncGenerator[Change]:
-        """Yields what exists as ADDED, then each change, until `timeout` is over."""
-        follower = Follower(self._session, await self._query(name, selector, all_namespaces))
-        deadline = None if timeout is None else asyncio.get_running_loop().time() + timeout
-        for change in await follower.start():
-            yield change
-        async with aclosing(follower.changes()) as changes:
-            while deadline is None or asyncio.get_running_loop().time() < deadline:
-                try:
-                    async with asyncio.timeout_at(deadline):
-                        change = await anext(changes)
-                except TimeoutError:
-                    return
-                yield change
+    def resources(self, kind: str) -> AsyncResources[SparkResource]:
+        """The calls for another kind, such as "schedule". They use this client's connection."""
+        if not (view := view_named(kind)):
+            raise InvalidError(f"kind: {kind!r} is none of {', '.join(kind_names())}")
+        return self if view is VIEW else AsyncResources(self._objects, view, partial(SparkResource, view))
 
     async def wait(
         self, name: Target, *, until: State | str = State.COMPLETED, timeout: float | None = None
@@ -123,32 +84,13 @@ class AsyncClient:
         """Returns once a pass that began after this call has ended. For a selector: one result a name."""
         return await self._reconcile(name, selector, timeout)
 
-    async def suspend(self, name: Target) -> SparkApplication:
-        """Asks for the run to be stopped."""
-        return await self._set_suspend(name, True)
-
-    async def resume(self, name: Target) -> SparkApplication:
-        """Asks for a suspended application to run anew."""
-        return await self._set_suspend(name, False)
-
-    async def rerun(self, name: Target) -> SparkApplication:
-        """Asks for one new run of the same object, in place of any that is under way."""
-        return await (await self._waiter(name)).trigger(triggers.RERUN)
-
     async def run_now(self, name: str, *, timeout: float | None = 30) -> SparkApplication:
         """Makes the schedule of that name start a run, and returns the run."""
         return await run_now(self._session, *await self._objects.locate(name), timeout)
 
-    async def delete(self, name: Target, *, wait: bool = True, timeout: float | None = None) -> None:
-        """With `wait`, returns once no finalizer holds the application any more. Its pods go after that."""
-        options = {"propagationPolicy": "Background"}
-        answer = decode_object(await self._session.request("DELETE", await self._path(name), options))
-        if wait and answer.metadata.finalizers:
-            await (await self._waiter(name)).until_gone(answer.metadata.uid, timeout)
-
     async def explain(self, name: Target) -> Explanation:
-        """Only reads, and needs no operator."""
-        return await explanation_of(self._session, await self.get(name))
+        """Says why it is in its state. It only reads, and needs no operator."""
+        return cast(Explanation, await super().explain(name))
 
     def connect(
         self, name: str, *, port: int = 0, timeout: float | None = None
@@ -195,23 +137,5 @@ class AsyncClient:
             async for lines in batches:
                 yield lines
 
-    async def _set_suspend(self, name: Target, suspend: bool) -> SparkApplication:
-        patch = {"spec": {"suspend": suspend}}
-        return SparkApplication(await self._session.request("PATCH", await self._path(name), patch))
-
-    async def _locate(self, name: Target) -> tuple[str, str]:
-        if isinstance(name, SparkApplication):
-            return name.namespace, name.name
-        return await self._objects.locate(name)
-
-    async def _path(self, name: Target) -> str:
-        return Kind.APPLICATION.path(*await self._locate(name))
-
     async def _waiter(self, name: Target) -> Waiter:
         return Waiter(self._session, *await self._locate(name))
-
-    async def _query(self, name: Target | None, selector: str, all_namespaces: bool) -> Query:
-        namespace, only = (await self._objects.home(), "") if name is None else await self._locate(name)
-        everywhere = all_namespaces and not (isinstance(name, str) and "/" in name)
-        path = Kind.APPLICATION.path(None if everywhere else namespace)
-        return Query(path, selector, field_selector=only and f"metadata.name={only}")

@@ -1,12 +1,13 @@
-"""Lists and follows applications at the reader's pace, so that a slow reader piles nothing up."""
+"""Lists and follows resources at the reader's pace, so that a slow reader piles nothing up."""
 
 from collections.abc import AsyncGenerator, Callable, Iterator
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
-from ray_operator.client.application import Change, SparkApplication, stored
+from ray_operator.client.application import SparkApplication
 from ray_operator.client.errors import ForbiddenError, UnavailableError
+from ray_operator.client.resource import Change, R, version_of
 from ray_operator.client.session import Session
 from ray_operator.kube.transport import Transport
 from ray_operator.kube.watch import Query, WatchLoop, pages_as
@@ -33,10 +34,6 @@ _pages = msgspec.json.Decoder(_Page)
 _events = msgspec.json.Decoder(_Event)
 
 
-async def list_applications(session: Session, query: Query) -> tuple[list[SparkApplication], str]:
-    return await list_objects(session, query, SparkApplication)
-
-
 async def list_objects(session: Session, query: Query, read: Callable[[bytes], T]) -> tuple[list[T], str]:
     """With the version from which a watch goes on."""
     async with session.using(query.path) as transport:
@@ -52,37 +49,40 @@ async def _list(transport: Transport, query: Query, read: Callable[[bytes], T]) 
     return found, version
 
 
-class Follower(WatchLoop[Change]):
-    def __init__(self, session: Session, query: Query) -> None:
+class Follower(WatchLoop[Change[R]]):
+    def __init__(
+        self, session: Session, query: Query, read: Callable[[bytes], Any] = SparkApplication
+    ) -> None:
         super().__init__(query, _WATCH_TIMEOUT)
-        self.known: dict[str, SparkApplication] = {}
+        self.known: dict[str, R] = {}
         # Why there is no news at the moment, if the API server is the cause.
         self.problem = "the API server has not answered"
         self._session = session
+        self._read = read
         self._refused = False
 
-    async def start(self) -> list[Change]:
+    async def start(self) -> list[Change[R]]:
         """Lists, and returns how that differs from what was known."""
         async with self._session.using():
             return list(await self.relist())
 
-    def changes(self) -> AsyncGenerator[Change]:
+    def changes(self) -> AsyncGenerator[Change[R]]:
         """What follows `start`, for ever. It outlasts an API server's restart and a token's expiry."""
         return self.updates()
 
     async def connection(self) -> Transport:
         return await self._session.transport()
 
-    async def list_all(self) -> tuple[list[Change], str]:
-        listed, version = await _list(await self.connection(), self.query, SparkApplication)
+    async def list_all(self) -> tuple[list[Change[R]], str]:
+        listed, version = await _list(await self.connection(), self.query, self._read)
         before, self.known = self.known, {each.uid: each for each in listed}
         changes = [Change("DELETED", each) for uid, each in before.items() if uid not in self.known]
         for each in listed:
-            if (old := before.get(each.uid)) is None or stored(old).version != stored(each).version:
+            if (old := before.get(each.uid)) is None or version_of(old) != version_of(each):
                 changes.append(Change("MODIFIED" if old else "ADDED", each))
         return changes, version
 
-    def consume(self, lines: bytes) -> Iterator[Change]:
+    def consume(self, lines: bytes) -> Iterator[Change[R]]:
         return filter(None, map(self._change, decode(_events.decode_lines, lines)))
 
     def broke(self, error: Exception) -> None:
@@ -103,17 +103,17 @@ class Follower(WatchLoop[Change]):
     def heard(self) -> None:
         self.problem = ""
 
-    def _change(self, event: _Event) -> Change | None:
+    def _change(self, event: _Event) -> Change[R] | None:
         if event.type == "ERROR":
             failure = msgspec.json.decode(event.object)
             raise ApiError(failure.get("code", 500), failure.get("message", ""))
         if event.type == "BOOKMARK":
             self.version = decode_object(bytes(event.object)).metadata.resource_version
             return None
-        application = SparkApplication(bytes(event.object))
-        self.version = str(stored(application).version)
+        resource = self._read(bytes(event.object))
+        self.version = version_of(resource)
         if event.type == "DELETED":
-            self.known.pop(application.uid, None)
+            self.known.pop(resource.uid, None)
         else:
-            self.known[application.uid] = application
-        return Change(event.type, application)
+            self.known[resource.uid] = resource
+        return Change(event.type, resource)

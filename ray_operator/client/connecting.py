@@ -20,10 +20,11 @@ from ray_operator.client.errors import (
 )
 from ray_operator.client.objects import Objects
 from ray_operator.client.port_forward import PodPort, port_forward
-from ray_operator.client.servers import is_unanswered, wake_patch, why_in_state
 from ray_operator.client.session import Session
+from ray_operator.controllers.connect.description import is_unanswered, why_in_state
+from ray_operator.model import conditions, labels, triggers
 from ray_operator.model.connect import FAILED, IDLE, PORT, READY, Connect, connect_from, token_secret
-from ray_operator.model.kinds import Kind
+from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.printing import one_line
 from ray_operator.model.wire import decode_object
 
@@ -115,6 +116,15 @@ async def connected(
         # With a token, PySpark wants TLS for every host but this one.
         url = f"sc://localhost:{local}" + (token and f"/;token={quote(token, safe='')}")
         yield ServerConnection(url, local)
+
+
+def wake_patch(server: Connect) -> Manifest:
+    """Empty unless it was stopped for idleness. All who see one stop set one token, so it starts once."""
+    idle = server.status.condition(conditions.IDLE)
+    if not (idle and idle.status == "True") or server.rerun_pending:
+        return {}
+    token = f"wake-{server.status.run_number}-{idle.last_transition_time.timestamp():.0f}"
+    return {"metadata": {"annotations": {labels.OURS + triggers.RERUN: token}}}
 
 
 def _grpc_port(server: Connect) -> PodPort:

@@ -6,19 +6,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ray_operator.client.application import SparkApplication
 from ray_operator.client.documents import Document, documents_in, load_documents
 from ray_operator.client.errors import InvalidError
 from ray_operator.client.names import checked_namespace
-from ray_operator.model.kinds import API_VERSION, Kind
+from ray_operator.client.resource import SparkResource
+from ray_operator.model.kinds import API_VERSION, Kind, Resource
 
 if TYPE_CHECKING:
     from ray_operator.model.spec import SparkApplicationSpec
 
-Source: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | SparkApplicationSpec | SparkApplication"
+Source: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | SparkApplicationSpec | SparkResource"
 
 
-def document_from(source: Source, name: str | None) -> Document:
+def document_from(source: Source, name: str | None, kind: Resource = Kind.APPLICATION) -> Document:
     if isinstance(source, str | os.PathLike):
         documents = load_documents([Path(source)])
         if len(documents) > 1:
@@ -34,20 +34,23 @@ def document_from(source: Source, name: str | None) -> Document:
         documents = list(documents_in("the manifest", manifest))
         if len(documents) != 1:
             raise InvalidError(f"the manifest is a list of {len(documents)}; submit takes one")
-    require_application(documents[0])
+    require_kind(documents[0], kind)
     return documents[0]
 
 
+def require_kind(document: Document, kind: Resource) -> None:
+    if document.manifest["kind"] != kind:
+        raise InvalidError(f"{document} is not a {kind}; create it with kubectl")
+    if (version := document.manifest["apiVersion"]) != kind.api_version:
+        raise InvalidError(f"{document}: apiVersion must be {kind.api_version}, not {version}")
+
+
 def require_application(document: Document) -> None:
-    if document.manifest["kind"] != Kind.APPLICATION:
-        raise InvalidError(f"{document} is not a SparkApplication; create it with kubectl")
-    require_version(document)
+    require_kind(document, Kind.APPLICATION)
 
 
 def require_version(document: Document) -> None:
-    wanted = Kind.of(document.manifest).api_version
-    if (version := document.manifest["apiVersion"]) != wanted:
-        raise InvalidError(f"{document}: apiVersion must be {wanted}, not {version}")
+    require_kind(document, Kind.of(document.manifest))
 
 
 def namespace_for(document: Document, chosen: str | None) -> str | None:
@@ -59,7 +62,7 @@ def namespace_for(document: Document, chosen: str | None) -> str | None:
 
 
 def _manifest_of(source: object) -> dict[str, Any]:
-    if isinstance(source, SparkApplication):
+    if isinstance(source, SparkResource):
         return dict(source.manifest)
     if isinstance(source, Mapping):
         return dict(source)

@@ -1,29 +1,79 @@
-"""The blocking client."""
+"""The blocking client. Each call is that of the asyncio client, run on a thread of the client's own."""
 
-import builtins
 import os
 import weakref
 from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Iterator
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, closing, contextmanager
-from typing import Self, TypeVar, overload
+from functools import wraps
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, overload
 
-from ray_operator.client.application import Change, SparkApplication
-from ray_operator.client.async_client import AsyncClient, Target
-from ray_operator.client.connecting import ServerConnection
-from ray_operator.client.explanation import Explanation
+from ray_operator.client.application import SparkApplication
+from ray_operator.client.async_client import AsyncClient
 from ray_operator.client.loop_thread import LoopThread
 from ray_operator.client.objects import Objects
-from ray_operator.client.sources import Source
-from ray_operator.model.status import Reconciliation, State
+from ray_operator.client.resource import R, SparkResource
+from ray_operator.client.resources import AsyncResources, Target
+from ray_operator.model.status import Reconciliation
 
+P = ParamSpec("P")
 T = TypeVar("T")
+# Whatever its class, a method that takes P and returns T.
+Method = Callable[Concatenate[Any, P], T]
 
 
-class Client:
+def _call(method: Method[P, Awaitable[T]]) -> Method[P, T]:
+    @wraps(method)
+    def blocking(self: "Resources[Any]", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self._thread.run(lambda: method(self._async, *args, **kwargs))
+
+    return blocking
+
+
+def _stream(method: Method[P, AsyncGenerator[T]]) -> Method[P, Generator[T]]:
+    @wraps(method)
+    def blocking(self: "Resources[Any]", /, *args: P.args, **kwargs: P.kwargs) -> Generator[T]:
+        yield from self._thread.iterate(method(self._async, *args, **kwargs))
+
+    return blocking
+
+
+def _context(method: Method[P, AbstractAsyncContextManager[T]]) -> Method[P, AbstractContextManager[T]]:
+    @contextmanager
+    @wraps(method)
+    def blocking(self: "Resources[Any]", /, *args: P.args, **kwargs: P.kwargs) -> Iterator[T]:
+        with self._thread.within(method(self._async, *args, **kwargs)) as entered:
+            yield entered
+
+    return blocking
+
+
+class Resources(Generic[R]):
+    """The resources of one kind. Get it from `Client.resources`."""
+
+    def __init__(self, resources: AsyncResources[R], client: "Client") -> None:
+        self._async = resources
+        self._thread: LoopThread = client._thread
+        # A client closes when it is collected, which must not happen while this is in use.
+        self._client = client
+
+    submit = _call(AsyncResources[R].submit)
+    get = _call(AsyncResources[R].get)
+    list = _call(AsyncResources[R].list)
+    watch = _stream(AsyncResources[R].watch)
+    explain = _call(AsyncResources[R].explain)
+    suspend = _call(AsyncResources[R].suspend)
+    resume = _call(AsyncResources[R].resume)
+    rerun = _call(AsyncResources[R].rerun)
+    delete = _call(AsyncResources[R].delete)
+
+
+class Client(Resources[SparkApplication]):
     """Finds credentials as kubectl does. `namespace` defaults to the context's. Timeouts are seconds.
 
     Threads may share it, and it works after a fork and inside a running event loop, such as a notebook's.
     """
+
+    _async: AsyncClient
 
     def __init__(
         self,
@@ -32,8 +82,8 @@ class Client:
         kubeconfig: str | os.PathLike[str] | None = None,
         context: str | None = None,
     ) -> None:
-        self._client = AsyncClient(namespace, kubeconfig=kubeconfig, context=context)
-        self._thread = LoopThread(self._client.close)
+        self._async = AsyncClient(namespace, kubeconfig=kubeconfig, context=context)
+        self._thread = LoopThread(self._async.close)
         self._close = weakref.finalize(self, self._thread.close)
 
     def __enter__(self) -> Self:
@@ -45,42 +95,21 @@ class Client:
     def close(self) -> None:
         self._close()
 
-    def submit(self, source: Source, *, name: str | None = None) -> SparkApplication:
-        """Creates an application from a file, a dict or a model. `name` replaces its own."""
-        return self._thread.run(lambda: self._client.submit(source, name=name))
+    def resources(self, kind: str) -> Resources[SparkResource]:
+        """The calls for another kind, such as "schedule". They use this client's connection."""
+        return Resources(self._async.resources(kind), self)
 
-    def get(self, name: Target) -> SparkApplication:
-        return self._thread.run(lambda: self._client.get(name))
-
-    def list(self, *, selector: str = "", all_namespaces: bool = False) -> builtins.list[SparkApplication]:
-        return self._thread.run(lambda: self._client.list(selector=selector, all_namespaces=all_namespaces))
-
-    def watch(
-        self,
-        name: Target | None = None,
-        *,
-        selector: str = "",
-        all_namespaces: bool = False,
-        timeout: float | None = None,
-    ) -> Generator[Change]:
-        """Yields what exists as ADDED, then each change, until `timeout` is over."""
-        changes = self._client.watch(name, selector=selector, all_namespaces=all_namespaces, timeout=timeout)
-        yield from self._thread.iterate(changes)
-
-    def wait(
-        self, name: Target, *, until: State | str = State.COMPLETED, timeout: float | None = None
-    ) -> SparkApplication:
-        """Returns when it is in that state or COMPLETED. Raises ApplicationFailedError if it is FAILED."""
-        return self._thread.run(lambda: self._client.wait(name, until=until, timeout=timeout))
+    explain = _call(AsyncClient.explain)
+    wait = _call(AsyncClient.wait)
+    run_now = _call(AsyncClient.run_now)
+    connect = _context(AsyncClient.connect)
 
     def logs(
         self, name: Target, *, follow: bool = False, tail: int | None = None, executor: int | None = None
     ) -> Generator[str]:
         """Yields the lines of the driver's or an executor's log. `follow` first waits for a start."""
         # In batches: a change of thread for each line would cost far more than reading it.
-        with closing(
-            self._thread.iterate(self._client._log_batches(name, follow, tail, executor))
-        ) as batches:
+        with closing(self._thread.iterate(self._async._log_batches(name, follow, tail, executor))) as batches:
             for lines in batches:
                 yield from lines
 
@@ -94,53 +123,21 @@ class Client:
         self, name: Target | None = None, *, selector: str | None = None, timeout: float | None = 30
     ) -> Reconciliation | dict[str, Reconciliation]:
         """Returns once a pass that began after this call has ended. For a selector: one result a name."""
-        return self._thread.run(lambda: self._client._reconcile(name, selector, timeout))
-
-    def suspend(self, name: Target) -> SparkApplication:
-        """Asks for the run to be stopped."""
-        return self._thread.run(lambda: self._client.suspend(name))
-
-    def resume(self, name: Target) -> SparkApplication:
-        """Asks for a suspended application to run anew."""
-        return self._thread.run(lambda: self._client.resume(name))
-
-    def rerun(self, name: Target) -> SparkApplication:
-        """Asks for one new run of the same object, in place of any that is under way."""
-        return self._thread.run(lambda: self._client.rerun(name))
-
-    def run_now(self, name: str, *, timeout: float | None = 30) -> SparkApplication:
-        """Makes the schedule of that name start a run, and returns the run."""
-        return self._thread.run(lambda: self._client.run_now(name, timeout=timeout))
-
-    def delete(self, name: Target, *, wait: bool = True, timeout: float | None = None) -> None:
-        """With `wait`, returns once no finalizer holds the application any more. Its pods go after that."""
-        self._thread.run(lambda: self._client.delete(name, wait=wait, timeout=timeout))
-
-    def explain(self, name: Target) -> Explanation:
-        """Only reads, and needs no operator."""
-        return self._thread.run(lambda: self._client.explain(name))
-
-    @contextmanager
-    def connect(
-        self, name: str, *, port: int = 0, timeout: float | None = None
-    ) -> Iterator[ServerConnection]:
-        """Waits for the SparkConnect of that name, waking it if idle, and forwards a local port to it."""
-        with self._thread.within(self._client.connect(name, port=port, timeout=timeout)) as server:
-            yield server
+        return self._thread.run(lambda: self._async._reconcile(name, selector, timeout))
 
 
 def on_objects(client: Client, act: Callable[[Objects], Awaitable[T]]) -> T:
     """Lends the client's connection for other kinds than applications. It is not public."""
-    return client._thread.run(lambda: act(client._client._objects))
+    return client._thread.run(lambda: act(client._async._objects))
 
 
 def from_objects(client: Client, begin: Callable[[Objects], AsyncGenerator[T]]) -> Generator[T]:
     """As `on_objects`, for a stream."""
-    return client._thread.iterate(begin(client._client._objects))
+    return client._thread.iterate(begin(client._async._objects))
 
 
 def within_objects(
     client: Client, enter: Callable[[Objects], AbstractAsyncContextManager[T]]
 ) -> AbstractContextManager[T]:
     """As `on_objects`, for what lasts as long as a `with` block."""
-    return client._thread.within(enter(client._client._objects))
+    return client._thread.within(enter(client._async._objects))

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 
-from ray_operator.client.application import SparkApplication, is_unseen, stored, why_held
+from ray_operator.client.application import SparkApplication, stored
 from ray_operator.client.changes import Follower
 from ray_operator.client.errors import (
     ApplicationFailedError,
@@ -15,11 +15,13 @@ from ray_operator.client.errors import (
 )
 from ray_operator.client.other_managers import managed_by, refuse_if_managed
 from ray_operator.client.session import Session
+from ray_operator.controllers.application.description import is_unseen
 from ray_operator.kube.watch import Query
 from ray_operator.model import labels, triggers
 from ray_operator.model.application import Application
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.status import Reconciliation, State
+from ray_operator.run.description import why_held
 
 _REPEAT_PAUSE = 0.2
 
@@ -32,7 +34,7 @@ class Waiter:
         self._path = Kind.APPLICATION.path(namespace, name)
         self._title = f"{namespace}/{name}"
         query = Query(Kind.APPLICATION.path(namespace), field_selector=f"metadata.name={name}")
-        self._follower = Follower(session, query)
+        self._follower = Follower(session, query, SparkApplication)
         self._latest: SparkApplication | None = None
 
     async def until_state(self, wanted: set[State], timeout: float | None) -> SparkApplication:

@@ -120,10 +120,11 @@ def test_a_dry_run_changes_nothing_and_a_mistake_chooses_nothing(cli, fleet, kub
         "--state FAILED --selector=": "not empty",
         "--since never": "must be a duration",
         "big --state FAILED": "either names or",
-        "schedule/big": "does not apply to a schedule",
+        "schedule/big sparkapp/big": "one kind at a time",
     }.items():
         outcome = cli(f"delete {mistake}")
         assert outcome.code == 2 and words in outcome.err, outcome
+    assert "does not apply to a schedule" in cli("rerun schedule/big").err
     assert kube.list(Kind.APPLICATION, namespace) == before
 
     assert cli("rerun --reason OutOfMemory").code == 0
@@ -220,5 +221,6 @@ def test_the_shell_completes_commands_and_names(control_plane, fleet, namespace,
         return (tmp_path / "words").read_text().split()
 
     assert completed("ray-operator exp") == ["explain"]
+    assert completed("ray-operator list sparkp") == ["sparkpolicies"]
     assert completed(f"ray-operator logs {namespace}/g") == [f"{namespace}/gone"]
     assert "ray-operator" in call(capsys, "completion", "bash").out

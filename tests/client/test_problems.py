@@ -7,11 +7,14 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from ray_operator.cli.kinds.application import ApplicationItem
-from ray_operator.cli.listing import print_items
-from ray_operator.client.problems import PATIENCE, problem_of
+from ray_operator import SparkApplication
+from ray_operator.cli.listing import print_resources
+from ray_operator.controllers.application.description import VIEW
+from ray_operator.controllers.application.summary import problem_of
+from ray_operator.model.application import status_from
 from ray_operator.model.reasons import FAILURE_REASONS, STABLE_AFTER
 from ray_operator.model.status import NO_STATUS, ApplicationState, Attempt, Condition, State
+from ray_operator.run.problems import PATIENCE
 
 THEN = 1_800_000_000
 
@@ -51,7 +54,8 @@ def test_g12_a_failure_has_its_stored_reason_whatever_its_message_says(cause):
 
 def test_a_failure_has_a_reason_whoever_wrote_it():
     assert reason(after_failure("FAILED", "OfALaterRelease")) == "Other"
-    assert reason(replace(after_failure("FAILED", ""), attempt_history=())) == "DriverDeleted"
+    stored = msgspec.json.encode(replace(after_failure("FAILED", ""), attempt_history=()))
+    assert reason(status_from(msgspec.Raw(stored))[0]) == "DriverDeleted"
 
 
 @pytest.mark.parametrize("state", ["PENDING_RERUN", "SUBMITTED", "RUNNING"])
@@ -92,12 +96,12 @@ def test_g12_no_problem_hides_another_at_any_point_of_a_crash_loop(state):
 @pytest.mark.parametrize("group_by", [None, ["reason"]])
 def test_a_table_shows_the_problem_that_was_asked_for(group_by, capsys):
     crashing = after_failure("FAILING", "DriverError", EditNotInForce="InvalidSpec")
-    item = ApplicationItem(
+    application = SparkApplication(
         msgspec.json.encode({"metadata": {"name": "a", "namespace": "b"}, "status": crashing})
     )
     arguments = Namespace(
         group_by=group_by, sort_by=None, output=None, label_columns=None, all_namespaces=False
     )
 
-    print_items([item], arguments, problems=True, reasons={"DriverError"})
+    print_resources(VIEW, [application], arguments, problems=True, reasons={"DriverError"})
     assert "DriverError" in capsys.readouterr().out

@@ -54,7 +54,7 @@ def test_the_documented_examples_run_and_never_import_ray(scene, control_plane):
         text=True,
     )
 
-    assert (result.returncode, result.stderr, len(examples)) == (0, "", 4)
+    assert (result.returncode, result.stderr, len(examples)) == (0, "", 5)
     for words in ("of pod pi-driver started", "pi-tue COMPLETED", "spec.image"):
         assert words in result.stdout
 

@@ -1,0 +1,93 @@
+"""A resource of any kind, as a caller sees it."""
+
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, Literal, TypeVar
+
+import msgspec
+
+from ray_operator.model.description import Problem, Summary, View
+from ray_operator.model.kinds import Manifest
+from ray_operator.model.wire import WireObject, decode, decode_object
+
+
+class SparkResource:
+    """The object at one moment. It does not change; ask the client again for news."""
+
+    def __init__(self, view: View, json: bytes) -> None:
+        self._view = view
+        self._json = json
+        self._metadata = decode_object(json).metadata
+
+    @property
+    def kind(self) -> str:
+        return self._view.kind.value
+
+    @property
+    def group(self) -> str:
+        return self._view.kind.group
+
+    @property
+    def name(self) -> str:
+        return self._metadata.name
+
+    @property
+    def namespace(self) -> str:
+        return self._metadata.namespace
+
+    @property
+    def uid(self) -> str:
+        return self._metadata.uid
+
+    @property
+    def state(self) -> str:
+        return self.summary.state
+
+    @property
+    def message(self) -> str:
+        return self.summary.message
+
+    @property
+    def problem(self) -> Problem | None:
+        """Why it needs attention now, if it does. Not cached: a wait becomes a problem by lasting."""
+        return self._view.summarize(wire_of(self), time.time()).problem
+
+    @cached_property
+    def summary(self) -> Summary:
+        """Its row in `ray-operator list`."""
+        return self._view.summarize(wire_of(self), time.time())
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        """All of it, as the API server sent it."""
+        manifest: Manifest = decode(msgspec.json.decode, self._json)
+        return manifest
+
+    def __str__(self) -> str:
+        return f"{self.namespace}/{self.name}"
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self} {self.summary.state}>"
+
+
+R = TypeVar("R", bound=SparkResource, covariant=True)
+
+
+@dataclass(frozen=True)
+class Change(Generic[R]):
+    type: Literal["ADDED", "MODIFIED", "DELETED"]
+    resource: R
+
+    @property
+    def application(self) -> R:
+        """The resource, by the name that suits a watch of applications."""
+        return self.resource
+
+
+def wire_of(resource: SparkResource) -> WireObject:
+    return decode_object(resource._json)
+
+
+def version_of(resource: SparkResource) -> str:
+    return resource._metadata.resource_version

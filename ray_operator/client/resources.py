@@ -1,0 +1,129 @@
+"""The calls that work alike on every kind of resource."""
+
+import asyncio
+import builtins
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
+from typing import Generic
+
+from ray_operator.client.changes import Follower, list_objects
+from ray_operator.client.connecting import wake_patch
+from ray_operator.client.describing import describe
+from ray_operator.client.errors import InvalidError
+from ray_operator.client.names import checked_name
+from ray_operator.client.objects import Objects
+from ray_operator.client.other_managers import refuse_if_managed
+from ray_operator.client.resource import Change, R, SparkResource, wire_of
+from ray_operator.client.sources import Source, document_from, namespace_for
+from ray_operator.client.waiting import Waiter, trigger_patch
+from ray_operator.kube.watch import Query
+from ray_operator.model import triggers
+from ray_operator.model.connect import connect_from
+from ray_operator.model.description import Description, View
+from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.wire import decode_object
+
+# A name in the client's namespace, a namespace/name, or a resource that a call returned.
+Target = str | SparkResource
+
+
+class AsyncResources(Generic[R]):
+    """The resources of one kind. Get it from `AsyncClient.resources`."""
+
+    def __init__(self, objects: Objects, view: View, read: Callable[[bytes], R]) -> None:
+        self._objects = objects
+        self._session = objects.session
+        self._view = view
+        self._read = read
+
+    async def submit(self, source: Source, *, name: str | None = None) -> R:
+        """Creates one from a file, a dict or a model. `name` replaces its own."""
+        kind, name = self._view.kind, None if name is None else checked_name(name)
+        document = await asyncio.to_thread(document_from, source, name, kind)
+        path = kind.path(namespace_for(document, self._objects.namespace) or await self._objects.home())
+        strict = {"fieldValidation": "Strict"}
+        return self._read(await self._session.request("POST", path, document.manifest, strict))
+
+    async def get(self, name: Target) -> R:
+        return self._read(await self._session.request("GET", await self._path(name)))
+
+    async def list(
+        self, *, selector: str = "", all_namespaces: bool = False, cached: bool = False
+    ) -> builtins.list[R]:
+        """`cached` reads the API server's cache, which is faster but can be a moment behind."""
+        path = self._view.kind.path(None if all_namespaces else await self._objects.home())
+        return (await list_objects(self._session, Query(path, selector, cached=cached), self._read))[0]
+
+    async def watch(
+        self,
+        name: Target | None = None,
+        *,
+        selector: str = "",
+        all_namespaces: bool = False,
+        timeout: float | None = None,
+    ) -> AsyncGenerator[Change[R]]:
+        """Yields what exists as ADDED, then each change, until `timeout` is over."""
+        namespace, only = (await self._objects.home(), "") if name is None else await self._locate(name)
+        everywhere = all_namespaces and not (isinstance(name, str) and "/" in name)
+        path = self._view.kind.path(None if everywhere else namespace)
+        query = Query(path, selector, field_selector=only and f"metadata.name={only}")
+        follower = Follower(self._session, query, self._read)
+        deadline = None if timeout is None else asyncio.get_running_loop().time() + timeout
+        for change in await follower.start():
+            yield change
+        async with aclosing(follower.changes()) as changes:
+            while deadline is None or asyncio.get_running_loop().time() < deadline:
+                try:
+                    async with asyncio.timeout_at(deadline):
+                        change = await anext(changes)
+                except TimeoutError:
+                    return
+                yield change
+
+    async def explain(self, name: Target) -> Description:
+        """Says why it is in its state. It only reads, and needs no operator."""
+        return await describe(self._session, self._view, wire_of(await self.get(name)))
+
+    async def suspend(self, name: Target) -> R:
+        """Asks for it to be stopped."""
+        self._require("suspend")
+        return await self._patch(name, {"spec": {"suspend": True}})
+
+    async def resume(self, name: Target) -> R:
+        """Asks for what was suspended, or a server that is idle, to start again."""
+        self._require("resume")
+        patch: Manifest = {"spec": {"suspend": False}}
+        if self._view.kind is Kind.CONNECT:
+            patch |= wake_patch(connect_from(wire_of(await self.get(name))))
+        return await self._patch(name, patch)
+
+    async def rerun(self, name: Target) -> R:
+        """Asks for one new run of the same object, in place of any that is under way."""
+        self._require("rerun")
+        changed = await self._patch(name, trigger_patch(triggers.RERUN))
+        refuse_if_managed(changed, changed.summary.manager)
+        return changed
+
+    async def delete(self, name: Target, *, wait: bool = True, timeout: float | None = None) -> None:
+        """With `wait`, returns once no finalizer holds it any more. Its pods go after that."""
+        options = {"propagationPolicy": "Background"}
+        answer = decode_object(await self._session.request("DELETE", await self._path(name), options))
+        if wait and answer.metadata.finalizers and self._view.kind is Kind.APPLICATION:
+            await Waiter(self._session, *await self._locate(name)).until_gone(answer.metadata.uid, timeout)
+
+    def _require(self, verb: str) -> None:
+        if verb not in self._view.verbs:
+            raise InvalidError(f"{verb} does not apply to a {self._view.kind}")
+
+    async def _patch(self, name: Target, patch: Manifest) -> R:
+        return self._read(await self._session.request("PATCH", await self._path(name), patch))
+
+    async def _path(self, name: Target) -> str:
+        return self._view.kind.path(*await self._locate(name))
+
+    async def _locate(self, name: Target) -> tuple[str, str]:
+        if not isinstance(name, SparkResource):
+            return await self._objects.locate(name)
+        if name.kind != self._view.kind:
+            raise InvalidError(f"{name} is a {name.kind}, not a {self._view.kind}")
+        return name.namespace, name.name
