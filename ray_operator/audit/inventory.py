@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from enum import Enum, auto
 from sys import intern
 
@@ -13,7 +12,7 @@ from ray_operator.model import conditions, labels
 from ray_operator.model.application import application_from
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import GROUP, Kind
-from ray_operator.model.pod_state import read_pod_state
+from ray_operator.model.pod_state import read_last_change, read_pod_state
 from ray_operator.model.status import State
 from ray_operator.model.wire import Owner, Wire, WireObject
 
@@ -183,19 +182,4 @@ def _finish(wire: WireObject) -> Finish | None:
         and _pod_specs.decode(wire.spec).restart_policy == "Never"
     ):
         return None
-    return Finish(ending.at or _last_change(wire), ending.exit_code == 0 and not ending.disruption)
-
-
-class _Condition(Wire, gc=False):
-    last_transition_time: datetime | None = None
-
-
-class _Conditions(Wire, gc=False):
-    conditions: tuple[_Condition, ...] = ()
-
-
-def _last_change(wire: WireObject) -> float:
-    """An evicted pod may have no container status to say when it ended."""
-    conditions = msgspec.json.decode(wire.status, type=_Conditions).conditions
-    times = [wire.metadata.creation_timestamp, *(each.last_transition_time for each in conditions)]
-    return max((each.timestamp() for each in times if each), default=0.0)
+    return Finish(ending.at or read_last_change(wire), ending.exit_code == 0 and not ending.disruption)

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from ray_operator.model import labels
 from ray_operator.model.disruptions import Disruption, from_condition, from_status
 from ray_operator.model.reasons import Reason
-from ray_operator.model.wire import Wire
+from ray_operator.model.wire import Wire, WireObject
 
 _SPARK_CONTAINERS = (labels.DRIVER_CONTAINER, labels.EXECUTOR_CONTAINER, "executor")
 _ORDINARY_WAITS = ("", "ContainerCreating", "PodInitializing")
@@ -147,6 +147,13 @@ def read_readiness(raw_status: msgspec.Raw) -> tuple[str, bool]:
     """The pod's address, and whether it is ready."""
     status = _statuses.decode(raw_status)
     return status.pod_ip, any((each.type, each.status) == ("Ready", "True") for each in status.conditions)
+
+
+def read_last_change(pod: WireObject) -> float:
+    """When a condition last changed. An evicted pod may have no container status to say when it ended."""
+    conditions = _statuses.decode(pod.status).conditions
+    times = [pod.metadata.creation_timestamp, *(each.last_transition_time for each in conditions)]
+    return max((each.timestamp() for each in times if each), default=0.0)
 
 
 def read_disk_limit(raw_spec: msgspec.Raw) -> bool:

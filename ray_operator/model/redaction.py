@@ -86,13 +86,13 @@ class Redactor:
 
     def hide(self, text: str) -> str:
         """Hides the known secrets, each of their lines, and anything that looks like a secret."""
-        return self._hide(text, _apparent_secrets(text))
+        return self._hide(text, _suspects(text))
 
     def hide_known(self, text: str) -> str:
         return self._hide(text, ())
 
-    def _hide(self, text: str, apparent: Iterable[_Span]) -> str:
-        certain = _merged(chain(self._known.find(text), apparent))
+    def _hide(self, text: str, suspects: Iterable[_Span]) -> str:
+        certain = _merged(chain(self._known.find(text), suspects))
         if not (words := list(self._words.find(text))):
             return _without(text, certain)
         # A plain word inside a longer name stays visible, unless it touches another secret.
@@ -120,9 +120,7 @@ def without_secrets(text: str, secrets: Iterable[str]) -> str:
 def hidden_in(document: Any, secrets: Container[str], depth: int = 40) -> Any:
     """A copy of parsed JSON with these strings hidden, however short, and all that looks like a secret."""
     if isinstance(document, str):
-        return (
-            _HIDDEN if document and document in secrets else _without(document, _apparent_secrets(document))
-        )
+        return _HIDDEN if document and document in secrets else _without(document, _suspects(document))
     if not isinstance(document, dict | list):
         return document
     if not depth:
@@ -193,7 +191,7 @@ def _password_of(login: str) -> tuple[str, ...]:
     return () if login.replace(":", "").isdigit() else _secret_half(login)
 
 
-def _apparent_secrets(text: str) -> Iterator[_Span]:
+def _suspects(text: str) -> Iterator[_Span]:
     return chain(_shaped(text), (found.span(1) for found in _USER_INFO.finditer(text)), _labelled(text))
 
 

@@ -1,7 +1,6 @@
 """The ways in which a spec can say the same thing: as a field, as a property, or in a pod template.
 
-With this table, a higher layer removes a lower one's value from the effective spec. Enforcing an override
-does not depend on it.
+With this table a higher layer removes a lower one's value. Enforcing an override does not depend on it.
 """
 
 from collections import defaultdict

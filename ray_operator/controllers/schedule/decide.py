@@ -196,7 +196,7 @@ def _skip(status: ScheduleStatus, token: str, why: str, warning: bool = False) -
 
 
 def _release(observed: ObservedSchedule, schedule: Schedule, recorded: ScheduledRun, hold: Hold) -> Plan:
-    """Deletes the replaced run and old history, and lifts the hold. Stale data cannot get past the record."""
+    """Lifts a recorded run's hold. Runs are deleted only here, since a stale decision cannot record one."""
     runs = observed.runs.values()
     if unseen := _read_if_unseen(observed, hold.replaces):
         return unseen
