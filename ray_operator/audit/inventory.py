@@ -8,11 +8,12 @@ from sys import intern
 import msgspec
 from msgspec import Struct
 
-from ray_operator.model import conditions, labels
+from ray_operator.model import labels
 from ray_operator.model.application import application_from
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import GROUP, Kind
 from ray_operator.model.pod_state import read_last_change, read_pod_state
+from ray_operator.model.retention import driver_kept_since
 from ray_operator.model.status import State
 from ray_operator.model.wire import Owner, Wire, WireObject
 
@@ -141,16 +142,15 @@ def may_be_sparks(item: Item) -> bool:
 def summary_from(wire: WireObject) -> Summary:
     application = application_from(wire)
     status = application.status
+    ended = status.termination_time
     return Summary(
         key=application.key,
         version=wire.metadata.resource_version,
         state=status.state,
         submission_id=status.submission_id,
         spark_id=status.spark_application_id,
-        ended_at=max(
-            status.termination_time.timestamp() if status.termination_time else 0.0,
-            conditions.finished_at(status.conditions),
-        ),
+        # The driver may be Kubeflow's, whose retention starts later.
+        ended_at=driver_kept_since(status, ended.timestamp() if ended else 0.0, inherited=True, now=0.0),
         options=application.options,
         ours=bool(status.spec_hash),
         delegated=bool(application.manager),
