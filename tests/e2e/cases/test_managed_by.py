@@ -1,14 +1,13 @@
 """G5: what spec.managedBy hands to another controller is left alone."""
 
-import time
 
 import msgspec
 import pytest
 
-from ray_operator.cli.kinds.application import ApplicationItem
-from ray_operator.cli.kinds.schedule import ScheduleItem
+from ray_operator import SparkResource
 from ray_operator.client.application import SparkApplication
 from ray_operator.client.errors import InvalidError
+from ray_operator.client.kinds import view_named
 from ray_operator.client.sync_client import Client
 from ray_operator.core.policy import check_options
 from ray_operator.model import labels
@@ -80,8 +79,8 @@ def test_being_unanswered_is_a_problem_only_for_our_own(spec, is_problem):
 
     problems = [
         SparkApplication(application).problem,
-        ApplicationItem(application).problem(time.time()),
-        ScheduleItem(schedule).problem(time.time()),
+        SparkApplication(application).summary.problem,
+        SparkResource(view_named("schedule"), schedule).problem,
     ]
 
     assert [each is not None for each in problems] == [is_problem] * 3
