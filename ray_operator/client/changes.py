@@ -1,11 +1,10 @@
 """Lists and follows resources at the reader's pace, so that a slow reader piles nothing up."""
 
 from collections.abc import AsyncGenerator, Callable, Iterator
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 import msgspec
 
-from ray_operator.client.application import SparkApplication
 from ray_operator.client.errors import ForbiddenError, UnavailableError
 from ray_operator.client.resource import Change, R, version_of
 from ray_operator.client.session import Session
@@ -50,9 +49,7 @@ async def _list(transport: Transport, query: Query, read: Callable[[bytes], T]) 
 
 
 class Follower(WatchLoop[Change[R]]):
-    def __init__(
-        self, session: Session, query: Query, read: Callable[[bytes], Any] = SparkApplication
-    ) -> None:
+    def __init__(self, session: Session, query: Query, read: Callable[[bytes], R]) -> None:
         super().__init__(query, _WATCH_TIMEOUT)
         self.known: dict[str, R] = {}
         # Why there is no news at the moment, if the API server is the cause.

@@ -6,10 +6,11 @@ from contextlib import aclosing
 
 import msgspec
 
-from ray_operator.client.application import SparkApplication, stored, wire_of
+from ray_operator.client.application import SparkApplication, stored
 from ray_operator.client.changes import Follower
 from ray_operator.client.describing import VIEWS
 from ray_operator.client.errors import ClientError, UnavailableError
+from ray_operator.client.resource import wire_of
 from ray_operator.client.session import Session
 from ray_operator.console.parts import APPLICATIONS
 from ray_operator.core.backoff import Backoff
@@ -78,7 +79,7 @@ class Fleet:
         # Why it could not be listed, until it has been.
         self.error: ClientError | None = None
         self._entries: dict[str, Entry] = {}
-        self._follower = Follower(session, Query(Kind.APPLICATION.path(namespace)))
+        self._follower = Follower(session, Query(Kind.APPLICATION.path(namespace)), SparkApplication)
         self._on_change = on_change
         self.task = asyncio.create_task(self._follow())
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from ray_operator.client.application import SparkApplication, stored, wire_of
+from ray_operator.client.application import SparkApplication, stored
 from ray_operator.client.describing import VIEWS
+from ray_operator.client.resource import wire_of
 from ray_operator.console.fleet import owner_of
 from ray_operator.console.log import TAIL_LINES
 from ray_operator.console.markup import Node, h

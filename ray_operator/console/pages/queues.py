@@ -1,8 +1,8 @@
 """Each namespace's queue: its use against its caps, who holds the room, and who waits."""
 
-from ray_operator.client.application import wire_of
 from ray_operator.client.describing import VIEWS, ReadQueues
 from ray_operator.client.queues import Place, Queue, Use, amounts_in_words, queues_in, queues_of
+from ray_operator.client.resource import wire_of
 from ray_operator.client.session import Session
 from ray_operator.console.markup import Node, h
 from ray_operator.console.parts import (
