@@ -27,12 +27,12 @@ async def status_of(browser, url, **options):
 
 
 def test_g14_nothing_is_served_without_the_token(control_plane):
-    pages = [path.format(namespace="default", name="job") for path in pages()]
-    sockets = ["/log/default/job", *(f"/live{each}" for each in pages)]
+    paths = [path.format(namespace="default", name="job") for path in pages()]
+    sockets = ["/log/default/job", *(f"/live{each}" for each in paths)]
 
     async def scenario(printed, _, browser):
         token = printed.query["token"]
-        for path in (*pages, *sockets, "/static/console.js", "/spark-ui/default/job", "/absent"):
+        for path in (*paths, *sockets, "/static/console.js", "/spark-ui/default/job", "/absent"):
             url = printed.with_path(path)
             for wrong in ("", token[:-1], token + "0", "é"):
                 assert await status_of(browser, url.with_query(token=wrong)) == 403
