@@ -21,13 +21,13 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 
 def adopt_orphans() -> None:
-    """Keeps descendants below this process when their own parent dies. Only Linux can."""
+    """Keeps descendants below this process when their own parent dies. Linux only."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 def die_with_parent() -> None:
-    """Ray kills an actor's own children outright, which leaves a keeper no time to act."""
+    """Kills the command when the keeper dies: Ray kills an actor's children before they can clean up."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
 

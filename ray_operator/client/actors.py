@@ -1,4 +1,4 @@
-"""Asks running operators for their actors. They tell only callers on localhost, so we forward a port."""
+"""Asks running operators for their actors. They answer only on localhost, so we forward a port."""
 
 import asyncio
 from typing import NamedTuple
@@ -13,14 +13,14 @@ from ray_operator.client.session import Session
 from ray_operator.model.kinds import Kind
 from ray_operator.model.snapshot import ActorInfo
 
-# The chart's label. Its others depend on the release's values.
+# The only label of the chart's pods that does not depend on the release's values.
 OPERATOR_PODS = {"ray-operator.dev/component": "controller"}
 _TIMEOUT = aiohttp.ClientTimeout(total=30)
 
 
 class Listing(NamedTuple):
     actors: list[ActorInfo]
-    # One for each replica that gave no list.
+    # An error for each replica that gave no list.
     problems: list[str]
 
 
@@ -44,7 +44,7 @@ async def find_operators(session: Session, namespace: str | None) -> list[PodPor
 
 
 async def actors_in(session: Session, operators: list[PodPort]) -> Listing:
-    """A standby has none, so the lists of all replicas together hold each actor once."""
+    """The actors of all replicas. A standby has none, so no actor appears twice."""
     listing = Listing([], [])
 
     async def ask(operator: PodPort) -> None:

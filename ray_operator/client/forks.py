@@ -7,7 +7,7 @@ from typing import Protocol
 
 class _Renewable(Protocol):
     def renew(self) -> None:
-        """Starts afresh. It runs in the child, while that has one thread."""
+        """Resets the object. Called in the child, before it has a second thread."""
 
 
 _live: weakref.WeakSet[_Renewable] = weakref.WeakSet()
@@ -20,7 +20,7 @@ def renew_after_fork(each: _Renewable) -> None:
 
 def _in_child() -> None:
     for each in list(_live):
-        # The parent still uses these. Closing them, as the garbage collector would, ends its connections.
+        # Keeps the inherited sockets from being collected, which would end the parent's connections.
         _inherited.append(dict(vars(each)))
         each.renew()
 

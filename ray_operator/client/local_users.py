@@ -30,7 +30,7 @@ async def is_from_own_user(connection: Accepted) -> bool:
 
 
 def _in_kernel_table(local: _End, remote: _End) -> bool:
-    """It names the owner even where the process is hidden from us, as that of an SSH tunnel is."""
+    """/proc/net names a socket's owner even if its process is hidden from us, as an SSH tunnel's is."""
     port = f":{local[1]:04X} "
     for table in Path("/proc/net").glob("tcp*"):
         with table.open() as lines:
@@ -42,7 +42,7 @@ def _in_kernel_table(local: _End, remote: _End) -> bool:
 
 
 def _in_own_processes(local: _End, remote: _End) -> bool:
-    """On macOS only root may list all sockets."""
+    """Searches process by process, because on macOS only root may list all sockets."""
     user = psutil.Process().username()
     for process in psutil.process_iter():
         with suppress(psutil.Error):

@@ -15,10 +15,10 @@ T = TypeVar("T")
 
 
 class LoopThread:
-    """`last_act` runs on the loop when it is closed."""
+    """`on_close` is awaited on the loop just before the loop is closed."""
 
-    def __init__(self, last_act: Callable[[], Awaitable[None]]) -> None:
-        self._last_act = last_act
+    def __init__(self, on_close: Callable[[], Awaitable[None]]) -> None:
+        self._on_close = on_close
         self._closed = False
         self.renew()
         renew_after_fork(self)
@@ -91,18 +91,18 @@ class LoopThread:
 
     def _serve(self, loop: asyncio.AbstractEventLoop) -> None:
         loop.run_forever()
-        loop.run_until_complete(self._wind_up())
+        loop.run_until_complete(self._shut_down())
         loop.close()
 
-    async def _wind_up(self) -> None:
+    async def _shut_down(self) -> None:
         others = asyncio.all_tasks() - {asyncio.current_task()}
         for task in filter(None, others):
             task.cancel()
         await asyncio.gather(*filter(None, others), return_exceptions=True)
-        await self._last_act()
+        await self._on_close()
 
 
 async def _close(items: AsyncGenerator[Any]) -> None:
-    # One that was interrupted is still running, and its cancellation closes it.
+    # An interrupted generator is still running, so aclose raises. Its cancellation closes it.
     with suppress(RuntimeError):
         await items.aclose()

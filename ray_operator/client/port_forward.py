@@ -80,7 +80,7 @@ async def port_forward(
 
 
 def loopback_listeners(port: int) -> list[socket.socket]:
-    """On ::1 as well. Clients try that first for `localhost`, and would give a token to its holder."""
+    """Binds ::1 too: clients try it first for `localhost`, and would send their token to whoever has it."""
     first = socket.create_server((LOOPBACK, port))
     try:
         return [first, socket.create_server(("::1", first.getsockname()[1]), family=socket.AF_INET6)]
@@ -94,7 +94,7 @@ def loopback_listeners(port: int) -> list[socket.socket]:
 
 
 async def tunnel_to(session: Session, target: PodPort) -> ClientWebSocketResponse:
-    """The caller closes it."""
+    """Opens a tunnel, which the caller must close."""
     try:
         async with session.using() as transport:
             return await open_tunnel(transport, target.namespace, target.pod, target.port)

@@ -18,7 +18,7 @@ class _Write(NamedTuple):
 
 
 class WatchLag:
-    """It samples writes and needs no clock but ours, and the watch's events pay nothing for it."""
+    """Samples our own writes, so it compares no clocks and adds no work for each watch event."""
 
     def __init__(self, watch: Watch[Any]) -> None:
         self._watch = watch
