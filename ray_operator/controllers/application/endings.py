@@ -25,6 +25,7 @@ from ray_operator.model import conditions
 from ray_operator.model.durations import moment
 from ray_operator.model.reasons import Reason
 from ray_operator.model.records import Origin, Record
+from ray_operator.model.retention import driver_kept_since
 from ray_operator.model.status import State
 
 _GIVEN_UP = (Reason.RUN_TIMEOUT, Reason.EXECUTOR_TIMEOUT, Reason.EXECUTORS_PENDING, Reason.EXECUTORS_REFUSED)
@@ -99,10 +100,9 @@ def finished(step: ApplicationStep) -> None:
         return
     driver = _finished_driver(step)
     retention = policy.keep_succeeded_driver if status.state is State.COMPLETED else policy.keep_failed_driver
-    kept_since = ended_at
-    if driver and driver.origin is Origin.INHERITED:
-        # Kubeflow kept it for ever, so nobody has had a reason to save its log yet.
-        kept_since = conditions.finished_at(status.conditions) or step.now
+    kept_since = driver_kept_since(
+        status, ended_at, bool(driver and driver.origin is Origin.INHERITED), step.now
+    )
     if driver and step.due(
         kept_since + max(retention, time_for_sidecars(policy, driver)), "delete the finished driver"
     ):

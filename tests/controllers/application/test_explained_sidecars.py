@@ -5,14 +5,11 @@ from datetime import datetime
 
 import pytest
 
-from ray_operator.client.evidence import running_containers
-from ray_operator.client.explanation import explain
+from ray_operator.controllers.application.description import VIEW
 from ray_operator.model import labels
-from ray_operator.model.application import application_from
-from ray_operator.model.kinds import Kind
-from ray_operator.model.records import record_from
 from tests.controllers.application.test_sidecars import READER, WITH_READER, end_spark, is_untouched
 from tests.simulation.api_server import CLUSTER
+from tests.support.descriptions import described
 
 
 def explained(world, spec, **options):
@@ -23,9 +20,7 @@ def explained(world, spec, **options):
 
 
 def upcoming(world):
-    pod, application = world.driver.wire, application_from(world.application.wire)
-    driver = record_from(Kind.POD, pod)
-    return "\n".join(explain(application, driver, "", [], world.now, running_containers(pod)).next)
+    return "\n".join(described(VIEW, world.application.wire, world.now, world.driver.wire).next)
 
 
 @pytest.mark.parametrize(

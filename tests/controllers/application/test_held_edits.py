@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ray_operator.client.problems import problem_of
+from ray_operator.controllers.application.summary import problem_of
 from ray_operator.core.effects import Verb
 from ray_operator.model import labels
 from ray_operator.model.application import application_from

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from ray_operator.client.explanation import explain
+from ray_operator.controllers.application.description import VIEW
 from ray_operator.core.effects import Verb
 from ray_operator.core.policy import Policy
 from ray_operator.model import labels
@@ -16,6 +16,7 @@ from tests.simulation.network import Fault
 from tests.simulation.schedules import schedule_world
 from tests.simulation.teams import Teams
 from tests.simulation.world import simulated_world
+from tests.support.descriptions import described
 from tests.support.scene import on_failure
 
 OOM, DISRUPTION = {labels.OURS + "oom-retries": "2"}, {labels.OURS + "disruption-retries": "2"}
@@ -113,7 +114,7 @@ def test_they_come_on_top_of_the_restart_policy(world):
         end(world, world.driver, 52)
         world.run(40)
     assert sizes == ["896Mi", "1152Mi", "1536Mi", "1536Mi"] and world.application.state == "FAILED"
-    text = str(explain(application_from(world.application.wire), None, "", [], world.now))
+    text = str(described(VIEW, world.application.wire, world.now))
     assert "  driver:\n" in text and "    memory: 1152m" in text and "retry 2 of 2" in text
 
 
@@ -247,9 +248,7 @@ def test_executors_ends_are_counted_by_cause_and_the_last_failures_are_kept(worl
     assert (status["executorState"][evicted.name], status["executorCounts"]["failed"]) == ("FAILED", 7)
     failures = [(each["cause"], each.get("exitCode"), each["node"]) for each in status["executorFailures"]]
     assert failures == [*[("OutOfMemory", 137, "node-7")] * 4, ("Evicted", None, "node-7")]
-    assert "executors ran out of memory" in str(
-        explain(application_from(world.application.wire), None, "", [], 0)
-    )
+    assert "executors ran out of memory" in str(described(VIEW, world.application.wire, 0))
 
 
 def test_g4_failed_executors_stay_with_their_driver_if_asked_for_and_are_archived():
