@@ -31,7 +31,7 @@ from ray_operator.model.spec.kubernetes import KEEP_UNKNOWN
 from ray_operator.model.spec.parse import field_path
 from ray_operator.model.spec.texts import faults_in
 from ray_operator.model.wire import WireObject, decode_object
-from ray_operator.spark.connect import grpc_port, in_server_words
+from ray_operator.spark.connect import grpc_port
 from ray_operator.spark.connect_access import open_ports, server_policy
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.invocation import with_submitter
@@ -62,6 +62,8 @@ class Rendered(NamedTuple):
     objects: list[Manifest]
     # Each field that a policy set, and which.
     origins: dict[str, str]
+    # What the run would do otherwise than the spec says.
+    warnings: tuple[str, ...]
 
 
 def render(
@@ -76,12 +78,16 @@ def render(
         require_application(document)
     try:
         if document.is_schedule:
-            objects, origins = _render(run, namespace, policy, policies)
-            return Rendered([run, *objects], origins)
+            objects, origins, warnings = _render(run, namespace, policy, policies)
+            return Rendered([run, *objects], origins, tuple(map(_in_template, warnings)))
         return _render(document.manifest, namespace, policy, policies)
     except (InvalidApplicationError, InvalidError) as error:
-        fault = re.sub(r"^spec\b", "spec.template", str(error)) if document.is_schedule else error
+        fault = _in_template(str(error)) if document.is_schedule else error
         raise InvalidError(f"{document}: {fault}") from None
+
+
+def _in_template(message: str) -> str:
+    return re.sub(r"^spec\b", "spec.template", message)
 
 
 def checked_policy(document: Document) -> SparkPolicy:
@@ -139,14 +145,14 @@ def _render_server(
         policies = _policies_for(server, policy, given)
         options, identity = default_options(policies) | server.options, servers.identity_of(server, 1, _NO_ID)
         inputs, service = servers.inputs_of(server, options.get(TOKEN), policies, policy.build, "")
-        objects, origins = _built(replace(inputs, identity=identity))
+        objects, origins, warnings = _built(replace(inputs, identity=identity))
         pods, conf = inputs.sizing.pods.values(), inputs.sizing.conf
         ports = open_ports(pods, service["spec"], (grpc_port(conf), served_ui(conf).number))
         objects.insert(1, server_policy(identity, options.get(CONNECT_FROM, ""), ports))
         _check_types(document.manifest)
     except (InvalidApplicationError, InvalidError) as error:
-        raise InvalidError(f"{document}: {in_server_words(str(error))}") from None
-    return Rendered([service, *objects], {in_server_words(field): each for field, each in origins.items()})
+        raise InvalidError(f"{document}: {error}") from None
+    return Rendered([service, *objects], origins, warnings)
 
 
 def _policies_for(
@@ -162,7 +168,8 @@ def _policies_for(
 def _built(inputs: RunInputs) -> Rendered:
     run = inputs.build()
     objects = [run.driver, *(each.manifest for each in run.attachments), run.config_map]
-    return Rendered(objects, {field_path(*path): origin for path, origin in inputs.origins.items()})
+    origins = {inputs.fields.name(field_path(*path)): origin for path, origin in inputs.origins.items()}
+    return Rendered(objects, origins, run.warnings)
 
 
 @cache

@@ -8,13 +8,16 @@ class OperatorError(Exception):
 class InvalidApplicationError(ValueError):
     """Names the field and the cause. Both reach status, so neither may quote a secret."""
 
-    def __init__(self, field: str, cause: str) -> None:
-        super().__init__(field, cause)
+    def __init__(self, field: str, cause: str, shown_as: str = "") -> None:
+        super().__init__(field, cause, shown_as)
+        # As an application has it.
         self.field = field
         self.cause = cause
+        # The kind's own name for the field, once that has been looked up.
+        self.shown_as = shown_as
 
     def __str__(self) -> str:
-        return f"{self.field}: {self.cause}"
+        return f"{self.shown_as or self.field}: {self.cause}"
 
 
 class OverLimitError(InvalidApplicationError):

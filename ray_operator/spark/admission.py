@@ -7,9 +7,8 @@ from ray_operator.model.spec import SparkApplicationSpec, rules
 from ray_operator.model.spec.parse import field_path
 from ray_operator.spark.conf import K8S
 from ray_operator.spark.metadata import is_reserved
-from ray_operator.spark.submission import Submission
+from ray_operator.spark.submission import ROLES, Submission
 
-_ROLES = ("driver", "executor")
 _VERSION = re.compile(r"v?([0-9]{1,6})(\.[0-9]+){0,2}([-+][-+.0-9A-Za-z]+)?")
 
 NEEDS_SPARK_SUBMIT = "needs the annotation ray-operator.dev/submitter: spark-submit"
@@ -18,9 +17,12 @@ _REFUSED_KEYS = {
     **rules.FORBIDDEN_KEYS,
     "spark.remote": "is not allowed: the operator sets the master",
     "spark.driver.bindAddress": "is not allowed: the driver binds to its pod's address",
+}
+# In cluster mode, the process that submits reads these, and that is the operator.
+_READ_BY_SUBMITTER = {
     f"{K8S}kerberos.krb5.path": f"{NEEDS_SPARK_SUBMIT}; or use {K8S}kerberos.krb5.configMapName",
-    **{f"{K8S}{role}.podTemplateFile": f"{_READS_A_FILE}; use spec.{role}.template" for role in _ROLES},
-    **{f"{K8S}{role}.pod.featureSteps": NEEDS_SPARK_SUBMIT for role in _ROLES},
+    **{f"{K8S}{role}.podTemplateFile": f"{_READS_A_FILE}; use spec.{role}.template" for role in ROLES},
+    **{f"{K8S}{role}.pod.featureSteps": NEEDS_SPARK_SUBMIT for role in ROLES},
     **{
         f"{K8S}authenticate.driver.{file}": f"{_READS_A_FILE}; use {K8S}authenticate.driver.mounted.{file}"
         for file in ("caCertFile", "clientKeyFile", "clientCertFile")
@@ -33,10 +35,11 @@ _USUAL_AUTHORITY = (
 )
 
 
-def admit(spec: SparkApplicationSpec, namespace: str, by_spark_submit: bool) -> None:
+def admit(run: Submission) -> None:
+    spec = run.spec
     for key, value in spec.spark_conf.items():
-        cause = conf_refusal(key, value, namespace)
-        if cause and not (by_spark_submit and NEEDS_SPARK_SUBMIT in cause):
+        cause = conf_refusal(run, key, value)
+        if cause and not (run.by_spark_submit and NEEDS_SPARK_SUBMIT in cause):
             raise InvalidApplicationError(field_path("sparkConf", key), cause)
     _check_versions(spec)
     if spec.node_selector and (spec.driver.node_selector or spec.executor.node_selector):
@@ -45,23 +48,32 @@ def admit(spec: SparkApplicationSpec, namespace: str, by_spark_submit: bool) -> 
 
 
 def drop_submitter_options(run: Submission) -> None:
-    """What only concerns the process that submits. Among it are credentials, which no ConfigMap may hold."""
+    """Drops what only concerns the process that submits, such as credentials, which no ConfigMap may hold."""
     conf = run.conf
-    if run.spec.mode == "client":
+    if run.spec.mode == "client" and not run.kind.client_mode:
         run.warn("spec.mode", "the driver runs in a pod of its own, as in cluster mode")
     for key in list(conf.values):
         if key in (f"{K8S}context", _USUAL_AUTHORITY[0]) or key.startswith(f"{K8S}authenticate.submission."):
-            run.warn(field_path(*conf.origin(key)), "was dropped: the operator sets up this connection")
+            run.warn(conf.field(key), "was dropped: the operator sets up this connection")
             conf.remove(key)
+        elif run.kind.client_mode and key in _READ_BY_SUBMITTER and not key.startswith(f"{K8S}executor."):
+            run.warn(conf.field(key), "has no effect: Spark does not read it in client mode")
 
 
-def conf_refusal(key: str, value: str, namespace: str) -> str:
-    if key in _REFUSED_KEYS and (key, value) != _USUAL_AUTHORITY:
+def conf_refusal(run: Submission, key: str, value: str) -> str:
+    """Why the run may not have this property, if it may not."""
+    fields = run.kind.fields
+    if field := rules.SET_BY_FIELD.get(key):
+        return f"is not allowed: use {fields.name(field)}" if fields.has(field) else "is not allowed"
+    if key in _REFUSED_KEYS:
         return _REFUSED_KEYS[key]
-    if key == f"{K8S}namespace" and value != namespace:
+    if key == f"{K8S}namespace" and value != run.identity.namespace:
         return "is not allowed to differ from the application's namespace"
-    if key in ("spark.kerberos.keytab", "spark.yarn.keytab") and not value.startswith("local:"):
-        return f"a Kerberos login {NEEDS_SPARK_SUBMIT}; or mount the keytab and give a local:// URI"
+    if not run.kind.client_mode:
+        if key in _READ_BY_SUBMITTER and (key, value) != _USUAL_AUTHORITY:
+            return _READ_BY_SUBMITTER[key]
+        if key in ("spark.kerberos.keytab", "spark.yarn.keytab") and not value.startswith("local:"):
+            return f"a Kerberos login {NEEDS_SPARK_SUBMIT}; or mount the keytab and give a local:// URI"
     if key == f"{K8S}executor.decommissionLabel" and is_reserved(value.strip()):
         return "is not allowed to name a label of the operator or of Spark"
     return ""

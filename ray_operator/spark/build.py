@@ -9,11 +9,10 @@ from ray_operator.model.quantities import quantity_value
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec import parse_spec, texts
 from ray_operator.model.status import DriverInfo, Requests
-from ray_operator.spark import conf_pod, counts, enforcement, gangs, overwritten, services, steps
+from ray_operator.spark import client_mode, conf_pod, counts, enforcement, gangs, overwritten, services, steps
 from ray_operator.spark.admission import admit, drop_submitter_options
 from ray_operator.spark.conf import K8S
 from ray_operator.spark.config_map import config_map
-from ray_operator.spark.connect import set_server_conf
 from ray_operator.spark.demands import Path
 from ray_operator.spark.driver import driver_pod
 from ray_operator.spark.driver_objects import driver_objects
@@ -52,7 +51,7 @@ def build_run(
 ) -> RunManifests:
     """Gives the same objects for the same arguments. Raises InvalidApplicationError, and nothing else.
 
-    `defaults` is the text of spark-defaults.conf in the spec's sparkConfigMap.
+    `defaults` is the text of spark-defaults.conf that the operator could read.
     """
     run = _submission(spec, metadata_labels, identity, options, defaults, rules)[0]
     pod_group = gangs.join_gang(run, options)
@@ -69,7 +68,7 @@ def build_run(
     enforcement.check_overrides(run, driver)
     if options.enable_batch_scheduler and not pod_group:
         enforcement.check_own_group(run)
-    if run.spec.spark_config_map:
+    if run.spec.spark_config_map or defaults:
         driver["metadata"]["annotations"][labels.DEFAULTS_HASH_ANNOTATION] = defaults_hash(defaults)
     if kinds := made_for_executors(run):
         driver["metadata"]["annotations"][labels.CREATES_ANNOTATION] = ",".join(kinds)
@@ -79,13 +78,18 @@ def build_run(
         driver["metadata"]["annotations"][labels.KEEP_EXECUTORS_ANNOTATION] = "true"
     if len(driver["spec"]["containers"]) > 1:
         driver["metadata"]["annotations"][labels.SIDECARS_ANNOTATION] = "true"
-    dry_runs = probes(run, driver, template)
+    dry_runs = probes(run, driver)
     # Until here the user's value could pick Spark's container out of a template.
     for role in ROLES:
-        run.conf.set(f"{K8S}{role}.podTemplateContainerName", CONTAINER_NAMES[role])
+        if role == "executor" and run.conf.was_given(client_mode.EXECUTOR_TEMPLATE_KEY):
+            client_mode.check_template_file(run, template)
+        else:
+            run.conf.set(f"{K8S}{role}.podTemplateContainerName", CONTAINER_NAMES[role])
+    if run.kind.client_mode and client_mode.loads_defaults(run) and not _is_judged(run, rules):
+        client_mode.leave_sizes_to_defaults(run)
 
     attachments = []
-    if steps.takes(run, "driver", "DriverService") and not run.is_server:
+    if steps.takes(run, "driver", "DriverService") and not run.kind.client_mode:
         service = services.headless_service(run)
         attachments.append(
             Attachment(service, required=True, owned_by_driver=True, made_by_spark_submit=True)
@@ -161,38 +165,51 @@ def _submission(
     defaults: str,
     rules: Rules,
 ) -> tuple[Submission, frozenset[Path]]:
-    """With the overrides that have no effect."""
-    by_spark_submit = options.submitter == SPARK_SUBMIT
+    """Settles the properties. Also returns the overrides that have no effect."""
+    kind, by_spark_submit = options.kind, options.submitter == SPARK_SUBMIT
     run = Submission(
-        parse_spec(spec), identity, GeneratedNames.of(identity), RecordingConf(), by_spark_submit
+        parse_spec(spec),
+        identity,
+        GeneratedNames.of(identity),
+        RecordingConf(),
+        kind,
+        by_spark_submit,
+        defaults,
     )
     counts.check_containers(run)
-    admit(run.spec, identity.namespace, by_spark_submit)
+    admit(run)
     if unquoted := texts.unquoted_fields(spec):
-        run.warn(texts.in_brief(unquoted), texts.ADVICE)
-    set_defaults(run, defaults)
+        run.warnings[texts.in_brief([kind.fields.name(each) for each in unquoted])] = texts.ADVICE
+    set_defaults(run)
     set_spec_conf(run, metadata_labels)
     counts.check_properties(run.conf)
     without_effect = enforcement.impose(run, rules)
     read_old_names(run.conf)
     set_default_account(run, options.default_service_account)
-    if run.is_server:
-        set_server_conf(run)
+    if kind.adjust_conf:
+        kind.adjust_conf(run)
     set_monitoring_conf(run)
     let_fields_win(run)
     overwritten.repeat_as_properties(run)
     # What follows is the operator's own. It is not undone, and an override that it changes is refused.
     enforcement.impose_again(run)
     drop_submitter_options(run)
+    if kind.client_mode:
+        client_mode.set_client_conf(run)
     set_submit_conf(run, options.api_server)
     enforcement.check_ways_round(run, rules)
     if rules.most_executors is not None:
         cap_executors(run.conf, rules.most_executors)
-    if rules.limited_by:
+    if rules.limited_by or rules.reserved:
         write_sizes_out(run)
     follow_memory_limit(run, options.can_resize)
-    enforcement.size_server(run)
+    enforcement.size_driver(run)
     return run, without_effect
+
+
+def _is_judged(run: Submission, rules: Rules) -> bool:
+    """Whether something relies on the sizes as they are built."""
+    return bool(rules.limited_by or rules.reserved or run.spec.executor.memory_limit)
 
 
 def _requests(run: Submission) -> Requests:

@@ -66,8 +66,11 @@ class Conf:
     def origin(self, key: str) -> Origin:
         return self._origins.get(key) or ("sparkConf", key)
 
+    def field(self, key: str) -> str:
+        return field_path(*self.origin(key))
+
     def error(self, key: str, cause: str) -> InvalidApplicationError:
-        return InvalidApplicationError(field_path(*self.origin(key)), cause)
+        return InvalidApplicationError(self.field(key), cause)
 
     def flag(self, key: str) -> bool:
         value = self.get(key, "false").strip().lower()

@@ -1,7 +1,6 @@
 """A Spark Connect server is an application's driver. This is where it differs from one."""
 
 import re
-from copy import deepcopy
 from dataclasses import replace
 
 from pydantic import ValidationError
@@ -10,25 +9,31 @@ from ray_operator.model import connect, labels
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.spec.base import STORED
-from ray_operator.model.spec.connect import SparkConnectSpec
-from ray_operator.model.spec.parse import checked_copy, field_path, first_fault
+from ray_operator.model.spec.connect import SERVER_FIELDS, SparkConnectSpec
+from ray_operator.model.spec.parse import checked_copy, first_fault
 from ray_operator.spark import names, versions
 from ray_operator.spark.conf import K8S, Conf
 from ray_operator.spark.connect_access import TOKEN_VARIABLE, token_of
 from ray_operator.spark.manifests import BUILT_IN, BuildOptions
-from ray_operator.spark.pod import CONTAINER_NAMES, spark_container, template_container
-from ray_operator.spark.spec_conf import is_dynamic
-from ray_operator.spark.submission import ROLES, Submission
+from ray_operator.spark.pod import CONTAINER_NAMES, spark_container
+from ray_operator.spark.submission import ROLES, KindOptions, Submission, Token
 from ray_operator.spark.submit_conf import NO_MAIN_FILE
 
 _MAIN_CLASS = "org.apache.spark.sql.connect.service.SparkConnectServer"
-TOKEN_PROPERTY = "spark.connect.authenticate.token"
+_TOKEN_PROPERTY = "spark.connect.authenticate.token"
 _TOKEN_FIELD = f"metadata.annotations[{labels.OURS}{connect.TOKEN}]"
 _SECRET_KEY = re.compile(r"[-._a-zA-Z0-9]{1,253}")
-# Kubeflow sets these whatever sparkConf says, so its manifests may hold anything there.
-_OVERRULED = ("spark.driver.host", "spark.driver.bindAddress", f"{K8S}executor.podNamePrefix")
 _STOCK_IMAGE = re.compile(r"((.*/)?apache/|(docker\.io/)?(library/)?)spark(-py)?([:@].*)?")
-_SHIPS_SERVER = _HAS_TOKENS = _READS_TWO_FILES = (4, 0)
+_SHIPS_SERVER = _HAS_TOKENS = (4, 0)
+# A policy may set these for jobs. A server has no use for them, or would no longer be one.
+_FOR_JOBS = frozenset(
+    tuple(name.split("."))
+    for name in (
+        *("arguments", "mainApplicationFile", "mainClass", "driver.podName"),
+        *("batchScheduler", "batchSchedulerOptions", "driverPodDisruptionBudget"),
+        *("driverIngressOptions", "sparkUIOptions", "restartPolicy", "timeToLiveSeconds"),
+    )
+)
 
 
 def application_spec(name: str, given: Manifest, token: str | None) -> Manifest:
@@ -47,7 +52,8 @@ def application_spec(name: str, given: Manifest, token: str | None) -> Manifest:
     )
     spec |= {"mainClass": _MAIN_CLASS, "mainApplicationFile": NO_MAIN_FILE}
     spec["driver"] = spec.pop("server", {}) | {"podName": connect.server_name(name)}
-    spec["sparkConf"] = {key: value for key, value in parsed.spark_conf.items() if key not in _OVERRULED}
+    # Kubeflow sets it whatever sparkConf says, so its manifests may hold anything there.
+    spec["sparkConf"] = {k: v for k, v in parsed.spark_conf.items() if k != "spark.driver.bindAddress"}
     spec["hadoopConf"] = {key.removeprefix("spark.hadoop."): each for key, each in parsed.hadoop_conf.items()}
     for role in ROLES:
         containers = spec.get(role, {}).get("template", {}).get("spec", {}).get("containers") or [{}]
@@ -60,28 +66,36 @@ def application_spec(name: str, given: Manifest, token: str | None) -> Manifest:
 
 
 def server_options(options: BuildOptions, token: str | None) -> BuildOptions:
+    kind = KindOptions(
+        fields=SERVER_FIELDS,
+        client_mode=True,
+        default_executors=2,
+        ignored=_FOR_JOBS,
+        token=None if token is None else Token(labels.OURS + connect.TOKEN, TOKEN_VARIABLE, _TOKEN_PROPERTY),
+        adjust_conf=_set_server_conf,
+        adjust_driver=_make_server,
+    )
     # Real spark-submit refuses a server in cluster mode. The service is the way to its UI.
     plain = replace(options, enable_ui_service=False, can_resize=False, default_batch_scheduler="")
-    return replace(plain, submitter=BUILT_IN)
+    return replace(plain, submitter=BUILT_IN, kind=kind)
 
 
 def in_server_words(text: str) -> str:
     """The builder names the fields of an application."""
-    text = text.replace("spec.driver.memoryOverhead", "spec.sparkConf[spark.driver.memoryOverhead]")
-    text = text.replace("spec.driver.image", "the image of spec.server.template")
-    text = text.replace("spec.executor.image", "the image of spec.executor.template")
-    return text.replace("spec.driver", "spec.server")
+    return text.replace("spec.driver.memoryOverhead", "spec.sparkConf[spark.driver.memoryOverhead]").replace(
+        "spec.driver", "spec.server"
+    )
 
 
 def grpc_port(conf: Conf) -> int:
     return conf.port("spark.connect.grpc.binding.port", connect.PORT)
 
 
-def set_server_conf(run: Submission) -> None:
+def _set_server_conf(run: Submission) -> None:
     conf = run.conf
-    if not (is_dynamic(conf) or conf.was_given("spark.executor.instances")):
-        conf.set("spark.executor.instances", 2)
-    # Or lost executors add up for the server's whole life, and end it.
+    # Each pod needs a new prefix, or its executors' names would clash with leftovers.
+    conf.remove(f"{K8S}executor.podNamePrefix")
+    # Without an interval, lost executors add up over the server's whole life, and end it.
     conf.set_default("spark.executor.failuresValidityInterval", "1h")
     # Another image may hold the jar, and its cluster may reach no repository.
     is_stock = _STOCK_IMAGE.fullmatch(conf.get(f"{K8S}driver.container.image"))
@@ -92,44 +106,17 @@ def set_server_conf(run: Submission) -> None:
         conf.replace("spark.jars.packages", ",".join([*conf.items("spark.jars.packages"), package]))
 
 
-def make_server(pod: Manifest, run: Submission) -> None:
-    """Changes a driver pod in place."""
-    container = spark_container(pod, "driver")
+def _make_server(pod: Manifest, run: Submission) -> None:
     pod["metadata"]["labels"][labels.SPARK_ROLE] = labels.SERVER_ROLE
-    # The port opens only once executors have registered, so they cannot wait for a ready pod's DNS name.
-    host = "$(SPARK_DRIVER_BIND_ADDRESS)"
-    if run.conf.get(f"{K8S}driver.service.ipFamilies").startswith("IPv6"):
-        host = f"[{host}]"
-    options = ["--conf", f"spark.driver.host={host}"]
-    # What a sparkConfigMap's defaults may say is in the properties already.
-    if run.version >= _READS_TWO_FILES and not run.spec.spark_config_map:
-        options.append("--load-spark-defaults")
-    template = template_container(run, "driver")
-    # Kubeflow replaces both, so its manifests may hold anything there.
-    if template.get("command") or template.get("args"):
-        run.warn("spec.driver.template", "has a command or args for Spark's container, which are ignored")
-    container.pop("command", None)
-    arguments = container["args"][len(template.get("args", ())) :]
-    container["args"] = [arguments[0], *options, *arguments[1:]]
-    if "imagePullPolicy" in template and not run.spec.image_pull_policy:
-        container["imagePullPolicy"] = template["imagePullPolicy"]
     probe = {"tcpSocket": {"port": grpc_port(run.conf)}, "periodSeconds": 2, "failureThreshold": 10}
-    container.setdefault("readinessProbe", probe)
-    # Under Kubeflow the template is the only way to size the pod, so what it says stands.
-    given = deepcopy(template.get("resources", {}))
-    for name in {*given.get("requests", ()), *given.get("limits", ())}:
-        for section in ("requests", "limits"):
-            container["resources"][section].pop(name, None)
-            if name in given.get(section, ()):
-                container["resources"][section][name] = given[section][name]
+    spark_container(pod, "driver").setdefault("readinessProbe", probe)
 
 
 def require_token(pod: Manifest, conf: Conf, reference: str) -> None:
     """Judges what was built, since a policy, a template or a property can each take the token away."""
-    if TOKEN_PROPERTY in conf:
-        raise InvalidApplicationError(
-            _TOKEN_FIELD, f"would lose to {field_path(*conf.origin(TOKEN_PROPERTY))}"
-        )
+    if _TOKEN_PROPERTY in conf:
+        rival = SERVER_FIELDS.name(conf.field(_TOKEN_PROPERTY))
+        raise InvalidApplicationError(_TOKEN_FIELD, f"would lose to {rival}")
     if token_of(pod) != connect.token_secret(reference):
         cause = f"would not reach the server: its variable {TOKEN_VARIABLE} is replaced or left out"
         raise InvalidApplicationError(_TOKEN_FIELD, cause)

@@ -2,10 +2,9 @@
 
 from ray_operator.model import labels
 from ray_operator.model.kinds import Manifest
-from ray_operator.spark import conf_pod, role_fields, spark_config_map, steps, versions
+from ray_operator.spark import client_mode, conf_pod, role_fields, spark_config_map, steps, versions
 from ray_operator.spark.conf import K8S, Conf
 from ray_operator.spark.config_map import PROPERTIES_KEY, TEMPLATE_KEY
-from ray_operator.spark.connect import make_server
 from ray_operator.spark.pod import Pod, extend, merge
 from ray_operator.spark.secret_references import QUIET_SHELL, QUIET_SHELL_FILE, redact, secret_properties
 from ray_operator.spark.spec_conf import ENV_PREFIXES
@@ -15,7 +14,7 @@ from ray_operator.spark.submit_conf import TEMPLATE_DIRECTORY, TEMPLATE_FILE
 CONNECT_PORT_NAME = "spark-connect"
 
 _CONF_DIRECTORY = "/opt/spark/conf"
-_SERVER_CONF_DIRECTORY = "/opt/spark/server-conf"
+_CLIENT_MODE_DIRECTORY = "/opt/spark/server-conf"
 _HADOOP_DIRECTORY = "/opt/hadoop/conf"
 _TOKEN_DIRECTORY = "/mnt/secrets/hadoop-credentials"
 # spark-submit passes on its own user's name, which is this in Kubeflow's image.
@@ -48,8 +47,10 @@ def driver_pod(run: Submission) -> Manifest:
     if limit := conf_pod.memory_limit(run, "driver"):
         pod.set_resources("limits", {"memory": limit})
     _pass_secret_properties(pod, run)
-    if run.is_server:
-        make_server(pod.manifest, run)
+    if run.kind.client_mode:
+        client_mode.apply_to_driver(pod, run)
+    if run.kind.adjust_driver:
+        run.kind.adjust_driver(pod.manifest, run)
     run.demands.impose_on_pod(pod.manifest, "driver")
     return pod.manifest
 
@@ -136,13 +137,13 @@ def _mount_config_map(pod: Pod, run: Submission) -> None:
     pod.mount("spark-conf-volume-driver", source, _properties_directory(run))
     if run.spec.spark_config_map:
         pod.add_env("SPARK_CONF_DIR", spark_config_map.DIRECTORY)
-    elif not run.is_server:
+    elif not run.kind.client_mode:
         pod.add_env("SPARK_CONF_DIR", _CONF_DIRECTORY)
 
 
 def _properties_directory(run: Submission) -> str:
-    """As under Kubeflow, a server reads the files that its image or its template puts in Spark's own."""
-    return _SERVER_CONF_DIRECTORY if run.is_server else _CONF_DIRECTORY
+    """In client mode, Spark's own conf folder is left to the image and the template."""
+    return _CLIENT_MODE_DIRECTORY if run.kind.client_mode else _CONF_DIRECTORY
 
 
 def _give_ivy_a_directory(pod: Pod, conf: Conf) -> None:

@@ -4,16 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from ray_operator.model import labels
-from ray_operator.model.connect import TOKEN
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.spec.parse import field_path
 from ray_operator.spark import conf_pod, steps
+from ray_operator.spark.client_mode import EXECUTOR_TEMPLATE_KEY
 from ray_operator.spark.conf import K8S
 from ray_operator.spark.conf_volumes import conf_volumes
-from ray_operator.spark.connect import TOKEN_PROPERTY
-from ray_operator.spark.connect_access import TOKEN_VARIABLE
 from ray_operator.spark.demands import Demand, Path, comes_from
 from ray_operator.spark.executor import sample_executor
 from ray_operator.spark.executor_counts import COUNT_KEYS, demand_switches, fit_counts
@@ -38,7 +35,6 @@ _STEPS: dict[Role, dict[str, str]] = {
     }
     for role in ROLES
 }
-_TOKEN = ("driver", "envSecretKeyRefs", TOKEN_VARIABLE, "name")
 _MEMORY_LIMIT = ("executor", "memoryLimit")
 _JAVA_PROPERTY = re.compile(r"-D(spark\.[^\s='\"]+)")
 _SIZES_EXECUTORS = re.compile(
@@ -58,6 +54,8 @@ class Rules:
     limited_by: str = ""
     # The most executors that a limit or a cap of the queue allows.
     most_executors: int | None = None
+    # Whether the queue has reserved room for the run at the size that is built.
+    reserved: bool = False
 
 
 NO_RULES = Rules()
@@ -66,8 +64,9 @@ NO_RULES = Rules()
 def impose(run: Submission, rules: Rules) -> frozenset[Path]:
     """Applies the overrides, once the spec has become properties. Returns those that have no effect."""
     conf, demands = run.conf, run.demands
-    has_token = run.is_server and TOKEN_VARIABLE in run.spec.driver.env_secret_key_refs
-    paths = (*([_TOKEN] if has_token else []), *rules.overrides)
+    paths, token = rules.overrides, run.kind.token
+    if token and token.variable in run.spec.driver.env_secret_key_refs:
+        paths = (("driver", "envSecretKeyRefs", token.variable, "name"), *paths)
     if not paths:
         return frozenset()
     assert isinstance(conf, RecordingConf)
@@ -76,7 +75,7 @@ def impose(run: Submission, rules: Rules) -> frozenset[Path]:
     demands.impose_on_properties(conf)
     ignored = fit_counts(run)
     if not is_dynamic(conf):
-        conf.set_default("spark.executor.instances", 1)
+        conf.set_default("spark.executor.instances", run.kind.default_executors)
     for role in ROLES:
         _keep_steps(run, role)
     # An overhead that is given in full is not computed.
@@ -97,8 +96,8 @@ def impose_again(run: Submission) -> None:
     run.demands.impose_on_properties(run.conf)
 
 
-def size_server(run: Submission) -> None:
-    """Makes overridden sizes hold in a server's pod, whose template could otherwise set its resources."""
+def size_driver(run: Submission) -> None:
+    """Makes overridden sizes hold in client mode, where the template could otherwise size the pod."""
     if wanted := [each for each in run.demands.of_pod("driver") if each[1].value is FROM_PROPERTIES]:
         requests, limits = conf_pod.resources(run.conf, "driver")
         limits["memory"] = conf_pod.memory_limit(run, "driver") or limits["memory"]
@@ -120,12 +119,10 @@ def _keep_steps(run: Submission, role: Role) -> None:
     kept = [each for each in excluded if each not in needed and "$" not in each]
     if needed and kept != excluded:
         if key in run.demands.properties:
-            needs = f"another override or {labels.OURS}{TOKEN} needs"
-            raise run.conf.error(key, f"cannot be enforced: it names a step that {needs}")
+            needs = "another override" + (f" or {run.kind.token.option}" if run.kind.token else "")
+            raise run.conf.error(key, f"cannot be enforced: it names a step that {needs} needs")
         run.conf.replace(key, ",".join(kept))
-        run.warn(
-            field_path(*run.conf.origin(key)), "cannot leave out a step that an override or a token needs"
-        )
+        run.warn(run.conf.field(key), "cannot leave out a step that an override or a token needs")
 
 
 def check_overrides(run: Submission, driver: Manifest) -> None:
@@ -137,13 +134,15 @@ def check_overrides(run: Submission, driver: Manifest) -> None:
         if not (
             comes_from(conf, key, path) or conf.values.get(key) == value or _yields_to_memory_limit(run, key)
         ):
-            rival = field_path(*conf.origin(key)) if key in conf and conf.was_given(key) else "the operator"
+            rival = run.name(*conf.origin(key)) if key in conf and conf.was_given(key) else "the operator"
             raise _cannot(path, f"{rival} decides it")
     for role, pod in zip(ROLES, (driver, sample_executor(run)), strict=True):
         for place, (_, path) in demands.unmet_in(pod, role):
             if not _yields_to_memory_limit(run, PROPERTY_OF_FIELD[role].get(place, "")):
                 what = ".".join(place[2:] if place[0] == "containers" else place)
-                raise _cannot(path, f"the {role}'s pod would have another {what[:200]}, or none")
+                raise _cannot(
+                    path, f"the {run.kind.fields.role(role)}'s pod would have another {what[:200]}, or none"
+                )
         _check_what_spark_adds(run, role)
 
 
@@ -180,8 +179,8 @@ def check_ways_round(run: Submission, rules: Rules) -> None:
     if not (run.demands or rules.limited_by):
         return
     under = f"under {rules.limited_by or 'an override or a token'}"
-    conf, spec = run.conf, run.spec
-    guarded = {*run.demands.properties, steps.excluded_key("executor"), TOKEN_PROPERTY}
+    conf, spec, token = run.conf, run.spec, run.kind.token
+    guarded = {*run.demands.properties, steps.excluded_key("executor"), *([token.key] if token else [])}
     guarded |= COUNT_KEYS if guarded & COUNT_KEYS else set()
     for origin, key in _java_properties(run):
         matters = key in guarded or (rules.limited_by and _SIZES_EXECUTORS.match(key))
@@ -199,6 +198,13 @@ def check_ways_round(run: Submission, rules: Rules) -> None:
         custom = any(not each.startswith(steps.PACKAGE) for each in conf.items(key))
         if custom and conf.origin(key) not in rules.origins:
             raise conf.error(key, f"may not name a custom step {under}, unless a policy gives it")
+    of_executors = any(run.demands.of_pod("executor")) or run.demands.containers["executor"]
+    own_file = (
+        conf.was_given(EXECUTOR_TEMPLATE_KEY) and conf.origin(EXECUTOR_TEMPLATE_KEY) not in rules.origins
+    )
+    if own_file and (rules.limited_by or of_executors):
+        cause = f"may not be used {under}, as the file cannot be checked; use spec.executor.template"
+        raise conf.error(EXECUTOR_TEMPLATE_KEY, cause)
 
 
 def _java_properties(run: Submission) -> Iterator[tuple[Path, str]]:

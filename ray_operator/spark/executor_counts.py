@@ -1,6 +1,5 @@
 """Makes an override of a number of executors hold, as Spark takes that number from several properties."""
 
-from ray_operator.model.spec.parse import field_path
 from ray_operator.spark.demands import Demand
 from ray_operator.spark.sizing import STREAMING, Sizing
 from ray_operator.spark.spec_conf import DYNAMIC
@@ -19,8 +18,8 @@ def demand_switches(run: Submission) -> None:
         for switch in _SWITCHES if cause in forced else ():
             if switch not in forced:
                 if conf.flag(switch):
-                    by = field_path(*forced[cause].path)
-                    run.warn(field_path(*conf.origin(switch)), f"is turned off by the override of {by}")
+                    by = run.name(*forced[cause].path)
+                    run.warn(conf.field(switch), f"is turned off by the override of {by}")
                 forced[switch] = Demand("false", forced[cause].path)
 
 
@@ -35,7 +34,7 @@ def fit_counts(run: Submission) -> list[str]:
     bounds += [most] if most is not None and maximum in forced else []
     for key, count in counts.items():
         if key in forced and most is not None and count > most:
-            raise conf.error(key, f"cannot be enforced: {field_path(*conf.origin(maximum))} is only {most}")
+            raise conf.error(key, f"cannot be enforced: {run.name(*conf.origin(maximum))} is only {most}")
         if key not in forced and bounds and count > min(bounds):
             counts[key] = min(bounds)
             conf.replace(key, str(counts[key]))

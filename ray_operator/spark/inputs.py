@@ -1,35 +1,34 @@
 """What defines a run: the spec, its policies and its defaults, as one value that the builder takes."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.run import RunIdentity
+from ray_operator.model.spec import parse_spec
+from ray_operator.model.spec.field_names import FieldNames, is_under
 from ray_operator.model.spec.parse import field_path
 from ray_operator.model.ticket import Ticket
 from ray_operator.spark import versions
 from ray_operator.spark.build import build_executor_probe, build_run, size_run
+from ray_operator.spark.connect import server_options
 from ray_operator.spark.demands import Path
 from ray_operator.spark.enforcement import NO_RULES, Rules
 from ray_operator.spark.layers import layered, overrides_in_order
 from ray_operator.spark.manifests import BuildOptions, Probe, RunManifests
+from ray_operator.spark.names import is_dns_subdomain
 from ray_operator.spark.policy_limits import check_limits
 from ray_operator.spark.sizing import Sizing
+from ray_operator.spark.spark_config_map import FIELD, DefaultsFile, mounted_defaults
 
+_T = TypeVar("_T")
 _MOST_FAILURES = "spark.executor.maxNumFailures"
-# A policy may set these for jobs. A server has no use for them, or would no longer be one.
-_FOR_JOBS: frozenset[Path] = frozenset(
-    tuple(name.split("."))
-    for name in (
-        *("arguments", "mainApplicationFile", "mainClass", "driver.podName"),
-        *("batchScheduler", "batchSchedulerOptions", "driverPodDisruptionBudget"),
-        *("driverIngressOptions", "sparkUIOptions", "restartPolicy", "timeToLiveSeconds"),
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -38,16 +37,26 @@ class RunInputs:
     labels: dict[str, str]
     identity: RunIdentity
     options: BuildOptions
-    # The text of spark-defaults.conf in the spec's sparkConfigMap.
+    # The text of its `defaults_files`.
     defaults: str = ""
     policies: Sequence[SparkPolicy] = ()
     rules: Rules = NO_RULES
+
+    def __post_init__(self) -> None:
+        # Until the servers' controller passes these options itself.
+        if self.identity.kind is Kind.CONNECT and not self.options.kind.client_mode:
+            token = "" if "envSecretKeyRefs" in self.spec["driver"] else None
+            object.__setattr__(self, "options", server_options(self.options, token))
+
+    @property
+    def fields(self) -> FieldNames:
+        return self.options.kind.fields
 
     @cached_property
     def sizing(self) -> Sizing:
         # So that a memory limit counts, which would otherwise be raised only later.
         options = replace(self.options, can_resize=False)
-        return size_run(self.spec, self.labels, self.identity, options, self.defaults, self.rules)
+        return self._built(size_run, options)
 
     @property
     def origins(self) -> dict[Path, str]:
@@ -59,8 +68,7 @@ class RunInputs:
         """Raises InvalidApplicationError for a run that exceeds a limit, or defeats an override."""
         if not (policies or memory):
             return self
-        ignored = _FOR_JOBS if self.identity.kind is Kind.CONNECT else ()
-        spec, origins = layered(self.spec, policies, memory, ignored)
+        spec, origins = layered(self.spec, policies, memory, self.options.kind.ignored)
         limiting = [each for each in policies if each.spec.limits.model_fields_set]
         rules = Rules(overrides_in_order(origins, policies), origins, str(limiting[0]) if limiting else "")
         inputs = replace(self, spec=spec, policies=policies, rules=rules)
@@ -90,6 +98,8 @@ class RunInputs:
         if not (ticket and ticket.admitted):
             return self
         inputs = self if ticket.limit is None else self.at_most(ticket.limit)
+        if self.options.kind.client_mode:
+            inputs = replace(inputs, rules=replace(inputs.rules, reserved=True))
         if versions.version_of(str(self.spec.get("sparkVersion", ""))) < versions.COUNTS_REFUSED_EXECUTORS:
             return inputs
         wanted = max(ticket.most, self.sizing.least_executors)
@@ -99,23 +109,41 @@ class RunInputs:
         return replace(inputs, spec={**self.spec, "sparkConf": conf})
 
     def build(self) -> RunManifests:
+        return self._built(build_run, self.options)
+
+    def executor_probe(self) -> Probe:
+        return self._built(build_executor_probe, self.options)
+
+    def _built(self, builder: Callable[..., _T], options: BuildOptions) -> _T:
         try:
-            return build_run(self.spec, self.labels, self.identity, self.options, self.defaults, self.rules)
+            return builder(self.spec, self.labels, self.identity, options, self.defaults, self.rules)
         except InvalidApplicationError as error:
             raise self.blamed(error) from None
 
-    def executor_probe(self) -> Probe:
-        arguments = self.spec, self.labels, self.identity, self.options, self.defaults, self.rules
-        return build_executor_probe(*arguments)
-
     def blamed(self, error: InvalidApplicationError) -> InvalidApplicationError:
-        """The user would look in vain for a field that a policy set."""
+        """Gives the field the kind's name, and says if a policy set it, as the spec does not show that."""
+        if error.shown_as:
+            return error
+        cause = error.cause
         for path, origin in self.rules.origins.items():
-            name = field_path(*path)
-            if error.field == name or error.field.startswith((f"{name}.", f"{name}[")):
-                article = "an" if origin.startswith("override") else "a"
-                return type(error)(error.field, f"{error.cause} (the value is {article} {origin})")
-        return error
+            if is_under(error.field, field_path(*path)):
+                cause += f" (the value is {'an' if origin.startswith('override') else 'a'} {origin})"
+                break
+        return type(error)(error.field, cause, self.fields.name(error.field))
+
+
+def defaults_files(
+    spec: Manifest, policies: Sequence[SparkPolicy], options: BuildOptions
+) -> tuple[DefaultsFile, ...]:
+    """What to read for `RunInputs.defaults`. A fault in the spec is left for the builder to report."""
+    kind = options.kind
+    spec = layered(spec, policies, ignored=kind.ignored)[0] if policies else spec
+    name = spec.get(FIELD)
+    files = [DefaultsFile(name)] if isinstance(name, str) and is_dns_subdomain(name) else []
+    if kind.client_mode and not name:
+        with suppress(InvalidApplicationError):
+            files = mounted_defaults(parse_spec(spec))
+    return tuple(each._replace(field=kind.fields.name(each.field)) for each in files)
 
 
 def digest_of(policies: Sequence[SparkPolicy]) -> str:

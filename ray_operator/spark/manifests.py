@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.status import DriverInfo, Requests
+from ray_operator.spark.submission import KindOptions
 
 BUILT_IN, SPARK_SUBMIT = "built-in", "spark-submit"
 
 
 @dataclass(frozen=True, slots=True)
 class BuildOptions:
-    """The operator's settings that shape a run."""
+    """The operator's settings that shape a run, and what its kind asks for."""
 
     api_server: str = "https://kubernetes.default.svc:443"
     default_service_account: str = ""
@@ -31,6 +32,7 @@ class BuildOptions:
     kube_scheduler_names: tuple[str, ...] = ()
     # Whether the operator can raise the memory limit of a pod that exists.
     can_resize: bool = True
+    kind: KindOptions = field(default_factory=KindOptions)
 
     @property
     def optional_kinds(self) -> list[Kind]:

@@ -21,7 +21,7 @@ def add_volumes(pod: Pod, run: Submission, role: Role) -> None:
     for index, mount in enumerate(run.role(role).volume_mounts):
         name = mount["name"]
         if name not in known:
-            cause = "names no entry of spec.volumes" + _hint(name, known)
+            cause = f"names no entry of {run.name('volumes')}" + _hint(name, known)
             raise InvalidApplicationError(field_path(role, "volumeMounts", index, "name"), cause)
         if name not in from_conf or from_conf[name].path != mount["mountPath"]:
             extend(pod.container, "volumeMounts", [mount])
@@ -44,8 +44,8 @@ def add_volumes(pod: Pod, run: Submission, role: Role) -> None:
             added[name], clashes = volume, False
             extend(pod.spec, "volumes", [volume])
         if clashes:
-            where = "sparkConf" if name in from_conf else f"spec.{role}.template"
-            where = where if name in from_conf or name in in_template else "spec.volumes"
+            where = "sparkConf" if name in from_conf else run.name(role, "template")
+            where = where if name in from_conf or name in in_template else run.name("volumes")
             cause = f"is also the name of a different volume in {where}"
             raise InvalidApplicationError(field_path("volumes", index, "name"), cause)
         if name not in from_conf:

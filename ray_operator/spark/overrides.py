@@ -48,7 +48,7 @@ _DYNAMIC_KEYS = {
     "shuffleTrackingEnabled": "shuffleTracking.enabled",
     "shuffleTrackingTimeout": "shuffleTracking.timeout",
 }
-_SERVER_MEMORY = {
+_DRIVER_MEMORY = {
     f"spark.driver.{each}"
     for each in ("memory", "memoryOverhead", "memoryOverheadFactor", "minMemoryOverhead")
 }
@@ -169,7 +169,7 @@ class _Override:
                 self._in_pod(role, _in_container(role, "resources", "limits", gpu.name), amount)
                 self._place(role, _in_container(role, "resources", "requests", gpu.name), None)
             case ("memoryLimit",) if role == "driver":
-                self._size_server("memory", "limits")
+                self._size_driver("memory", "limits")
             case (name, *rest) if name in _IN_POD:
                 self._in_pod(role, (_IN_POD[name], *rest), value)
             case (name, *_) if name in _IN_CONTAINER:
@@ -183,7 +183,7 @@ class _Override:
                 self._in_pod(role, (*place, name), each)
         elif place in (("containers",), ("initContainers",)):
             self._containers(role, value)
-        elif field[0] in _ADDED_TO or field == ("name",) or (field == ("command",) and self._is_server(role)):
+        elif field[0] in _ADDED_TO or field == ("name",) or (field == ("command",) and self._is_client(role)):
             return
         elif field == ("image",):
             self._property(f"{K8S}{role}.container.image", value)
@@ -221,13 +221,13 @@ class _Override:
         self._key(key, value)
         for role in ROLES:
             self._follow_into_pod(role, key, value)
-        if key in _SERVER_MEMORY:
-            self._size_server("memory", "requests", "limits")
+        if key in _DRIVER_MEMORY:
+            self._size_driver("memory", "requests", "limits")
         elif key == "spark.driver.cores":
-            self._size_server("cpu", "requests")
+            self._size_driver("cpu", "requests")
 
     def _follow_into_pod(self, role: Role, key: str, value: str) -> None:
-        """Demands the value in the pod too, where a role's field or a server's template would win."""
+        """Demands the value in the pod too, where a role's field or a client-mode template would win."""
         for place, carrier in PROPERTY_OF_FIELD[role].items():
             if carrier == key and (typed := self._typed(place[-1], value)) is not None:
                 self._place(role, place, typed)
@@ -291,8 +291,8 @@ class _Override:
     def _template_spec(self, role: Role) -> Any:
         return (self.run.role(role).template or {}).get("spec", {})
 
-    def _size_server(self, resource: str, *sections: str) -> None:
-        for section in sections if self.run.is_server else ():
+    def _size_driver(self, resource: str, *sections: str) -> None:
+        for section in sections if self.run.kind.client_mode else ():
             self._place("driver", _in_container("driver", "resources", section, resource), FROM_PROPERTIES)
 
     def _is_scratch(self, role: Role, name: str) -> bool:
@@ -303,8 +303,8 @@ class _Override:
             for kind in ("emptyDir", "hostPath", "nfs", "persistentVolumeClaim")
         )
 
-    def _is_server(self, role: Role) -> bool:
-        return role == "driver" and self.run.is_server
+    def _is_client(self, role: Role) -> bool:
+        return role == "driver" and self.run.kind.client_mode
 
     def _spark_builds(self, role: Role) -> bool:
         return role == "executor" or self.run.by_spark_submit

@@ -46,8 +46,8 @@ class Pod:
         self.container: Manifest = containers.pop(index) if containers else {}
         # Clients and the operator find Spark's container by this name.
         self.container["name"] = CONTAINER_NAMES[role]
-        # Containers start in this order. Spark puts its own last, but Kubeflow leaves a server's in place.
-        containers.insert(index if run.is_server else len(containers), self.container)
+        # Containers start in this order. Spark puts its own last, but builds no driver pod in client mode.
+        containers.insert(index if run.kind.client_mode else len(containers), self.container)
         # Service links add variables for each service of the namespace, and too many stop a process starting.
         self.spec.setdefault("enableServiceLinks", False)
 
@@ -105,6 +105,11 @@ def template_container(run: Submission, role: Role) -> Mapping[str, Any]:
 
 
 def _spark_index(containers: Iterable[Mapping[str, Any]], run: Submission, role: Role) -> int:
+    return spark_index(containers, role, run.conf.get(f"{K8S}{role}.podTemplateContainerName"))
+
+
+def spark_index(containers: Iterable[Mapping[str, Any]], role: Role, picked: str) -> int:
+    """Which container of a template is Spark's. `picked` is the name that a property gives."""
     found = [container.get("name") for container in containers]
-    wanted = (CONTAINER_NAMES[role], run.conf.get(f"{K8S}{role}.podTemplateContainerName") or role)
+    wanted = (CONTAINER_NAMES[role], picked or role)
     return next((found.index(name) for name in wanted if name in found), 0)

@@ -55,7 +55,7 @@ def check_limits(sizing: Sizing, policy: SparkPolicy, spec: Manifest) -> None:
 
 
 def _taken(pod: Manifest, conf: Conf, role: Role) -> int:
-    """A server's template may give Spark's container less than its JVM will take, or no limit."""
+    """In client mode, a template may give Spark's container less than its JVM will take, or no limit."""
     is_confined = amount_in(spark_container(pod, role), "memory", role, ("limits",)) > 0
     return (conf_pod.heap_mebibytes if is_confined else conf_pod.memory_mebibytes)(conf, role) << 20
 
@@ -88,14 +88,14 @@ def _check_images(written: Written, patterns: list[str], policy: SparkPolicy) ->
 def write_sizes_out(run: Submission) -> None:
     """Where Spark could come to another size than the one that is judged, it is told that size.
 
-    Its older releases ignore two of the keys, and a server reads a file of defaults that is not known here.
+    Its older releases ignore two of the keys, and in client mode it may read unknown defaults.
     """
     conf = run.conf
     for role in ROLES:
         newer = (f"spark.{role}.{name}" in conf for name in ("minMemoryOverhead", "memoryOverheadFactor"))
-        if run.is_server or any(newer):
+        if run.kind.client_mode or any(newer):
             conf.set_default(f"spark.{role}.memoryOverhead", f"{conf_pod.overhead_mebibytes(conf, role)}m")
-    if not run.is_server:
+    if not run.kind.client_mode:
         return
     for key in (
         "spark.memory.offHeap.enabled",

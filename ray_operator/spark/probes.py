@@ -18,19 +18,14 @@ from ray_operator.spark.submission import ROLES, Role, Submission
 _MISSED_IF_ABSENT = ("securityContext", "serviceAccountName", "priorityClassName", "runtimeClassName")
 
 
-def probes(run: Submission, driver: Manifest, executor_template: Manifest) -> tuple[Probe, ...]:
+def probes(run: Submission, driver: Manifest) -> tuple[Probe, ...]:
     found = [
-        Probe(f"spec.{role}.template", _probe_pod(_template_only(run, role), role), strict=True)
+        Probe(run.name(role, "template"), _probe_pod(_template_only(run, role), role), strict=True)
         for role in ROLES
         if not _is_stub(run.role(role).template or {})
     ]
     executor = executor_probe(run)
-    # A server's executors are checked only for their free-form fields.
-    if (
-        _has_unchecked_executor_fields(run, driver, executor_template)
-        if run.is_server
-        else not _is_vouched_for(executor.pod, driver)
-    ):
+    if not _is_vouched_for(executor.pod, driver):
         found.append(executor)
     return tuple(found)
 
@@ -124,15 +119,3 @@ def _unsized(resources: Manifest) -> Manifest:
         else given
         for section, given in resources.items()
     }
-
-
-def _has_unchecked_executor_fields(run: Submission, driver: Manifest, executor_template: Manifest) -> bool:
-    fields = run.spec.executor
-    if fields.affinity or fields.lifecycle or fields.sidecars or fields.init_containers:
-        return True
-    unchecked = _volume_names(executor_template) - _volume_names(driver)
-    return any(volume["name"] in unchecked for volume in run.spec.volumes)
-
-
-def _volume_names(pod: Manifest) -> set[str]:
-    return {volume["name"] for volume in pod["spec"].get("volumes", ())}

@@ -2,18 +2,17 @@
 
 import re
 
+from ray_operator.model.spec.field_names import APPLICATION_FIELDS, FieldNames
 from ray_operator.spark.manifests import Probe
 
-EXECUTORS_REFUSED = "the API server refuses the executors: "
-
-_DRIVER_REFUSED = "the API server refuses the driver: "
 _UNKNOWN_FIELD = re.compile(r'unknown field "([^"]*)"')
 _CONTAINER = re.compile(r"^spec\.containers\[(\d+)\]")
 _LONGEST = 1500
+# By symptom: the words, and the fields of the role that go in them.
 _ADVICE = {
-    r"must specify .*limits\.cpu|cpu limit|cpu usage .*limit": "spec.{role}.coreLimit sets limits.cpu",
-    r"memory usage per": "spec.{role}.memory and memoryOverhead set the memory",
-    r"violates PodSecurity": "see spec.{role}.securityContext and podSecurityContext",
+    r"must specify .*limits\.cpu|cpu limit|cpu usage .*limit": ("{} sets limits.cpu", ["coreLimit"]),
+    r"memory usage per": ("{} and {} set the memory", ["memory", "memoryOverhead"]),
+    r"violates PodSecurity": ("see {} and {}", ["securityContext", "podSecurityContext"]),
 }
 
 
@@ -33,13 +32,18 @@ def dropped_fields(probe: Probe, message: str) -> list[str]:
     ]
 
 
-def executor_refusal(probe: Probe, message: str) -> str:
-    return pod_refusal("executor", probe.pod["metadata"]["name"], message)
+def executor_refusal(probe: Probe, message: str, fields: FieldNames = APPLICATION_FIELDS) -> str:
+    return pod_refusal("executor", probe.pod["metadata"]["name"], message, fields)
 
 
-def pod_refusal(role: str, name: str, message: str) -> str:
+def pod_refusal(role: str, name: str, message: str, fields: FieldNames = APPLICATION_FIELDS) -> str:
     """Leaves out the pod's name, which is made up and differs from one dry run to the next."""
     cause = re.sub(rf'^(pods|Pod) "{name}" is (forbidden|invalid): ', "", message)
-    cause = cause.replace(name, role)[:_LONGEST]
-    advice = (words.format(role=role) for symptom, words in _ADVICE.items() if re.search(symptom, cause))
-    return "; ".join(((_DRIVER_REFUSED if role == "driver" else EXECUTORS_REFUSED) + cause, *advice))
+    cause = cause.replace(name, fields.role(role))[:_LONGEST]
+    advice = (
+        words.format(*(fields.name(f"spec.{role}.{each}") for each in names))
+        for symptom, (words, names) in _ADVICE.items()
+        if re.search(symptom, cause)
+    )
+    refused = fields.driver if role == "driver" else "executors"
+    return "; ".join((f"the API server refuses the {refused}: {cause}", *advice))

@@ -18,17 +18,18 @@ HADOOP_CONF_DIRECTORY = "/etc/hadoop/conf"
 
 def apply_containers_and_volumes(pod: Pod, run: Submission, role: Role) -> None:
     """Runs before Spark's own steps, which look for scratch space among the mounts."""
-    _add_containers(pod, run.role(role), role)
+    _add_containers(pod, run, role)
     add_volumes(pod, run, role)
 
 
-def _add_containers(pod: Pod, fields: RoleSpec, role: Role) -> None:
+def _add_containers(pod: Pod, run: Submission, role: Role) -> None:
+    fields = run.role(role)
     existing = {(each.get("name"), each.get("image")): each for each in _containers(pod)}
 
     def is_new(container: Mapping[str, Any], field: str, index: int) -> bool:
         twin = existing.get((container.get("name"), container.get("image")))
         if twin and any(value and value != twin.get(key) for key, value in container.items()):
-            cause = f"is also the name of a different container in spec.{role}.template"
+            cause = f"is also the name of a different container in {run.name(role, 'template')}"
             raise InvalidApplicationError(field_path(role, field, index, "name"), cause)
         return not twin
 

@@ -67,7 +67,7 @@ def _set_container(run: Submission, role: Role) -> None:
     conf, fields = run.conf, run.role(role)
     image = fields.image or run.spec.image or template_container(run, role).get("image", "")
     if not image:
-        raise InvalidApplicationError("spec.image", f"is required unless spec.{role}.image is set")
+        raise InvalidApplicationError("spec.image", f"is required unless {run.name(role, 'image')} is set")
     if image != image.strip():
         raise InvalidApplicationError(
             field_path(role, "image") if fields.image else "spec.image", "should have no blanks around it"
@@ -167,7 +167,7 @@ def _set_executor_count(run: Submission) -> None:
         ):
             conf.set_if_given(DYNAMIC + key, value, "dynamicAllocation", field)
     if not is_dynamic(conf):
-        conf.set_default("spark.executor.instances", 1)
+        conf.set_default("spark.executor.instances", run.kind.default_executors)
 
 
 def is_dynamic(conf: Conf) -> bool:

@@ -6,7 +6,7 @@ from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.spec import limits
 from ray_operator.spark import metadata, names, steps, versions
 from ray_operator.spark.admission import NEEDS_SPARK_SUBMIT
-from ray_operator.spark.conf import K8S, Conf
+from ray_operator.spark.conf import K8S
 from ray_operator.spark.spec_conf import DYNAMIC, is_dynamic
 from ray_operator.spark.submission import ROLES, Submission
 
@@ -25,7 +25,7 @@ _NEEDS_UPLOAD = (
 
 def set_submit_conf(run: Submission, api_server: str) -> None:
     conf = run.conf
-    _check(conf)
+    _check(run)
     steps.check_excluded(run)
     _set_files(run)
     _set_names(run)
@@ -36,11 +36,12 @@ def set_submit_conf(run: Submission, api_server: str) -> None:
     conf.set(f"{K8S}namespace", run.identity.namespace)
     conf.set(f"{K8S}submitInDriver", True)
     conf.set(f"{K8S}resource.type", run.language)
-    conf.set(f"{K8S}executor.podTemplateFile", f"{TEMPLATE_DIRECTORY}/{TEMPLATE_FILE}")
+    conf.set_default(f"{K8S}executor.podTemplateFile", f"{TEMPLATE_DIRECTORY}/{TEMPLATE_FILE}")
     conf.set_default(f"{K8S}submission.waitAppCompletion", False)
     conf.set_default(f"{K8S}memoryOverheadFactor", "0.1" if run.language == "java" else "0.4")
     if steps.takes(run, "driver", "DriverService"):
-        conf.set("spark.driver.host", f"{driver_service_name(run)}.{run.identity.namespace}.svc")
+        if not run.kind.client_mode:
+            conf.set("spark.driver.host", f"{driver_service_name(run)}.{run.identity.namespace}.svc")
         conf.set_default("spark.driver.port", 7078)
         conf.set_default("spark.driver.blockManager.port", 7079)
     hadoop_config_map = conf.get(f"{K8S}hadoop.configMapName")
@@ -53,8 +54,10 @@ def driver_service_name(run: Submission) -> str:
     return name if len(name) <= names.LABEL_LIMIT else f"spark-{run.names.unique_id}-driver-svc"
 
 
-def _check(conf: Conf) -> None:
-    conf.integer("spark.executor.instances", 1, 0 if is_dynamic(conf) else 1, limits.EXECUTORS)
+def _check(run: Submission) -> None:
+    conf = run.conf
+    fewest = 0 if is_dynamic(conf) else min(1, run.kind.default_executors)
+    conf.integer("spark.executor.instances", 1, fewest, limits.EXECUTORS)
     conf.integer(f"{DYNAMIC}initialExecutors", 0, 0, limits.EXECUTORS)
     most = conf.integer(f"{DYNAMIC}maxExecutors", limits.EXECUTORS, 0, limits.EXECUTORS)
     if conf.integer(f"{DYNAMIC}minExecutors", 0, 0, limits.EXECUTORS) > most and is_dynamic(conf):
@@ -80,11 +83,12 @@ def _set_files(run: Submission) -> None:
     conf, main = run.conf, run.spec.main_application_file
     if not main:
         raise InvalidApplicationError("spec.mainApplicationFile", "is required")
-    if main != NO_MAIN_FILE and needs_upload(main) and not run.by_spark_submit:
-        raise InvalidApplicationError("spec.mainApplicationFile", _NEEDS_UPLOAD)
-    for key in URI_LISTS:
-        if any(needs_upload(uri) for uri in conf.items(key)) and not run.by_spark_submit:
-            raise conf.error(key, _NEEDS_UPLOAD)
+    if not (run.by_spark_submit or run.kind.client_mode):
+        if main != NO_MAIN_FILE and needs_upload(main):
+            raise InvalidApplicationError("spec.mainApplicationFile", _NEEDS_UPLOAD)
+        for key in URI_LISTS:
+            if any(needs_upload(uri) for uri in conf.items(key)):
+                raise conf.error(key, _NEEDS_UPLOAD)
     conf.set_default("spark.submit.pyFiles", "")
     if run.language != "java":
         return

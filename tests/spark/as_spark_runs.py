@@ -49,7 +49,7 @@ class Outcome:
             given = [part[name] for part in each.get("resources", {}).values() if name in part]
             needs = max(map(quantity, given), default=0)
             if name == "memory" and each is self.container(role):
-                needs = max(needs, mebibytes(self.conf[f"spark.{role}.memory"]) * MIB)
+                needs = max(needs, mebibytes(self.conf.get(f"spark.{role}.memory", "1g")) * MIB)
             peak = max(peak, lasting + needs)
             if each in self.pods[role]["spec"]["containers"] or each.get("restartPolicy") == "Always":
                 lasting += needs

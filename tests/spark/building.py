@@ -5,9 +5,14 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from ray_operator.model.kinds import Manifest
+from ray_operator.core.policy import check_options
+from ray_operator.model.keys import Key
+from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.policy import policy_of
 from ray_operator.model.run import RunIdentity
 from ray_operator.spark.build import build_run
+from ray_operator.spark.connect import application_spec, server_options
+from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions, RunManifests
 
 IDENTITY = RunIdentity(
@@ -104,3 +109,12 @@ def expanded(pod: Manifest) -> dict[str, str]:
 def attached(run: RunManifests, kind: str) -> dict[str, Manifest]:
     manifests = (each.manifest for each in run.attachments)
     return {each["metadata"]["name"]: each for each in manifests if each["kind"] == kind}
+
+
+def server_inputs(*, policy: Manifest | None = None, defaults: str = "", **fields: Any) -> RunInputs:
+    """Of a Connect server whose spec names no sizes."""
+    given = {"sparkVersion": "4.0.1", "image": "ours/spark", "server": {}, "executor": {}} | fields
+    identity, options = replace(IDENTITY, kind=Kind.CONNECT), server_options(BuildOptions(), None)
+    policies = [policy_of(Key("jobs", "rules", "uid"), policy, check_options)] if policy else []
+    assert not any(each.problem for each in policies)
+    return RunInputs(application_spec("pi", given, None), {}, identity, options, defaults).under(policies)

@@ -12,13 +12,14 @@ from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind
 from ray_operator.model.policy import policy_of
-from ray_operator.spark.connect import application_spec
+from ray_operator.spark.connect import application_spec, server_options
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions
 from ray_operator.spark.properties import render_properties
 from tests.spark.as_spark_runs import MIB, outcome_of
 from tests.spark.building import IDENTITY, PLAIN
 from tests.spark.ways_to_say import OF_THE_RUN, joined, settings_of
+from tests.support.server_fields import missing_fields
 
 ROLES = ("driver", "executor")
 SETTINGS = {(role, each.name): each for role in ROLES for each in settings_of(role)}
@@ -59,9 +60,8 @@ def inputs_for(kind, own):
     spec |= {"sparkConfigMap": "site"} if defaults else {}
     options = BuildOptions(submitter="spark-submit" if kind == "spark-submit" else "built-in")
     text = "".join(f"{key} {value}\n" for key, value in defaults.items())
-    return RunInputs(
-        spec, labels, identity, replace(options, can_resize=kind != "server", enable_ui_service=False), text
-    )
+    options = server_options(options, "token") if kind == "server" else options
+    return RunInputs(spec, labels, identity, replace(options, enable_ui_service=False), text)
 
 
 def check_limits(outcome, limits):
@@ -95,9 +95,11 @@ def check_case(kind, seed, seen):
     try:
         inputs = inputs_for(kind, own).under(policies)
         run = inputs.build()
-    except InvalidApplicationError:
+    except InvalidApplicationError as error:
+        assert kind != "server" or not missing_fields(str(error)), error
         seen["refused"] += 1
         return
+    assert kind != "server" or not missing_fields(" ".join(run.warnings)), run.warnings
     outcome = outcome_of(run)
     for each in rules:
         check_limits(outcome, each["limits"])

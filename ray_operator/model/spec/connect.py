@@ -74,7 +74,7 @@ def _equivalents(role: str, own: str) -> dict[str, str]:
 
 SERVER_FIELDS = FieldNames(
     driver="server",
-    renamed={"spec.driver": "spec.server"},
+    renamed={"spec.driver": "spec.server", "spec.sparkConfigMap": "spark-defaults.conf"},
     lacking={
         **_lacking("spec", SparkApplicationSpec, SparkConnectSpec),
         **_lacking("spec.driver", DriverSpec, Server),

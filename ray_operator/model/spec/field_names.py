@@ -19,7 +19,7 @@ class FieldNames:
         if equivalent := self.lacking.get(path):
             return equivalent
         start = max((each for each in (*self.renamed, *self.lacking) if is_under(path, each)), default="")
-        if start in self.lacking:
+        if path in self.lacking or (start and start not in self.renamed):
             return f"a policy's {path.removeprefix('spec.')}"
         return self.renamed.get(start, "") + path[len(start) :]
 

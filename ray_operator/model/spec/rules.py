@@ -12,15 +12,16 @@ _RULES = "x-kubernetes-validations"
 # So rules look at as many as the operator takes.
 _POSITIONS = str(list(range(limits.DRIVER_INGRESSES))).replace(" ", "")
 
+# Properties for which a spec must use a field.
+SET_BY_FIELD = {
+    f"{_K8S}driver.master": "spec.driver.kubernetesMaster",
+    f"{_K8S}container.image": "spec.image",
+    **{f"{_K8S}{role}.container.image": f"spec.{role}.image" for role in _ROLES},
+    **{f"{_K8S}authenticate.{role}.serviceAccountName": f"spec.{role}.serviceAccount" for role in _ROLES},
+}
 FORBIDDEN_KEYS = {
     "spark.master": "is not allowed: the operator sets it",
-    f"{_K8S}driver.master": "is not allowed: use spec.driver.kubernetesMaster",
-    f"{_K8S}container.image": "is not allowed: use spec.image",
-    **{f"{_K8S}{role}.container.image": f"is not allowed: use spec.{role}.image" for role in _ROLES},
-    **{
-        f"{_K8S}authenticate.{role}.serviceAccountName": f"is not allowed: use spec.{role}.serviceAccount"
-        for role in _ROLES
-    },
+    **{key: f"is not allowed: use {field}" for key, field in SET_BY_FIELD.items()},
     **{
         f"{_K8S}authenticate.{scope}{token}": "is not allowed: use a service account"
         for scope in ("", "driver.", "executor.")
