@@ -22,6 +22,8 @@ from ray_operator.spark.submission import Submission
 from ray_operator.spark.submit_conf import driver_service_name
 from ray_operator.spark.web_ui import UiPort, served_ui
 
+IP_FAMILIES_KEY = f"{K8S}driver.service.ipFamilies"
+
 _PLACEHOLDER = re.compile(r"\{\{\s*\$(appName|appNamespace|appId)\s*\}\}")
 _SERVICE_TYPES = ("ClusterIP", "NodePort", "LoadBalancer")
 _NO_OPTIONS = Exposure()
@@ -57,12 +59,12 @@ class ExposedPort:
 
 def headless_service(run: Submission) -> Manifest:
     conf = run.conf
-    policy_key, families_key = f"{K8S}driver.service.ipFamilyPolicy", f"{K8S}driver.service.ipFamilies"
-    policy, families = conf.get(policy_key, "SingleStack"), conf.get(families_key, "IPv4")
+    policy_key = f"{K8S}driver.service.ipFamilyPolicy"
+    policy, families = conf.get(policy_key, "SingleStack"), conf.get(IP_FAMILIES_KEY)
     if policy not in ("SingleStack", "PreferDualStack", "RequireDualStack"):
         raise conf.error(policy_key, "should be SingleStack, PreferDualStack or RequireDualStack")
-    if families not in ("IPv4", "IPv6", "IPv4,IPv6", "IPv6,IPv4"):
-        raise conf.error(families_key, "should be IPv4, IPv6, or both with a comma between them")
+    if families not in ("", "IPv4", "IPv6", "IPv4,IPv6", "IPv6,IPv4"):
+        raise conf.error(IP_FAMILIES_KEY, "should be IPv4, IPv6, or both with a comma between them")
     service = metadata.run_object(
         Kind.SERVICE,
         driver_service_name(run),
@@ -78,10 +80,12 @@ def headless_service(run: Submission) -> Manifest:
     service["spec"] = {
         "clusterIP": "None",
         "ipFamilyPolicy": policy,
-        "ipFamilies": families.split(","),
         "selector": pod_labels(run, "driver"),
         "ports": list(ports.values()),
     }
+    # Spark's default is IPv4. The API server's is the cluster's first family, which the driver binds to.
+    if families:
+        service["spec"]["ipFamilies"] = families.split(",")
     if run.version >= versions.NOT_READY_ADDRESSES and conf.flag(_NOT_READY_KEY):
         service["spec"]["publishNotReadyAddresses"] = True
     return service
