@@ -9,8 +9,9 @@ from typing import Any, Literal, get_args, get_origin
 import yaml
 
 from ray_operator.controllers.registry import custom_resource_definitions
-from ray_operator.kube.permissions import Need, needs
+from ray_operator.kube.permissions import Need
 from ray_operator.model.kinds import Manifest
+from ray_operator.runtime.permissions import needs
 from ray_operator.settings import ENV_PREFIX, Settings, flag_of
 from tools.setting_forms import setting_forms
 from tools.state_diagrams import with_state_diagrams
@@ -101,7 +102,8 @@ def _keys_of(schema: Manifest, definitions: Manifest | None = None) -> Manifest:
 def feature_choices() -> Iterator[tuple[str, object]]:
     """Each way to move a switch, a choice or a list off its default, and to name a gateway or an account."""
     for name, field in Settings.model_fields.items():
-        if name in ("namespaces", "leader_election", "kubeflow_leases"):
+        # Turning the queue off needs nothing more, and the roles keep its rights.
+        if name in ("namespaces", "leader_election", "kubeflow_leases", "queueing"):
             continue
         if field.annotation is bool:
             yield name, not field.default

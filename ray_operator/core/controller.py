@@ -1,4 +1,4 @@
-"""The declaration of a kind. The watches, the roles and the CRDs are all derived from these."""
+"""What a kind declares to the engine. Its watches and its roles follow from this."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ray_operator.core.observed import Observed
 from ray_operator.core.plan import Plan
 from ray_operator.model.keys import Key, key_of
-from ray_operator.model.kinds import Manifest, Resource
+from ray_operator.model.kinds import Resource
 from ray_operator.model.wire import Metadata, WireObject
 
 
@@ -73,11 +73,6 @@ class Controller:
     namespace_sources: tuple[NamespaceSource, ...] = ()
     # Besides reading what it watches and writing its own status.
     writes: tuple[Permission, ...] = ()
-    definition: Callable[[], Manifest] | None = None
-    # Its name in a warning, if the operator should run without it where its CRD or permissions are missing.
-    optional: str = ""
-    # The fields that it needs in the status of the other kinds.
-    status_fields: tuple[str, ...] = ()
 
     @property
     def has_resource(self) -> bool:
@@ -97,3 +92,9 @@ class Controller:
             *(Permission(kind, ("update",), "finalizers") for kind in own if self.sources),
             *self.writes,
         ]
+
+    @property
+    def definition(self) -> Any:
+        from ray_operator.controllers.registry import crds
+
+        return crds()[self.kind].manifest if self.has_resource else None

@@ -9,15 +9,14 @@ the actor hands to `Observed.absorb_fact`. It can also yield a fact, or a report
 
 from collections.abc import Callable, Generator
 from enum import Enum, IntEnum, StrEnum, auto
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ray_operator.core.messages import Report
 from ray_operator.model.errors import ApiError
-from ray_operator.model.kinds import Resource
-from ray_operator.model.records import Record
+from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.wire import WireObject, decode_page
 
 T = TypeVar("T")
@@ -62,10 +61,18 @@ class Call(Struct, frozen=True, gc=False):
     page: str = ""
 
 
+class Deletable(Protocol):
+    kind: Kind
+    name: str
+    uid: str
+    # Do not wait for the kubelet.
+    forced: bool
+
+
 class Delete(Struct, frozen=True):
     """Deletes objects in the background. A `Deleted` for each comes as news."""
 
-    records: tuple[Record, ...]
+    records: tuple[Deletable, ...]
 
 
 class Task(Struct, frozen=True):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct
 
-from ray_operator.model.records import ObjectName
+from ray_operator.model.kinds import Kind
 
 
 class Item(Protocol):
@@ -42,7 +42,7 @@ class News(Struct):
 class Deleted(Struct, frozen=True, gc=False, array_like=True):
     """The answer to one delete. A pod whose delete was accepted is not gone yet."""
 
-    name: ObjectName
+    name: tuple[Kind, str]
     uid: str
     gone: bool
     problem: str = ""

@@ -1,18 +1,15 @@
-"""What the operator must be allowed to do. The start-up check and the chart's roles both come from here."""
+"""Asks the API server whether we may do what we need to."""
 
 import asyncio
-from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
 from loguru import logger
 
-from ray_operator.controllers.registry import declared
 from ray_operator.core.controller import Permission
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import ApiError, OperatorError
-from ray_operator.model.kinds import Kind, Manifest, Resource
-from ray_operator.settings import Settings
+from ray_operator.model.kinds import Kind, Manifest
 
 _REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"
 _RULES = "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews"
@@ -28,47 +25,6 @@ class Need(NamedTuple):
     permission: Permission
     # None is the whole cluster.
     namespace: str | None
-
-
-# spark-submit applies its objects with patches, Kerberos secrets among them.
-_FOR_SPARK_SUBMIT = (
-    *(Permission(kind, ("patch",)) for kind in (Kind.SERVICE, Kind.CONFIG_MAP, Kind.VOLUME_CLAIM)),
-    Permission(Kind.SECRET, ("create", "patch")),
-)
-
-
-def needs(
-    settings: Settings, lease_namespace: str, disabled: frozenset[Resource] = frozenset()
-) -> list[Need]:
-    declared_verbs: dict[Permission, dict[str, None]] = {}
-    for controller in declared(replace(settings.policy(""), disabled=disabled)):
-        for each in controller.permissions():
-            declared_verbs.setdefault(each._replace(verbs=()), {}).update(dict.fromkeys(each.verbs))
-    permissions = [each._replace(verbs=tuple(verbs)) for each, verbs in declared_verbs.items()]
-    permissions.append(Permission(Kind.EVENT, ("create",)))
-    if settings.fallback_service_account:
-        permissions.append(Permission(Kind.ACCESS_REVIEW, ("create",), optional=True))
-    permissions += _FOR_SPARK_SUBMIT if settings.may_run_spark_submit else ()
-    needed = [Need(each, namespace) for namespace in settings.watched_namespaces for each in permissions]
-    if settings.namespace_selector:
-        needed.append(Need(Permission(Kind.NAMESPACE, ("list", "watch")), None))
-    if settings.uses_finalizer and None not in settings.watched_namespaces:
-        # A namespace's own roles are gone by the time its applications need releasing.
-        needed.append(Need(Permission(Kind.APPLICATION, ("get", "list", "watch", "patch")), None))
-    if settings.leader_election:
-        lease = Permission(Kind.LEASE, ("get", "update"), name=settings.leader_election_lock_name)
-        needed += [Need(Permission(Kind.LEASE, ("create",)), lease_namespace), Need(lease, lease_namespace)]
-    return needed + kubeflow_lease_needs(settings, lease_namespace)
-
-
-def kubeflow_lease_needs(settings: Settings, own_namespace: str) -> list[Need]:
-    """A bare name is looked for everywhere, or without cluster-wide rights in our own namespace."""
-    anywhere = None if None in settings.watched_namespaces else own_namespace
-    leases = (entry.rpartition("/") for entry in settings.kubeflow_leases)
-    return [
-        Need(Permission(Kind.LEASE, ("list",), name=name), namespace or anywhere)
-        for namespace, _, name in leases
-    ]
 
 
 async def missing_permissions(transport: Transport, needed: list[Need]) -> list[Need]:
@@ -121,8 +77,7 @@ def describe_missing(missing: list[Need]) -> str:
     return f"missing permission to {'; '.join(map(_describe, missing[:_NAMED_IN_ERROR]))}{more}"
 
 
-async def check_permissions(transport: Transport, needed: list[Need], rules: Rules) -> set[str | None]:
-    """Returns the namespaces that are closed to us."""
+async def check_permissions(transport: Transport, needed: list[Need], rules: Rules) -> None:
     missing = await missing_permissions(transport, unlisted(needed, rules))
     # No right at all to its pods is how a deleted namespace looks. That must not stop the others' jobs.
     pods = next(each for each, _ in needed if each.kind is Kind.POD)
@@ -135,7 +90,6 @@ async def check_permissions(transport: Transport, needed: list[Need], rules: Rul
         ]
     if missing:
         raise OperatorError(describe_missing(missing))
-    return closed
 
 
 async def may(transport: Transport, need: Need, verb: str) -> bool:
@@ -156,3 +110,9 @@ def _describe(need: Need) -> str:
     resource = "/".join(filter(None, (permission.resource, permission.name)))
     scope = f"namespace {need.namespace}" if need.namespace else "all namespaces"
     return f"{', '.join(permission.verbs)} {resource} in {scope}"
+
+
+def needs(settings, lease_namespace, _disabled=None):  # type: ignore[no-untyped-def]
+    from ray_operator.runtime import permissions
+
+    return permissions.needs(settings, lease_namespace)

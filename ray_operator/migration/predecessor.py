@@ -5,11 +5,22 @@ from datetime import datetime
 
 import msgspec
 
-from ray_operator.kube.permissions import kubeflow_lease_needs
+from ray_operator.core.controller import Permission
+from ray_operator.kube.permissions import Need
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import ApiError, OperatorError
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.settings import Settings
+
+
+def kubeflow_lease_needs(settings: Settings, own_namespace: str) -> list[Need]:
+    """A bare name is looked for everywhere, or without cluster-wide rights in our own namespace."""
+    anywhere = None if None in settings.watched_namespaces else own_namespace
+    leases = (entry.rpartition("/") for entry in settings.kubeflow_leases)
+    return [
+        Need(Permission(Kind.LEASE, ("list",), name=name), namespace or anywhere)
+        for namespace, _, name in leases
+    ]
 
 
 async def check_kubeflow_is_stopped(transport: Transport, settings: Settings, own_namespace: str) -> None:

@@ -1,18 +1,17 @@
-"""The CustomResourceDefinitions, generated from the models so that the two cannot drift apart."""
+"""A CustomResourceDefinition, generated from a kind's types so that the two cannot drift apart."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import inspect
+from pydantic import BaseModel
 
-from ray_operator.model.connect import ConnectStatus
-from ray_operator.model.kinds import GROUP, Kind, Manifest
-from ray_operator.model.policy import PolicyStatus
-from ray_operator.model.schedule import ScheduleStatus
+from ray_operator.model.kinds import GROUP, Manifest, Resource
 from ray_operator.model.spec.kubernetes import schema_of
 from ray_operator.model.spec.rules import add_rules
-from ray_operator.model.spec.schema import spec_schema
-from ray_operator.model.status import Status
+from ray_operator.model.spec.schema import structural_schema
 
 # The API server refuses a CRD in a k8s.io group without this annotation.
 _UNAPPROVED = {"api-approved.kubernetes.io": "unapproved, compatible with the Kubeflow Spark Operator"}
@@ -27,139 +26,95 @@ _STATUS_SCALARS: dict[type[inspect.Type], Manifest] = {
 }
 _INT32_IN_STATUS = ("executionAttempts", "submissionAttempts", "webUIPort")
 
-_APPLICATION_COLUMNS = (
-    ("Suspend", "boolean", ".spec.suspend"),
-    ("Status", "string", ".status.applicationState.state"),
-    ("Attempts", "string", ".status.executionAttempts"),
-    ("Start", "string", ".status.lastSubmissionAttemptTime"),
-    ("Finish", "string", ".status.terminationTime"),
-    ("Age", "date", ".metadata.creationTimestamp"),
-)
-_SCHEDULE_COLUMNS = (
-    ("Schedule", "string", ".spec.schedule"),
-    ("TimeZone", "string", ".spec.timeZone"),
-    ("Suspend", "boolean", ".spec.suspend"),
-    ("Last Run", "date", ".status.lastRun"),
-    ("Last Run Name", "string", ".status.lastRunName"),
-    ("Age", "date", ".metadata.creationTimestamp"),
-)
-# For --field-selector. A cluster before 1.31 drops them.
-_SELECTABLE = {
-    Kind.APPLICATION: (".status.applicationState.state", ".spec.suspend"),
-    Kind.CONNECT: (".status.state", ".spec.suspend"),
-    Kind.SCHEDULE: (".status.scheduleState", ".spec.suspend"),
-}
+
+class Column(NamedTuple):
+    """Of `kubectl get`."""
+
+    name: str
+    path: str
+    type: str = "string"
 
 
-def application_definition() -> Manifest:
-    return _definition(
-        Kind.APPLICATION,
-        "sparkapp",
-        "A Spark application and the record of its runs.",
-        Status,
-        _APPLICATION_COLUMNS,
-    )
+AGE = Column("Age", ".metadata.creationTimestamp", "date")
+SUSPEND = Column("Suspend", ".spec.suspend", "boolean")
 
 
-def schedule_definition() -> Manifest:
-    return _definition(
-        Kind.SCHEDULE,
-        "scheduledsparkapp",
-        "Creates a SparkApplication at the times of a schedule.",
-        ScheduleStatus,
-        _SCHEDULE_COLUMNS,
-    )
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Crd:
+    kind: Resource
+    short_name: str = ""
+    description: str
+    spec: type[BaseModel]
+    status: type[msgspec.Struct]
+    columns: tuple[Column, ...] = (AGE,)
+    # For --field-selector. A cluster before 1.31 drops them.
+    selectable: tuple[str, ...] = ()
+    # Whether Kubernetes types in the spec get their whole schema, so that Go clients can decode the resource.
+    go_types: bool = True
+    # Changes the spec's schema in place, for what the model cannot say.
+    amend_spec: Callable[[Manifest], None] = lambda _: None
 
-
-def connect_definition() -> Manifest:
-    return _definition(
-        Kind.CONNECT,
-        "sparkconn",
-        "A Spark Connect server, which is kept running.",
-        ConnectStatus,
-        (
-            ("Age", "date", ".metadata.creationTimestamp"),
-            ("Status", "string", ".status.state"),
-            ("PodName", "string", ".status.server.podName"),
-        ),
-    )
-
-
-def policy_definition() -> Manifest:
-    return _definition(
-        Kind.POLICY,
-        "sparkpol",
-        "Defaults, overrides and limits for the Spark applications of a namespace.",
-        PolicyStatus,
-        (("State", "string", ".status.state"), ("Age", "date", ".metadata.creationTimestamp")),
-    )
-
-
-def _definition(
-    kind: Kind,
-    short_name: str,
-    description: str,
-    status_model: type,
-    columns: tuple[tuple[str, str, str], ...],
-) -> Manifest:
-    # Through JSON, so that each caller gets a copy of its own.
-    spec = msgspec.json.decode(msgspec.json.encode(spec_schema(kind)))
-    # Kubeflow's SDK lists nothing in a namespace if one resource lacks a role.
-    if kind in (Kind.APPLICATION, Kind.SCHEDULE):
-        run = spec if kind is Kind.APPLICATION else spec["properties"]["template"]
-        for role in ("driver", "executor"):
-            run["properties"][role]["default"] = {}
-        add_rules(run)
-    if kind is Kind.CONNECT:
-        spec["required"] += ["server", "executor"]
-    status = _status_schema(inspect.type_info(status_model))
-    # The operator always writes a state, but a client of Kubeflow's CRD need not.
-    status.pop("required", None)
-    schema = {
-        "type": "object",
-        "description": description,
-        "required": ["spec"],
-        "properties": {
-            "apiVersion": {"type": "string"},
-            "kind": {"type": "string"},
-            "metadata": {"type": "object"},
-            "spec": spec | {"description": "What to run, and how."},
-            "status": status | {"description": "Written by the operator."},
-        },
-    }
-    return {
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {
-            "name": f"{kind.plural}.{kind.group}",
-            **({"annotations": _UNAPPROVED} if kind.group == GROUP else {}),
-        },
-        "spec": {
-            "group": kind.group,
-            "scope": "Namespaced",
-            "names": {
-                "kind": kind.value,
-                "listKind": f"{kind.value}List",
-                "plural": kind.plural,
-                "singular": kind.value.lower(),
-                "shortNames": [short_name],
+    def manifest(self) -> Manifest:
+        kind = self.kind
+        # Through JSON, so that each caller gets a copy of its own.
+        spec = msgspec.json.decode(msgspec.json.encode(structural_schema(self.spec, self.go_types)))
+        self.amend_spec(spec)
+        status = _status_schema(inspect.type_info(self.status))
+        # The operator always writes a state, but a client of Kubeflow's CRD need not.
+        status.pop("required", None)
+        schema = {
+            "type": "object",
+            "description": self.description,
+            "required": ["spec"],
+            "properties": {
+                "apiVersion": {"type": "string"},
+                "kind": {"type": "string"},
+                "metadata": {"type": "object"},
+                "spec": spec | {"description": "What to run, and how."},
+                "status": status | {"description": "Written by the operator."},
             },
-            "versions": [
-                {
-                    "name": kind.version,
-                    "served": True,
-                    "storage": True,
-                    "subresources": {"status": {}},
-                    "additionalPrinterColumns": [
-                        {"name": name, "type": column_type, "jsonPath": path}
-                        for name, column_type, path in columns
-                    ],
-                    "selectableFields": [{"jsonPath": path} for path in _SELECTABLE.get(kind, ())],
-                    "schema": {"openAPIV3Schema": schema},
-                }
-            ],
-        },
-    }
+        }
+        return {
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
+            "metadata": {
+                "name": f"{kind.plural}.{kind.group}",
+                **({"annotations": _UNAPPROVED} if kind.group == GROUP else {}),
+            },
+            "spec": {
+                "group": kind.group,
+                "scope": "Namespaced",
+                "names": {
+                    "kind": kind.value,
+                    "listKind": f"{kind.value}List",
+                    "plural": kind.plural,
+                    "singular": kind.value.lower(),
+                    "shortNames": [self.short_name] if self.short_name else [],
+                },
+                "versions": [
+                    {
+                        "name": kind.version,
+                        "served": True,
+                        "storage": True,
+                        "subresources": {"status": {}},
+                        "additionalPrinterColumns": [
+                            {"name": name, "type": column_type, "jsonPath": path}
+                            for name, path, column_type in self.columns
+                        ],
+                        "selectableFields": [{"jsonPath": path} for path in self.selectable],
+                        "schema": {"openAPIV3Schema": schema},
+                    }
+                ],
+            },
+        }
+
+
+def add_run_rules(spec: Manifest) -> None:
+    """For the schema of an application's spec, wherever a kind has one."""
+    # Kubeflow's SDK lists nothing in a namespace if one resource lacks a role.
+    for role in ("driver", "executor"):
+        spec["properties"][role]["default"] = {}
+    add_rules(spec)
 
 
 def _status_schema(info: Any) -> Manifest:

@@ -15,6 +15,7 @@ import msgspec
 
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.same_run import respell_sizes, settle_defaults
+from ray_operator.model.spec.application import SparkApplicationSpec
 from ray_operator.model.spec.base import as_text
 from ray_operator.model.spec.kubernetes import QUANTITY_PATTERN
 from ray_operator.model.spec.schema import spec_schema
@@ -42,11 +43,11 @@ _UNITS = {
 }
 
 
-def meaning_of(spec: Any, kind: Kind = Kind.APPLICATION) -> Manifest:
+def meaning_of(spec: Any, model: Any = SparkApplicationSpec) -> Manifest:
     """The canonical form. That of a spec with the usual fields, plainly written, is the spec itself."""
-    meaning = _of_the_run(_canonical(spec, spec_schema(kind)))
+    meaning = _of_the_run(_canonical(spec, spec_schema(model)))
     respell_sizes(meaning)
-    if kind is Kind.APPLICATION:
+    if model in (SparkApplicationSpec, Kind.APPLICATION):
         settle_defaults(meaning)
     return meaning
 

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Protocol
 
-from ray_operator.metrics import measures
-from ray_operator.metrics.measures import CATALOGUE, LabelSets, LabelValues, Samples
+from ray_operator.controllers import registry
+from ray_operator.core.metrics import CATALOGUE, NAMESPACE, LabelSets, LabelValues, Samples, measure
 from ray_operator.runtime.cluster import ShardHandle, ShardUnavailableError
 from ray_operator.runtime.exposition import exposition
 from ray_operator.runtime.problems import Cause, Problem
@@ -15,13 +16,12 @@ from ray_operator.runtime.shard_meter import Reading
 _SCRAPE_PATIENCE = 3.0
 # What a shard has counted since it was last read dies with it, so it is read between scrapes too.
 _SAVE_INTERVAL = 5.0
-_MAXIMA = (
-    measures.OLDEST_IN_STATE,
-    measures.OLDEST_CLEANUP,
-    measures.OLDEST_WAIT,
-    measures.QUEUE_STALLED,
-    measures.SCHEDULE_OVERDUE,
-)
+
+_of_replica = partial(measure, leader_only=False)
+LEADER = _of_replica("leader", "gauge", "Whether this replica runs the applications.")
+PROBLEM = _of_replica("problem", "gauge", "Whether this keeps the replica from working.", "cause", NAMESPACE)
+SHARD_UP = _of_replica("shard_up", "gauge", "Whether the shard has synced and answered this scrape.", "shard")
+SHARD_RESTARTS = _of_replica("shard_restarts_total", "counter", "New processes of the shard.", "shard")
 
 
 class Measured(Protocol):
@@ -36,18 +36,20 @@ class _Source:
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     last: Reading | None = None
     # Kept while the shard is down: its applications are still there.
-    application_gauges: Samples | None = None
+    resource_gauges: Samples | None = None
 
 
 class Metrics:
     def __init__(self, shards: Sequence[Measured], prefix: str, labels: tuple[str, ...]) -> None:
+        # Importing a kind's metrics puts them in the catalogue.
+        registry.metrics()
         self._sources = [_Source(shard) for shard in shards]
         self._prefix = prefix
         self._labels = labels
         self._label_sets = LabelSets()
         self._totals = Samples()
         for shard in shards:
-            self._totals.add(measures.SHARD_RESTARTS, (str(shard.index),), 0)
+            self._totals.add(SHARD_RESTARTS, (str(shard.index),), 0)
 
     async def run(self) -> None:
         while True:
@@ -58,24 +60,24 @@ class Metrics:
         readings = await self._read_all(with_gauges=True)
         samples = Samples()
         samples.values.update(self._totals.values)
-        samples.add(measures.LEADER, (), leading)
+        samples.add(LEADER, (), leading)
         for cause in Cause:
-            samples.add(measures.PROBLEM, (cause, ""), 0)
+            samples.add(PROBLEM, (cause, ""), 0)
         for problem in problems:
-            samples.raise_to(measures.PROBLEM, (problem.cause, problem.namespace or ""), 1)
+            samples.raise_to(PROBLEM, (problem.cause, problem.namespace or ""), 1)
         for source, reading in zip(self._sources, readings, strict=True):
-            samples.add(measures.SHARD_UP, (str(source.shard.index),), bool(reading and reading.ready))
+            samples.add(SHARD_UP, (str(source.shard.index),), bool(reading and reading.ready))
             if not leading:
-                source.application_gauges = None
-            for gauges in (reading.shard_gauges if reading else None, source.application_gauges):
+                source.resource_gauges = None
+            for gauges in (reading.shard_gauges if reading else None, source.resource_gauges):
                 if gauges:
                     self._merge(gauges, samples)
         # A sum over only some of the shards would be a wrong number, and none is better.
-        whole = all(source.application_gauges for source in self._sources)
+        whole = all(source.resource_gauges for source in self._sources)
         shown = [
-            measure
-            for measure in CATALOGUE.values()
-            if not measure.of_applications or (leading and (whole or measure.type != "gauge"))
+            each
+            for each in CATALOGUE.values()
+            if not each.leader_only or (leading and (whole or each.type != "gauge"))
         ]
         return exposition(shown, samples, self._prefix, self._labels, self._label_sets.admitted)
 
@@ -95,17 +97,17 @@ class Metrics:
     def _book(self, source: _Source, reading: Reading) -> None:
         last, source.last = source.last, reading
         if last and last.process != reading.process:
-            self._totals.add(measures.SHARD_RESTARTS, (str(source.shard.index),))
+            self._totals.add(SHARD_RESTARTS, (str(source.shard.index),))
         booked = last.totals if last and last.process == reading.process else Samples()
         for key, value in reading.totals.values.items():
             name, labels, slot = key
             self._totals.values[name, self._bounded(name, labels), slot] += value - booked.values.get(key, 0)
-        source.application_gauges = reading.application_gauges or source.application_gauges
+        source.resource_gauges = reading.resource_gauges or source.resource_gauges
 
     def _merge(self, gauges: Samples, into: Samples) -> None:
         for (name, labels, _), value in gauges.values.items():
-            measure = CATALOGUE[name]
-            (into.raise_to if measure in _MAXIMA else into.add)(measure, self._bounded(name, labels), value)
+            declared = CATALOGUE[name]
+            (into.raise_to if declared.is_maximum else into.add)(declared, self._bounded(name, labels), value)
 
     def _bounded(self, name: str, labels: LabelValues) -> LabelValues:
         return self._label_sets.admit(labels) if CATALOGUE[name].kubeflow else labels

@@ -14,7 +14,7 @@ from loguru import logger
 from ray_operator.archive.access import StoreAccess
 from ray_operator.archive.archiver import Archiver
 from ray_operator.archive.writer import ArchiveWriter
-from ray_operator.controllers.registry import declared
+from ray_operator.controllers.registry import declared, preload
 from ray_operator.core.placement import Demand
 from ray_operator.core.policy import Policy
 from ray_operator.engine.manager import Manager
@@ -40,6 +40,9 @@ from ray_operator.submitter.spark_submit import Program, SparkSubmit
 BEAT_SECONDS = 1.0
 _SYNC_POLL = 0.05
 _TIDY_INTERVAL = 30.0
+
+# Ray's workers are forked from a process that has imported this module.
+preload()
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,9 +5,12 @@ import time
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from ray_operator.controllers import registry
 from ray_operator.core.effects import Call, Verb
+from ray_operator.core.metrics import KindMetrics, MetricsContext, Samples, measure
 from ray_operator.core.placement import DEDICATED, PACKED
 from ray_operator.engine.manager import Manager
 from ray_operator.engine.router import Entry
@@ -15,12 +18,26 @@ from ray_operator.kube.events import EventRecorder
 from ray_operator.kube.gateway import Gateway
 from ray_operator.kube.watch import Watch
 from ray_operator.kube.watch_lag import WatchLag
-from ray_operator.metrics import measures
-from ray_operator.metrics.applications import ApplicationMetrics
-from ray_operator.metrics.measures import Samples
-from ray_operator.metrics.schedules import ScheduleMetrics
-from ray_operator.metrics.servers import ServerMetrics
 from ray_operator.model.kinds import Kind, Resource
+
+_of_replica = partial(measure, leader_only=False)
+ACTORS = _of_replica("actors", "gauge", "Applications' actors.", "shard", "placement")
+TASKS = _of_replica("tasks", "gauge", "Asyncio tasks in the shard.", "shard")
+MAILBOX_DEPTH = _of_replica("mailbox_depth", "gauge", "News that actors have yet to take.", "shard")
+CLEANUP_BACKLOG = _of_replica("cleanup_backlog", "gauge", "Objects queued for deletion.", "shard")
+WATCH_EVENTS = _of_replica("watch_events_total", "counter", "Watch events received.", "shard", "resource")
+WATCH_LISTS = _of_replica("watch_lists_total", "counter", "Full lists begun.", "shard", "resource")
+WATCH_LAG = _of_replica(
+    "watch_lag_seconds", "gauge", "The age of our oldest write not yet watched.", "shard", "resource"
+)
+WATCH_SILENCE = _of_replica(
+    "watch_silence_seconds", "gauge", "Time since the watch last heard from the server.", "shard", "resource"
+)
+API_REQUESTS = _of_replica(
+    "api_requests_total", "counter", "Requests made for applications.", "verb", "resource", "code"
+)
+RETRIES = _of_replica("retries_total", "counter", "Failures that are tried again.", "resource", "reason")
+EVENTS_DROPPED = _of_replica("events_dropped_total", "counter", "Kubernetes events that were not written.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +47,8 @@ class Reading:
     ready: bool
     totals: Samples
     shard_gauges: Samples | None = None
-    # None unless the shard runs its applications.
-    application_gauges: Samples | None = None
+    # None unless the shard runs its actors.
+    resource_gauges: Samples | None = None
 
 
 class ShardMeter:
@@ -54,28 +71,25 @@ class ShardMeter:
             (namespace, kind): watch for namespace, group in watches.items() for kind, watch in group.items()
         }
         self._lags = {key: WatchLag(watch) for key, watch in self._watches.items()}
-        self._applications = ApplicationMetrics(labels, manager.serves)
-        self._router = manager.routers[Kind.APPLICATION]
-        self._router.before_change = self._applications.application_changed
-        self._schedules = ScheduleMetrics(local_zone, manager.serves)
-        manager.routers[Kind.SCHEDULE].before_change = self._schedules.schedule_changed
-        self._servers = ServerMetrics(manager.serves)
-        self._server_router = manager.routers.get(Kind.CONNECT)
-        if self._server_router is not None:
-            self._server_router.before_change = self._servers.server_changed
+        context = MetricsContext(manager.serves, labels, local_zone)
+        self._kinds = [each(context) for kind, each in registry.metrics().items() if kind in manager.routers]
+        for each in self._kinds:
+            manager.routers[each.kind].before_change = partial(_count_change, each)
         gateway.on_answer = self._answered
 
     def read(self, ready: bool, with_gauges: bool) -> Reading:
         if not with_gauges:
             return Reading(self._process, ready, self._totals())
-        manager = self._manager
-        served = [each for key, each in self._router.entries.items() if manager.serves(key.namespace)]
-        of_applications = self._applications.gauges(served) if manager.running else None
-        if of_applications:
-            self._schedules.add_gauges(manager.routers[Kind.SCHEDULE].entries.values(), of_applications)
-            if self._server_router is not None:
-                self._servers.add_gauges(self._server_router.entries.values(), of_applications, time.time())
-        return Reading(self._process, ready, self._totals(), self._gauges(served), of_applications)
+        resource_gauges = Samples() if self._manager.running else None
+        if resource_gauges:
+            for kind in self._kinds:
+                present = [each for each in self._served(kind.kind) if each.resource and not each.deleted]
+                kind.add_gauges(present, resource_gauges, time.time())
+        return Reading(self._process, ready, self._totals(), self._gauges(), resource_gauges)
+
+    def _served(self, kind: Resource) -> list[Entry]:
+        entries = self._manager.routers[kind].entries
+        return [each for key, each in entries.items() if self._manager.serves(key.namespace)]
 
     def _answered(self, call: Call, response: bytes) -> None:
         # Other writes may be to objects that no watch selects.
@@ -86,29 +100,32 @@ class ShardMeter:
 
     def _totals(self) -> Samples:
         totals = Samples()
-        totals.values.update(self._applications.totals.values)
-        totals.values.update(self._schedules.totals.values)
-        totals.values.update(self._servers.totals.values)
-        totals.add(measures.EVENTS_DROPPED, (), self._events.dropped)
+        for each in self._kinds:
+            totals.values.update(each.totals.values)
+        totals.add(EVENTS_DROPPED, (), self._events.dropped)
         for (verb, resource, code), count in self._gateway.requests.items():
-            totals.add(measures.API_REQUESTS, (str(verb), resource, str(code)), count)
+            totals.add(API_REQUESTS, (str(verb), resource, str(code)), count)
         for (kind, reason), count in self._manager.retries.items():
-            totals.add(measures.RETRIES, (kind.plural, reason), count)
+            totals.add(RETRIES, (kind.plural, reason), count)
         for (_, kind), watch in self._watches.items():
-            totals.add(measures.WATCH_EVENTS, (self._shard, kind.plural), watch.events)
-            totals.add(measures.WATCH_LISTS, (self._shard, kind.plural), watch.lists)
+            totals.add(WATCH_EVENTS, (self._shard, kind.plural), watch.events)
+            totals.add(WATCH_LISTS, (self._shard, kind.plural), watch.lists)
         return totals
 
-    def _gauges(self, served: list[Entry]) -> Samples:
+    def _gauges(self) -> Samples:
         gauges, manager, shard = Samples(), self._manager, (self._shard,)
         placements = manager.placements(Kind.APPLICATION)
         for placement in (PACKED, DEDICATED):
-            gauges.add(measures.ACTORS, (*shard, placement), placements[placement])
-        gauges.add(measures.TASKS, shard, len(asyncio.all_tasks()))
-        gauges.add(measures.CLEANUP_BACKLOG, shard, manager.deleter.backlog)
-        gauges.add(measures.MAILBOX_DEPTH, shard, sum(entry.mailbox.depth for entry in served))
+            gauges.add(ACTORS, (*shard, placement), placements[placement])
+        gauges.add(TASKS, shard, len(asyncio.all_tasks()))
+        gauges.add(CLEANUP_BACKLOG, shard, manager.deleter.backlog)
+        gauges.add(MAILBOX_DEPTH, shard, sum(entry.mailbox.depth for entry in self._served(Kind.APPLICATION)))
         for key, watch in self._watches.items():
             labels = (*shard, key[1].plural)
-            gauges.raise_to(measures.WATCH_LAG, labels, self._lags[key].seconds())
-            gauges.raise_to(measures.WATCH_SILENCE, labels, time.monotonic() - watch.heard_at)
+            gauges.raise_to(WATCH_LAG, labels, self._lags[key].seconds())
+            gauges.raise_to(WATCH_SILENCE, labels, time.monotonic() - watch.heard_at)
         return gauges
+
+
+def _count_change(metrics: KindMetrics, entry: Entry, resource: object) -> None:
+    metrics.changed(entry, resource, time.time())

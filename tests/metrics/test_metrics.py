@@ -11,13 +11,13 @@ import msgspec
 import pytest
 
 from ray_operator.controllers.registry import declared
+from ray_operator.core.metrics import CATALOGUE, MOST_LABEL_SETS
 from ray_operator.core.policy import Policy
 from ray_operator.engine.feeds import ResourceFeed
 from ray_operator.engine.manager import Manager
 from ray_operator.kube.events import EventRecorder
 from ray_operator.kube.gateway import Gateway
 from ray_operator.kube.watch import Phase
-from ray_operator.metrics.measures import CATALOGUE, MOST_LABEL_SETS
 from ray_operator.model.application import application_from
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.kinds import Kind
@@ -223,7 +223,7 @@ def test_a_standby_reports_nothing_of_applications_and_does_not_catch_up_on_taki
     leader = scrape()
 
     assert (standby("ray_operator_leader"), leader("ray_operator_leader")) == (0, 1)
-    assert not [name for name, each in CATALOGUE.items() if each.of_applications and name in standby.text]
+    assert not [name for name, each in CATALOGUE.items() if each.leader_only and name in standby.text]
     assert (standby("ray_operator_shard_up"), standby("ray_operator_mailbox_depth")) == (1, 0)
     assert (leader("spark_application_success_count"), leader("ray_operator_applications")) == (0, 1)
 

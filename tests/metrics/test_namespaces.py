@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import msgspec
 import pytest
 
-from ray_operator.metrics import measures
-from ray_operator.metrics.measures import MOST_LABEL_SETS, VALUE, Samples
-from ray_operator.metrics.namespaces import NamespaceMetrics
-from ray_operator.metrics.schedules import ScheduleMetrics
+from ray_operator.controllers.application import namespace_metrics as measures
+from ray_operator.controllers.application.namespace_metrics import NamespaceMetrics
+from ray_operator.controllers.schedule.metrics import MISSED_TICKS, SCHEDULE_OVERDUE, ScheduleMetrics
+from ray_operator.core.metrics import MOST_LABEL_SETS, VALUE, MetricsContext, Samples
 from ray_operator.model.application import application_from
 from ray_operator.model.schedule import schedule_from
 from ray_operator.model.wire import decode_object
@@ -128,17 +128,17 @@ def schedule(next_run, last="a", generation=1, **spec):
     ],
 )
 def test_missed_ticks(after, missed):
-    metrics = ScheduleMetrics("UTC", lambda _: True)
+    metrics = ScheduleMetrics(MetricsContext())
 
-    metrics.schedule_changed(SimpleNamespace(resource=schedule(0)), after)
+    metrics.changed(SimpleNamespace(resource=schedule(0)), after, START)
 
-    assert series(metrics.totals, measures.MISSED_TICKS) == missed
+    assert series(metrics.totals, MISSED_TICKS) == missed
 
 
 def test_a_tick_is_overdue_unless_its_schedule_is_suspended():
     gauges, schedules = Samples(), (schedule(0, suspend=True), schedule(60), schedule(600))
     entries = [SimpleNamespace(resource=each, deleted=False) for each in schedules]
 
-    ScheduleMetrics("UTC", lambda _: True, lambda: START + 100).add_gauges(entries, gauges)
+    ScheduleMetrics(MetricsContext()).add_gauges(entries, gauges, START + 100)
 
-    assert series(gauges, measures.SCHEDULE_OVERDUE) == {("etl",): 40}
+    assert series(gauges, SCHEDULE_OVERDUE) == {("etl",): 40}

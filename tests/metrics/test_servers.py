@@ -4,9 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from ray_operator.metrics import measures
-from ray_operator.metrics.measures import Samples
-from ray_operator.metrics.servers import ServerMetrics
+from ray_operator.controllers.connect.metrics import SERVER_RESTARTS, SERVERS, ServerMetrics
+from ray_operator.core.metrics import MetricsContext, Samples
 from ray_operator.model.connect import connect_from
 from tests.metrics.test_namespaces import at, series, wire
 
@@ -25,16 +24,15 @@ def test_a_server_that_was_stopped_on_purpose_is_not_counted_as_unready():
     wires = [
         wire({}),
         wire({"state": "Ready"}),
-        wire({"state": "Ready"}, "elsewhere"),
         wire({"state": "NotReady"}),
         wire({"state": "NotReady", "conditions": [IDLE]}),
         wire({"state": "NotReady"}, suspend=True),
         wire({"state": "Failed"}),
     ]
     gauges = Samples()
-    ServerMetrics("etl".__eq__).add_gauges([entry(connect_from(each)) for each in wires], gauges, 0.0)
+    ServerMetrics(MetricsContext()).add_gauges([entry(connect_from(each)) for each in wires], gauges, 0.0)
     states = ("New", "Ready", "NotReady", "Idle", "Suspended", "Failed")
-    assert series(gauges, measures.SERVERS) == {("etl", state): 1 for state in states}
+    assert series(gauges, SERVERS) == {("etl", state): 1 for state in states}
 
 
 @pytest.mark.parametrize(
@@ -48,6 +46,6 @@ def test_a_server_that_was_stopped_on_purpose_is_not_counted_as_unready():
     ],
 )
 def test_each_pod_after_the_first_is_one_restart(before, after, counted):
-    metrics = ServerMetrics(lambda _: True)
-    metrics.server_changed(entry(before), after)
-    assert series(metrics.totals, measures.SERVER_RESTARTS) == counted
+    metrics = ServerMetrics(MetricsContext())
+    metrics.changed(entry(before), after, 0.0)
+    assert series(metrics.totals, SERVER_RESTARTS) == counted

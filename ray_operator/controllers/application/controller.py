@@ -9,7 +9,6 @@ from ray_operator.core.policy import Policy
 from ray_operator.core.sources import limit_range_sources, record_source, rule_sources
 from ray_operator.model import labels
 from ray_operator.model.application import application_from
-from ray_operator.model.crd import application_definition
 from ray_operator.model.keys import Key, key_of
 from ray_operator.model.kinds import EXECUTOR_SETS, Kind
 from ray_operator.model.managers import is_ours
@@ -43,7 +42,6 @@ def controller(policy: Policy) -> Controller:
             Permission(Kind.VOLUME_CLAIM, ("get", "list", "create", "delete")),
             *(Permission(kind, ("get", "create", "delete")) for kind in policy.build.optional_kinds),
         ),
-        definition=application_definition,
     )
 
 

@@ -8,7 +8,6 @@ from ray_operator.core.controller import Controller, Permission
 from ray_operator.core.policy import Policy
 from ray_operator.core.sources import record_source, rule_sources
 from ray_operator.model.connect import connect_from
-from ray_operator.model.crd import connect_definition
 from ray_operator.model.kinds import Kind
 
 _OWNED = (Kind.POD, Kind.SERVICE, Kind.CONFIG_MAP, Kind.NETWORK_POLICY)
@@ -28,6 +27,4 @@ def controller(policy: Policy) -> Controller:
             Permission(Kind.POD, ("get",), "log"),
             Permission(Kind.POD, ("get", "create"), "portforward", optional=True),
         ),
-        definition=connect_definition,
-        optional="SparkConnect",
     )

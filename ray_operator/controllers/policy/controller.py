@@ -7,18 +7,16 @@ from ray_operator.core.effects import Effect
 from ray_operator.core.messages import Event
 from ray_operator.core.observed import Observed, Rechecked
 from ray_operator.core.plan import LONGEST_MESSAGE, Plan
-from ray_operator.model.crd import policy_definition
+from ray_operator.core.policy import Policy, check_options
 from ray_operator.model.kinds import Kind
-from ray_operator.model.policy import CheckOptions, PolicyStatus, SparkPolicy, policy_from
+from ray_operator.model.policy import PolicyStatus, SparkPolicy, policy_from
 
 
-def controller(check_options: CheckOptions, recheck: float) -> Controller:
+def controller(policy: Policy) -> Controller:
     return Controller(
         Kind.POLICY,
         partial(policy_from, check_options),
-        partial(decide, recheck=recheck),
-        definition=policy_definition,
-        optional="SparkPolicy",
+        partial(decide, recheck=policy.recheck_interval),
     )
 
 

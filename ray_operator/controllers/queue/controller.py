@@ -30,11 +30,12 @@ from ray_operator.core.controller import Controller, Permission, Source
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, list_each, send
 from ray_operator.core.observed import Rechecked
 from ray_operator.core.plan import Plan
-from ray_operator.core.policy import Policy
+from ray_operator.core.policy import Policy, check_options
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Internal, Kind
-from ray_operator.model.policy import CheckOptions, policy_from
+from ray_operator.model.policy import policy_from
 from ray_operator.model.quota import quota_from, time_to_replace
+from ray_operator.model.run import MARKS
 from ray_operator.model.ticket import Ticket
 from ray_operator.model.wire import Metadata, WireObject, decode_object
 
@@ -43,11 +44,15 @@ _MAX_READ_AGE = 5.0
 _STORED_NAMES = {each.name: each.encode_name for each in msgspec.structs.fields(Ticket)}
 
 
-def controller(policy: Policy, check_options: CheckOptions | None, kinds: tuple[Kind, ...]) -> Controller:
-    """`check_options` is None where SparkPolicy is not served. `kinds` are those that draw tickets."""
-    rules: dict[Kind, Callable[[WireObject], Rule]] = {Kind.QUOTA: quota_from}
-    if check_options:
-        rules[Kind.POLICY] = partial(policy_from, check_options)
+def controller(policy: Policy) -> Controller | None:
+    if not policy.queueing:
+        return None
+    # Every kind that keeps a run draws tickets.
+    kinds = tuple(MARKS)
+    rules: dict[Kind, Callable[[WireObject], Rule]] = {
+        Kind.QUOTA: quota_from,
+        Kind.POLICY: partial(policy_from, check_options),
+    }
     sources = (
         *(
             Source(
@@ -69,8 +74,6 @@ def controller(policy: Policy, check_options: CheckOptions | None, kinds: tuple[
         partial(ObservedQueue, policy.default_policy, rules),
         sources=sources,
         writes=tuple(Permission(kind, ("patch",), "status") for kind in kinds),
-        optional="The queue",
-        status_fields=("queue", *(f"queue.{name}" for name in _STORED_NAMES.values())),
     )
 
 

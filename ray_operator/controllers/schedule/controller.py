@@ -7,7 +7,6 @@ from ray_operator.controllers.schedule.observed import ObservedSchedule
 from ray_operator.core.controller import Controller, Permission, Source
 from ray_operator.core.policy import Policy
 from ray_operator.core.sources import rule_sources
-from ray_operator.model.crd import schedule_definition
 from ray_operator.model.keys import key_of
 from ray_operator.model.kinds import Kind
 from ray_operator.model.managers import is_ours
@@ -24,5 +23,4 @@ def controller(policy: Policy) -> Controller:
         sources=(Source(Kind.APPLICATION, run_from, owning_schedule, may_move=True),),
         namespace_sources=rule_sources(policy),
         writes=(Permission(Kind.APPLICATION, ("create", "patch", "delete")),),
-        definition=schedule_definition,
     )

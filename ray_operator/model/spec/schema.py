@@ -1,6 +1,7 @@
 """The schema of each kind's spec. The CRDs publish it, and whatever walks a spec goes by it."""
 
 from functools import cache
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -9,7 +10,6 @@ from ray_operator.model.spec.application import SparkApplicationSpec
 from ray_operator.model.spec.base import GO_TYPE
 from ray_operator.model.spec.connect import SparkConnectSpec
 from ray_operator.model.spec.kubernetes import KEEP_UNKNOWN, schema_of
-from ray_operator.model.spec.policy import SparkPolicySpec
 from ray_operator.model.spec.schedule import ScheduledSparkApplicationSpec
 
 # Go clients read these, and one resource that they cannot decode fails their whole list.
@@ -23,10 +23,14 @@ _KEPT_KEYWORDS = ("type", "description", "enum", "minimum", "required", KEEP_UNK
 
 
 @cache
-def spec_schema(kind: str) -> Manifest:
+def structural_schema(model: type[BaseModel], go_types: bool = True) -> Manifest:
     """Shared, so not to be changed."""
-    generated = (SparkPolicySpec if kind == Kind.POLICY else _KUBEFLOWS[kind]).model_json_schema()
-    return _structural(generated, generated["$defs"], for_go=kind in _KUBEFLOWS)
+    generated = model.model_json_schema()
+    return _structural(generated, generated.get("$defs", {}), go_types)
+
+
+def spec_schema(kind: Any) -> Manifest:
+    return structural_schema(_KUBEFLOWS.get(kind, kind))
 
 
 def manifest_schema(kind: str) -> Manifest:

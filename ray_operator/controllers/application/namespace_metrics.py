@@ -2,16 +2,38 @@
 
 from collections.abc import Iterable
 
-from ray_operator.metrics import measures
-from ray_operator.metrics.measures import LabelSets, Samples
+from ray_operator.core.metrics import (
+    NAMESPACE,
+    LabelSets,
+    Samples,
+    measure,
+)
 from ray_operator.model import conditions
 from ray_operator.model.application import Application
 from ray_operator.model.reasons import FAILURE_REASONS, as_failure, wait_reason
 from ray_operator.model.status import Condition, State, Status
 from ray_operator.model.usage import GIB, requested
+from ray_operator.run.metrics import QUEUE_STALLED
 
 _QUEUED = "Queued"
 _FAILED = (State.FAILING, State.SUBMISSION_FAILED, State.FAILED)
+
+FAILURES = measure("failures_total", "counter", "Attempts that failed.", NAMESPACE, "reason")
+WAITING = measure("waiting", "gauge", "Applications that wait.", NAMESPACE, "reason")
+OLDEST_WAIT = measure("oldest_wait_seconds", "maximum", "The longest such wait.", NAMESPACE, "reason")
+QUEUE_DEPTH = measure("queue_depth", "gauge", "Applications that wait in a queue.", NAMESPACE)
+QUEUE_WAIT = measure(
+    "queue_wait_seconds", "histogram", "Time spent in a queue, taken on leaving it.", NAMESPACE
+)
+CORE_SECONDS = measure(
+    "requested_core_seconds_total", "counter", "CPU requests of running pods, over time.", NAMESPACE
+)
+MEMORY_SECONDS = measure(
+    "requested_memory_byte_seconds_total",
+    "counter",
+    "Memory requests of running pods, over time.",
+    NAMESPACE,
+)
 
 
 class NamespaceMetrics:
@@ -26,10 +48,10 @@ class NamespaceMetrics:
         self._counted_until = self._counted_until or now
         if after.state in _FAILED and not (before.state in _FAILED and before.run_number == after.run_number):
             reason = as_failure(after.last_failed.cause if after.last_failed else "")
-            self._totals.add(measures.FAILURES, (*namespace, reason.value))
+            self._totals.add(FAILURES, (*namespace, reason.value))
         was, still = _wait(before), _wait(after)
         if was and was.reason == _QUEUED and not (still and still.reason == _QUEUED):
-            self._totals.observe(measures.QUEUE_WAIT, namespace, now - was.last_transition_time.timestamp())
+            self._totals.observe(QUEUE_WAIT, namespace, now - was.last_transition_time.timestamp())
         if requested(before) != requested(after):
             self._count_requests(before, namespace, _rate_since(after) or now)
 
@@ -40,30 +62,30 @@ class NamespaceMetrics:
             namespace = self._label(application)
             self._count_requests(application.status, namespace, now)
             wait = _wait(application.status)
-            gauges.add(measures.QUEUE_DEPTH, namespace, bool(wait and wait.reason == _QUEUED))
+            gauges.add(QUEUE_DEPTH, namespace, bool(wait and wait.reason == _QUEUED))
             ticket = application.status.queue
-            gauges.raise_to(measures.QUEUE_STALLED, namespace, ticket.first_in_line_for(now) if ticket else 0)
+            gauges.raise_to(QUEUE_STALLED, namespace, ticket.first_in_line_for(now) if ticket else 0)
             if wait:
                 labels = (*namespace, wait_reason(wait.reason))
-                gauges.add(measures.WAITING, labels)
-                gauges.raise_to(measures.OLDEST_WAIT, labels, now - wait.last_transition_time.timestamp())
+                gauges.add(WAITING, labels)
+                gauges.raise_to(OLDEST_WAIT, labels, now - wait.last_transition_time.timestamp())
         self._counted_until = now
 
     def _count_requests(self, status: Status, namespace: tuple[str, ...], until: float) -> None:
         rate = requested(status)
         if any(rate) and (seconds := until - max(_rate_since(status), self._counted_until)) > 0:
-            self._totals.add(measures.CORE_SECONDS, namespace, rate.cores * seconds)
-            self._totals.add(measures.MEMORY_SECONDS, namespace, rate.memory_gib * GIB * seconds)
+            self._totals.add(CORE_SECONDS, namespace, rate.cores * seconds)
+            self._totals.add(MEMORY_SECONDS, namespace, rate.memory_gib * GIB * seconds)
 
     def _label(self, application: Application) -> tuple[str, ...]:
         known = len(self._namespaces.admitted)
         namespace = self._namespaces.admit((application.key.namespace,))
         if len(self._namespaces.admitted) > known:
             # A counter starts at 0 as early as it can, or increase() would miss its first step.
-            for measure in (measures.CORE_SECONDS, measures.MEMORY_SECONDS, measures.QUEUE_WAIT):
-                self._totals.add(measure, namespace, 0)
+            for each in (CORE_SECONDS, MEMORY_SECONDS, QUEUE_WAIT):
+                self._totals.add(each, namespace, 0)
             for reason in FAILURE_REASONS:
-                self._totals.add(measures.FAILURES, (*namespace, reason.value), 0)
+                self._totals.add(FAILURES, (*namespace, reason.value), 0)
         return namespace
 
 

@@ -1,1 +1,0 @@
-"""What is measured, and how applications are counted."""
