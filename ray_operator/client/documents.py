@@ -11,6 +11,7 @@ from typing import Any
 
 from ray_operator.client.errors import InvalidError
 from ray_operator.client.parsing import MOST_BYTES, Unquoted, check_size, parse
+from ray_operator.controllers.registry import crds
 from ray_operator.model.kinds import GROUP, Kind, Manifest
 
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -98,7 +99,8 @@ def _with_text(manifest: Manifest) -> Manifest:
     """Where text is meant, an unquoted value stays as it was typed."""
     # Imported late: most verbs read no file, and the spec's models are slow to load.
     from ray_operator.model.spec.base import as_text
-    from ray_operator.model.spec.schema import manifest_schema, part_of
+    from ray_operator.model.spec.kubernetes import schema_of
+    from ray_operator.model.spec.schema import part_of, structural_schema
 
     def resolved(value: Any, schema: Manifest) -> Any:
         is_text = schema.get("type") == "string"
@@ -113,8 +115,10 @@ def _with_text(manifest: Manifest) -> Manifest:
                 return value
         return as_text(value) if is_text else value
 
-    kind = str(manifest.get("kind")) if str(manifest.get("apiVersion")).startswith(GROUP) else ""
-    return dict(resolved(manifest, manifest_schema(kind)))
+    crd = crds().get(manifest["kind"]) if isinstance(manifest.get("kind"), str) else None
+    is_typed = crd and crd.go_types and str(manifest.get("apiVersion")).startswith(f"{crd.kind.group}/")
+    spec = structural_schema(crd.spec) if crd and is_typed else {}
+    return dict(resolved(manifest, {"properties": {"metadata": schema_of("ObjectMeta"), "spec": spec}}))
 
 
 def _document(source: str, value: Manifest, warnings: tuple[str, ...] = ()) -> Document:

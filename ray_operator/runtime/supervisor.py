@@ -17,7 +17,6 @@ from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.feeds import Share
 from ray_operator.kube.finalizers import FinalizerJanitor
 from ray_operator.kube.lease import lease_of
-from ray_operator.kube.permissions import needs
 from ray_operator.kube.scope import Scope
 from ray_operator.kube.symptoms import Symptoms
 from ray_operator.kube.transport import Transport
@@ -26,6 +25,7 @@ from ray_operator.model.snapshot import ActorInfo
 from ray_operator.runtime.checkup import Checkup
 from ray_operator.runtime.cluster import Cluster
 from ray_operator.runtime.metrics import Metrics
+from ray_operator.runtime.permissions import needs
 from ray_operator.runtime.places import Places
 from ray_operator.runtime.problems import Problem, failing_watches, summarised
 from ray_operator.runtime.shard import ShardConfig
@@ -62,9 +62,7 @@ class Supervisor:
         self._scope = Scope(transport, settings)
         self._lease = lease_of(transport, settings) if settings.leader_election else None
         lease_namespace = settings.lease_namespace(transport.connection.default_namespace)
-        self._checkup = Checkup(
-            transport, needs(settings, lease_namespace, policy.disabled), self._restart_shards
-        )
+        self._checkup = Checkup(transport, needs(settings, lease_namespace), self._restart_shards)
         self.places = Places(settings.most_dedicated, settings.shards)
         nodes = cluster.nodes()
         self.shards = [

@@ -6,9 +6,10 @@ import pytest
 
 from ray_operator.core.controller import Permission
 from ray_operator.kube.connection import Connection
-from ray_operator.kube.permissions import Need, list_rules, missing_permissions, needs, unlisted
+from ray_operator.kube.permissions import Need, list_rules, missing_permissions, unlisted
 from ray_operator.kube.transport import Transport
 from ray_operator.model.kinds import GROUP, Kind
+from ray_operator.runtime.permissions import needs
 from ray_operator.sandbox.credentials import Access
 from ray_operator.settings import Settings
 from tests.support.chart_account import chart_account
