@@ -15,7 +15,7 @@ from ray_operator.client.names import checked_name, checked_namespace
 from ray_operator.client.sources import namespace_for, require_application, require_version
 from ray_operator.controllers.application.creation import identity_of
 from ray_operator.controllers.connect import creation as servers
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.controllers.registry import crds, custom_resource_definitions
 from ray_operator.controllers.schedule.runs import run_manifest
 from ray_operator.controllers.schedule.timetable import Timetable, parse_timetable
 from ray_operator.core.creation import default_options
@@ -132,7 +132,7 @@ def _render(manifest: Manifest, namespace: str, policy: Policy, given: Sequence[
 
 def _check_types(manifest: Manifest) -> None:
     """The builder reads only some fields of a pod, and the CRD checks them all."""
-    if fault := next(faults_in(manifest["spec"], manifest["kind"]), None):
+    if fault := next(faults_in(manifest["spec"], crds()[manifest["kind"]].spec), None):
         raise InvalidError(f"{fault.field}: should be {fault.expected}")
 
 
