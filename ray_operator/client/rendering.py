@@ -62,7 +62,7 @@ class Rendered(NamedTuple):
     objects: list[Manifest]
     # Each field that a policy set, and which.
     origins: dict[str, str]
-    # What the run would do otherwise than the spec says.
+    # Where the run would depart from the spec.
     warnings: tuple[str, ...]
 
 
@@ -91,7 +91,7 @@ def _in_template(message: str) -> str:
 
 
 def checked_policy(document: Document) -> SparkPolicy:
-    """With no namespace, it applies in any."""
+    """A policy that names no namespace applies in all."""
     manifest = document.manifest
     if (manifest["apiVersion"], manifest["kind"]) != (Kind.POLICY.api_version, Kind.POLICY):
         raise InvalidError(f"{document}: should be a SparkPolicy of {Kind.POLICY.api_version}")
@@ -209,7 +209,7 @@ def _text_map(metadata: Manifest, field: str) -> dict[str, str]:
 
 
 def _unknown_fields(value: Any, schema: Manifest, path: str) -> Iterator[str]:
-    """The operator never sees these: the API server refuses or drops them."""
+    """The operator never sees such fields: the API server refuses or drops them."""
     if isinstance(value, list):
         for index, item in enumerate(value):
             yield from _unknown_fields(item, schema.get("items", {}), f"{path}[{index}]")

@@ -28,7 +28,7 @@ _READ_BY_SUBMITTER = {
         for file in ("caCertFile", "clientKeyFile", "clientCertFile")
     },
 }
-# Every pod has this file, and Spark trusts it unasked.
+# Harmless, so it is dropped and not refused: Spark uses this file by default.
 _USUAL_AUTHORITY = (
     f"{K8S}authenticate.driver.caCertFile",
     "/var/run/secrets/kubernetes.io/serviceaccount/ca.crt",
@@ -81,7 +81,7 @@ def conf_refusal(run: Submission, key: str, value: str) -> str:
 
 def _check_versions(spec: SparkApplicationSpec) -> None:
     version = _VERSION.fullmatch(spec.spark_version)
-    # Whatever the spec holds, executors get their labels and pod fields through a template.
+    # Executors always get their labels and pod fields through a template.
     if version and int(version[1]) < 3:
         raise InvalidApplicationError("spec.sparkVersion", "should be 3.0.0 or later: pod templates need it")
     if spec.spark_version and not version and (spec.driver.template or spec.executor.template):

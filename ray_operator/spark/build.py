@@ -79,7 +79,7 @@ def build_run(
     if len(driver["spec"]["containers"]) > 1:
         driver["metadata"]["annotations"][labels.SIDECARS_ANNOTATION] = "true"
     dry_runs = probes(run, driver)
-    # Until here the user's value could pick Spark's container out of a template.
+    # Set last, since the steps above find Spark's container in a template by the user's value.
     for role in ROLES:
         if role == "executor" and run.conf.was_given(client_mode.EXECUTOR_TEMPLATE_KEY):
             client_mode.check_template_file(run, template)
@@ -128,7 +128,7 @@ def build_executor_probe(
     defaults: str = "",
     rules: Rules = NO_RULES,
 ) -> Probe:
-    """Like one of the executors that the run's driver asks for. Few runs need it, so it is built apart."""
+    """An executor pod for a dry run. It is not part of build_run, since few runs need it."""
     run = _submission(spec, metadata_labels, identity, options, defaults, rules)[0]
     gangs.join_gang(run, options)
     return executor_probe(run)
@@ -142,11 +142,11 @@ def size_run(
     defaults: str = "",
     rules: Rules = NO_RULES,
 ) -> Sizing:
-    """Only policies and the queue need it, so it is built apart."""
+    """The run's pods and executor counts. Not part of build_run: only policies and the queue need them."""
     run, without_effect = _submission(spec, metadata_labels, identity, options, defaults, rules)
     pods: dict[str, Manifest] = {"driver": driver_pod(run), "executor": sample_executor(run)}
     if run.by_spark_submit:
-        # Spark sets these last, where the builder lets a field win.
+        # spark-submit sets these resources over the template, whatever the role's fields say.
         resources = spark_container(pods["driver"], "driver")["resources"]
         for section, amounts in zip(
             ("requests", "limits"), conf_pod.resources(run.conf, "driver"), strict=True
@@ -191,7 +191,7 @@ def _submission(
     set_monitoring_conf(run)
     let_fields_win(run)
     overwritten.repeat_as_properties(run)
-    # What follows is the operator's own. It is not undone, and an override that it changes is refused.
+    # The operator's own properties follow. An override that they contradict is refused later.
     enforcement.impose_again(run)
     drop_submitter_options(run)
     if kind.client_mode:

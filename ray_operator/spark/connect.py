@@ -25,7 +25,7 @@ _TOKEN_FIELD = f"metadata.annotations[{labels.OURS}{connect.TOKEN}]"
 _SECRET_KEY = re.compile(r"[-._a-zA-Z0-9]{1,253}")
 _STOCK_IMAGE = re.compile(r"((.*/)?apache/|(docker\.io/)?(library/)?)spark(-py)?([:@].*)?")
 _SHIPS_SERVER = _HAS_TOKENS = (4, 0)
-# A policy may set these for jobs. A server has no use for them, or would no longer be one.
+# Fields that a policy may set for jobs, and that would be useless on a server or break it.
 _FOR_JOBS = frozenset(
     tuple(name.split("."))
     for name in (
@@ -37,7 +37,7 @@ _FOR_JOBS = frozenset(
 
 
 def application_spec(name: str, given: Manifest, token: str | None) -> Manifest:
-    """The same server as a SparkApplication's spec, with no default filled in: policies come first."""
+    """The same server as a SparkApplication's spec, with no defaults yet, so that a policy's can apply."""
     if not names.is_service_name(connect.server_name(name)):
         cause = "should be at most 56 lower-case letters, digits and dashes, and start with a letter"
         raise InvalidApplicationError("metadata.name", cause)
@@ -75,7 +75,7 @@ def server_options(options: BuildOptions, token: str | None) -> BuildOptions:
         adjust_conf=_set_server_conf,
         adjust_driver=_make_server,
     )
-    # Real spark-submit refuses a server in cluster mode. The service is the way to its UI.
+    # spark-submit refuses a server in cluster mode, and the server's own service exposes its UI.
     plain = replace(options, enable_ui_service=False, can_resize=False, default_batch_scheduler="")
     return replace(plain, submitter=BUILT_IN, kind=kind)
 
@@ -97,7 +97,7 @@ def _set_server_conf(run: Submission) -> None:
     conf.remove(f"{K8S}executor.podNamePrefix")
     # Without an interval, lost executors add up over the server's whole life, and end it.
     conf.set_default("spark.executor.failuresValidityInterval", "1h")
-    # Another image may hold the jar, and its cluster may reach no repository.
+    # Only for stock images: another may have the jar already, on a cluster that cannot download it.
     is_stock = _STOCK_IMAGE.fullmatch(conf.get(f"{K8S}driver.container.image"))
     has_jar = "spark-connect" in conf.get("spark.jars") + conf.get("spark.jars.packages")
     if run.version < _SHIPS_SERVER and is_stock and not has_jar:
@@ -113,7 +113,7 @@ def _make_server(pod: Manifest, run: Submission) -> None:
 
 
 def require_token(pod: Manifest, conf: Conf, reference: str) -> None:
-    """Judges what was built, since a policy, a template or a property can each take the token away."""
+    """Checks the built pod, since a policy, a template or a property can each take the token away."""
     if _TOKEN_PROPERTY in conf:
         rival = SERVER_FIELDS.name(conf.field(_TOKEN_PROPERTY))
         raise InvalidApplicationError(_TOKEN_FIELD, f"would lose to {rival}")

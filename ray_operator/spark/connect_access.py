@@ -11,7 +11,7 @@ from ray_operator.spark.selectors import parse_selector
 
 TOKEN_VARIABLE = "SPARK_CONNECT_AUTHENTICATE_TOKEN"
 _SCRAPED_PORT = "prometheus.io/port"
-# Spark's defaults are here for a pod of Kubeflow's, which declares no ports.
+# Spark's default ports, for a pod that Kubeflow started, which declares none.
 _SPARK_PORTS = (4040, 7078, 7079, connect.PORT)
 _SPARK_PORT_NAMES = ("driver-rpc-port", "blockmanager", "spark-ui", "spark-connect")
 
@@ -76,7 +76,7 @@ def open_ports(pods: Iterable[Manifest], service: Manifest, spark_ports: Iterabl
             scraped.add(int(text))
         declared = (each for container in _containers(pod) for each in container.get("ports", ()))
         of_spark |= {each.get("containerPort") for each in declared if each.get("name") in _SPARK_PORT_NAMES}
-    # Spark's UI serves metrics too, but beside them its settings and its kill links.
+    # Spark's UI serves metrics too, but stays closed: it shows the settings and can kill jobs.
     ports = [("TCP", number) for number in sorted(scraped - of_spark)]
     if service.get("type") in ("NodePort", "LoadBalancer") or service.get("externalIPs"):
         ports += [(e.get("protocol", "TCP"), e.get("targetPort", e.get("port"))) for e in service["ports"]]
@@ -86,7 +86,7 @@ def open_ports(pods: Iterable[Manifest], service: Manifest, spark_ports: Iterabl
 def token_of(pod: Manifest) -> tuple[str, str] | None:
     """The name and key of the Secret that Spark's container must have its token from, if any."""
     variables = (each for container in _containers(pod) for each in container.get("env", ()))
-    # The last of a name wins.
+    # Of two variables with one name, the last wins.
     last = {each["name"]: each for each in variables}.get(TOKEN_VARIABLE, {})
     source = last.get("valueFrom", {}).get("secretKeyRef")
     return (source["name"], source["key"]) if source and not source.get("optional") else None

@@ -50,7 +50,7 @@ def server_service(identity: RunIdentity, given: Manifest, conf: Conf) -> Manife
         raise InvalidApplicationError("spec.server.service.metadata.name", "should be a lower-case DNS label")
     own_labels = metadata.user_labels(parsed.metadata.labels, *_ORIGIN, "metadata", "labels")
     annotations = metadata.user_annotations(parsed.metadata.annotations, *_ORIGIN, "metadata", "annotations")
-    # Neither names a run, so this also finds a pod that Kubeflow started.
+    # Neither label is tied to one run, so the service also selects a pod that Kubeflow started.
     selector = {labels.CONNECT_NAME: identity.name, labels.SPARK_ROLE: labels.SERVER_ROLE}
     spec = given.get("spec", {}) | {"selector": selector, "ports": _ports(parsed.spec, conf)}
     undo = {
@@ -72,7 +72,7 @@ def server_service(identity: RunIdentity, given: Manifest, conf: Conf) -> Manife
 
 
 def service_patch(wanted: Manifest, stored: WireObject) -> Manifest:
-    """In place, so that the service keeps its address."""
+    """Patches the service rather than replacing it, so that it keeps its address."""
     try:
         undo = msgspec.json.decode(
             stored.metadata.annotations.get(_UNDO_ANNOTATION, "{}"),
@@ -96,7 +96,7 @@ def service_patch(wanted: Manifest, stored: WireObject) -> Manifest:
 def _ports(spec: _Spec, conf: Conf) -> list[Manifest]:
     grpc = _port("spark-connect-server", connect.PORT, grpc_port(conf)) | {"appProtocol": "grpc"}
     if spec.ports:
-        # Go programs write a target of 0 for none. Several ports need a name each.
+        # Go clients write targetPort 0 for unset. A service with several ports must name each.
         given = ({k: v for k, v in each.items() if (k, v) != ("targetPort", 0)} for each in spec.ports)
         ports = [{"name": f"port-{each.get('port')}"} | each for each in given]
         if any(each.get("port") == connect.PORT for each in ports):

@@ -17,7 +17,7 @@ _CONF_DIRECTORY = "/opt/spark/conf"
 _CLIENT_MODE_DIRECTORY = "/opt/spark/server-conf"
 _HADOOP_DIRECTORY = "/opt/hadoop/conf"
 _TOKEN_DIRECTORY = "/mnt/secrets/hadoop-credentials"
-# spark-submit passes on its own user's name, which is this in Kubeflow's image.
+# spark-submit sets SPARK_USER to the user that runs it, which is `spark` in Kubeflow's image.
 _SUBMITTING_USER = "spark"
 _RUNNERS = {"python": "org.apache.spark.deploy.PythonRunner", "r": "org.apache.spark.deploy.RRunner"}
 _IVY_DIRECTORY = "/var/cache/spark-ivy"
@@ -75,7 +75,7 @@ def ui_port(conf: Conf) -> int:
 
 def _add_ports_and_environment(pod: Pod, run: Submission) -> None:
     ports = driver_ports(run)
-    # Applications that were written for older Spark declare it themselves, and a name may come only once.
+    # Applications that were written for older Spark declare this port, and names must be unique.
     declared = (*pod.container.get("ports", ()), *({"name": port.name} for port in run.spec.driver.ports))
     if any(isinstance(port, dict) and port.get("name") == CONNECT_PORT_NAME for port in declared):
         ports.pop(CONNECT_PORT_NAME, None)
@@ -103,7 +103,7 @@ def _add_command(pod: Pod, run: Submission) -> None:
     arguments += ["--properties-file", f"{_properties_directory(run)}/{PROPERTIES_KEY}"]
     if main_class := _RUNNERS.get(run.language, spec.main_class):
         arguments += ["--class", main_class]
-    # Left as they are, like spark-submit does: the kubelet expands $(NAME), and users rely on that.
+    # Not escaped, as with spark-submit: the kubelet expands $(NAME), and users rely on that.
     extend(pod.container, "args", [*arguments, spec.main_application_file, *spec.arguments])
     if run.language == "python":
         python = run.conf.get("spark.pyspark.python")

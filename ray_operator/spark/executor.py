@@ -39,7 +39,7 @@ def sample_executor(run: Submission) -> Manifest:
 
 
 def let_fields_win(run: Submission) -> None:
-    """Properties are applied over the template, so those that contradict a field must follow it."""
+    """Properties are applied over the template, so one that contradicts a field is changed to match."""
     conf, fields = run.conf, run.spec.executor
     for key, value in fields.node_selector.items():
         if f"{K8S}node.selector.{key}" in conf or f"{K8S}executor.node.selector.{key}" in conf:
@@ -65,7 +65,7 @@ def made_for_executors(run: Submission) -> list[Kind]:
 
 
 def follow_memory_limit(run: Submission, can_resize: bool) -> None:
-    """Spark sets an executor's limit to its request. Either we raise it later, or it must request it all."""
+    """Spark sets an executor's limit to its request. We resize the pod later, or else raise the request."""
     conf, origin = run.conf, ("executor", "memoryLimit")
     if not (limit := conf_pod.memory_limit(run, "executor")):
         return
@@ -125,7 +125,7 @@ def _make_sidecars_ordinary(pod: Pod) -> None:
 
 
 def _check(run: Submission) -> None:
-    """Finds now what Spark would find only in a running driver."""
+    """Raises now for properties that Spark would reject only once the driver runs."""
     conf = run.conf
     conf_pod.resources(conf, "executor")
     conf_pod.secret_variables(conf, "executor")

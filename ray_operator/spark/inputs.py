@@ -54,13 +54,13 @@ class RunInputs:
 
     @cached_property
     def sizing(self) -> Sizing:
-        # So that a memory limit counts, which would otherwise be raised only later.
+        # Without resizing, executors have their full memory limit from the start, so it is counted.
         options = replace(self.options, can_resize=False)
         return self._built(size_run, options)
 
     @property
     def origins(self) -> dict[Path, str]:
-        """For each value that a policy gave and that has an effect, which one and how."""
+        """For each value in force that a policy gave, words such as "default of SparkPolicy x"."""
         without_effect = self.sizing.without_effect if self.rules.overrides else ()
         return {path: origin for path, origin in self.rules.origins.items() if path not in without_effect}
 
@@ -88,13 +88,13 @@ class RunInputs:
         return replace(inputs, rules=replace(rules, origins=given, most_executors=most))
 
     def at_most(self, executors: int) -> "RunInputs":
-        """Spark is told no higher count, whoever gave it."""
+        """Caps every count of executors that Spark is given."""
         most = self.rules.most_executors
         most = executors if most is None else min(most, executors)
         return replace(self, rules=replace(self.rules, most_executors=most))
 
     def within(self, ticket: Ticket | None) -> "RunInputs":
-        """A run stays under the queue's caps, and outlasts refusals of what is not reserved."""
+        """Keeps a run under the queue's caps. If it wants more than it reserved, refusals do not end it."""
         if not (ticket and ticket.admitted):
             return self
         inputs = self if ticket.limit is None else self.at_most(ticket.limit)

@@ -36,7 +36,7 @@ class BuildOptions:
 
     @property
     def optional_kinds(self) -> list[Kind]:
-        """Those that only a setting lets the operator touch."""
+        """The kinds that the operator may touch only while a setting is on."""
         enabled = {
             Kind.DISRUPTION_BUDGET: self.enable_driver_pdb,
             Kind.VOLCANO_GROUP: self.enable_batch_scheduler,
@@ -46,7 +46,7 @@ class BuildOptions:
 
     @property
     def readable_kinds(self) -> list[Kind]:
-        """Of a run's objects. Our right to read the others may have gone with their setting."""
+        """The kinds of a run's objects that we may read. The role lacks those whose setting is off."""
         return [
             Kind.SERVICE,
             Kind.INGRESS,

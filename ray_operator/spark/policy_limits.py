@@ -16,7 +16,7 @@ from ray_operator.spark.spec_conf import DYNAMIC
 from ray_operator.spark.submission import ROLES, Role, Submission
 from ray_operator.spark.written import Written, amount_in
 
-# Far longer than a registry takes, and short enough to try a thousand patterns on.
+# Longer than any real image name. It bounds the time that matching the patterns takes.
 _LONGEST_IMAGE = 1000
 _RESIZER = "ExecutorResizePlugin"
 
@@ -86,7 +86,7 @@ def _check_images(written: Written, patterns: list[str], policy: SparkPolicy) ->
 
 
 def write_sizes_out(run: Submission) -> None:
-    """Where Spark could come to another size than the one that is judged, it is told that size.
+    """Writes out each size that Spark might otherwise compute differently from us.
 
     Its older releases ignore two of the keys, and in client mode it may read unknown defaults.
     """

@@ -74,7 +74,7 @@ def _holds_only(mapping: Mapping[str, Any], *keys: str) -> bool:
 
 
 def _is_vouched_for(executor: Manifest, driver: Manifest) -> bool:
-    """Whether only its size could make the API server refuse it and admit the driver."""
+    """Whether the executor differs from the driver only in size, so that it needs no dry run of its own."""
     ours, theirs = executor["metadata"], driver["metadata"]
     (spark, sidecars), (their_spark, their_sidecars) = _split(executor, "executor"), _split(driver, "driver")
     variables = {"env": [each for each in spark.get("env", ()) if not _is_plain(each)]}
@@ -96,7 +96,7 @@ def _split(pod: Manifest, role: Role) -> tuple[Manifest, list[Manifest]]:
 
 
 def _is_alike(ours: Manifest, theirs: Manifest, lists: tuple[str, ...], ignored: tuple[str, ...]) -> bool:
-    """Theirs may have more fields, and more entries in the `lists`."""
+    """`theirs` may have more fields, and more entries in the `lists`."""
     others = {*ours, *_MISSED_IF_ABSENT}.difference(lists, ignored)
     return all(ours.get(key) == theirs.get(key) for key in others) and all(
         _entries(ours, key) <= _entries(theirs, key) for key in lists

@@ -212,7 +212,7 @@ def _ingress(run: Submission, exposed: ExposedPort, url: SplitResult, settings: 
 
 
 def _is_for_nginx(ingress_class: str, annotations: dict[str, str]) -> bool:
-    """A name such as `internal` says nothing, and then Kubeflow's choice stands."""
+    """Assumes ingress-nginx, as Kubeflow does, unless the class or an annotation names another."""
     if "nginx" in ingress_class:
         return True
     domains = (key.partition("/")[0] for key in annotations)

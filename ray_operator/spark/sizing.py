@@ -11,7 +11,7 @@ from ray_operator.spark.demands import Path
 from ray_operator.spark.spec_conf import DYNAMIC, is_dynamic
 
 STREAMING = "spark.streaming.dynamicAllocation."
-# The executors that Spark starts with, unless it is told or the core's dynamic allocation is on.
+# The executors that Spark starts with, if no count is set and spark.dynamicAllocation is off.
 _SPARKS_DEFAULT = 2
 
 

@@ -56,11 +56,11 @@ class Submission:
     by_spark_submit: bool = False
     # The text of spark-defaults.conf, where the operator could read it.
     defaults: str = ""
-    # What the run does otherwise than the spec says, by field.
+    # Where the run departs from the spec, by field.
     warnings: dict[str, str] = field(default_factory=dict)
     # Further files for the run's ConfigMap.
     files: dict[str, str] = field(default_factory=dict)
-    # What must stand before a role's `env` in its template.
+    # Variables that go before a role's `env`, so that it can refer to them.
     early_variables: dict[Role, list[Manifest]] = field(default_factory=dict)
     # What overrides ask of the properties and the pods.
     demands: Demands = field(default_factory=Demands)

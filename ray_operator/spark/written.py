@@ -24,7 +24,7 @@ def amount_in(
         given = resources.get(section) if isinstance(resources, dict) else None
         text = str(given.get(name, 0) if isinstance(given, dict) else 0)
         if not is_quantity(text):
-            # The API server takes rarer forms too, which must not slip past the limit.
+            # The API server accepts forms that we cannot parse, and they must not slip past a limit.
             cause = f"has an amount of {name} that a limit cannot judge; write it like 2, 500m or 1Gi"
             raise InvalidApplicationError(field_path(role), cause)
         most = max(most, quantity_value(text))
@@ -32,7 +32,7 @@ def amount_in(
 
 
 class Written:
-    """Where only defaults are at work, the answer is the role."""
+    """One role's fields. If none of them gave the value, the answer is the role itself."""
 
     def __init__(self, spec: Manifest, role: Role, pod: Manifest, conf: Conf) -> None:
         self.spec, self.role, self.pod, self.conf = spec, role, pod["spec"], conf
@@ -63,7 +63,7 @@ class Written:
 
     def _of_memory(self, taken: int) -> Iterator[_Share]:
         conf, role, size = self.conf, self.role, amount_in(self.spark, "memory", self.role)
-        # Either of these sets the whole, so a smaller heap would not help.
+        # Either of these sets the container's whole memory, so a smaller heap would not help.
         if size >= taken and self.fields.get("memoryLimit"):
             yield size, (role, "memoryLimit")
         elif size >= taken and size != conf_pod.memory_mebibytes(conf, role) << 20:
