@@ -53,7 +53,7 @@ def furnish(addresses: list[str]) -> None:
     run(*UNPRIVILEGED, "mkdir", SCRATCH)
     run(busybox(), "ip", "link", "set", "lo", "up")
     for address in addresses:
-        run(busybox(), "ip", "address", "add", f"{address}/32", "dev", "lo")
+        run(busybox(), "ip", "address", "add", f"{address}/{128 if ':' in address else 32}", "dev", "lo")
 
 
 def within_reach(folder: Path, name: str) -> Path:

@@ -13,14 +13,16 @@ from tests.node import images
 from tests.node.isolation import IMAGES_VARIABLE, SCRATCH, UNPRIVILEGED, within_reach
 from tests.node.programs import coredns, debian_programs, run
 
+# With NODE_TEST_IPV6=1, no pod, service or node has an IPv4 address.
+IPV6 = os.environ.get("NODE_TEST_IPV6") == "1"
 # Both services answer at their cluster addresses on `lo`, so no kube-proxy is needed.
-API_ADDRESS = "10.96.0.1"
-DNS_ADDRESS = "10.96.0.10"
-NODE_ADDRESS = "10.95.0.1"
+API_ADDRESS = "fd00:96::1" if IPV6 else "10.96.0.1"
+DNS_ADDRESS = "fd00:96::a" if IPV6 else "10.96.0.10"
+NODE_ADDRESS = "fd00:95::1" if IPV6 else "10.95.0.1"
 CONTROLLERS = ("deployment", "replicaset", "statefulset", "job", "endpointslice")
 
 _NAME = "node"
-_POD_RANGE = "10.244.0.0/24"
+_POD_RANGE, _EVERYWHERE = ("fd00:244::/64", "::/0") if IPV6 else ("10.244.0.0/24", "0.0.0.0/0")
 _SOCKET = Path("/run/containerd/containerd.sock")
 _START_TIMEOUT = 120
 
@@ -89,7 +91,7 @@ def _write(name: str, text: str) -> Path:
 def _dns_config(kubeconfig: Path) -> str:
     return f""".:53 {{
         bind {DNS_ADDRESS}
-        kubernetes cluster.local in-addr.arpa {{
+        kubernetes cluster.local in-addr.arpa ip6.arpa {{
             kubeconfig {kubeconfig} sandbox
             ttl 1
         }}
@@ -98,7 +100,7 @@ def _dns_config(kubeconfig: Path) -> str:
 
 
 def _containerd_config(tools: Path) -> str:
-    addresses = {"type": "host-local", "subnet": _POD_RANGE, "routes": [{"dst": "0.0.0.0/0"}]}
+    addresses = {"type": "host-local", "subnet": _POD_RANGE, "routes": [{"dst": _EVERYWHERE}]}
     bridge = {"type": "bridge", "bridge": "pods", "isGateway": True, "ipam": addresses}
     network = _write(
         "cni/pods.conflist", json.dumps({"cniVersion": "1.0.0", "name": "pods", "plugins": [bridge]})
