@@ -4,14 +4,10 @@ import json
 import subprocess
 from typing import NamedTuple
 
-from ray_operator.model import crd
-from ray_operator.model.kinds import Kind
+from ray_operator.controllers.registry import crds
+from ray_operator.model.kinds import GROUP
 
-DEFINITIONS = {
-    Kind.APPLICATION: crd.application_definition(),
-    Kind.SCHEDULE: crd.schedule_definition(),
-    Kind.CONNECT: crd.connect_definition(),
-}
+DEFINITIONS = {kind: crd.manifest() for kind, crd in crds().items() if kind.group == GROUP}
 _ANY = {"string": "a", "integer": 2000, "boolean": True, "array": [], "object": {}}
 
 

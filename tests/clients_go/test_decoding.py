@@ -5,8 +5,9 @@ import random
 
 import pytest
 
+from ray_operator.controllers.registry import crds
 from ray_operator.model.kinds import Kind
-from ray_operator.model.spec.schema import part_of, spec_schema
+from ray_operator.model.spec.schema import part_of, structural_schema
 from ray_operator.model.spec.texts import faults_in
 from tests.clients_go.go_types import DEFINITIONS, resource_with
 
@@ -58,7 +59,7 @@ def undecodable(go, resources):
 
 def is_stored(kind, path):
     """A closed struct drops what it does not list, and no ephemeral container is taken."""
-    schema = spec_schema(kind)
+    schema = structural_schema(crds()[kind].spec)
     for step in path[1:]:
         if (schema.get("type"), schema.get("maxItems")) == ("array", 0):
             return False
@@ -78,7 +79,7 @@ def test_g8_the_schema_has_every_field_of_the_go_types_and_agrees_on_its_type(go
     disputed = [
         place
         for place, resource, answer in zip(places, resources, go.answers(resources), strict=True)
-        if ("error" in answer) != any(faults_in(resource["spec"], kind))
+        if ("error" in answer) != any(faults_in(resource["spec"], crds()[kind].spec))
     ]
 
     assert [path for path in lacking if "ephemeralContainers" not in path] == []

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ray_operator.controllers.registry import crds
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.model.meaning import meaning_of
@@ -77,7 +78,7 @@ SPEC = {
 
 
 def meaning(kind, *places):
-    return meaning_of(resource_with(kind, *places)["spec"], kind)
+    return meaning_of(resource_with(kind, *places)["spec"], crds()[kind].spec)
 
 
 def changed_by_go(go, kind, places):
@@ -85,7 +86,8 @@ def changed_by_go(go, kind, places):
     return [
         place
         for place, before, answer in zip(places, resources, go.answers(resources), strict=True)
-        if meaning_of(before["spec"], kind) != meaning_of(answer["object"]["spec"], kind)
+        if meaning_of(before["spec"], crds()[kind].spec)
+        != meaning_of(answer["object"]["spec"], crds()[kind].spec)
     ]
 
 

@@ -8,8 +8,8 @@ from ray_operator.client.errors import InvalidError
 from ray_operator.client.rendering import render
 from ray_operator.core.policy import Policy
 from ray_operator.model.application import application_from
-from ray_operator.model.kinds import Kind
 from ray_operator.model.meaning import hash_as_written, hash_of, meaning_of
+from ray_operator.model.spec.connect import SparkConnectSpec
 from ray_operator.model.wire import decode_object
 from tests.support.applications import spark_application
 
@@ -83,7 +83,7 @@ def test_another_meaning_is_an_edit(one, other):
 
 
 def test_g2_a_server_takes_sizes_by_value_too():
-    one, other = (meaning_of({"server": {"memory": each}}, Kind.CONNECT) for each in ("2g", "2048m"))
+    one, other = (meaning_of({"server": {"memory": each}}, SparkConnectSpec) for each in ("2g", "2048m"))
 
     assert one == other == {"server": {"memory": "2g"}}
 
