@@ -347,12 +347,6 @@ rules:
     verbs:
     - update
   - apiGroups:
-    - ray-operator.dev
-    resources:
-    - sparkpolicies/status
-    verbs:
-    - update
-  - apiGroups:
     - sparkoperator.k8s.io
     resources:
     - sparkconnects
@@ -360,13 +354,6 @@ rules:
     - get
     - list
     - watch
-  - apiGroups:
-    - sparkoperator.k8s.io
-    resources:
-    - sparkconnects/status
-    verbs:
-    - patch
-    - update
   - apiGroups:
     - networking.k8s.io
     resources:
@@ -381,6 +368,13 @@ rules:
   - apiGroups:
     - sparkoperator.k8s.io
     resources:
+    - sparkconnects/status
+    verbs:
+    - update
+    - patch
+  - apiGroups:
+    - sparkoperator.k8s.io
+    resources:
     - sparkconnects/finalizers
     verbs:
     - update
@@ -391,6 +385,12 @@ rules:
     verbs:
     - get
     - create
+  - apiGroups:
+    - ray-operator.dev
+    resources:
+    - sparkpolicies/status
+    verbs:
+    - update
   - apiGroups:
     - ''
     resources:
