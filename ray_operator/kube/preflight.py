@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import msgspec
 
-from ray_operator.controllers.registry import declared
+from ray_operator.controllers.registry import crds
 from ray_operator.core.plan import some
 from ray_operator.core.policy import Policy
-from ray_operator.kube.permissions import check_permissions, list_rules, needs
+from ray_operator.kube.permissions import check_permissions, list_rules
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import ApiError, OperatorError
 from ray_operator.model.kinds import Manifest, Resource
+from ray_operator.runtime.permissions import needs
 from ray_operator.settings import Settings
 
 _INSTALL = "ray-operator crds | kubectl apply --server-side --force-conflicts -f -"
@@ -28,7 +29,7 @@ async def check_cluster(transport: Transport, settings: Settings, policy: Policy
                 raise OperatorError(
                     f"this release needs its own CRDs, and the CRD {_name(kind)} {fault}; run: {_INSTALL}"
                 )
-        needed = needs(settings, home, policy.disabled)
+        needed = needs(settings, home)
         await check_permissions(transport, needed, await list_rules(transport, needed))
     except ApiError as error:
         if error.code == 401:
@@ -55,11 +56,10 @@ async def pruning_crd(transport: Transport) -> str:
 async def _missing_by_kind(transport: Transport) -> dict[Resource, list[str] | None]:
     """The fields that each installed CRD lacks, or None where there is no CRD."""
     by_kind: dict[Resource, list[str] | None] = {}
-    for each in declared(Policy()):
-        if each.definition:
-            served = await _served_schema(transport, each.kind)
-            wanted = _schema_of(each.definition(), each.kind) or {}
-            by_kind[each.kind] = None if served is None else list(_missing_fields(wanted, served, ""))
+    for kind, crd in crds().items():
+        served = await _served_schema(transport, kind)
+        wanted = _schema_of(crd.manifest(), kind) or {}
+        by_kind[kind] = None if served is None else list(_missing_fields(wanted, served, ""))
     return by_kind
 
 

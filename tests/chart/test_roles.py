@@ -2,7 +2,7 @@
 
 import pytest
 
-from ray_operator.kube.permissions import needs
+from ray_operator.runtime.permissions import needs
 from tests.chart.rendering import of_kind, settings_of
 from tests.support.helm import RELEASE, render
 from tools.generate import feature_choices
