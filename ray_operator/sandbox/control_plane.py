@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Self
 
 from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.model.addresses import host_and_port
 from ray_operator.model.kinds import Manifest
 from ray_operator.sandbox import audit as audit_log
 from ray_operator.sandbox.assets import control_plane_binaries
@@ -55,6 +56,7 @@ class ControlPlane:
     """`crds` defaults to ours. `operator_rules` are the operator's RBAC rules, by default everything.
 
     For a real node, `address` is where pods expect the API server, and `controllers` run besides the usual.
+    With an IPv6 address, services have only that family.
     """
 
     def __init__(
@@ -157,7 +159,7 @@ class ControlPlane:
             "service-account-issuer": self.server,
             "service-account-key-file": self.certificates.service_account_key,
             "service-account-signing-key-file": self.certificates.service_account_key,
-            "service-cluster-ip-range": "10.96.0.0/16",
+            "service-cluster-ip-range": "fd00:96::/112" if ":" in self._host else "10.96.0.0/16",
             # It needs a newer etcd; left on, a watch without a resource version fails.
             "feature-gates": "WatchList=false",
         }
@@ -206,7 +208,7 @@ class ControlPlane:
 
     def _write_credentials(self) -> None:
         self._host, self._port = self._address or (LOOPBACK, free_port())
-        self.server = f"https://{self._host}:{self._port}"
+        self.server = f"https://{host_and_port(self._host, self._port)}"
         self.certificates = create_certificates(self.directory, self._host)
         self._audit = audit_log.AuditLog(self.directory / "audit.jsonl")
         tokens = {user: secrets.token_hex(16) for user in _GROUPS}
