@@ -3,6 +3,7 @@
 import msgspec
 from msgspec import Struct
 
+from ray_operator.controllers.registry import crds
 from ray_operator.model.kinds import Kind
 from ray_operator.model.spec.texts import faults_in
 from ray_operator.model.wire import WireObject, shallow
@@ -17,7 +18,7 @@ class Mistyped(Struct, frozen=True, gc=False):
 
 def mistyped_in(kind: Kind, wire: WireObject) -> tuple[Mistyped, Mistyped]:
     """The fields that only lack quotes, and those that are mistyped in another way."""
-    faults = list(faults_in(msgspec.json.decode(shallow(bytes(wire.spec))), kind))
+    faults = list(faults_in(msgspec.json.decode(shallow(bytes(wire.spec))), crds()[kind].spec))
     where = wire.metadata.namespace, kind, wire.metadata.name
     return (
         Mistyped(*where, [each.field for each in faults if each.unquoted]),

@@ -7,11 +7,14 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ray_operator.model.kinds import Kind, Manifest
+from pydantic import BaseModel
+
+from ray_operator.model.kinds import Manifest
+from ray_operator.model.spec.application import SparkApplicationSpec
 from ray_operator.model.spec.base import as_text
 from ray_operator.model.spec.kubernetes import INT32_RANGE, INT_OR_STRING, QUANTITY_PATTERN, TIME_PATTERN
 from ray_operator.model.spec.parse import field_path
-from ray_operator.model.spec.schema import part_of, spec_schema
+from ray_operator.model.spec.schema import part_of, spec_schema, structural_schema
 
 ADVICE = (
     "a number or a boolean stands where text is meant. Put it in quotes: "
@@ -37,18 +40,18 @@ class Fault(NamedTuple):
         return field_path(*self.path)
 
 
-def faults_in(spec: Any, kind: str = Kind.APPLICATION) -> Iterator[Fault]:
+def faults_in(spec: Any, model: type[BaseModel] = SparkApplicationSpec) -> Iterator[Fault]:
     """The values in a spec that Kubeflow's Go types cannot decode."""
-    return _faults(spec, spec_schema(kind), ())
+    return _faults(spec, spec_schema(model), ())
 
 
-def unquoted_fields(spec: Any, kind: str = Kind.APPLICATION) -> list[str]:
-    return [each.field for each in faults_in(spec, kind) if each.unquoted]
+def unquoted_fields(spec: Any) -> list[str]:
+    return [each.field for each in faults_in(spec) if each.unquoted]
 
 
 def with_text(spec: Any) -> Any:
     """A copy of an application's spec, with each unquoted value as the text that the job gets."""
-    return _with_text(spec, spec_schema(Kind.APPLICATION))
+    return _with_text(spec, structural_schema(SparkApplicationSpec))
 
 
 def in_brief(fields: list[str]) -> str:
