@@ -40,7 +40,8 @@ def pod_status(container: str, exit_code: int, at: float) -> Manifest:
 
 
 def _instances(driver: Stored, properties: dict[str, str]) -> int:
-    return int(properties.get("spark.executor.instances", 0))
+    is_dynamic = any(k.endswith("dynamicAllocation.enabled") and v == "true" for k, v in properties.items())
+    return int(properties.get("spark.executor.instances", 0 if is_dynamic else 2))
 
 
 class Cluster:

@@ -17,6 +17,7 @@ from ray_operator.controllers.application.verdicts import conclude, fail
 from ray_operator.core.diagnosis import describe_obstacle
 from ray_operator.core.freshness import Freshness
 from ray_operator.core.teardown import remove, strays
+from ray_operator.model.addresses import host_and_port
 from ray_operator.model.kinds import Kind
 from ray_operator.model.reasons import Reason
 from ray_operator.model.records import Record
@@ -148,7 +149,7 @@ def _mirror(step: ApplicationStep, driver: Record) -> None:
         info = step.status.driver_info
         # Kubeflow's form has no scheme, which readers take for http.
         scheme = "https://" if service.details.serves_tls else ""
-        address = f"{scheme}{service.details.cluster_ip}:{info.web_ui_port}"
+        address = scheme + host_and_port(service.details.cluster_ip, info.web_ui_port)
         step.update(driver_info=replace(info, web_ui_address=address))
 
 

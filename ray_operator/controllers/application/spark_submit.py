@@ -17,7 +17,8 @@ from ray_operator.model.records import Record
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.tasks import SPARK_SUBMIT
 from ray_operator.model.wire import decode_object
-from ray_operator.spark.manifests import RunManifests
+from ray_operator.spark.manifests import Invocation, RunManifests
+from ray_operator.spark.services import IP_FAMILIES_KEY
 
 
 def spark_submit(
@@ -25,9 +26,10 @@ def spark_submit(
 ) -> Effect[RunManifests]:
     """Returns the run with only what is left for us to create."""
     name = Kind.POD, run.driver_info.pod_name
+    invocation = yield from _with_ip_families(run, identity.namespace)
     # However spark-submit ends, it may have made the pod.
     yield MayExist(name)
-    result = yield from send(Task(SPARK_SUBMIT, run.invocation))
+    result = yield from send(Task(SPARK_SUBMIT, invocation))
     # Read first. If that fails too, the fault is the API server's, and costs the application no attempt.
     pod = yield from observed.read_object(name)
     result.unwrap()
@@ -42,6 +44,20 @@ def spark_submit(
         attachments=tuple(each for each in run.attachments if not each.made_by_spark_submit),
         spark_application_id=driver.spark_application_id,
     )
+
+
+def _with_ip_families(run: RunManifests, namespace: str) -> Effect[Invocation]:
+    """Spark would ask for an IPv4 service on any cluster. A dry run of ours shows what the cluster gives."""
+    assert run.invocation
+    properties = dict(run.invocation.properties)
+    for service in (each.manifest for each in run.attachments if each.made_by_spark_submit):
+        if service["kind"] == Kind.SERVICE and IP_FAMILIES_KEY not in properties:
+            call = Call(
+                Verb.CREATE, Kind.SERVICE, namespace, "", msgspec.json.encode(service), {"dryRun": "All"}
+            )
+            spec = msgspec.json.decode((yield from send(call)).unwrap())["spec"]
+            properties[IP_FAMILIES_KEY] = ",".join(spec["ipFamilies"])
+    return replace(run.invocation, properties=properties)
 
 
 def lift_gate(observed: ObservedApplication, driver: Record) -> Effect[None]:
