@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ray_operator.model import conditions, labels, triggers
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.meaning import hash_as_written, hash_of, meaning_of
+from ray_operator.model.spec.connect import SparkConnectSpec
 from ray_operator.model.status import AppliedPolicies, Failure, RunStatus, Shortage
 from ray_operator.model.stored import Stored
 from ray_operator.model.wire import WireObject, shallow
@@ -121,7 +122,7 @@ def _pod_spec(spec: bytes) -> Manifest:
 
 
 def _hash_of(of_pod: Manifest, options: dict[str, str]) -> str:
-    return hash_of(meaning_of(of_pod, Kind.CONNECT) | _token_in(options))
+    return hash_of(meaning_of(of_pod, SparkConnectSpec) | _token_in(options))
 
 
 def _token_in(options: dict[str, str]) -> dict[str, str]:
