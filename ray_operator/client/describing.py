@@ -9,11 +9,8 @@ from msgspec.structs import replace
 from ray_operator.client.errors import ForbiddenError, NotFoundError
 from ray_operator.client.queues import Queue, queues_in
 from ray_operator.client.session import Session
-from ray_operator.controllers.application import description as application
 from ray_operator.controllers.application.summary import summarize
-from ray_operator.controllers.connect import description as connect
-from ray_operator.controllers.policy import description as policy
-from ray_operator.controllers.schedule import description as schedule
+from ray_operator.controllers.registry import views
 from ray_operator.kube.watch import Query, pages
 from ray_operator.model.description import (
     Description,
@@ -31,9 +28,7 @@ from ray_operator.model.wire import WireObject
 # For a namespace. A caller that watches it need not list it.
 ReadQueues = Callable[[Session, str], Awaitable[list[Queue]]]
 
-VIEWS: dict[str, View] = {
-    each.kind: each for each in (application.VIEW, schedule.VIEW, connect.VIEW, policy.VIEW)
-}
+VIEWS = views()
 _SHOWN_RUNS = 10
 
 

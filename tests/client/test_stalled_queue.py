@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
+from ray_operator.controllers.application import namespace_metrics as measures
+from ray_operator.controllers.application.namespace_metrics import NamespaceMetrics
 from ray_operator.controllers.application.summary import problem_of
-from ray_operator.metrics import measures
-from ray_operator.metrics.measures import Samples
-from ray_operator.metrics.namespaces import NamespaceMetrics
+from ray_operator.core.metrics import Samples
 from ray_operator.model.ticket import Ticket
 from ray_operator.run.problems import PATIENCE
 from tests.metrics.test_namespaces import START, at, series, waiting
