@@ -17,6 +17,9 @@ TEMPLATE_FILE = "pod-spec-template.yml"
 URI_LISTS = ("spark.jars", "spark.files", "spark.archives", "spark.submit.pyFiles")
 
 _SCHEME = re.compile(r"([A-Za-z][-+.A-Za-z0-9]*):")
+_PREFERS_POD_IP = (4, 3)
+# A pod reaches the API server by a service, which has the cluster's first family. Loopback tells nothing.
+_IPV4_SERVICE = re.compile(r"https://(?!127\.)[0-9.]+(:[0-9]+)?")
 _NEEDS_UPLOAD = (
     "use local:// for a file in the image, or a remote URI; "
     f"uploading a file from the operator's pod {NEEDS_SPARK_SUBMIT}"
@@ -40,13 +43,21 @@ def set_submit_conf(run: Submission, api_server: str) -> None:
     conf.set_default(f"{K8S}submission.waitAppCompletion", False)
     conf.set_default(f"{K8S}memoryOverheadFactor", "0.1" if run.language == "java" else "0.4")
     if steps.takes(run, "driver", "DriverService"):
-        if not run.kind.client_mode:
-            conf.set("spark.driver.host", f"{driver_service_name(run)}.{run.identity.namespace}.svc")
+        _set_host(run, api_server)
         conf.set_default("spark.driver.port", 7078)
         conf.set_default("spark.driver.blockManager.port", 7079)
     hadoop_config_map = conf.get(f"{K8S}hadoop.configMapName")
     if hadoop_config_map and steps.takes(run, "driver", "HadoopConfDriver"):
         conf.set(f"{K8S}executor.hadoopConfigMapName", hadoop_config_map)
+
+
+def _set_host(run: Submission, api_server: str) -> None:
+    conf = run.conf
+    if not run.kind.client_mode:
+        conf.set("spark.driver.host", f"{driver_service_name(run)}.{run.identity.namespace}.svc")
+    # Spark would put its bind address in place of the host, with no brackets, and exit if that is IPv6.
+    if run.version >= _PREFERS_POD_IP and not _IPV4_SERVICE.fullmatch(api_server):
+        conf.set_default(f"{K8S}executor.useDriverPodIP", False)
 
 
 def driver_service_name(run: Submission) -> str:

@@ -23,6 +23,7 @@ from ray_operator.sandbox.spark_home import SPARK_4, spark_home, spark_submit_pa
 from ray_operator.spark.build import build_run
 from ray_operator.spark.manifests import BuildOptions, RunManifests
 from ray_operator.spark.properties import parse_properties
+from ray_operator.spark.versions import version_of
 from tests.parity.applications import APPLICATIONS
 from tests.parity.comparison import comparable, comparable_object, comparable_pod, volume
 from tests.parity.one_jvm import SparkJvm, spark_jvm
@@ -142,6 +143,8 @@ def test_pod_service_and_properties_equal_those_of_spark_submit(
     del their_properties["spark.app.submitTime"], their_properties[f"{K}driver.podTemplateFile"]
     for key in (f"{K}driver.container.image", f"{K}executor.container.image"):
         their_properties[key] = their_properties[key].replace("{{SPARK_VERSION}}", spark.version)
+    if version_of(spark.version) >= (4, 3) and "DriverService" not in str(application["spec"]):
+        their_properties.setdefault(f"{K}executor.useDriverPodIP", "false")
     if f"{K}executor.podNamePrefix" not in their_properties:
         # Spark's prefix shows in the name of the ConfigMap that holds its template.
         prefix = comparable(template_map["metadata"]["name"]).removesuffix("-driver-podspec-conf-map")

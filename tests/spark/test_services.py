@@ -99,3 +99,22 @@ def test_only_ingress_nginx_gets_a_regular_expression(setting, annotations, is_p
     assert (route["path"], route["pathType"]) == expected
     assert ingress["metadata"].get("annotations", {}) == annotations | ({} if is_plain else {REWRITE: "/$2"})
     assert ingress["spec"].get("ingressClassName", "") == ("" if CLASS in annotations else setting)
+
+
+def test_the_cluster_chooses_the_family_of_the_drivers_service_unless_a_property_does():
+    def families(**conf):
+        services = attached(build(sparkConf=conf), "Service").values()
+        return [each["spec"].get("ipFamilies") for each in services if "clusterIP" in each["spec"]]
+
+    assert families() == [None]
+    assert families(**{"spark.kubernetes.driver.service.ipFamilies": "IPv6,IPv4"}) == [["IPv6", "IPv4"]]
+
+
+@pytest.mark.parametrize(
+    ("host", "told"),
+    [("10.96.0.1", None), ("[fd00:96::1]", "false"), ("api.example.com", "false"), ("127.0.0.1", "false")],
+)
+def test_spark_4_3_goes_by_its_pods_address_only_where_that_is_ipv4(host, told):
+    run = build(sparkVersion="4.3.0", options=BuildOptions(api_server=f"https://{host}:443"))
+
+    assert properties(run).get("spark.kubernetes.executor.useDriverPodIP") == told
