@@ -44,6 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
             faults.append(str(error))
             continue
         objects += rendered.objects
+        print_warnings(f"{document}: {each}" for each in rendered.warnings)
         for field, origin in rendered.origins.items():
             print(one_line(f"{document}: {field}: {origin}"), file=sys.stderr)
     for fault in faults:
