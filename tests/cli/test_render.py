@@ -93,6 +93,13 @@ def test_a_fault_is_one_line_that_names_the_file_and_the_field(render, changes, 
     assert (outcome.code, outcome.out) == (1, "") and "app.json" in line and words in line
 
 
+def test_the_builders_warnings_go_to_standard_error(render):
+    outcome = render({"spec": {"mode": "client"}}, "-o", "json")
+
+    assert outcome.code == 0 and outcome.json["items"]
+    assert outcome.err.startswith("warning: ") and "job: spec.mode: the driver runs in a pod" in outcome.err
+
+
 def test_a_server_renders_with_its_service_and_is_refused_in_its_own_words(capsys, tmp_path):
     def run(**spec):
         (tmp_path / "s.yaml").write_text(yaml.safe_dump(spark_connect("sql", **spec)))
