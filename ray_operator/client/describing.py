@@ -20,7 +20,7 @@ from ray_operator.model.description import (
     View,
     Waiters,
     created_at,
-    fact,
+    section,
 )
 from ray_operator.model.kinds import Kind
 from ray_operator.model.wire import WireObject
@@ -38,7 +38,7 @@ async def describe(session: Session, view: View, wire: WireObject) -> Descriptio
         return description
     runs = await _runs(session, wire, view.runs_label)
     lines = [f"{each.name}  {each.state}  {each.message}".rstrip() for each in runs or ()]
-    listed = fact("Runs", *lines or ["you may not list them" if runs is None else "none"])
+    listed = section("Runs", *lines or ["you may not list them" if runs is None else "none"])
     return replace(description, runs=runs or (), evidence=(*description.evidence, listed))
 
 

@@ -8,11 +8,11 @@ import msgspec
 
 from ray_operator.client.application import SparkApplication, stored
 from ray_operator.client.changes import Follower
-from ray_operator.client.describing import VIEWS
 from ray_operator.client.errors import ClientError, UnavailableError
 from ray_operator.client.resource import wire_of
 from ray_operator.client.session import Session
 from ray_operator.console.parts import APPLICATIONS
+from ray_operator.controllers.registry import views
 from ray_operator.core.backoff import Backoff
 from ray_operator.kube.watch import Query
 from ray_operator.model.description import Problem, Tone
@@ -43,7 +43,7 @@ class Entry(msgspec.Struct, gc=False):
 
 def owner_of(application: SparkApplication) -> Owner | None:
     """Anyone can copy a label, so the owner reference decides. The label only saves decoding them all."""
-    kinds = [each.kind for each in VIEWS.values() if each.runs_label in stored(application).labels]
+    kinds = [each.kind for each in views().values() if each.runs_label in stored(application).labels]
     owners = wire_of(application).metadata.owner_references if kinds else ()
     return next((each for each in owners if each.kind in kinds), None)
 

@@ -8,7 +8,7 @@ from urllib.parse import quote, urlencode
 
 from ray_operator.console.markup import Content, Node, h
 from ray_operator.controllers.application.description import VIEW
-from ray_operator.model.description import Problem, Tone, View, plural
+from ray_operator.model.description import Cell, Summary, Tone, View, plural
 
 Item = TypeVar("Item")
 
@@ -69,9 +69,26 @@ def title(view: View, namespace: str, name: str, state: str, links: Content = No
     return h("div", trail, heading, data_key="title")
 
 
-def message_cell(problem: Problem | None, otherwise: str) -> Node:
-    message = (problem.message if problem else otherwise)[:_LONGEST_MESSAGE]
-    return h("td.message", [h("b", problem.reason), " "] if problem else None, message, title=message)
+def summary_row(view: View, summary: Summary, *more: Content) -> Node:
+    """`more` are cells to follow the kind's own."""
+    metadata, problem = summary.metadata, summary.problem
+    message = (problem.message if problem else summary.message)[:_LONGEST_MESSAGE]
+    return row(
+        metadata.uid,
+        h("td.name", link_to(view, metadata.namespace, metadata.name)),
+        h("td.name.quiet", metadata.namespace),
+        state_badge(view, summary.state),
+        *map(_cell, summary.cells),
+        *more,
+        h("td.quiet", when(summary.created_at)),
+        h("td.message", [h("b", problem.reason), " "] if problem else None, message, title=message),
+    )
+
+
+def _cell(cell: Cell) -> Content:
+    if isinstance(cell, datetime):
+        return when(cell)
+    return number(cell) if isinstance(cell, int) else h("td.name", cell or h("span.quiet", "none"))
 
 
 def outside_link(text: str, url: str) -> Node:

@@ -15,7 +15,6 @@ from typing import NamedTuple
 import msgspec
 from aiohttp import web
 
-from ray_operator.client.describing import VIEWS
 from ray_operator.client.errors import ClientError, ForbiddenError, NotFoundError, UnavailableError
 from ray_operator.client.names import checked_namespace
 from ray_operator.client.port_forward import LOOPBACK, loopback_listeners
@@ -27,6 +26,7 @@ from ray_operator.console.pages import actors, application, fleet, queues, resou
 from ray_operator.console.parts import APPLICATIONS, kind_title, list_address, segment
 from ray_operator.console.spark_ui import SparkUis
 from ray_operator.console.visit import Page, Visit
+from ray_operator.controllers.registry import views
 
 _STATIC = Path(__file__).with_name("static")
 _STATUS_OF = {ForbiddenError: 403, NotFoundError: 404, UnavailableError: 502}
@@ -90,7 +90,7 @@ def tabs() -> dict[str, tuple[str, Page]]:
     """The title and page of each path in the navigation. Every registered kind has one."""
     lists = {
         list_address(view): (kind_title(view), partial(resources.list_page, view))
-        for view in VIEWS.values()
+        for view in views().values()
         if view is not APPLICATIONS
     }
     first = {"/": ("Applications", fleet.page), "/queues": ("Queues", queues.page)}
@@ -102,7 +102,7 @@ def pages() -> dict[str, Page]:
         f"/{segment(view)}/{{namespace}}/{{name}}": (
             application.page if view is APPLICATIONS else partial(resources.page, view)
         )
-        for view in VIEWS.values()
+        for view in views().values()
     }
     return {path: page for path, (_, page) in tabs().items()} | of_one
 

@@ -89,7 +89,7 @@ class Summary(Struct, frozen=True):
         return self.changed.timestamp() if self.changed else self.created_at
 
 
-class Fact(Struct, frozen=True, omit_defaults=True):
+class Section(Struct, frozen=True, omit_defaults=True):
     """A title with its lines. One that has nothing to say is not shown."""
 
     title: str
@@ -101,8 +101,8 @@ class Fact(Struct, frozen=True, omit_defaults=True):
         return bool(self.lines or self.block)
 
 
-def fact(title: str, *lines: str, block: str = "") -> Fact:
-    return Fact(title, tuple(filter(None, lines)), block)
+def section(title: str, *lines: str, block: str = "") -> Section:
+    return Section(title, tuple(filter(None, lines)), block)
 
 
 class Command(Struct, frozen=True):
@@ -141,12 +141,12 @@ class Description(Struct, frozen=True, kw_only=True, rename="camel"):
     # Why an edit or a rerun is not in force.
     held_edit: str = ""
     # How it stands now.
-    facts: tuple[Fact, ...] = ()
+    facts: tuple[Section, ...] = ()
     blocked_by: tuple[str, ...] = ()
     queue: tuple[str, ...] = ()
     next: tuple[str, ...] = ()
     # What has happened to it.
-    evidence: tuple[Fact, ...] = ()
+    evidence: tuple[Section, ...] = ()
     warnings: tuple[str, ...] = ()
     commands: tuple[Command, ...] = ()
     # The newest of the applications that it owns. The client adds them, for a kind with a `runs_label`.
@@ -159,30 +159,30 @@ class Description(Struct, frozen=True, kw_only=True, rename="camel"):
             words = self.problem.cause if self.problem else self.why
             force_setattr(self, "headline", words[:1].upper() + words[1:])
 
-    def sections(self) -> list[Fact]:
+    def sections(self) -> list[Section]:
         """All that there is to show, in order. Both `explain` and the console draw these."""
         return list(filter(None, self._sections()))
 
-    def failure(self) -> Iterator[Fact]:
+    def failure(self) -> Iterator[Section]:
         """The state, and around it what failed."""
-        yield fact("State", f"{self.state}: {self.why}")
-        yield fact("Last failed", ": ".join(filter(None, (self.reason, self.cause))))
+        yield section("State", f"{self.state}: {self.why}")
+        yield section("Last failed", ": ".join(filter(None, (self.reason, self.cause))))
 
-    def _sections(self) -> Iterator[Fact]:
+    def _sections(self) -> Iterator[Section]:
         yield from self.failure()
-        yield fact("Edit", self.held_edit)
-        yield fact("Advice", self.advice)
+        yield section("Edit", self.held_edit)
+        yield section("Advice", self.advice)
         yield from self.facts
-        yield fact("Blocked by", *self.blocked_by or ["nothing"])
-        yield fact("Queue", *self.queue)
-        yield fact("Next", *self.next)
+        yield section("Blocked by", *self.blocked_by or ["nothing"])
+        yield section("Queue", *self.queue)
+        yield section("Next", *self.next)
         yield from self.evidence
-        yield fact("Warnings", *self.warnings)
+        yield section("Warnings", *self.warnings)
 
     def __str__(self) -> str:
         return "\n".join(
             f"{'' if index else each.title + ': ':<13}{printable(' '.join(line.splitlines()))}"
-            for each in (fact(self.title, f"{self.namespace}/{self.name}"), *self.sections())
+            for each in (section(self.title, f"{self.namespace}/{self.name}"), *self.sections())
             for index, line in enumerate((*each.lines, *each.block.expandtabs(4).splitlines()))
         )
 
@@ -257,7 +257,7 @@ class View:
             state=row.state,
             why=why or row.message or "its status says no more",
             problem=row.problem,
-            facts=(fact("Address", row.address), *map(fact, self.columns, cells)),
+            facts=(section("Address", row.address), *map(section, self.columns, cells)),
             blocked_by=row.problem.messages if row.problem else (),
             next=upcoming,
         )

@@ -45,9 +45,9 @@ def is_the_cause(failure: Failure, reason: str) -> bool:
 
 def advice_on(fields: FieldNames, reason: str, fault: str = "", shortage: Shortage | None = None) -> Advice:
     """For the reason of a failure or a wait. There is none if the kind lacks a field that it would name."""
-    template, *paths = (
-        ("raise {}", shortage.field) if shortage else _ADVICE.get(fault) or _ADVICE.get(reason, [""])
-    )
+    template, *paths = _ADVICE.get(fault) or _ADVICE.get(reason) or ("",)
+    if shortage:
+        template, paths = "raise {}", [shortage.field]
     if not all(map(fields.has, paths)):
         return Advice()
     names = [fields.name(each) for each in paths]

@@ -5,7 +5,7 @@ from ray_operator.model.description import stamp
 from ray_operator.model.reasons import Reason
 from ray_operator.model.records import Record
 from ray_operator.model.spec.field_names import FieldNames
-from ray_operator.model.status import RunStatus
+from ray_operator.model.status import ExecutorFailure, RunStatus
 from ray_operator.model.workload import Workload
 from ray_operator.run.problems import message_of
 
@@ -58,10 +58,12 @@ def executor_ends(status: RunStatus, fields: FieldNames) -> tuple[str, ...]:
     if not ends.keys() - {Reason.COMPLETED, Reason.STOPPED}:
         return ()
     lines = ["ended: " + ", ".join(f"{count} {cause}" for cause, count in sorted(ends.items()))]
-    for each in status.executor_failures:
-        exited = "" if each.exit_code is None else f"exit code {each.exit_code}"
-        details = ", ".join(filter(None, (exited, each.reason, each.node and f"on node {each.node}")))
-        lines.append(f"{stamp(each.time)}  {each.name}  {each.cause}: {details}")
+    lines += (f"{stamp(e.time)}  {e.name}  {e.cause}: {how_it_ended(e)}" for e in status.executor_failures)
     short = (path for cause, path in _MEMORY_FIELDS.items() if cause in ends)
     lines += (f"executors ran out of memory: raise {fields.name(path)}" for path in short)
     return tuple(lines)
+
+
+def how_it_ended(executor: ExecutorFailure) -> str:
+    exited = "" if executor.exit_code is None else f"exit code {executor.exit_code}"
+    return ", ".join(filter(None, (exited, executor.reason, executor.node and f"on node {executor.node}")))

@@ -2,16 +2,16 @@
 
 from datetime import UTC, datetime
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
-from ray_operator.controllers.application.description import explain
+from ray_operator.controllers.application.description import VIEW
 from ray_operator.controllers.application.headline import headline_of
-from ray_operator.model.application import application_from
 from ray_operator.model.root_cause import root_cause
 from ray_operator.model.status import NO_STATUS, ApplicationState, Attempt, Failure, Recovery, Shortage, State
 from ray_operator.model.wire import decode_object
-from ray_operator.run.evidence import PodEvidence
+from tests.support.descriptions import described
 
 
 def failed(cause, **more):
@@ -51,10 +51,8 @@ def test_g12_a_limit_of_the_jvm_that_no_larger_pod_lifts_has_advice(message, adv
 
 
 def explained(status):
-    wire = decode_object(b'{"metadata": {"name": "job", "resourceVersion": "1"}, "spec": {}}')
-    application = application_from(wire)
-    status = replace(status, spec_hash=application.spec_hash)
-    return explain(replace(application, status=status), 0, PodEvidence("none"))
+    resource = {"metadata": {"name": "job", "resourceVersion": "1"}, "spec": {}, "status": status}
+    return described(VIEW, decode_object(msgspec.json.encode(resource)))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ray_operator.client.application import SparkApplication, stored
-from ray_operator.client.describing import VIEWS
 from ray_operator.client.resource import wire_of
 from ray_operator.console.fleet import owner_of
 from ray_operator.console.log import TAIL_LINES
@@ -14,6 +13,7 @@ from ray_operator.console.pages.spec import effective_spec
 from ray_operator.console.pages.timeline import timeline
 from ray_operator.console.parts import APPLICATIONS, address, link_to, outside_link, section, title, when
 from ray_operator.console.visit import Screen, Visit
+from ray_operator.controllers.registry import views
 from ray_operator.model.status import Failure, State
 
 _NO_LOG_YET = (State.NEW, State.SUBMITTED)
@@ -49,9 +49,12 @@ def _links(application: SparkApplication) -> Iterator[Node]:
 
 def _about(application: SparkApplication) -> Node:
     inner, owner = stored(application), owner_of(application)
-    run_of = (
-        h("span", "Run of ", link_to(VIEWS[owner.kind], inner.key.namespace, owner.name)) if owner else None
+    links = (
+        link_to(e, inner.key.namespace, owner.name)
+        for e in views().values()
+        if owner and e.kind == owner.kind
     )
+    run_of = h("span", "Run of ", links) if owner else None
     tags = [h("a.tag", tag, href=address(query={"q": tag})) for tag in map("=".join, inner.labels.items())]
     return h("p.about", h("span", "Created ", when(inner.created_at)), run_of, tags, data_key="about")
 

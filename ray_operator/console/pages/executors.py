@@ -1,14 +1,15 @@
 """The current run's executors, and how they ended. From status, since their pods are soon gone."""
 
 from ray_operator.client.application import SparkApplication
-from ray_operator.console.markup import Content, Node, h
+from ray_operator.console.markup import Node, h
 from ray_operator.console.parts import address, badge, empty, facts, row, section, table, when, whole_number
 from ray_operator.model.status import ExecutorFailure, ExecutorHealth
+from ray_operator.run.description import how_it_ended
 
 _MOST_SHOWN = 50
 # In the order in which they are listed.
-_STAGES = {"FAILED": "failed", "PENDING": "waiting", "RUNNING": "running", "COMPLETED": "completed"}
-_ORDER = {state: index for index, state in enumerate(_STAGES)}
+_TONES = {"FAILED": "failed", "PENDING": "waiting", "RUNNING": "running", "COMPLETED": "completed"}
+_ORDER = {state: index for index, state in enumerate(_TONES)}
 
 
 def executors(application: SparkApplication) -> Node:
@@ -16,15 +17,14 @@ def executors(application: SparkApplication) -> Node:
     counts, health = status.executor_counts, status.executor_health or ExecutorHealth()
     if not (counts or status.executor_state):
         return section("Executors", empty("This run has had no executor."))
-    tally = {state: getattr(counts, state.lower(), 0) for state in _STAGES}
-    totals = [badge(f"{count:,} {state.lower()}", _STAGES[state]) for state, count in tally.items() if count]
+    tally = {state: getattr(counts, state.lower(), 0) for state in _TONES}
+    totals = [badge(f"{count:,} {state.lower()}", _TONES[state]) for state, count in tally.items() if count]
     failures = {each.name: each for each in status.executor_failures}
     # An earlier release kept only the latest failure, as a sentence.
     latest = "" if failures else health.last_failure
     ends = sorted(status.executor_ends.items(), key=lambda each: -each[1])
     trouble = facts(
         ("Ended", ", ".join(f"{count:,} {cause}" for cause, count in ends)),
-        ("Cannot start", health.obstacle),
         ("Last failure", latest and [latest, ", ", when(health.last_failure_time)]),
     )
     states = dict.fromkeys(failures, "FAILED") | status.executor_state
@@ -51,13 +51,10 @@ def _row(application: SparkApplication, name: str, state: str, failure: Executor
     )
     log = h("a", "Show", href=href, aria_label=f"Show the log of {name}", data_reveal="pod-log")
     has_log = _id(name) and state in ("RUNNING", "FAILED")
-    ending = h("td.prose.quiet", _ending(failure) if failure else None)
-    return row(
-        name, h("td.name", name), badge(state, _STAGES.get(state, "waiting")), log if has_log else "", ending
+    ending = h(
+        "td.prose.quiet",
+        [h("b", failure.cause), f" {how_it_ended(failure)}, ", when(failure.time)] if failure else None,
     )
-
-
-def _ending(failure: ExecutorFailure) -> Content:
-    exited = "" if failure.exit_code is None else f"exit code {failure.exit_code}"
-    details = filter(None, (exited, failure.reason, failure.node and f"on node {failure.node}"))
-    return [h("b", failure.cause), " ", (f"{each}, " for each in details), when(failure.time)]
+    return row(
+        name, h("td.name", name), badge(state, _TONES.get(state, "waiting")), log if has_log else "", ending
+    )

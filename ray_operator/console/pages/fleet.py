@@ -1,9 +1,11 @@
 """The first page: what is broken, for whom and why, above a table of all applications."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from ray_operator.client.resource import wire_of
 from ray_operator.console.fleet import Entry
 from ray_operator.console.markup import Content, Node, h
 from ray_operator.console.parts import (
@@ -11,15 +13,12 @@ from ray_operator.console.parts import (
     address,
     counted,
     empty,
-    link_to,
-    message_cell,
     number,
     paged,
     row,
     section,
-    state_badge,
+    summary_row,
     table,
-    when,
 )
 from ray_operator.console.visit import Screen, Visit
 from ray_operator.model.description import Tone
@@ -181,11 +180,13 @@ def _listing(visit: Visit, entries: list[Entry]) -> Node:
         ),
         "Message",
     ]
+    summaries = (APPLICATIONS.summarize(wire_of(each.application), time.time()) for each in shown)
+    rows = (summary_row(APPLICATIONS, each) for each in summaries)
     clear = h("a", "Clear the filters", href=_link(query, **dict.fromkeys(_FILTERS, "")))
     return h(
         "section",
         h("header.filters", h("form", search, role="search"), chips, count),
-        table(columns, map(_row, shown)) if shown else empty("No application matches. ", clear),
+        table(columns, rows) if shown else empty("No application matches. ", clear),
         pages,
         _commands(visit),
         aria_label="All applications",
@@ -198,20 +199,6 @@ def _sorter(title: str, query: Mapping[str, str]) -> Node:
     now = {name: "ascending", f"-{name}": "descending"}.get(query.get("sort", ""))
     link = h("a", name.capitalize(), href=_link(query, sort=f"-{name}" if now == "ascending" else name))
     return h("th.number" if title.endswith("#") else "th", link, scope="col", aria_sort=now)
-
-
-def _row(entry: Entry) -> Node:
-    application = entry.application
-    return row(
-        application.uid,
-        h("td.name", link_to(APPLICATIONS, entry.namespace, entry.name)),
-        h("td.name.quiet", entry.namespace),
-        state_badge(APPLICATIONS, application.state.name),
-        number(application.status.execution_attempts),
-        number(_executors(entry)),
-        h("td.quiet", when(entry.created_at)),
-        message_cell(entry.problem, application.message),
-    )
 
 
 def _commands(visit: Visit) -> Content:

@@ -1,6 +1,6 @@
 """Each namespace's queue: its use against its caps, who holds the room, and who waits."""
 
-from ray_operator.client.describing import VIEWS, ReadQueues
+from ray_operator.client.describing import ReadQueues
 from ray_operator.client.queues import Place, Queue, Use, amounts_in_words, queues_in, queues_of
 from ray_operator.client.resource import wire_of
 from ray_operator.client.session import Session
@@ -17,6 +17,7 @@ from ray_operator.console.parts import (
     when,
 )
 from ray_operator.console.visit import Screen, StillListingError, Visit
+from ray_operator.controllers.registry import views
 
 # Rows of each queue, when the page shows all namespaces.
 _FEW = 5
@@ -127,7 +128,7 @@ def _place(namespace: str, position: int, place: Place) -> Node:
 
 
 def _name(namespace: str, place: Place) -> Node:
-    return h("td.name", link_to(VIEWS[place.kind], namespace, place.name, place.title))
+    return h("td.name", link_to(views()[place.kind], namespace, place.name, place.title))
 
 
 def _note(place: Place) -> Node:

@@ -9,7 +9,7 @@ import msgspec
 
 from ray_operator.client.application import stored
 from ray_operator.console.fleet import Entry
-from ray_operator.console.markup import Content, Node, h
+from ray_operator.console.markup import Node, h
 from ray_operator.console.pages.explanation import described, explanation
 from ray_operator.console.pages.spec import spec_section
 from ray_operator.console.parts import (
@@ -19,19 +19,18 @@ from ray_operator.console.parts import (
     kind_title,
     link_to,
     list_address,
-    message_cell,
-    number,
     paged,
     row,
     section,
     segment,
     state_badge,
+    summary_row,
     table,
     title,
     when,
 )
 from ray_operator.console.visit import Screen, Visit
-from ray_operator.model.description import Cell, Summary, View
+from ray_operator.model.description import View
 from ray_operator.model.wire import decode_object, shallow
 
 _RUNS_IN_A_ROW = 8
@@ -53,7 +52,9 @@ async def list_page(view: View, visit: Visit) -> Screen:
         "Created",
         "Message",
     )
-    rows = (_row(view, each, runs[each.metadata.uid]) for each in shown)
+    rows = (
+        summary_row(view, each, *[_dots(runs[each.metadata.uid])] * bool(view.runs_label)) for each in shown
+    )
     return Screen(name, [visit.heading(name), h("section", table(columns, rows), pager)])
 
 
@@ -71,26 +72,6 @@ async def page(view: View, visit: Visit) -> Screen:
         spec_section(msgspec.json.decode(shallow(bytes(wire.spec)))),
     ]
     return Screen(f"{namespace}/{name}", content)
-
-
-def _row(view: View, summary: Summary, runs: Sequence[Entry]) -> Node:
-    metadata = summary.metadata
-    return row(
-        metadata.uid,
-        h("td.name", link_to(view, metadata.namespace, metadata.name)),
-        h("td.name.quiet", metadata.namespace),
-        state_badge(view, summary.state),
-        *map(_cell, summary.cells),
-        *[_dots(runs)] * bool(view.runs_label),
-        h("td.quiet", when(summary.created_at)),
-        message_cell(summary.problem, summary.message),
-    )
-
-
-def _cell(cell: Cell) -> Content:
-    if isinstance(cell, datetime):
-        return when(cell)
-    return number(cell) if isinstance(cell, int) else h("td.name", cell or h("span.quiet", "none"))
 
 
 def _runs(visit: Visit, view: View) -> defaultdict[str, list[Entry]]:

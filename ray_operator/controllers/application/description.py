@@ -13,12 +13,12 @@ from ray_operator.model.application import Application, application_from
 from ray_operator.model.description import (
     Command,
     Description,
-    Fact,
     Problem,
     Reading,
+    Section,
     Tone,
     View,
-    fact,
+    section,
     stamp,
 )
 from ray_operator.model.earlier_verdicts import FAILED_STATES
@@ -70,31 +70,24 @@ class Explanation(Description, frozen=True, kw_only=True):
     # The other controller that spec.managedBy names.
     manager: str
 
-    def failure(self) -> Iterator[Fact]:
+    def failure(self) -> Iterator[Section]:
         has_failed = self.failed_attempt is not None and self.state in FAILED_STATES
         if has_failed and self.cause != self.why:
-            yield fact("Cause", self.cause)
-        yield fact("State", f"{self.state.name}: {self.why}")
+            yield section("Cause", self.cause)
+        yield section("State", f"{self.state.name}: {self.why}")
         if has_failed:
-            yield fact("Reason", f"{self.reason}, in attempt {self.failed_attempt}")
+            yield section("Reason", f"{self.reason}, in attempt {self.failed_attempt}")
         elif self.failed_attempt:
-            yield fact("Last failed", f"attempt {self.failed_attempt}, {self.reason}: {self.cause}")
+            yield section("Last failed", f"attempt {self.failed_attempt}, {self.reason}: {self.cause}")
 
 
 def describe(wire: WireObject, now: float) -> Reading[Explanation]:
     application = application_from(wire)
     key, status = application.key, application.status
-    if application.manager:
-        return explain(application, now, PodEvidence("none from this operator"))
-    pod = yield from read_pod(key.namespace, status.driver_info.pod_name, status.run)
-    queue = yield from read_place(Kind.APPLICATION, key, status.queue)
-    return explain(application, now, pod, queue)
-
-
-def explain(
-    application: Application, now: float, pod: PodEvidence, queue: tuple[str, ...] = ()
-) -> Explanation:
-    status = application.status
+    pod, queue = PodEvidence("none from this operator"), tuple[str, ...]()
+    if not application.manager:
+        pod = yield from read_pod(key.namespace, status.driver_info.pod_name, status.run)
+        queue = yield from read_place(Kind.APPLICATION, key, status.queue)
     meaning, upcoming = meaning_and_next(application)
     why = status.application_state.error_message or meaning
     problem = None if application.manager else problem_of(status, application.created_at, now)
@@ -107,8 +100,8 @@ def explain(
     archives = (f"run {e.run_number}: {e.log or e.problem or e.resource}" for e in status.archives)
     return Explanation(
         title="Application",
-        namespace=application.key.namespace,
-        name=application.key.name,
+        namespace=key.namespace,
+        name=key.name,
         state=status.state,
         why=why,
         headline=failed.text if failed and by_exception else _out_of_memory(status, problem),
@@ -119,21 +112,21 @@ def explain(
         field=advice.field,
         held_edit=message_of(status, conditions.EDIT_NOT_IN_FORCE),
         facts=(
-            fact("Driver", pod.words),
-            fact("Executors", *executors),
-            fact("Memory", *memory[:1], block="\n".join(memory[1:])),
-            fact("Spark UI", *ui),
-            fact("History", status.history_url),
-            fact("Policies", *policies),
+            section("Driver", pod.words),
+            section("Executors", *executors),
+            section("Memory", *memory[:1], block="\n".join(memory[1:])),
+            section("Spark UI", *ui),
+            section("History", status.history_url),
+            section("Policies", *policies),
         ),
         blocked_by=tuple(_blockers(application, pod.record)),
         queue=queue,
         next=(upcoming, *timers_of(application, pod, now)),
         evidence=(
-            fact("Actor", "" if application.manager else _actor(status.reconcile)),
-            fact("Attempts", *[*map(_attempt, status.attempt_history)] or ["none"]),
+            section("Actor", "" if application.manager else _actor(status.reconcile)),
+            section("Attempts", *[*map(_attempt, status.attempt_history)] or ["none"]),
             _failed_log(failure, stack_trace),
-            fact("Archive", *archives),
+            section("Archive", *archives),
         ),
         warnings=(*Policy().overridden(application.options)[1], *pod.warnings),
         commands=(_command(application),),
@@ -172,10 +165,10 @@ def _command(application: Application) -> Command:
     return Command(verb.capitalize(), (verb, application.key.name))
 
 
-def _failed_log(failure: Failure, stack_trace: str) -> Fact:
+def _failed_log(failure: Failure, stack_trace: str) -> Section:
     shown = stack_trace or without_shutdown(failure.log_tail).strip("\n") or failure.log_tail
     caption = f"of attempt {failure.run_number}, at its {'exception' if stack_trace else 'end'}:"
-    return fact("Failed log", shown and caption, block="\n".join(shown.splitlines()[-_SHOWN_LINES:]))
+    return section("Failed log", shown and caption, block="\n".join(shown.splitlines()[-_SHOWN_LINES:]))
 
 
 def _ui(application: Application) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ from ray_operator.model.description import (
     Summary,
     Tone,
     View,
-    fact,
+    section,
     stamp,
     together,
     unanswered_creation,
@@ -29,6 +29,7 @@ from ray_operator.model.description import (
 from ray_operator.model.kinds import Kind
 from ray_operator.model.reasons import STABLE_AFTER
 from ray_operator.model.spec.connect import SERVER_FIELDS
+from ray_operator.model.status import Failure
 from ray_operator.model.wire import WireObject
 from ray_operator.run.advice import advice_on, is_the_cause
 from ray_operator.run.description import applied_policies, executor_ends, is_behind, obstacles
@@ -76,19 +77,13 @@ def describe(wire: WireObject, now: float) -> Reading[ServerDescription]:
         *(() if status.holds(conditions.SERVER_POD_READY) else pod.warnings),
     ]
     failure, idle, target = status.last_failure, status.condition(conditions.IDLE), f"sparkconnect/{key.name}"
-    start = (
-        Command("Resume", ("resume", target))
-        if server.suspended
-        else Command("Connect", ("connect", key.name))
-    )
+    start = ("resume", target) if server.suspended else ("connect", key.name)
     counts = ", ".join(f"{count} {phase}" for phase, count in status.executors.items())
-    cause, reason, advice = "", "", advice_on(SERVER_FIELDS, problem.reason if problem else "")
-    if failure and _recent_failure(server, now):
-        exception, fault = (
-            (failure.exception, failure.fault) if is_the_cause(failure, failure.cause) else ("", "")
-        )
-        cause, reason = exception or failure.message, failure.cause
-        advice = advice if advice.text else advice_on(SERVER_FIELDS, reason, fault, failure.shortage)
+    recent = _recent_failure(server, now)
+    logged = recent if recent and is_the_cause(recent, recent.cause) else Failure(run_number=0)
+    advice = advice_on(SERVER_FIELDS, problem.reason if problem else "")
+    if recent and not advice.text:
+        advice = advice_on(SERVER_FIELDS, recent.cause, logged.fault, recent.shortage)
     return ServerDescription(
         title="Server",
         namespace=key.namespace,
@@ -96,27 +91,27 @@ def describe(wire: WireObject, now: float) -> Reading[ServerDescription]:
         state=server.state,
         why=why_in_state(server),
         problem=problem,
-        cause=cause,
-        reason=reason,
+        cause=logged.exception or (recent.message if recent else ""),
+        reason=recent.cause if recent else "",
         advice=advice.text,
         field=advice.field,
         held_edit=message_of(status, conditions.EDIT_NOT_IN_FORCE),
         facts=(
-            fact("Address", _address(server)),
-            fact("Token", status.token_secret and f"from Secret {status.token_secret}"),
-            fact("Pod", pod.words),
-            fact("Executors", counts or "none", *executor_ends(status, SERVER_FIELDS)),
-            fact("Policies", *applied_policies(status, SERVER_FIELDS)),
-            fact("Idleness", idle.message if idle and idle.status == "Unknown" else ""),
+            section("Address", _address(server)),
+            section("Token", status.token_secret and f"from Secret {status.token_secret}"),
+            section("Pod", pod.words),
+            section("Executors", counts or "none", *executor_ends(status, SERVER_FIELDS)),
+            section("Policies", *applied_policies(status, SERVER_FIELDS)),
+            section("Idleness", idle.message if idle and idle.status == "Unknown" else ""),
         ),
         blocked_by=tuple(dict.fromkeys(filter(None, blockers))),
         queue=queue,
         next=(_NEXT[server.state],),
         evidence=(
-            fact("Last loss", f"{stamp(failure.time)}: {failure.message}" if failure else ""),
-            fact("Its log", block=failure.log_tail if failure else ""),
+            section("Last loss", f"{stamp(failure.time)}: {failure.message}" if failure else ""),
+            section("Its log", block=failure.log_tail if failure else ""),
         ),
-        commands=(start, Command("Its log", ("logs", target))),
+        commands=(Command(start[0].capitalize(), start), Command("Its log", ("logs", target))),
         address=_address(server),
         last_failure=failure,
     )
