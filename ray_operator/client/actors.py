@@ -18,7 +18,7 @@ OPERATOR_PODS = {"ray-operator.dev/component": "controller"}
 _TIMEOUT = aiohttp.ClientTimeout(total=30)
 
 
-class Listing(NamedTuple):
+class ActorListing(NamedTuple):
     actors: list[ActorInfo]
     # An error for each replica that gave no list.
     problems: list[str]
@@ -43,9 +43,9 @@ async def find_operators(session: Session, namespace: str | None) -> list[PodPor
     return found
 
 
-async def actors_in(session: Session, operators: list[PodPort]) -> Listing:
+async def actors_in(session: Session, operators: list[PodPort]) -> ActorListing:
     """The actors of all replicas. A standby has none, so no actor appears twice."""
-    listing = Listing([], [])
+    listing = ActorListing([], [])
 
     async def ask(operator: PodPort) -> None:
         try:
