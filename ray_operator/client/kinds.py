@@ -2,11 +2,11 @@
 
 import re
 
-from ray_operator.client.describing import VIEWS
+from ray_operator.controllers.registry import views
 from ray_operator.model.description import View
 from ray_operator.model.kinds import Kind
 
-APPLICATION = VIEWS[Kind.APPLICATION]
+APPLICATION = views()[Kind.APPLICATION]
 _VERSION = re.compile(r"^v\d\w*\.")
 
 
@@ -14,11 +14,11 @@ def view_named(word: str) -> View | None:
     """As in kubectl, the API group may follow after a dot, with or without a version."""
     word, _, group = word.lower().partition(".")
     group = _VERSION.sub("", group)
-    for view in VIEWS.values():
+    for view in views().values():
         if word in view.words and (not group or f"{view.kind.group}.".startswith(f"{group}.")):
             return view
     return None
 
 
 def kind_names() -> list[str]:
-    return [view.name for view in VIEWS.values()]
+    return [view.name for view in views().values()]
