@@ -12,7 +12,7 @@ import msgspec
 from ray_operator.client.documents import Document
 from ray_operator.client.errors import InvalidError
 from ray_operator.client.names import checked_name, checked_namespace
-from ray_operator.client.sources import namespace_for, require_application, require_version
+from ray_operator.client.sources import namespace_for, require_kind
 from ray_operator.controllers.application.creation import identity_of
 from ray_operator.controllers.connect import creation as servers
 from ray_operator.controllers.registry import crds, custom_resource_definitions
@@ -75,7 +75,7 @@ def render(
     if document.is_schedule:
         run, _ = first_run(document, namespace, policy.local_zone, now=0)
     else:
-        require_application(document)
+        require_kind(document, Kind.APPLICATION)
     try:
         if document.is_schedule:
             objects, origins, warnings = _render(run, namespace, policy, policies)
@@ -104,7 +104,7 @@ def checked_policy(document: Document) -> SparkPolicy:
 
 def first_run(document: Document, namespace: str, local_zone: str, now: float) -> tuple[Manifest, Timetable]:
     """Checks a schedule, apart from its template's values. Returns a run with no owner, and the times."""
-    require_version(document)
+    require_kind(document, Kind.SCHEDULE)
     try:
         schedule = schedule_from(_as_stored(document.manifest, namespace))
         if isinstance(rules := schedule.rules, str):
@@ -139,7 +139,7 @@ def _check_types(manifest: Manifest) -> None:
 def _render_server(
     document: Document, namespace: str, policy: Policy, given: Sequence[SparkPolicy]
 ) -> Rendered:
-    require_version(document)
+    require_kind(document, Kind.CONNECT)
     try:
         server = connect_from(_as_stored(document.manifest, namespace))
         policies = _policies_for(server, policy, given)
