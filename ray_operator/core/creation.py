@@ -6,45 +6,73 @@ from dataclasses import replace
 import msgspec
 
 from ray_operator.core.effects import Call, Effect, Lane, Verb, send
+from ray_operator.core.policy import Policy
 from ray_operator.core.refusals import RefusedError, Severity, refused
-from ray_operator.model.application import control_from
 from ray_operator.model.errors import ApiError, InvalidApplicationError, OverLimitError
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.policy import SparkPolicy, lowest_first
 from ray_operator.model.records import Record
+from ray_operator.model.run import RunIdentity
+from ray_operator.model.spec.field_names import APPLICATION_FIELDS
+from ray_operator.model.workload import Workload
 from ray_operator.spark import spark_config_map
-from ray_operator.spark.inputs import RunInputs
-from ray_operator.spark.layers import layered
-from ray_operator.spark.manifests import Probe
-from ray_operator.spark.names import is_dns_subdomain
-from ray_operator.spark.refusals import dropped_fields, executor_refusal
-
-# Long enough for a JVM to start and ask for executors.
-EXECUTORS_DUE_AFTER = 20.0
-REFUSAL_HOLDS_FOR = 60.0
-# These answers say nothing about the pod.
-_NO_VERDICT = ("ApiServerError", "OperatorForbidden")
+from ray_operator.spark.inputs import RunInputs, defaults_files
+from ray_operator.spark.invocation import with_submitter
+from ray_operator.spark.manifests import BuildOptions, Probe
+from ray_operator.spark.refusals import dropped_fields
 
 
 def default_options(policies: Sequence[SparkPolicy]) -> dict[str, str]:
     return {name: value for each in lowest_first(policies) for name, value in each.spec.options.items()}
 
 
-def read_defaults(namespace: str, spec: Manifest, policies: Sequence[SparkPolicy]) -> Effect[str]:
-    """The spark-defaults.conf of the sparkConfigMap that the spec or a policy names. Raises RefusedError."""
-    for policy in policies:
-        if policy.problem:
-            raise RefusedError(Severity.BLOCKED, "PolicyInvalid", f"{policy} is invalid: {policy.problem}")
-    name = control_from(layered(spec, policies)[0] if policies else spec).spark_config_map
-    if not is_dns_subdomain(name):
-        return ""
-    result = yield from send(Call(Verb.GET, Kind.CONFIG_MAP, namespace, name, lane=Lane.SUBMIT))
-    if result.error and result.error.code == 404:
-        message = f"spec.sparkConfigMap: waiting for configmap {name} to exist"
-        raise RefusedError(Severity.BLOCKED, "ConfigMapMissing", message)
-    if result.error:
-        raise refused(result.error, f"spec.sparkConfigMap: cannot read configmap {name}")
-    return str(msgspec.json.decode(result.body).get("data", {}).get(spark_config_map.DEFAULTS_FILE, ""))
+class Builder:
+    """What a kind's resource runs as. This one takes its spec to be that of a Spark application."""
+
+    fields = APPLICATION_FIELDS
+
+    def inputs(
+        self,
+        settings: BuildOptions,
+        resource: Workload,
+        identity: RunIdentity,
+        policies: Sequence[SparkPolicy],
+    ) -> RunInputs:
+        """With the policies' options, but not yet their layers. Raises InvalidApplicationError."""
+        options = with_submitter(settings, default_options(policies) | resource.options)
+        return RunInputs(msgspec.json.decode(resource.spec), resource.labels, identity, options)
+
+    def check(self, resource: Workload, inputs: RunInputs) -> None:
+        """Raises InvalidApplicationError for what the kind needs besides pods that can be built."""
+
+    def read_inputs(
+        self, settings: Policy, resource: Workload, identity: RunIdentity, policies: Sequence[SparkPolicy]
+    ) -> Effect[RunInputs]:
+        """`inputs` with the defaults that its ConfigMaps give. Raises RefusedError."""
+        for policy in policies:
+            if policy.problem:
+                message = f"{policy} is invalid: {policy.problem}"
+                raise RefusedError(Severity.BLOCKED, "PolicyInvalid", message)
+        try:
+            inputs = self.inputs(settings.build, resource, identity, policies)
+        except InvalidApplicationError as error:
+            raise invalid(error) from None
+        return replace(inputs, defaults=(yield from _read_defaults(inputs, policies)))
+
+
+def _read_defaults(inputs: RunInputs, policies: Sequence[SparkPolicy]) -> Effect[str]:
+    text, namespace = "", inputs.identity.namespace
+    for file in defaults_files(inputs.spec, policies, inputs.options):
+        name = file.config_map
+        result = yield from send(Call(Verb.GET, Kind.CONFIG_MAP, namespace, name, lane=Lane.SUBMIT))
+        if not result.error:
+            text += "\n" * bool(text) + file.text_in(msgspec.json.decode(result.body))
+        elif result.error.code != 404:
+            raise refused(result.error, f"{file.field}: cannot read configmap {name}")
+        elif not file.optional:
+            message = f"{file.field}: waiting for configmap {name} to exist"
+            raise RefusedError(Severity.BLOCKED, "ConfigMapMissing", message)
+    return text
 
 
 def invalid(error: InvalidApplicationError) -> RefusedError:
@@ -73,20 +101,6 @@ def check_probe(namespace: str, probe: Probe) -> Effect[list[str]]:
     if error and error.passing:
         raise refused(error, f"cannot check {probe.field}")
     return dropped
-
-
-def refusal_of_executors(inputs: RunInputs) -> Effect[str]:
-    """What the API server would say against one, if anything. Raises RefusedError if it gives no verdict."""
-    identity = inputs.identity
-    try:
-        probe = inputs.executor_probe()
-    except InvalidApplicationError:
-        return ""
-    if (error := (yield from dry_run(identity.namespace, probe, Lane.CHECKS))) is None:
-        return ""
-    if (failure := refused(error, "cannot check the executors")).reason in _NO_VERDICT:
-        raise failure
-    return executor_refusal(probe, error.message)
 
 
 def owned_by(driver: Record, manifest: Manifest) -> Manifest:

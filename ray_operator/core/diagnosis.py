@@ -4,6 +4,7 @@ from ray_operator.model.causes import cause_of, disruption_of
 from ray_operator.model.pod_state import Obstacle
 from ray_operator.model.reasons import Reason
 from ray_operator.model.records import Record
+from ray_operator.model.spec.field_names import APPLICATION_FIELDS, FieldNames
 
 _IMAGE = "its image cannot be pulled"
 _OBSTACLES = {
@@ -25,26 +26,27 @@ _DISRUPTIONS = {
     Reason.SUBMISSION_FAILED: "its node cannot run such a pod",
     Reason.RUN_TIMEOUT: "the pod passed its activeDeadlineSeconds",
 }
-_ADVICE = {
-    Reason.OUT_OF_MEMORY: "out of memory: raise spec.{role}.memoryOverhead, or spec.{role}.memory",
-    Reason.OUT_OF_HEAP: "out of heap memory: raise spec.{role}.memory",
-}
 
 
 def describe_obstacle(obstacle: Obstacle) -> str:
     return ": ".join(filter(None, (_OBSTACLES.get(obstacle.reason), obstacle.reason, obstacle.message)))
 
 
-def describe_ending(pod: Record) -> str | None:
+def describe_ending(pod: Record, fields: FieldNames = APPLICATION_FIELDS) -> str | None:
     """With advice if it ran out of memory. None for a success."""
     if (cause := cause_of(pod)) is Reason.COMPLETED:
         return None
-    return "; ".join(filter(None, (how_it_ended(pod), _ADVICE.get(cause, "").format(role=pod.role.value))))
+    heap, overhead = (fields.name(f"spec.{pod.role}.{name}") for name in ("memory", "memoryOverhead"))
+    advice = {
+        Reason.OUT_OF_MEMORY: f"; out of memory: raise {overhead}, or {heap}",
+        Reason.OUT_OF_HEAP: f"; out of heap memory: raise {heap}",
+    }
+    return how_it_ended(pod, fields) + advice.get(cause, "")
 
 
-def how_it_ended(pod: Record) -> str:
+def how_it_ended(pod: Record, fields: FieldNames) -> str:
     """For a pod that did not succeed."""
-    ending, role = pod.ending, pod.role.value
+    ending, role = pod.ending, fields.role(pod.role.value)
     stopped_by = "the pod was deleted" if pod.interrupted else ""
     if disruption := disruption_of(pod):
         stopped_by = f"{_DISRUPTIONS[disruption.cause]} ({disruption.words or 'it may have restarted'})"

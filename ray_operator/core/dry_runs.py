@@ -10,6 +10,8 @@ from ray_operator.core.effects import Call, Effect, Lane, Result, Verb, send_all
 from ray_operator.core.refusals import RefusedError, Severity, refused
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.run import RunIdentity
+from ray_operator.model.spec.field_names import FieldNames
+from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.refusals import pod_refusal
 
 # These answers say nothing about the pod.
@@ -38,10 +40,10 @@ class DryRun(NamedTuple):
 
 
 def dry_run_pods(
-    identity: RunIdentity, pods: Mapping[str, Manifest], lane: Lane = Lane.SUBMIT
+    inputs: RunInputs, pods: Mapping[str, Manifest], lane: Lane = Lane.SUBMIT
 ) -> Effect[dict[str, DryRun]]:
     """By role, all at once. Raises RefusedError if the API server gives no verdict on one of them."""
-    params = {"dryRun": "All", "fieldValidation": "Ignore"}
+    identity, params = inputs.identity, {"dryRun": "All", "fieldValidation": "Ignore"}
     # The run that is to be replaced may still hold the real name.
     bodies = (
         {**pod, "metadata": {**pod["metadata"], "name": _name(identity, role)}} for role, pod in pods.items()
@@ -53,7 +55,7 @@ def dry_run_pods(
         )
     )
     return {
-        role: _answer(role, _name(identity, role), pod, result)
+        role: _answer(role, _name(identity, role), pod, result, inputs.fields)
         for (role, pod), result in zip(pods.items(), results, strict=True)
     }
 
@@ -62,13 +64,13 @@ def _name(identity: RunIdentity, role: str) -> str:
     return f"dry-run-{role}-{identity.submission_id}"
 
 
-def _answer(role: str, name: str, sent: Manifest, result: Result) -> DryRun:
+def _answer(role: str, name: str, sent: Manifest, result: Result, fields: FieldNames) -> DryRun:
     if (error := result.error) is None:
         return DryRun(msgspec.json.decode(result.body))
-    failure = refused(error, "cannot check the driver" if role == "driver" else "cannot check the executors")
+    failure = refused(error, f"cannot check the {fields.driver if role == 'driver' else 'executors'}")
     if failure.reason in _NO_VERDICT:
         raise failure
-    refusal = RefusedError(failure.severity, failure.reason, pod_refusal(role, name, error.message))
+    refusal = RefusedError(failure.severity, failure.reason, pod_refusal(role, name, error.message, fields))
     found = _SHORTFALL.search(error.message)
     return DryRun(
         sent, refusal, Shortfall(found[1], _amounts(found[2]), _amounts(found[3])) if found else None

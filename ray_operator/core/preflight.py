@@ -6,25 +6,24 @@ from typing import NamedTuple
 
 import msgspec
 
-from ray_operator.core.creation import check_probe, default_options, invalid, read_defaults
+from ray_operator.core.creation import Builder, check_probe, default_options, invalid
 from ray_operator.core.dry_runs import DryRun, dry_run_pods
 from ray_operator.core.effects import Call, Effect, Lane, Verb, send_all
 from ray_operator.core.policy import Policy
 from ray_operator.core.refusals import RefusedError, Severity, refused
-from ray_operator.model.application import Application
 from ray_operator.model.errors import InvalidApplicationError
-from ray_operator.model.kinds import Internal
 from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quota import ONE, RUNNING, Quota, amount_text, caps_of, charge, of_pods
 from ray_operator.model.records import name_of
-from ray_operator.model.run import RunIdentity
+from ray_operator.model.spec.field_names import FieldNames
+from ray_operator.model.workload import Workload
 from ray_operator.spark.inputs import RunInputs
-from ray_operator.spark.invocation import with_submitter
 from ray_operator.spark.manifests import RunManifests
 from ray_operator.spark.sizing import shape_of
 
 # Always the same, so that a refusal that quotes a generated name reads the same each time.
 _NO_SUBMISSION = str(uuid.UUID(int=0))
+_AS_WRITTEN = Builder()
 
 
 class Room(NamedTuple):
@@ -42,40 +41,29 @@ def room_for(
 ) -> Room:
     return Room(
         tuple(each for each in rules if isinstance(each, Quota)),
-        () if Internal.QUEUE in settings.disabled else tuple(policies),
+        tuple(policies) if settings.queueing else (),
         settings.overridden(default_options(tuple(policies)) | dict(options))[0].min_executors,
     )
 
 
-def bare_inputs(
-    settings: Policy, application: Application, identity: RunIdentity, policies: Collection[SparkPolicy]
-) -> Effect[RunInputs]:
-    """With the options and the sparkConfigMap that the policies give, and none of their layers yet."""
-    spec, policies = msgspec.json.decode(application.spec), tuple(policies)
-    defaults = yield from read_defaults(identity.namespace, spec, policies)
-    try:
-        options = with_submitter(settings.build, default_options(policies) | application.options)
-        return RunInputs(spec, application.labels, identity, options, defaults)
-    except InvalidApplicationError as error:
-        raise invalid(error) from None
-
-
-def check_run(settings: Policy, rules: Collection[object], application: Application) -> Effect[RunManifests]:
-    """Raises RefusedError unless the application's next run could start once its last one is gone (G13)."""
+def check_run(
+    settings: Policy, rules: Collection[object], resource: Workload, builder: Builder = _AS_WRITTEN
+) -> Effect[RunManifests]:
+    """Raises RefusedError unless the resource's next run could start once its last one is gone (G13)."""
     known = (each for each in (*rules, settings.default_policy) if isinstance(each, SparkPolicy))
-    policies = applying_to(application.labels, known)
-    number = application.status.run_number + 1
-    identity = RunIdentity(*application.key, number, _NO_SUBMISSION, application.spec_hash)
-    bare = yield from bare_inputs(settings, application, identity, policies)
+    policies = applying_to(resource.labels, known)
+    identity = resource.identity(resource.status.run_number + 1, _NO_SUBMISSION)
+    bare = yield from builder.read_inputs(settings, resource, identity, policies)
     try:
         inputs = bare.under(policies)
         run = inputs.build()
+        builder.check(resource, inputs)
     except InvalidApplicationError as error:
         raise invalid(error) from None
     for probe in run.probes:
         if probe.strict:
             yield from check_probe(identity.namespace, probe)
-    room = room_for(settings, rules, policies, application.options)
+    room = room_for(settings, rules, policies, resource.options)
     if refusal := (yield from obstacle(inputs, room, ("driver", "executor"), Lane.CHECKS)):
         raise refusal
     yield from _check_objects(identity.namespace, run)
@@ -95,7 +83,7 @@ def obstacle(
                 if of_executors
                 else refusal
             )
-    return misfit(answers, fewest_executors(inputs, room.floor), room)
+    return misfit(answers, fewest_executors(inputs, room.floor), room, inputs.fields)
 
 
 def try_pods(inputs: RunInputs, asked: Collection[str], lane: Lane) -> Effect[dict[str, DryRun]]:
@@ -105,9 +93,9 @@ def try_pods(inputs: RunInputs, asked: Collection[str], lane: Lane) -> Effect[di
         if inputs.sizing.least_executors:
             pods["executor"] = inputs.executor_probe().pod
     except InvalidApplicationError as error:
-        raise invalid(inputs.blamed(error)) from None
+        raise invalid(error) from None
     tried = {role: pod for role, pod in pods.items() if role in asked}
-    answers = yield from dry_run_pods(inputs.identity, tried, lane)
+    answers = yield from dry_run_pods(inputs, tried, lane)
     return {role: answers.get(role) or DryRun(pod) for role, pod in pods.items()}
 
 
@@ -115,7 +103,9 @@ def fewest_executors(inputs: RunInputs, floor: int | None) -> int:
     return min(inputs.sizing.least_executors, floor or 1)
 
 
-def misfit(answers: Mapping[str, DryRun], executors: int, room: Room) -> RefusedError | None:
+def misfit(
+    answers: Mapping[str, DryRun], executors: int, room: Room, fields: FieldNames
+) -> RefusedError | None:
     """Its reason is ExecutorsRefused if the driver alone would fit."""
     caps = {f"quota {each.name}": each.hard for each in room.quotas}
     caps |= {str(each): caps_of(each) for each in room.policies}
@@ -131,7 +121,7 @@ def misfit(answers: Mapping[str, DryRun], executors: int, room: Room) -> Refused
             driver, executor = (needs.get(role, {}).get(cap, {}) for role in ("driver", "executor"))
             for resource, most in hard.items():
                 if (needed := driver.get(resource, 0) + count * executor.get(resource, 0)) > most:
-                    who = f"the driver with {count} executor{'s' * (count > 1)}" if count else "the driver"
+                    who = f"the {fields.driver}" + f" with {count} executor{'s' * (count > 1)}" * bool(count)
                     message = (
                         f"{who} needs {amount_text(needed)} of {resource}, "
                         f"and {cap} allows only {amount_text(most)} in all"

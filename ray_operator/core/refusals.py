@@ -7,6 +7,7 @@ from ray_operator.core.backoff import Backoff
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind
 from ray_operator.model.records import ObjectName
+from ray_operator.model.run import MARKS
 from ray_operator.model.wire import WireObject
 
 _LONGEST_MESSAGE = 1500
@@ -46,6 +47,8 @@ WAITS = {
     "PodRewritten": Wait(),
     "PolicyInvalid": Wait(deadline=""),
     "NameTaken": Wait(deadline=""),
+    # Only a kind that never gives up waits for this.
+    "Rejected": Wait(deadline="", backoff=Backoff(0.5, 60.0)),
     "OptionalObjectMissing": Wait(deadline="", backoff=Backoff(0.5, 300.0)),
 }
 
@@ -58,13 +61,12 @@ class RefusedError(Exception):
 
 
 class Refusal(NamedTuple):
-    """The latest of a streak. It holds only for the run and spec that it happened to."""
+    """The latest of a streak. It holds only for as long as its basis, such as the spec, is the same."""
 
     severity: Severity
     reason: str
     message: str
-    run_number: int
-    spec_hash: str
+    basis: object
     at: float
     times: int
 
@@ -86,9 +88,7 @@ def name_taken(object_name: ObjectName, holder: WireObject | None) -> RefusedErr
     if holder is None:
         return RefusedError(Severity.PASSING, "NameTaken", f"{what} was just deleted")
     metadata = holder.metadata
-    if metadata.deletion_timestamp or any(
-        each.kind in (Kind.APPLICATION, Kind.CONNECT) for each in metadata.owner_references
-    ):
+    if metadata.deletion_timestamp or any(each.kind in MARKS for each in metadata.owner_references):
         return held_by_predecessor(kind, holder)
     prefix = "driver pod already exists: " if kind is Kind.POD else ""
     return RefusedError(Severity.REJECTED, "NameTaken", f"{prefix}{what} does not belong to this application")

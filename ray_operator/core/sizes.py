@@ -69,7 +69,7 @@ def objects_of_executor(inputs: RunInputs) -> dict[str, str]:
 def measured(ticket: Ticket, inputs: RunInputs) -> Effect[Ticket]:
     """A full quota refuses a dry run. It then tells what the pod requests of the resources that are short."""
     assert ticket.driver and ticket.executor
-    answers = yield from dry_run_pods(inputs.identity, inputs.sizing.pods)
+    answers = yield from dry_run_pods(inputs, inputs.sizing.pods)
     driver = answers["driver"]
     priority = driver.pod["spec"].get("priority", 0)
     if driver.refusal:

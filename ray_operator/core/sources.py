@@ -6,7 +6,7 @@ from ray_operator.core.controller import NamespaceSource, Source
 from ray_operator.core.ownership import claimant
 from ray_operator.core.policy import Policy, check_options
 from ray_operator.core.workload import compare_records
-from ray_operator.model.kinds import Internal, Kind
+from ray_operator.model.kinds import Kind
 from ray_operator.model.policy import policy_from
 from ray_operator.model.quota import deleted_quota, limit_range_from, quota_from, time_to_replace
 from ray_operator.model.records import record_from
@@ -27,18 +27,16 @@ def record_source(owner_kind: Kind, kind: Kind) -> Source:
 
 def rule_sources(policy: Policy) -> tuple[NamespaceSource, ...]:
     grace = time_to_replace(policy.queue_patience)
-    sources = {
-        Internal.QUEUE: NamespaceSource(
-            Kind.QUOTA, quota_from, lambda new, old: new.hard != old.hard, deleted_quota, grace
-        ),
-        Kind.POLICY: NamespaceSource(
-            Kind.POLICY, partial(policy_from, check_options), lambda new, old: new.digest != old.digest
-        ),
-    }
-    return tuple(each for kind, each in sources.items() if kind not in policy.disabled)
+    quotas = NamespaceSource(
+        Kind.QUOTA, quota_from, lambda new, old: new.hard != old.hard, deleted_quota, grace
+    )
+    policies = NamespaceSource(
+        Kind.POLICY, partial(policy_from, check_options), lambda new, old: new.digest != old.digest
+    )
+    return (quotas, policies) if policy.queueing else (policies,)
 
 
 def limit_range_sources(policy: Policy) -> tuple[NamespaceSource, ...]:
     """The right to watch them comes with the queue."""
     source = NamespaceSource(Kind.LIMIT_RANGE, limit_range_from, lambda new, old: new.version != old.version)
-    return () if Internal.QUEUE in policy.disabled else (source,)
+    return (source,) if policy.queueing else ()

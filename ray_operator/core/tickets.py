@@ -57,7 +57,7 @@ def sized(ticket: Ticket, inputs: RunInputs, fewest: int | None, caps: Caps) -> 
             most = sizing.counts.get(sizing.maximum_key, _SPARKS_MOST_EXECUTORS)
         of_driver, of_executor = sizes.objects_of_driver(inputs), sizes.objects_of_executor(inputs)
     except InvalidApplicationError as error:
-        raise invalid(inputs.blamed(error)) from None
+        raise invalid(error) from None
     executors = executors if fewest is None else min(executors, max(fewest, 1))
     driver, executor = shape_of(sizing.pods["driver"]), shape_of(sizing.pods["executor"])
     # A reservation stays good for as long as this does. What Spark is told depends on a policy's caps.

@@ -1,12 +1,11 @@
 """The status of a run, and a SparkApplication's: Kubeflow's fields, and optional ones of our own."""
 
-from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
 from sys import intern
 from typing import Annotated
 
-from msgspec import Meta, Struct, convert, field, to_builtins
+from msgspec import Meta, Struct, field
 from msgspec.structs import force_setattr
 
 from ray_operator.model.stored import Stored
@@ -241,6 +240,9 @@ class RestartPolicy(Struct, frozen=True, rename="camel"):
     on_submission_failure_retry_interval: int = 5
 
 
+MOST_POLICY_FIELDS = 50
+
+
 class AppliedPolicies(Stored, frozen=True, kw_only=True):
     """What policies gave a run when it started. It is kept here so that an edit of theirs changes no run."""
 
@@ -318,22 +320,6 @@ def share_strings(status: Status) -> None:
     if status.run:
         share(status.run, "driver_uid")
     status.executor_state.update({name: intern(state) for name, state in status.executor_state.items()})
-
-
-def without_fields(status: Status, paths: Iterable[str]) -> Status:
-    """For a CRD that is older than these fields, and would drop them."""
-
-    def drop(value: object, steps: list[str]) -> None:
-        if isinstance(value, list | tuple):
-            for each in value:
-                drop(each, steps)
-        elif isinstance(value, dict):
-            drop(value.get(steps[0]), steps[1:]) if steps[1:] else value.pop(steps[0], None)
-
-    plain = to_builtins(status)
-    for path in paths:
-        drop(plain, path.split("."))
-    return convert(plain, Status)
 
 
 NO_STATUS = Status(application_state=ApplicationState(state=State.NEW), driver_info=DriverInfo())

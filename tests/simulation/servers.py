@@ -6,6 +6,7 @@ from tests.simulation.api_server import OPERATOR, USER, Change, Stored
 from tests.simulation.cluster import is_driver, is_executor
 from tests.simulation.world import World
 from tests.support.applications import spark_connect
+from tests.support.server_fields import missing_fields
 
 NAME, POD = "notebook", "notebook-server"
 
@@ -62,6 +63,9 @@ class Server:
         if new.kind is Kind.CONNECT:
             self._recorded.add(new.status.get("run", {}).get("driverUID"))
             require(new.state != "Ready" or new.status["server"]["serviceName"], "Ready names no service")
+            told = [*new.status.get("conditions", ()), new.status.get("lastFailure", {})]
+            for message in (each.get("message", "") for each in told):
+                require(not missing_fields(message), f"it names a field that a server lacks: {message}")
         elif labels.CONNECT_UID not in new.labels:
             foreign = labels.CONNECT_NAME in new.labels and not new.owners
             require(not (foreign and change.by == OPERATOR), f"G5: the user's {new} was touched")

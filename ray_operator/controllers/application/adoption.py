@@ -24,13 +24,13 @@ def adopt_unrecorded(step: ApplicationStep) -> bool:
 
 
 def _is_unrecorded(step: ApplicationStep, pod: Record) -> bool:
-    stored = step.application.status
+    stored = step.resource.status
     # Once we have written a status, a driver with another id is one that we have given up.
     untouched = stored.state is State.NEW or not stored.spec_hash
     return (
         untouched
         and pod.origin is Origin.INHERITED
-        and pod.owner == step.application.key.uid
+        and pod.owner == step.resource.key.uid
         and pod.submission_id != stored.submission_id
         and not pod.deletion
     )

@@ -1,43 +1,59 @@
 """The one decision function. It looks at levels, never at the event that woke the actor."""
 
 from collections.abc import Callable
+from functools import partial
 
 from msgspec.structs import replace
 
 from ray_operator.controllers.application import endings
-from ray_operator.controllers.application.cleanup import rules_of, tear_down
-from ray_operator.controllers.application.edits import settle_edit
-from ray_operator.controllers.application.evidence import note_finished_archives
-from ray_operator.controllers.application.executor_health import report_executor_trouble
-from ray_operator.controllers.application.executors import count_executors, write_interval
+from ray_operator.controllers.application.archive import note_finished_archives
 from ray_operator.controllers.application.finalizer import drop_finalizer, drop_unwanted_finalizer
-from ray_operator.controllers.application.following import follow, has_verdict
 from ray_operator.controllers.application.history import note_attempt
-from ray_operator.controllers.application.observed import ApplicationPlan, ObservedApplication
+from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.recovery import reset_retries
 from ray_operator.controllers.application.restores import note_restore
+from ray_operator.controllers.application.running import follow_driver, submit
 from ray_operator.controllers.application.states import BETWEEN_RUNS, FOLLOWING_DRIVER
 from ray_operator.controllers.application.step import ApplicationStep
-from ray_operator.controllers.application.submission import submit
-from ray_operator.controllers.application.tickets import give_ticket_back
 from ray_operator.controllers.application.triggers import acknowledged, fresh_reads
-from ray_operator.controllers.application.unwatched import recorded_unwatched
 from ray_operator.controllers.application.usage import note_usage
-from ray_operator.core.freshness import Freshness
 from ray_operator.core.observed import STABLE_AFTER
-from ray_operator.core.plan import Plan, Step
-from ray_operator.core.teardown import Rules, sweep
+from ray_operator.core.plan import Plan
+from ray_operator.core.teardown import sweep
+from ray_operator.core.tickets import only_age
 from ray_operator.model import conditions
 from ray_operator.model.application import Application
-from ray_operator.model.status import State, Status, without_fields
+from ray_operator.model.status import State, Status
+from ray_operator.run.edits import accept_edit, settle_edit
+from ray_operator.run.executor_health import report_executor_trouble
+from ray_operator.run.executors import COMPLETED, FAILED, count_executors
+from ray_operator.run.follow import has_verdict
+from ray_operator.run.observed import RunPlan
+from ray_operator.run.plan import (
+    must_read_first,
+    next_write_at,
+    plan_after_deletion,
+    plan_of,
+    recheck,
+    set_shared_conditions,
+)
+from ray_operator.run.queue import keep_ticket_for_next_run, tend_ticket
 
-_UNWATCHED_DRIVER_INTERVAL = 10.0
+_ENDED = (State.SUCCEEDING, State.FAILING, State.COMPLETED, State.FAILED)
+_BETWEEN_ATTEMPTS = (State.SUCCEEDING, State.FAILING, State.PENDING_RERUN)
+# What the executors count as that are still live in these states.
+_EXECUTORS_END_AS = {
+    State.SUCCEEDING: COMPLETED,
+    State.COMPLETED: COMPLETED,
+    State.FAILING: FAILED,
+    State.FAILED: FAILED,
+}
 _HAVE_VERDICT = (State.SUCCEEDING, State.FAILING, State.SUBMISSION_FAILED)
 
 
 def decide(observed: ObservedApplication, now: float) -> Plan:
     if (application := observed.resource) is None:
-        return _decide_without_application(observed, now)
+        return plan_after_deletion(observed, now)
     return fresh_reads(observed) or acknowledged(observed, _decide(application, observed, now))
 
 
@@ -52,30 +68,15 @@ def _decide(application: Application, observed: ObservedApplication, now: float)
         step.wait_for("RequestFailed", observed.failures.cause)
     note_finished_archives(step)
     if application.deleting:
-        if sweep(step, observed, rules_of(step)):
+        if sweep(step, observed, step.teardown_rules):
             drop_finalizer(step)
-    elif application.status_problem:
-        _recheck(step)
-    else:
+        return _plan(step)
+    if not application.status_problem:
         _advance(step)
-        give_ticket_back(step)
-        _recheck(step)
-    # What looks like a leftover may be a run that was recorded since. Unrecorded pods share a number.
-    may_be_behind = (
-        step.objects.highest_run > status.run_number and observed.freshness is not Freshness.CONFIRMED
-    )
-    if step.deletes and may_be_behind and not application.deleting:
-        return Plan(effects=(observed.read(),))
-    return _plan(step)
-
-
-def _decide_without_application(observed: ObservedApplication, now: float) -> Plan:
-    step = Step(now)
-    finished = sweep(step, observed, Rules(force_after=observed.policy.force_delete_after))
-    finished = finished and not observed.objects
-    return ApplicationPlan(
-        None, (), tuple(step.effects), step.wake_at, step.wake_reason, finished, executors_counted=True
-    )
+        _update_ticket(step)
+    if not step.status.state.final:
+        recheck(step)
+    return Plan(effects=(observed.read(),)) if must_read_first(step) else _plan(step)
 
 
 def _advance(step: ApplicationStep) -> None:
@@ -83,10 +84,14 @@ def _advance(step: ApplicationStep) -> None:
         # Kubeflow's controller or CRD may have dropped the number from a run of ours.
         step.update(run_number=max(step.status.run_number, driver.run_number))
     note_restore(step)
-    if not settle_edit(step, stopping=step.control.suspend and _can_suspend(step)):
+    if not settle_edit(step, partial(_protects, step)):
         return
-    if not step.status.held_edit and _take_request(step):
-        return
+    if accept_edit(step):
+        reset_retries(step, keep_memory=not step.resource.edited)
+        if _has_run(step.status):
+            step.enter(State.INVALIDATING)
+            return
+        _zero_attempts(step)
     if step.control.suspend and _can_suspend(step):
         if step.status.state is State.NEW:
             _suspending(step)
@@ -98,20 +103,21 @@ def _advance(step: ApplicationStep) -> None:
     _HANDLERS[step.status.state](step)
 
 
-def _take_request(step: ApplicationStep) -> bool:
-    """Puts the spec and the rerun token in force. True if that ends a run."""
-    application = step.application
-    step.update(spec_hash=application.spec_hash, observed_generation=application.generation)
-    if not application.superseded:
+def _protects(step: ApplicationStep, can_go_back: bool) -> bool:
+    """Whether an edit or a rerun that cannot start would cost a run, or the result of one (G2, G13)."""
+    status, edited = step.status, step.resource.edited
+    if step.control.suspend and _can_suspend(step):
         return False
-    # In the same write as its effect, so that no crash can lose a token or count it twice.
-    step.update(rerun_token=application.rerun_pending or step.status.rerun_token)
-    reset_retries(step, keep_memory=not application.edited)
-    if _has_run(step.status):
-        step.enter(State.INVALIDATING)
+    if status.state in FOLLOWING_DRIVER and status.submission_id:
         return True
-    _zero_attempts(step)
-    return False
+    succeeded = status.state in (State.SUCCEEDING, State.COMPLETED)
+    if edited and (succeeded or (status.state in _ENDED and status.execution_attempts)):
+        # With the result gone, undoing a typo would do the work again.
+        return True
+    if not status.holds(conditions.EDIT_NOT_IN_FORCE):
+        return False
+    # The verdict stands. A retry needs the earlier spec, and is itself the rerun that was asked for.
+    return status.state in _ENDED or (can_go_back and edited)
 
 
 def _has_run(status: Status) -> bool:
@@ -137,12 +143,12 @@ def _zero_attempts(step: ApplicationStep) -> None:
 
 
 def _submitted(step: ApplicationStep) -> None:
-    (follow if _has_run(step.status) else submit)(step)
+    (follow_driver if _has_run(step.status) else submit)(step)
 
 
 def _invalidating(step: ApplicationStep) -> None:
     # Only the record of the run names what a backup brought back, so that goes before the record does.
-    if (restored := step.observed.restored_objects()) and not tear_down(step, restored):
+    if (restored := step.observed.restored_objects()) and not step.tear_down(restored):
         return
     _zero_attempts(step)
     endings.rerun(step)
@@ -167,8 +173,8 @@ def _suspended(step: ApplicationStep) -> None:
 _HANDLERS: dict[State, Callable[[ApplicationStep], None]] = {
     State.NEW: submit,
     State.SUBMITTED: _submitted,
-    State.RUNNING: follow,
-    State.UNKNOWN: follow,
+    State.RUNNING: follow_driver,
+    State.UNKNOWN: follow_driver,
     State.SUBMISSION_FAILED: endings.submission_failed,
     State.SUCCEEDING: endings.succeeding,
     State.FAILING: endings.failing,
@@ -182,51 +188,40 @@ _HANDLERS: dict[State, Callable[[ApplicationStep], None]] = {
 }
 
 
-def _recheck(step: ApplicationStep) -> None:
-    if step.status.state.final:
+def _update_ticket(step: ApplicationStep) -> None:
+    if (ticket := step.status.queue) is None:
         return
-    interval = step.observed.jittered(step.policy.recheck_interval)
-    driver = step.driver()
-    if driver and not driver.watched:
-        interval = min(interval, _UNWATCHED_DRIVER_INTERVAL)
-    if step.due(step.observed.rechecked_at + interval, "read again"):
-        unwatched = sorted(recorded_unwatched(step.status, step.policy.build))
-        step.do(step.observed.read_again([driver.object_name, *unwatched] if driver else []))
+    if (state := step.status.state) in FOLLOWING_DRIVER:
+        # A pass makes at most one transition.
+        tend_ticket(step, step.driver(), may_stop=state is step.resource.status.state)
+    elif state in _BETWEEN_ATTEMPTS or (state is State.INVALIDATING and step.is_permanent):
+        keep_ticket_for_next_run(step)
+    else:
+        step.update(queue=only_age(ticket) if state is State.SUBMISSION_FAILED else None)
 
 
 def _plan(step: ApplicationStep) -> Plan:
-    stored, objects = step.application.status, step.objects
+    stored, objects = step.resource.status, step.objects
     if step.status.state is State.NEW and step.waiting:
         # Clients know no state for "queued", and misread an empty one.
         step.enter(State.SUBMITTED)
-    effects, changes = tuple(step.effects), tuple(step.changes)
     says_it_waits = stored.holds(conditions.WAITING) and not step.effects
     has_news = step.waiting or says_it_waits or step.status.archives != stored.archives
-    if step.status.state is State.NEW or (step.application.deleting and not has_news):
-        return ApplicationPlan(None, (), effects, step.wake_at, step.wake_reason, changes=changes)
+    if step.status.state is State.NEW or (step.resource.deleting and not has_news):
+        return RunPlan(
+            None, (), tuple(step.effects), step.wake_at, step.wake_reason, changes=tuple(step.changes)
+        )
     _derive_conditions(step)
     note_attempt(step)
 
-    _drop_unstored(step)
-    urgent = _milestones(step.status) != _milestones(stored)
-    write_at = step.observed.status_written_at + write_interval(objects)
-    counted = urgent or step.now >= write_at
+    migrated = step.resource.migrated_version == step.resource.version
+    may_write = step.now >= next_write_at(step) or _milestones(step.status) != _milestones(stored)
     outdated = objects.executors_changed or step.status.state is not stored.state
-    if counted and outdated and step.status.driver_info.pod_name and not step.application.deleting:
-        count_executors(step)
+    if may_write and outdated and step.status.driver_info.pod_name and not step.resource.deleting:
+        count_executors(step, _EXECUTORS_END_AS.get(step.status.state))
     report_executor_trouble(step)
     note_usage(step)
-    _drop_unstored(step)
-    changed = step.status != stored
-    if not counted and (changed or objects.executors_changed):
-        step.due(write_at, "write status")
-    status, events = (step.status, tuple(step.events)) if changed and counted else (None, ())
-    return ApplicationPlan(status, events, effects, step.wake_at, step.wake_reason, False, changes, counted)
-
-
-def _drop_unstored(step: ApplicationStep) -> None:
-    if step.policy.unstored_fields:
-        step.status = without_fields(step.status, step.policy.unstored_fields)
+    return plan_of(step, migrated or step.status != stored, may_write)
 
 
 def _milestones(status: Status) -> Status:
@@ -253,15 +248,9 @@ def _derive_conditions(step: ApplicationStep) -> None:
     step.set_condition(conditions.SUSPENDED, state is State.SUSPENDED, reason)
     if not state.final and state is not State.SUSPENDED:
         step.set_cleaned_up(False)
-    # A pass that only reads has learnt nothing yet, so what status says it waits for still stands.
-    if step.waiting or step.changes or not step.effects:
-        step.set_condition(conditions.WAITING, step.waiting is not None, *(step.waiting or (reason, "")))
+    set_shared_conditions(step, reason)
     observed = step.observed
     if status.holds(conditions.ACTOR_UNSTABLE) and (
         not observed.crashes.times or step.due(observed.started_at + STABLE_AFTER, "call the actor stable")
     ):
         step.set_condition(conditions.ACTOR_UNSTABLE, False, "ActorStable")
-    problems = "; ".join(step.option_problems[:10])
-    if problems and not status.holds(conditions.INVALID_OPTIONS):
-        step.announce("InvalidOptions", problems, warning=True)
-    step.set_condition(conditions.INVALID_OPTIONS, bool(problems), "Annotations", problems)

@@ -2,8 +2,7 @@
 
 from datetime import datetime
 
-from ray_operator.controllers.application.cleanup import tear_down
-from ray_operator.controllers.application.evidence import has_log_tail, is_archived
+from ray_operator.controllers.application.archive import is_archived
 from ray_operator.controllers.application.finalizer import drop_finalizer
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.recovery import (
@@ -12,9 +11,9 @@ from ray_operator.controllers.application.recovery import (
     is_recovering,
     reset_retries,
 )
+from ray_operator.controllers.application.running import submit
 from ray_operator.controllers.application.sidecars import tend_sidecars, time_for_sidecars
 from ray_operator.controllers.application.step import ApplicationStep
-from ray_operator.controllers.application.submission import submit
 from ray_operator.core.backoff import Backoff
 from ray_operator.core.effects import Effect, Lane, Verb
 from ray_operator.core.freshness import Freshness
@@ -27,6 +26,7 @@ from ray_operator.model.reasons import Reason
 from ray_operator.model.records import Origin, Record
 from ray_operator.model.retention import driver_kept_since
 from ray_operator.model.status import State
+from ray_operator.run.logs import has_read_log, logged_failure
 
 _GIVEN_UP = (Reason.RUN_TIMEOUT, Reason.EXECUTOR_TIMEOUT, Reason.EXECUTORS_PENDING, Reason.EXECUTORS_REFUSED)
 
@@ -52,12 +52,12 @@ def succeeding(step: ApplicationStep) -> None:
         rerun(step)
     else:
         step.enter(State.COMPLETED)
-        step.announce("SparkApplicationCompleted", f"SparkApplication {step.application.key.name} completed")
+        step.announce("SparkApplicationCompleted", f"SparkApplication {step.resource.key.name} completed")
 
 
 def failing(step: ApplicationStep) -> None:
     interval = step.control.restart_policy.on_failure_retry_interval
-    if not (has_log_tail(step) and consider_recovery(step)):
+    if not (_has_log_tail(step) and consider_recovery(step)):
         return
     if not will_retry(step):
         _give_up(step)
@@ -68,7 +68,7 @@ def failing(step: ApplicationStep) -> None:
         rerun(step)
     else:
         # The failed driver stays for now, so that its log can be read.
-        tear_down(step, leftovers(step.objects, _finished_driver(step)))
+        step.tear_down(leftovers(step.objects, _finished_driver(step)))
 
 
 def submission_failed(step: ApplicationStep) -> None:
@@ -78,7 +78,7 @@ def submission_failed(step: ApplicationStep) -> None:
     elif _backoff_is_over(step, step.status.last_submission_attempt_time, interval):
         submit(step)
     else:
-        tear_down(step, leftovers(step.objects))
+        step.tear_down(leftovers(step.objects))
 
 
 def rerun(step: ApplicationStep) -> None:
@@ -91,7 +91,7 @@ def rerun(step: ApplicationStep) -> None:
 
 def finished(step: ApplicationStep) -> None:
     status, policy = step.status, step.policy
-    ended_at = status.termination_time.timestamp() if status.termination_time else step.application.created_at
+    ended_at = status.termination_time.timestamp() if status.termination_time else step.resource.created_at
     time_to_live = step.control.time_to_live_seconds
     if step.due(
         ended_at + (policy.default_time_to_live if time_to_live is None else time_to_live), "time to live"
@@ -115,10 +115,10 @@ def finished(step: ApplicationStep) -> None:
 def clean_up(step: ApplicationStep, kept_driver: Record | None, settled: bool = True) -> bool:
     """Tears the run down, and records in status when that is done."""
     records = leftovers(step.objects, kept_driver)
-    was_clean = step.application.status.holds(conditions.CLEANED_UP)
+    was_clean = step.resource.status.holds(conditions.CLEANED_UP)
     # What a backup brought back is found only by the reads that a teardown begins with.
     unsought = step.observed.may_be_restored and step.objects.with_freshness(Freshness.STALE)
-    clean = ((was_clean and not (records or unsought)) or tear_down(step, records)) and settled
+    clean = ((was_clean and not (records or unsought)) or step.tear_down(records)) and settled
     if was_clean and not clean and not step.observed.teardown.polls:
         # Such as a driver at the end of its retention: not worth two writes, unless it turns out stuck.
         step.waiting = None
@@ -127,6 +127,15 @@ def clean_up(step: ApplicationStep, kept_driver: Record | None, settled: bool = 
     if clean:
         drop_finalizer(step)
     return clean
+
+
+def _has_log_tail(step: ApplicationStep) -> bool:
+    """Whether status has the end of the failed driver's log, if it is to. If not, that is read first."""
+    stored = step.status.last_failure
+    if not step.policy.log_tail_lines or (stored and stored.run_number == step.status.run_number):
+        return True
+    step.update(last_failure=logged_failure(step) or stored)
+    return has_read_log(step)
 
 
 def _archive_run(step: ApplicationStep) -> bool:

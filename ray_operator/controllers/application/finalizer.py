@@ -1,7 +1,7 @@
 """Our finalizer, which is opt-in (G6)."""
 
+from ray_operator.controllers.application.facts import FinalizerSet
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.progress import FinalizerSet
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Effect, Verb
 from ray_operator.core.observed import Written
@@ -11,19 +11,19 @@ from ray_operator.model.application import Application, application_from
 
 def add_finalizer(step: ApplicationStep) -> bool:
     """Whether it was wanted and missing."""
-    if missing := step.policy.finalizer and labels.FINALIZER not in step.application.finalizers:
-        step.do(_set(step.observed, step.application, step.policy.installation), "add the finalizer")
+    if missing := step.policy.finalizer and labels.FINALIZER not in step.resource.finalizers:
+        step.do(_set(step.observed, step.resource, step.policy.installation), "add the finalizer")
     return missing
 
 
 def drop_finalizer(step: ApplicationStep) -> None:
-    if labels.FINALIZER in step.application.finalizers:
-        step.do(_set(step.observed, step.application, None), "remove the finalizer")
+    if labels.FINALIZER in step.resource.finalizers:
+        step.do(_set(step.observed, step.resource, None), "remove the finalizer")
 
 
 def drop_unwanted_finalizer(step: ApplicationStep) -> None:
     """Only our own, and only once: if it comes back, another installation wants it."""
-    ours = step.application.labels.get(labels.HELD_BY, step.policy.installation) == step.policy.installation
+    ours = step.resource.labels.get(labels.HELD_BY, step.policy.installation) == step.policy.installation
     if ours and not (step.policy.finalizer or step.observed.finalizer_dropped):
         drop_finalizer(step)
 

@@ -99,9 +99,7 @@ def grow(
 
     def rejection(more: int) -> Effect[str]:
         inputs = plain.under(policies, raised(more))
-        answer = (yield from dry_run_pods(inputs.identity, {role: inputs.sizing.pods[role]}, Lane.CHECKS))[
-            role
-        ]
+        answer = (yield from dry_run_pods(inputs, {role: inputs.sizing.pods[role]}, Lane.CHECKS))[role]
         return answer.refusal.message if answer.refusal and answer.rejected else ""
 
     if more:

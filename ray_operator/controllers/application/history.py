@@ -5,13 +5,12 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from ray_operator.controllers.application.step import ApplicationStep
+from ray_operator.controllers.application.step import NO_ATTEMPT_USED, ApplicationStep
 from ray_operator.model.application import edited_fields
 from ray_operator.model.reasons import QUEUE_WAITS
 from ray_operator.model.status import REPEATED, RUN_FAILED, SUBMISSION_FAILED, Attempt, State
 
 KEPT_ATTEMPTS = 10
-NO_ATTEMPT_USED = "the driver never started, so this uses up no attempt"
 _LONGEST_MESSAGE = 200
 _SHOWN_FIELDS = 3
 _OUTCOMES = {
@@ -26,7 +25,7 @@ _OUTCOMES = {
 
 
 def note_attempt(step: ApplicationStep) -> None:
-    stored, status = step.application.status, step.status
+    stored, status = step.resource.status, step.status
     history = status.attempt_history
     if status.run_number != stored.run_number:
         begun = Attempt(
@@ -49,7 +48,7 @@ def note_attempt(step: ApplicationStep) -> None:
         ended = replace(history[-1], end_time=step.timestamp, outcome=outcome, message=_message(step))
         if verdict := step.verdict:
             ended = replace(ended, cause=verdict.reason.value, shortage=verdict.shortage)
-        if verdict and verdict.never_started:
+        if step.never_started:
             ended = replace(ended, recovery=REPEATED, remedy=NO_ATTEMPT_USED)
         history = (*history[:-1], ended)
     step.update(attempt_history=history)
@@ -62,15 +61,13 @@ def _queued_since(step: ApplicationStep) -> datetime | None:
 
 def _message(step: ApplicationStep) -> str:
     if step.status.state is State.INVALIDATING:
-        if step.application.restored or step.observed.restored_objects():
+        if step.resource.restored or step.observed.restored_objects():
             return "the application was restored from a backup"
-        if not step.application.edited:
-            return (
-                "a rerun was asked for" if step.application.rerun_pending else "spec.sparkConfigMap changed"
-            )
+        if not step.resource.edited:
+            return "a rerun was asked for" if step.resource.rerun_pending else "spec.sparkConfigMap changed"
         spec_hash, spec = step.observed.edited_spec
-        known = spec_hash == step.application.status.spec_hash
-        fields = list(islice(edited_fields(spec, step.application.spec), _SHOWN_FIELDS + 1)) if known else []
+        known = spec_hash == step.resource.status.spec_hash
+        fields = list(islice(edited_fields(spec, step.resource.spec), _SHOWN_FIELDS + 1)) if known else []
         shown = ", ".join(fields[:_SHOWN_FIELDS]) + (" and more" if fields[_SHOWN_FIELDS:] else "")
         message = f"the spec was edited: {shown}" if fields else "the spec was edited"
     else:

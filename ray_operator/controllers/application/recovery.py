@@ -5,13 +5,10 @@ Both are opt-in. Each is granted in a status write while the run is FAILING, so 
 
 from msgspec.structs import replace
 
+from ray_operator.controllers.application.facts import GrowthFound
 from ray_operator.controllers.application.growth import Growth, grow
-from ray_operator.controllers.application.inputs import bare_inputs_of, learnt_memory
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.progress import GrowthFound
-from ray_operator.controllers.application.shortages import PYTHON_LIMIT_FIELD
 from ray_operator.controllers.application.step import ApplicationStep
-from ray_operator.controllers.application.tickets import caps_on
 from ray_operator.core.effects import Effect
 from ray_operator.core.policy import Policy
 from ray_operator.core.refusals import RefusedError, Severity
@@ -19,8 +16,10 @@ from ray_operator.model.application import Application
 from ray_operator.model.errors import ApiError, InvalidApplicationError
 from ray_operator.model.quota import Quota
 from ray_operator.model.reasons import DISRUPTIONS
-from ray_operator.model.run import RunIdentity
 from ray_operator.model.status import MORE_MEMORY, REPEATED, Attempt, Recovery, Shortage, State, Status
+from ray_operator.run.inputs import bare_inputs_of
+from ray_operator.run.out_of_memory import PYTHON_LIMIT_FIELD
+from ray_operator.run.queue import caps_on
 
 
 def extra_attempts(status: Status) -> int:
@@ -35,7 +34,7 @@ def is_recovering(status: Status) -> bool:
 def consider_recovery(step: ApplicationStep) -> bool:
     """Whether it is settled if the failed run gets such an attempt. If not, the evidence is fetched first."""
     attempt, policy, so_far = _failed_attempt(step.status), step.policy, step.status.recovery or Recovery()
-    if attempt is None or attempt.remedy or "recovery" in policy.unstored_fields:
+    if attempt is None or attempt.remedy:
         return True
     if attempt.cause in DISRUPTIONS:
         if (used := so_far.disruption_retries + 1) <= policy.disruption_retries:
@@ -44,20 +43,22 @@ def consider_recovery(step: ApplicationStep) -> bool:
         return True
     if not attempt.shortage or (used := so_far.oom_retries + 1) > policy.oom_retries:
         return True
-    number, growth = step.observed.evidence.growth
+    found = step.observed.growth
     if attempt.shortage.field == PYTHON_LIMIT_FIELD:
         growth = Growth(None, "a larger pod would not lift that limit, so there is no retry with more memory")
-    elif number != attempt.number:
+    elif found and found.run_number == attempt.number:
+        growth = found.growth
+    else:
         if broken := next((each for each in step.observed.spark_policies if each.problem), None):
             # Its limits cannot be read, and a typo there must not cost the retry.
             step.wait_for("PolicyInvalid", f"{broken} is invalid: {broken.problem}")
             return False
-        step.do(_examine(step.observed, step.application, attempt.shortage, policy))
+        step.do(_examine(step.observed, step.resource, attempt.shortage, policy))
         return False
-    if growth and growth.memory:
+    if growth.memory:
         words = f"{growth.words}; retry {used} of {policy.oom_retries}"
         _grant(step, MORE_MEMORY, words, replace(so_far, oom_retries=used, memory=growth.memory))
-    elif growth:
+    else:
         _note(step, "", growth.words)
         step.announce("SparkApplicationMemoryCapped", growth.words, warning=True)
         step.enter(State.FAILING, f"{step.status.application_state.error_message}; {growth.words}")
@@ -90,12 +91,12 @@ def _examine(
     observed: ObservedApplication, application: Application, shortage: Shortage, policy: Policy
 ) -> Effect[GrowthFound]:
     status = application.status
-    identity = RunIdentity(*application.key, status.run_number, status.submission_id, application.spec_hash)
+    identity = application.recorded_identity
     policies, caps = observed.spark_policies, caps_on(observed, application)
     quotas = [each for each in observed.rules.values() if isinstance(each, Quota)]
     try:
         plain = yield from bare_inputs_of(observed, application, identity, policies)
-        learnt, most = learnt_memory(application), policy.oom_max_memory
+        learnt, most = application.learnt_memory, policy.oom_max_memory
         growth = yield from grow(plain, policies, learnt, shortage, most, caps, quotas, policy.min_executors)
     except RefusedError as error:
         if error.severity is Severity.PASSING:

@@ -18,7 +18,7 @@ _WHY = (
 
 def note_restore(step: ApplicationStep) -> None:
     """A token that came with the backup is stored along with the condition, and so starts nothing."""
-    application = step.application
+    application = step.resource
     if step.status.state is State.NEW:
         if labels.RESTORE_NAME in application.labels and not _always_runs(step):
             step.set_condition(conditions.AWAITS_RERUN, True, "RestoredWithoutStatus", _WHY)
@@ -27,7 +27,7 @@ def note_restore(step: ApplicationStep) -> None:
 
 
 def wait_after_restore(step: ApplicationStep) -> bool:
-    application = step.application
+    application = step.resource
     restoring = step.status.state is State.NEW and labels.RESTORE_NAME in application.labels
     if restoring and not step.due(application.created_at + _PATIENCE, "see if a status is restored"):
         return True
@@ -39,5 +39,5 @@ def wait_after_restore(step: ApplicationStep) -> bool:
 
 
 def _always_runs(step: ApplicationStep) -> bool:
-    spec, _ = layered(msgspec.json.decode(step.application.spec), step.observed.spark_policies)
+    spec, _ = layered(msgspec.json.decode(step.resource.spec), step.observed.spark_policies)
     return control_from(without_blanks(spec) or {}).restart_policy.type == "Always"

@@ -1,7 +1,7 @@
 """What still runs in a pod that is kept, when Spark has ended."""
 
+from ray_operator.controllers.application.facts import SidecarsStopped
 from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.progress import SidecarsStopped
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Effect, Lane, Outcome, send
 from ray_operator.core.policy import Policy

@@ -10,7 +10,7 @@ from ray_operator.model.usage import requested
 
 
 def note_usage(step: ApplicationStep) -> None:
-    history, rate = step.status.attempt_history, requested(step.application.status)
+    history, rate = step.status.attempt_history, requested(step.resource.status)
     if not history or rate == requested(step.status):
         return
     usage, until = history[-1].usage or Usage(counted_until=step.timestamp), step.timestamp.timestamp()

@@ -6,17 +6,16 @@ go by the stored pod and service, since the spec may have an edit that is not in
 
 import msgspec
 
-from ray_operator.controllers.connect import creation
-from ray_operator.controllers.connect.observed import Access, ObservedServer
-from ray_operator.controllers.connect.step import ServerStep
+from ray_operator.controllers.connect.observed import Access, WithoutToken
+from ray_operator.controllers.connect.step import STAYS, ServerStep
 from ray_operator.core.creation import owned_by
 from ray_operator.core.effects import Effect, send
 from ray_operator.core.refusals import name_taken, refused
-from ray_operator.core.tickets import digest
 from ray_operator.model.connect import CONNECT_FROM, TOKEN, Connect
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.records import ObjectName, Record, name_of
 from ray_operator.model.wire import WireObject, decode_object
+from ray_operator.run.creation import create
 from ray_operator.spark.connect_access import open_ports, policy_name, server_policy, token_of
 from ray_operator.spark.web_ui import served_ui
 
@@ -29,49 +28,49 @@ def is_guarded(step: ServerStep, pod: Record) -> bool:
     """Whether the policy is as it should be. If that is in doubt, it is read and mended."""
     observed, known = step.observed, step.objects.get(policy_of(step.resource))
     service = step.objects.get((Kind.SERVICE, step.status.server.service_name))
-    basis = digest((step.basis, step.prepared is None, pod.uid, service and service.details.spec_hash))
+    basis = step.basis, step.prepared is None, pod.uid, service and service.details.spec_hash
     last = observed.access
     if known and last and last.basis == basis and known.version <= last.version:
         return True
     # An earlier pod's is about to be deleted.
     if known is None or known.submission_id in ("", pod.submission_id):
-        doing = "start" if pod.phase == "Pending" else "close the server"
-        step.attempt(doing, _apply(step, pod, service, basis))
+        step.attempt("close", basis, _apply(step, pod, service, basis), STAYS if step.is_running else "")
     return False
 
 
 def lacks_token(step: ServerStep, pod: Record) -> bool:
     """A policy may have asked for one since the pod started, or an edit that cannot run."""
-    return TOKEN in step.options and step.observed.without_token == pod.uid
+    return TOKEN in step.options and step.observed.without_token == WithoutToken(pod.uid)
 
 
-def _apply(step: ServerStep, pod: Record, service: Record | None, basis: str) -> Effect[None]:
+def _apply(step: ServerStep, pod: Record, service: Record | None, basis: object) -> Effect[None]:
     observed, resource = step.observed, step.resource
     stored_pod = yield from observed.read_object(pod.object_name)
     if not (stored_pod and observed.objects.exists(pod)):
         return
     pods = [{"metadata": {"annotations": stored_pod.metadata.annotations}, "spec": _spec(stored_pod)}]
-    observed.without_token = "" if token_of(pods[0]) else pod.uid
+    if not token_of(pods[0]):
+        yield WithoutToken(pod.uid)
     spark_ports = [step.status.grpc_port]
     if observed.prepared:
-        sizing = observed.prepared.inputs.sizing
+        sizing = observed.prepared.sizing
         pods.append(sizing.pods["executor"])
         spark_ports += [observed.prepared.ui_port, served_ui(sizing.conf).number]
     stored_service = (yield from observed.read_object(service.object_name)) if service else None
     wanted = server_policy(
-        creation.identity_of(resource, pod.run_number, pod.submission_id),
+        resource.identity(pod.run_number, pod.submission_id),
         step.options.get(CONNECT_FROM, ""),
         open_ports(pods, _spec(stored_service), spark_ports),
     )
-    if version := (yield from _store(observed, owned_by(pod, wanted))):
-        observed.access = Access(basis, version)
+    if version := (yield from _store(step, owned_by(pod, wanted))):
+        yield Access(basis, version)
 
 
-def _store(observed: ObservedServer, wanted: Manifest) -> Effect[int | None]:
+def _store(step: ServerStep, wanted: Manifest) -> Effect[int | None]:
     """Returns the version that is right. What a webhook makes of our write counts as that."""
-    name = name_of(wanted)
+    observed, name = step.observed, name_of(wanted)
     if (stored := (yield from observed.read_object(name))) is None:
-        if not (yield from creation.create(observed, wanted)):
+        if not (yield from create(step, wanted)):
             return None
     elif observed.objects.get(name) is None:
         raise name_taken(name, stored)

@@ -39,7 +39,7 @@ def is_idle(step: ServerStep, pod: Record) -> bool:
     """For a server that is ready. It takes a reading from after the timeout ran out."""
     timeout, ready = step.policy.idle_timeout, step.status.condition(conditions.SERVER_POD_READY)
     if timeout == NEVER or not (ready and ready.status == "True"):
-        step.clear_condition(conditions.IDLE, "NoTimeout")
+        step.set_condition(conditions.IDLE, False, "NoTimeout")
         return False
     last = (
         step.observed.activity
@@ -49,10 +49,10 @@ def is_idle(step: ServerStep, pod: Record) -> bool:
     # Stored times are cut to the second.
     due = max(ready.last_transition_time.timestamp() + 1, last.last_work if last else 0.0) + timeout
     if last and last.problem:
-        step.set_condition(conditions.IDLE, "Unknown", "Unreadable", f"it stays up: {last.problem}")
+        step.put_condition(conditions.IDLE, "Unknown", "Unreadable", f"it stays up: {last.problem}")
         due = last.read_at + min(max(timeout, _SHORTEST_INTERVAL), _RETRY_INTERVAL)
     elif last:
-        step.clear_condition(conditions.IDLE, "InUse")
+        step.set_condition(conditions.IDLE, False, "InUse")
         if last.last_work < last.read_at and due <= last.read_at > step.now - _RETRY_INTERVAL:
             return True
         due = max(due, last.read_at + _SHORTEST_INTERVAL)
@@ -61,7 +61,7 @@ def is_idle(step: ServerStep, pod: Record) -> bool:
     return False
 
 
-def _read(observed: ObservedServer, pod: Record, port: int) -> Effect[None]:
+def _read(observed: ObservedServer, pod: Record, port: int) -> Effect[Activity]:
     def page(path: str, params: dict[str, str] | None = None) -> Effect[bytes]:
         # This lane takes no refusal for the API server's own, and the answer is the user's to choose.
         target, path = f"{pod.name}:{port}", f"/api/v1/applications{path}"
@@ -87,10 +87,9 @@ def _read(observed: ObservedServer, pod: Record, port: int) -> Effect[None]:
         last_work = max(map(_ended_at, work), default=0.0)
     except (ApiError, msgspec.MsgspecError, RecursionError, ValueError, OverflowError) as error:
         problem = f"cannot read the web UI of pod {pod.name}: {str(error)[:300]}"
-        observed.activity = Activity(pod.uid, observed.now, 0.0, problem)
-        observed.report(Retry("IdlenessUnreadable", problem))
-    else:
-        observed.activity = Activity(pod.uid, began, min(last_work, began))
+        yield Retry("IdlenessUnreadable", problem)
+        return Activity(pod.uid, observed.now, 0.0, problem)
+    return Activity(pod.uid, began, min(last_work, began))
 
 
 def _ended_at(work: _Work) -> float:

@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
-from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.diagnosis import describe_ending, describe_obstacle
 from ray_operator.model import conditions
 from ray_operator.model.records import Record
-from ray_operator.model.status import ExecutorCounts, ExecutorHealth, State
+from ray_operator.model.status import ExecutorCounts, ExecutorHealth
+from ray_operator.run.step import RunStep
 
 _STEADY_AFTER = 60.0
 _TROUBLE_LASTS = 600.0
@@ -14,13 +14,13 @@ _WELL = ExecutorHealth()
 
 
 def note_executor_health(
-    step: ApplicationStep, before: ExecutorCounts, after: ExecutorCounts, failed: Record | None
+    step: RunStep, before: ExecutorCounts, after: ExecutorCounts, failed: Record | None
 ) -> None:
     health = step.status.executor_health or _WELL
     since, obstacle, refused = None, "", False
-    if step.status.state is State.RUNNING:
+    if step.is_running:
         if failed:
-            cause = f"{failed.name}: {describe_ending(failed)}"
+            cause = f"{failed.name}: {describe_ending(failed, step.fields)}"
             health = replace(health, last_failure=cause, last_failure_time=step.timestamp)
         failing = health.last_failure_time and step.now < health.last_failure_time.timestamp() + _STEADY_AFTER
         # Executors that start and die over and over do not count as running.
@@ -35,10 +35,10 @@ def note_executor_health(
     step.update(executor_health=None if health == _WELL else health)
 
 
-def report_executor_trouble(step: ApplicationStep) -> None:
+def report_executor_trouble(step: RunStep) -> None:
     status = step.status
     reason, message = "None", ""
-    if status.state is State.RUNNING:
+    if step.is_running:
         health = status.executor_health or _WELL
         failed_at = health.last_failure_time
         if health.refused:
@@ -54,15 +54,15 @@ def report_executor_trouble(step: ApplicationStep) -> None:
                 f"executors failed: {failures}; the last, {health.last_failure}",
             )
         if not (step.waiting and step.waiting[0] == "NodeLost"):
-            step.enter(State.RUNNING, message)
+            step.explain(message)
     step.set_condition(conditions.EXECUTOR_TROUBLE, bool(message), reason, message)
 
 
-def has_executor_pods(step: ApplicationStep) -> bool:
+def has_executor_pods(step: RunStep) -> bool:
     return any(not (pod.ending or pod.deletion) for pod in step.objects.executors.values())
 
 
-def _obstacle(step: ApplicationStep) -> str:
+def _obstacle(step: RunStep) -> str:
     for pod in step.objects.executors.values():
         if pod.obstacle and not pod.deletion:
             return f"executor {pod.name} cannot start: {describe_obstacle(pod.obstacle)}"

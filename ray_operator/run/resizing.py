@@ -4,15 +4,15 @@ from itertools import islice
 
 import msgspec
 
-from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.progress import ResizeAnswered, ResizeBegun
-from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, send, send_all
 from ray_operator.core.refusals import refused
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.model.records import Record
 from ray_operator.model.run import RunIdentity
+from ray_operator.run.facts import ResizeAnswered, ResizeBegun
+from ray_operator.run.observed import ObservedRun
+from ray_operator.run.step import RunStep
 
 _AT_ONCE = 64
 _PAUSE_AFTER_REFUSAL = 600.0
@@ -28,7 +28,7 @@ def can_resize(identity: RunIdentity) -> Effect[bool]:
     return error is None or (error.code == 404 and name in error.message)
 
 
-def raise_memory_limits(step: ApplicationStep) -> None:
+def raise_memory_limits(step: RunStep) -> None:
     undersized, resizes = step.objects.undersized, step.observed.resizes
     if not undersized:
         return
@@ -38,7 +38,7 @@ def raise_memory_limits(step: ApplicationStep) -> None:
         step.do(_resize(step.observed, pods, again), "raise the memory limit of executors")
 
 
-def _resize(observed: ObservedApplication, pods: list[Record], again: bool) -> Effect[None]:
+def _resize(observed: ObservedRun, pods: list[Record], again: bool) -> Effect[None]:
     yield ResizeBegun(again)
     results = yield from send_all(tuple(_call(observed.key.namespace, pod) for pod in pods))
     for pod, result in zip(pods, results, strict=True):

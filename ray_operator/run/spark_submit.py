@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import msgspec
 
-from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.core.effects import Call, Effect, Task, Verb, require, send
 from ray_operator.core.workload import MayExist
 from ray_operator.model import labels
@@ -17,13 +16,12 @@ from ray_operator.model.records import Record
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.tasks import SPARK_SUBMIT
 from ray_operator.model.wire import decode_object
+from ray_operator.run.observed import ObservedRun
 from ray_operator.spark.manifests import Invocation, RunManifests
 from ray_operator.spark.services import IP_FAMILIES_KEY
 
 
-def spark_submit(
-    observed: ObservedApplication, run: RunManifests, identity: RunIdentity
-) -> Effect[RunManifests]:
+def spark_submit(observed: ObservedRun, run: RunManifests, identity: RunIdentity) -> Effect[RunManifests]:
     """Returns the run with only what is left for us to create."""
     name = Kind.POD, run.driver_info.pod_name
     invocation = yield from _with_ip_families(run, identity.namespace)
@@ -60,7 +58,7 @@ def _with_ip_families(run: RunManifests, namespace: str) -> Effect[Invocation]:
     return replace(run.invocation, properties=properties)
 
 
-def lift_gate(observed: ObservedApplication, driver: Record) -> Effect[None]:
+def lift_gate(observed: ObservedRun, driver: Record) -> Effect[None]:
     pod = yield from observed.read_object(driver.object_name)
     if pod is None or pod.metadata.uid != driver.uid:
         return
@@ -74,7 +72,7 @@ def lift_gate(observed: ObservedApplication, driver: Record) -> Effect[None]:
         yield from observed.read_object(driver.object_name)
 
 
-def _label(observed: ObservedApplication, name: str, driver: Record, identity: RunIdentity) -> Effect[None]:
+def _label(observed: ObservedRun, name: str, driver: Record, identity: RunIdentity) -> Effect[None]:
     """Spark cannot be told to label its ConfigMaps, and unlabelled they would escape our cleanup."""
     call = Call(Verb.GET, Kind.CONFIG_MAP, identity.namespace, name, metadata_only=True)
     # One of the user's may come later.

@@ -1,19 +1,18 @@
-"""What an application's actor remembers of work that is under way, and that status does not hold yet."""
+"""What the run layer's effects learn, and what an actor keeps of that until status holds it."""
 
 from dataclasses import dataclass, field
 
-from ray_operator.controllers.application.growth import Growth
 from ray_operator.core.effects import Fact
 from ray_operator.core.last_words import LastWords
-from ray_operator.core.refusals import Refusal, RefusedError, Severity
+from ray_operator.core.refusals import RefusedError, Severity
 from ray_operator.model.records import ObjectName, Record
 from ray_operator.model.run import RunIdentity
-from ray_operator.model.status import AppliedPolicies, Reconciliation
-from ray_operator.model.tasks import ArchiveNews
+from ray_operator.model.status import AppliedPolicies
 from ray_operator.model.ticket import Ticket
 from ray_operator.spark.manifests import RunManifests
 
-_MOST_ACTIONS = 20
+# The task of creating a run's objects. Its basis is the run's number and the spec's hash.
+CREATE = "create"
 NO_NAMES: frozenset[ObjectName] = frozenset()
 
 
@@ -21,19 +20,14 @@ NO_NAMES: frozenset[ObjectName] = frozenset()
 class Submission:
     """How the creation of a run's objects is going."""
 
-    refusal: Refusal | None = None
-    built: tuple[RunIdentity, RunManifests] | None = None
+    built: "DriverCreated | None" = None
     not_to_repair: frozenset[ObjectName] = NO_NAMES
-    # Pods that a deleted application of this name may still run. Empty if they have yet to be looked for.
+    # Pods that a deleted resource of this name may still run. Empty if they have yet to be looked for.
     predecessors: list[str] | None = None
-    # What policies gave the run that `built` holds.
-    policies: AppliedPolicies | None = None
-    # A ticket to store, with the version of the application that it was drawn for.
+    # A ticket to store, with the version of the resource that it was drawn for.
     ticket: tuple[int, Ticket] | None = None
     # A run that the queue need not count.
     unqueued: str = ""
-    # For this version of the application, what may stay of its learnt memory, and why no more.
-    less_memory: tuple[int, dict[str, str], str] | None = None
 
 
 class Mounts(Fact, frozen=True):
@@ -61,6 +55,8 @@ class ExecutorCheck(Fact, frozen=True):
     refusal: str | None
     # Waiting will not help, and an earlier check was refused too.
     final: bool = False
+    # None was made, since the run starts with no executor and is allowed more time.
+    early: bool = False
 
 
 class EditCheck(Fact, frozen=True):
@@ -86,36 +82,18 @@ class Evidence:
     eviction: tuple[str, str] = ("", "")
     # For a run whose driver went unseen, the last state that the API server remembers of it.
     replayed: tuple[tuple[str, str] | None, Record | None] = (None, None)
-    # For the run of this number, the memory to try next. None if it had enough.
-    growth: tuple[int, Growth | None] = (0, None)
-    # By run number: when archiving began, and its latest news.
-    archives: dict[int, tuple[float, ArchiveNews]] = field(default_factory=dict)
-
-
-@dataclass(slots=True)
-class FreshPass:
-    """A pass that somebody waits for, from its direct reads until nothing is left to do."""
-
-    # What those reads are good for: a version of the application, and the callers who had asked by then.
-    version: int = 0
-    askers: tuple[int, ...] = ()
-    actions: list[str] = field(default_factory=list)
-
-    def note(self, words: str) -> None:
-        if words not in self.actions[-1:] and len(self.actions) < _MOST_ACTIONS:
-            self.actions.append(words)
-
-
-# What the application's other effects learn
 
 
 class Refused(Fact, frozen=True):
-    identity: RunIdentity
+    task: str
+    basis: object
     error: RefusedError
 
 
-class Postponed(Fact, frozen=True):
-    """Nothing refused the driver, but status must first store a ticket or less memory."""
+class Unrefused(Fact, frozen=True):
+    """Ends the streak of refusals of a task."""
+
+    task: str
 
 
 class DriverCreated(Fact, frozen=True):
@@ -125,7 +103,7 @@ class DriverCreated(Fact, frozen=True):
 
 
 class Provisioned(Fact, frozen=True):
-    succeeded: bool
+    """The objects that were built with the driver have been tried, and need not be kept."""
 
 
 class Unrepairable(Fact, frozen=True):
@@ -143,17 +121,6 @@ class TicketDrawn(Fact, frozen=True):
 
 class Unqueued(Fact, frozen=True):
     submission_id: str
-
-
-class MemoryRefused(Fact, frozen=True):
-    version: int
-    kept: dict[str, str]
-    why: str
-
-
-class GrowthFound(Fact, frozen=True):
-    run_number: int
-    growth: Growth
 
 
 class LogRequested(Fact, frozen=True):
@@ -175,21 +142,9 @@ class Replayed(Fact, frozen=True):
     driver: Record | None
 
 
-class ArchiveBegun(Fact, frozen=True):
-    run_number: int
-
-
 class EarlierSpec(Fact, frozen=True):
     spec_hash: str
     spec: bytes
-
-
-class FinalizerSet(Fact, frozen=True):
-    present: bool
-
-
-class SidecarsStopped(Fact, frozen=True):
-    pod_uids: frozenset[str]
 
 
 class ResizeBegun(Fact, frozen=True):
@@ -200,13 +155,3 @@ class ResizeBegun(Fact, frozen=True):
 class ResizeAnswered(Fact, frozen=True):
     pod: Record
     refusal: str
-
-
-class ReadAfresh(Fact, frozen=True):
-    version: int
-    askers: tuple[int, ...]
-
-
-class Acknowledged(Fact, frozen=True):
-    askers: tuple[int, ...]
-    result: Reconciliation

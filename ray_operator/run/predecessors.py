@@ -1,18 +1,18 @@
-"""G1 across `kubectl replace --force`: a new application waits for the pods of the one it replaces."""
+"""G1 across `kubectl replace --force`: a new resource waits for the pods of the one it replaces."""
 
-from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.progress import PredecessorsLeft
 from ray_operator.core.effects import Effect
 from ray_operator.core.ownership import claimed_by
 from ray_operator.core.refusals import held_by_predecessor
 from ray_operator.model.kinds import Kind
 from ray_operator.model.records import Record, Role, record_from
 from ray_operator.model.wire import WireObject
+from ray_operator.run.facts import PredecessorsLeft
+from ray_operator.run.observed import ObservedRun
 
 _READ_AT_ONCE = 32
 
 
-def outwait_predecessors(observed: ObservedApplication) -> Effect[None]:
+def wait_for_predecessors(observed: ObservedRun) -> Effect[None]:
     """Raises RefusedError while one of them lives. Their own actor deletes them; this one only looks."""
     while (names := observed.submission.predecessors) is not None:
         if not names:
@@ -26,7 +26,7 @@ def outwait_predecessors(observed: ObservedApplication) -> Effect[None]:
         yield PredecessorsLeft(names[_READ_AT_ONCE:])
 
 
-def _list(observed: ObservedApplication) -> Effect[list[str]]:
+def _list(observed: ObservedRun) -> Effect[list[str]]:
     pods: list[Record] = []
 
     def take(wire: WireObject) -> None:
@@ -39,8 +39,8 @@ def _list(observed: ObservedApplication) -> Effect[list[str]]:
     return [each.name for each in pods if each.submission_id not in orphaned and _is_on_its_way_out(each)]
 
 
-def _is_predecessors(observed: ObservedApplication, wire: WireObject) -> bool:
-    key = claimed_by(Kind.POD, wire.metadata)
+def _is_predecessors(observed: ObservedRun, wire: WireObject) -> bool:
+    key = claimed_by(Kind.POD, wire.metadata, observed.kind)
     return key is not None and key.name == observed.key.name and key.uid != observed.key.uid
 
 

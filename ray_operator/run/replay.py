@@ -6,17 +6,17 @@ first version at which the driver had ended or was gone. Unlike a watch, it outl
 
 from collections.abc import Callable
 
-from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.progress import Replayed
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Result, Verb, send
 from ray_operator.model.kinds import Kind
 from ray_operator.model.records import Record, record_from
 from ray_operator.model.wire import decode_page
+from ray_operator.run.facts import Replayed
+from ray_operator.run.observed import ObservedRun
 
 Recorded = Callable[[Record], Record | None]
 
 
-def replay_end(observed: ObservedApplication, name: str, since: int, recorded: Recorded) -> Effect[Replayed]:
+def replay_end(observed: ObservedRun, name: str, since: int, recorded: Recorded) -> Effect[Replayed]:
     """The pod existed at the version `since`, or that is 0. `recorded` knows it from a namesake."""
     search = _Search(observed.key.namespace, name, recorded)
     return Replayed(observed.recorded_run, (yield from search.last_state(since)))

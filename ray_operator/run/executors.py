@@ -3,9 +3,6 @@
 from collections import Counter
 from itertools import chain
 
-from ray_operator.controllers.application.executor_health import note_executor_health
-from ray_operator.controllers.application.shortages import MEMORY
-from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.diagnosis import describe_ending
 from ray_operator.core.objects import Objects
 from ray_operator.model.causes import cause_of, disruption_of
@@ -13,7 +10,10 @@ from ray_operator.model.durations import moment
 from ray_operator.model.pod_state import Ending
 from ray_operator.model.reasons import Reason
 from ray_operator.model.records import Record
-from ray_operator.model.status import ExecutorCounts, ExecutorFailure, State, Status
+from ray_operator.model.status import ExecutorCounts, ExecutorFailure, RunStatus
+from ray_operator.run.executor_health import note_executor_health
+from ray_operator.run.out_of_memory import MEMORY
+from ray_operator.run.step import RunStep
 
 PENDING, RUNNING, COMPLETED, FAILED, UNKNOWN = "PENDING", "RUNNING", "COMPLETED", "FAILED", "UNKNOWN"
 _LIVE = {"Pending": PENDING, "Running": RUNNING}
@@ -30,17 +30,12 @@ _LONGEST_REASON = 200
 _Entry = tuple[str, int, str]  # key, executor id, state
 
 
-def write_interval(objects: Objects) -> float:
-    """A larger status is written less often, so the cost for each executor stays flat."""
-    return 1.0 + len(objects.executors) / 2000
-
-
-def count_executors(step: ApplicationStep) -> None:
+def count_executors(step: RunStep, ending: str | None = None) -> None:
+    """`ending` is the state of those that are still live, if the run has ended: COMPLETED or FAILED."""
     status, objects = step.status, step.objects
     before = status.executor_counts or _counts_of(status)
     stored = dict(status.executor_state)
     none_dropped = sum(state in _DEAD for state in stored.values()) == before.completed + before.failed
-    ending = _ending_of_live_executors(status.state)
     live: list[_Entry] = []
     newly_dead: list[_Entry] = []
     highest_id = before.highest_id
@@ -84,7 +79,7 @@ def count_executors(step: ApplicationStep) -> None:
     _announce(step, before, after, last_failed)
 
 
-def _note_ends(step: ApplicationStep, pods: list[Record], count: int) -> None:
+def _note_ends(step: RunStep, pods: list[Record], count: int) -> None:
     """`count` includes those whose pods went unseen."""
     if not count:
         return
@@ -120,15 +115,9 @@ def _reuses_a_name(pod: Record, objects: Objects, counts: ExecutorCounts, ending
     return is_live and not 0 < pod.executor_id <= counts.highest_id
 
 
-def _counts_of(status: Status) -> ExecutorCounts:
+def _counts_of(status: RunStatus) -> ExecutorCounts:
     tally = Counter(status.executor_state.values())
     return ExecutorCounts(completed=tally[COMPLETED], failed=tally[FAILED])
-
-
-def _ending_of_live_executors(state: State) -> str | None:
-    if state in (State.SUCCEEDING, State.COMPLETED):
-        return COMPLETED
-    return FAILED if state in (State.FAILING, State.FAILED) else None
 
 
 def _state_of(pod: Record, was: str | None, exists: bool, ending: str | None) -> str | None:
@@ -170,9 +159,7 @@ def _size(key: str, state: str) -> int:
     return len(key) + len(state) + _JSON_PUNCTUATION
 
 
-def _announce(
-    step: ApplicationStep, before: ExecutorCounts, after: ExecutorCounts, failed: Record | None
-) -> None:
+def _announce(step: RunStep, before: ExecutorCounts, after: ExecutorCounts, failed: Record | None) -> None:
     if after.pending > before.pending:
         step.announce("SparkExecutorPending", f"Executors pending: {after.pending}")
     if after.running > before.running:
@@ -180,5 +167,6 @@ def _announce(
     if after.completed > before.completed:
         step.announce("SparkExecutorCompleted", f"Executors completed: {after.completed}")
     if failed:
-        message = f"Executors failed: {after.failed}; the last, {failed.name}: {describe_ending(failed)}"
+        last = f"{failed.name}: {describe_ending(failed, step.fields)}"
+        message = f"Executors failed: {after.failed}; the last, {last}"
         step.announce("SparkExecutorFailed", message, warning=True)

@@ -4,11 +4,11 @@ from itertools import chain
 
 import msgspec
 
-from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.model.causes import cause_of
 from ray_operator.model.reasons import Reason
 from ray_operator.model.root_cause import Fault, RootCause
 from ray_operator.model.status import Shortage
+from ray_operator.run.step import RunStep
 from ray_operator.spark.layers import layered
 
 MEMORY = (Reason.OUT_OF_MEMORY, Reason.OUT_OF_HEAP)
@@ -21,7 +21,7 @@ _RECENT = 120.0
 _NAMED_EXECUTORS = 3
 
 
-def shortage_of(step: ApplicationStep, cause: Reason, root: RootCause | None = None) -> Shortage | None:
+def shortage_of(step: RunStep, cause: Reason, root: RootCause | None = None) -> Shortage | None:
     """`cause` is how the driver's pod ended, and `root` is what its log shows."""
     if cause in MEMORY:
         return _shortage(step, "driver", heap=cause is Reason.OUT_OF_HEAP)
@@ -35,7 +35,7 @@ def shortage_of(step: ApplicationStep, cause: Reason, root: RootCause | None = N
     return shortage_of_executors(step) if follows_a_loss else None
 
 
-def shortage_of_executors(step: ApplicationStep) -> Shortage | None:
+def shortage_of_executors(step: RunStep) -> Shortage | None:
     """The death of one fails others, as they fetch from it. So any recent one counts, not just the last."""
     status, objects = step.status, step.objects
     deaths = {e.name: (e.time.timestamp(), e.cause) for e in status.executor_failures if e.cause in MEMORY}
@@ -43,7 +43,7 @@ def shortage_of_executors(step: ApplicationStep) -> Shortage | None:
     for pod in chain(objects.departed_executors.values(), objects.executors.values()):
         if pod.ending and pod.submission_id == status.submission_id and (cause := cause_of(pod)) in MEMORY:
             deaths.setdefault(pod.name, (pod.ending.at or step.now, cause))
-    driver = step.driver() or step.recorded(objects.departed_driver)
+    driver = step.last_driver()
     ended = (driver.ending.at if driver and driver.ending else None) or step.now
     recent = sorted((at, name, why) for name, (at, why) in deaths.items() if ended - at <= _RECENT)
     if not recent:
@@ -61,9 +61,9 @@ def describe_shortage(shortage: Shortage) -> str:
 
 
 def _shortage(
-    step: ApplicationStep, role: str, *, heap: bool, python: bool = False, executors: tuple[str, ...] = ()
+    step: RunStep, role: str, *, heap: bool, python: bool = False, executors: tuple[str, ...] = ()
 ) -> Shortage:
-    spec, _ = layered(msgspec.json.decode(step.application.spec), step.observed.spark_policies)
+    spec, _ = layered(msgspec.json.decode(step.resource.spec), step.observed.spark_policies)
     if heap:
         field = f"spec.{role}.memory"
     elif python and role == "executor" and _is_set(spec.get("sparkConf"), _PYTHON_LIMIT):
@@ -71,7 +71,7 @@ def _shortage(
     else:
         # A memoryLimit is what the kernel enforces, whatever the overhead.
         field = f"spec.{role}.{'memoryLimit' if _is_set(spec.get(role), 'memoryLimit') else 'memoryOverhead'}"
-    return Shortage(role=role, heap=heap, field=field, executors=executors)
+    return Shortage(role=role, heap=heap, field=step.fields.name(field), executors=executors)
 
 
 def _is_set(part: object, key: str) -> bool:

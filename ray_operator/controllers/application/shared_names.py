@@ -19,7 +19,7 @@ from ray_operator.model.wire import WireObject, decode_object
 _NO_RETENTION = "0s"
 
 
-def outwait_earlier_run(observed: ObservedApplication, kind: Kind, holder: WireObject) -> Effect[None]:
+def wait_for_earlier_run(observed: ObservedApplication, kind: Kind, holder: WireObject) -> Effect[None]:
     """Raises RefusedError if the object belongs to another run of the same schedule."""
     if (earlier := (yield from _run_of_same_schedule(observed, kind, holder))) is None:
         return

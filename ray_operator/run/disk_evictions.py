@@ -8,12 +8,12 @@ from datetime import datetime
 
 import msgspec
 
-from ray_operator.controllers.application.observed import ObservedApplication
-from ray_operator.controllers.application.progress import EvictionRead
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, send
 from ray_operator.model.kinds import Kind
 from ray_operator.model.records import Record
 from ray_operator.model.wire import Wire
+from ray_operator.run.facts import EvictionRead
+from ray_operator.run.observed import ObservedRun
 
 _LONGEST_MESSAGE = 600
 
@@ -28,7 +28,7 @@ class _Events(Wire):
     items: list[_Event] | None = None
 
 
-def read_eviction(observed: ObservedApplication, driver: Record) -> Effect[EvictionRead]:
+def read_eviction(observed: ObservedRun, driver: Record) -> Effect[EvictionRead]:
     params = {"fieldSelector": f"involvedObject.uid={driver.uid}"}
     call = Call(Verb.LIST, Kind.EVENT, observed.key.namespace, params=params, lane=Lane.CLEANUP)
     result = yield from send(call)

@@ -1,0 +1,62 @@
+"""What comes last in every kind's decision: the periodic read, the shared conditions, and when to write."""
+
+from ray_operator.core.freshness import Freshness
+from ray_operator.core.plan import Plan, Step
+from ray_operator.core.teardown import Rules, sweep
+from ray_operator.model import conditions
+from ray_operator.model.records import ObjectName
+from ray_operator.run.observed import ObservedRun, RunPlan
+from ray_operator.run.recorded import recorded_unwatched
+from ray_operator.run.step import RunStep
+
+_UNWATCHED_DRIVER_INTERVAL = 10.0
+
+
+def plan_after_deletion(observed: ObservedRun, now: float) -> Plan:
+    step = Step(now)
+    swept = sweep(step, observed, Rules(force_after=observed.policy.force_delete_after))
+    finished = swept and observed.resource is None and not observed.objects
+    return RunPlan(
+        None, (), tuple(step.effects), step.wake_at, step.wake_reason, finished, executors_counted=True
+    )
+
+
+def recheck(step: RunStep, *others: ObjectName) -> None:
+    """Reads the resource, its run and the `others` now and then, to make up for lost events (G3)."""
+    interval, driver = step.observed.jittered(step.policy.recheck_interval), step.driver()
+    if driver and not driver.watched:
+        interval = min(interval, _UNWATCHED_DRIVER_INTERVAL)
+    if step.due(step.observed.rechecked_at + interval, "read again"):
+        unwatched = sorted(recorded_unwatched(step.status, step.policy.build))
+        step.do(step.observed.read_again([driver.object_name, *unwatched, *others] if driver else [*others]))
+
+
+def must_read_first(step: RunStep) -> bool:
+    """What looks like a leftover may be a run that was recorded since the resource was last read."""
+    is_behind = step.objects.highest_run > step.resource.status.run_number
+    return step.deletes and is_behind and step.observed.freshness is not Freshness.CONFIRMED
+
+
+def set_shared_conditions(step: RunStep, state: str) -> None:
+    """`state` is the reason of a Waiting condition that no longer holds."""
+    # A pass that only reads has learnt nothing yet, so what status says it waits for still stands.
+    if step.waiting or step.changes or not step.effects:
+        step.set_condition(conditions.WAITING, step.waiting is not None, *(step.waiting or (state, "")))
+    problems = "; ".join(step.option_problems[:10])
+    if problems and not step.status.holds(conditions.INVALID_OPTIONS):
+        step.announce("InvalidOptions", problems, warning=True)
+    step.set_condition(conditions.INVALID_OPTIONS, bool(problems), "Annotations", problems)
+
+
+def next_write_at(step: RunStep) -> float:
+    """For news that is not urgent. A larger status is written less often, so an executor's cost is flat."""
+    return step.observed.status_written_at + 1.0 + len(step.objects.executors) / 2000
+
+
+def plan_of(step: RunStep, changed: bool, may_write: bool) -> Plan:
+    """A pass that may write has counted the executors."""
+    if not may_write and (changed or step.objects.executors_changed):
+        step.due(next_write_at(step), "write status")
+    status, events = (step.status, tuple(step.events)) if changed and may_write else (None, ())
+    effects, changes = tuple(step.effects), tuple(step.changes)
+    return RunPlan(status, events, effects, step.wake_at, step.wake_reason, False, changes, may_write)
