@@ -3,9 +3,10 @@
 import pytest
 
 from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.model.spec import SparkApplicationSpec
 from ray_operator.model.spec.connect import SERVER_FIELDS
 from ray_operator.model.spec.rules import FORBIDDEN_KEYS
-from ray_operator.model.spec.schema import spec_schema
+from ray_operator.model.spec.schema import structural_schema
 from ray_operator.spark.refusals import pod_refusal
 from tests.spark.building import server_inputs
 from tests.support.server_fields import missing_fields
@@ -32,7 +33,7 @@ def test_the_check_finds_a_field_that_a_server_lacks():
 
 
 def test_each_field_of_an_application_has_a_true_name_for_a_server():
-    names = {path: SERVER_FIELDS.name(path) for path in paths_in(spec_schema("SparkApplication"))}
+    names = {path: SERVER_FIELDS.name(path) for path in paths_in(structural_schema(SparkApplicationSpec))}
 
     assert len(names) > 200 and missing_fields(" ".join(names.values())) == []
     assert all(name.startswith("spec") == SERVER_FIELDS.has(path) for path, name in names.items())

@@ -3,7 +3,8 @@
 import re
 from functools import cache
 
-from ray_operator.model.crd import connect_definition
+from ray_operator.controllers.registry import crds
+from ray_operator.model.kinds import Kind
 
 _PATH = re.compile(r"(?<![\w.\[/-])spec((?:\.[A-Za-z_]\w*|\[[^\]]*\])+)")
 _STEP = re.compile(r"\.(\w+)|\[([^\]]*)\]")
@@ -16,7 +17,8 @@ def missing_fields(message: str) -> list[str]:
 
 @cache
 def _spec_schema() -> dict:
-    return connect_definition()["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]
+    (version,) = crds()[Kind.CONNECT].manifest()["spec"]["versions"]
+    return version["schema"]["openAPIV3Schema"]["properties"]["spec"]
 
 
 def _exists(path: str) -> bool:
