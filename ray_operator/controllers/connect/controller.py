@@ -6,7 +6,7 @@ from ray_operator.controllers.connect.decide import decide
 from ray_operator.controllers.connect.observed import ObservedServer
 from ray_operator.core.controller import Controller, Permission
 from ray_operator.core.policy import Policy
-from ray_operator.core.sources import record_source, rule_sources
+from ray_operator.core.sources import limit_range_sources, record_source, rule_sources
 from ray_operator.model.connect import connect_from
 from ray_operator.model.kinds import Kind
 
@@ -20,7 +20,7 @@ def controller(policy: Policy) -> Controller:
         decide,
         partial(ObservedServer, policy),
         sources=tuple(record_source(Kind.CONNECT, kind) for kind in _OWNED),
-        namespace_sources=rule_sources(policy),
+        namespace_sources=(*rule_sources(policy), *limit_range_sources(policy)),
         writes=(
             *(Permission(kind, ("create", "delete")) for kind in _OWNED),
             *(Permission(kind, ("patch",)) for kind in (Kind.POD, Kind.SERVICE, Kind.NETWORK_POLICY)),
