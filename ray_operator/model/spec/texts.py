@@ -14,7 +14,7 @@ from ray_operator.model.spec.application import SparkApplicationSpec
 from ray_operator.model.spec.base import as_text
 from ray_operator.model.spec.kubernetes import INT32_RANGE, INT_OR_STRING, QUANTITY_PATTERN, TIME_PATTERN
 from ray_operator.model.spec.parse import field_path
-from ray_operator.model.spec.schema import part_of, spec_schema, structural_schema
+from ray_operator.model.spec.schema import part_of, structural_schema
 
 ADVICE = (
     "a number or a boolean stands where text is meant. Put it in quotes: "
@@ -42,7 +42,7 @@ class Fault(NamedTuple):
 
 def faults_in(spec: Any, model: type[BaseModel] = SparkApplicationSpec) -> Iterator[Fault]:
     """The values in a spec that Kubeflow's Go types cannot decode."""
-    return _faults(spec, spec_schema(model), ())
+    return _faults(spec, structural_schema(model), ())
 
 
 def unquoted_fields(spec: Any) -> list[str]:
