@@ -92,9 +92,3 @@ class Controller:
             *(Permission(kind, ("update",), "finalizers") for kind in own if self.sources),
             *self.writes,
         ]
-
-    @property
-    def definition(self) -> Any:
-        from ray_operator.controllers.registry import crds
-
-        return crds()[self.kind].manifest if self.has_resource else None

@@ -110,9 +110,3 @@ def _describe(need: Need) -> str:
     resource = "/".join(filter(None, (permission.resource, permission.name)))
     scope = f"namespace {need.namespace}" if need.namespace else "all namespaces"
     return f"{', '.join(permission.verbs)} {resource} in {scope}"
-
-
-def needs(settings, lease_namespace, _disabled=None):  # type: ignore[no-untyped-def]
-    from ray_operator.runtime import permissions
-
-    return permissions.needs(settings, lease_namespace)

@@ -12,13 +12,14 @@ from math import ceil
 from typing import Any
 
 import msgspec
+from pydantic import BaseModel
 
-from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.kinds import Manifest
 from ray_operator.model.same_run import respell_sizes, settle_defaults
 from ray_operator.model.spec.application import SparkApplicationSpec
 from ray_operator.model.spec.base import as_text
 from ray_operator.model.spec.kubernetes import QUANTITY_PATTERN
-from ray_operator.model.spec.schema import spec_schema
+from ray_operator.model.spec.schema import structural_schema
 
 _NOT_PART_OF_THE_RUN = ("suspend", "timeToLiveSeconds", "managedBy")
 # In these fields 0 or false is the same as none. In all others it is a choice, as in runAsUser.
@@ -43,11 +44,11 @@ _UNITS = {
 }
 
 
-def meaning_of(spec: Any, model: Any = SparkApplicationSpec) -> Manifest:
+def meaning_of(spec: Any, model: type[BaseModel] = SparkApplicationSpec) -> Manifest:
     """The canonical form. That of a spec with the usual fields, plainly written, is the spec itself."""
-    meaning = _of_the_run(_canonical(spec, spec_schema(model)))
+    meaning = _of_the_run(_canonical(spec, structural_schema(model)))
     respell_sizes(meaning)
-    if model in (SparkApplicationSpec, Kind.APPLICATION):
+    if model is SparkApplicationSpec:
         settle_defaults(meaning)
     return meaning
 

@@ -48,7 +48,7 @@ def controller(policy: Policy) -> Controller | None:
     if not policy.queueing:
         return None
     # Every kind that keeps a run draws tickets.
-    kinds = tuple(MARKS)
+    kinds = tuple(map(Kind, MARKS))
     rules: dict[Kind, Callable[[WireObject], Rule]] = {
         Kind.QUOTA: quota_from,
         Kind.POLICY: partial(policy_from, check_options),

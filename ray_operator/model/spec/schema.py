@@ -1,23 +1,13 @@
-"""The schema of each kind's spec. The CRDs publish it, and whatever walks a spec goes by it."""
+"""The schema of a spec's model. The CRDs publish it, and whatever walks a spec goes by it."""
 
 from functools import cache
-from typing import Any
 
 from pydantic import BaseModel
 
-from ray_operator.model.kinds import Kind, Manifest
-from ray_operator.model.spec.application import SparkApplicationSpec
+from ray_operator.model.kinds import Manifest
 from ray_operator.model.spec.base import GO_TYPE
-from ray_operator.model.spec.connect import SparkConnectSpec
 from ray_operator.model.spec.kubernetes import KEEP_UNKNOWN, schema_of
-from ray_operator.model.spec.schedule import ScheduledSparkApplicationSpec
 
-# Go clients read these, and one resource that they cannot decode fails their whole list.
-_KUBEFLOWS: dict[str, type[BaseModel]] = {
-    Kind.APPLICATION: SparkApplicationSpec,
-    Kind.SCHEDULE: ScheduledSparkApplicationSpec,
-    Kind.CONNECT: SparkConnectSpec,
-}
 # Upper limits are left out: they are the operator's, which reports them in status.
 _KEPT_KEYWORDS = ("type", "description", "enum", "minimum", "required", KEEP_UNKNOWN)
 
@@ -27,16 +17,6 @@ def structural_schema(model: type[BaseModel], go_types: bool = True) -> Manifest
     """Shared, so not to be changed."""
     generated = model.model_json_schema()
     return _structural(generated, generated.get("$defs", {}), go_types)
-
-
-def spec_schema(kind: Any) -> Manifest:
-    return structural_schema(_KUBEFLOWS.get(kind, kind))
-
-
-def manifest_schema(kind: str) -> Manifest:
-    """Of kinds other than Kubeflow's, only the metadata is known."""
-    spec = spec_schema(kind) if kind in _KUBEFLOWS else {}
-    return {"properties": {"metadata": schema_of("ObjectMeta"), "spec": spec}}
 
 
 def part_of(schema: Manifest, step: str | int) -> Manifest:

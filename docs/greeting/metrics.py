@@ -1,0 +1,19 @@
+"""How many Greetings there are."""
+
+from collections.abc import Sequence
+
+from ray_operator.controllers.greeting.api import Example
+
+from ray_operator.core.metrics import Cached, KindMetrics, Samples, measure
+
+GREETINGS = measure("greetings", "gauge", "Greetings that exist.")
+
+
+class GreetingMetrics(KindMetrics):
+    kind = Example.GREETING
+
+    def add_gauges(self, present: Sequence[Cached], gauges: Samples, now: float) -> None:
+        gauges.add(GREETINGS, (), len(present))
+
+
+METRICS = GreetingMetrics
