@@ -14,15 +14,16 @@ from ray_operator.controllers.queue.line import Entrant, Line, Member, entrant_f
 from ray_operator.controllers.queue.members import Item
 from ray_operator.core.policy import check_options
 from ray_operator.kube.watch import Query, pages
-from ray_operator.model.kinds import Kind
+from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.policy import SparkPolicy, policy_from
 from ray_operator.model.quota import Quota, amount_beside, quota_from
+from ray_operator.model.run import MARKS
 from ray_operator.model.wire import WireObject
 from ray_operator.run.evidence import reservation_in_words
 
 Rule = Quota | SparkPolicy
 # Gives all objects of a kind that are of interest. A caller that has them already need not list them.
-Lister = Callable[[Kind], Awaitable[Iterable[WireObject]]]
+Lister = Callable[[Resource], Awaitable[Iterable[WireObject]]]
 
 _RULES: dict[Kind, Callable[[WireObject], Rule]] = {
     Kind.QUOTA: quota_from,
@@ -63,7 +64,7 @@ class Place:
     # The label of `shareBy`, with its value.
     group: str
     note: str
-    kind: Kind
+    kind: Resource
     # By resource: what a waiter needs, or what an admitted run has reserved and what its pods use.
     needs: dict[str, str]
     reserved: dict[str, str]
@@ -89,7 +90,7 @@ class Queue:
 async def queues_in(session: Session, namespace: str | None) -> list[Queue]:
     """None is every namespace."""
 
-    async def with_tickets(kind: Kind) -> list[WireObject]:
+    async def with_tickets(kind: Resource) -> list[WireObject]:
         return await _listed(session, namespace, kind, may_have_ticket)
 
     rules = await rules_in(session, namespace)
@@ -109,14 +110,15 @@ async def rules_in(session: Session, namespace: str | None) -> dict[str, list[Ru
 async def queues_of(
     rules: Mapping[str, Iterable[Rule]], applications: Iterable[WireObject], listed: Lister
 ) -> list[Queue]:
-    found = {Kind.APPLICATION: applications}
+    found: dict[Resource, Iterable[WireObject]] = {Kind.APPLICATION: applications}
     missing: tuple[str, ...] = ()
-    try:
-        found[Kind.CONNECT] = await listed(Kind.CONNECT)
-    except ForbiddenError:
-        missing = (SERVERS_HIDDEN,)
-    except NotFoundError:
-        pass
+    for kind in [each for each in MARKS if each not in found]:
+        try:
+            found[kind] = await listed(kind)
+        except ForbiddenError:
+            missing = (SERVERS_HIDDEN,)
+        except NotFoundError:
+            pass
     entrants: defaultdict[str, list[Entrant]] = defaultdict(list)
     for kind, wires in found.items():
         for wire in filter(may_have_ticket, wires):
@@ -205,7 +207,10 @@ def _by_resource(amounts: Mapping[Item, int], limits: Mapping[str, int]) -> dict
 
 
 async def _listed(
-    session: Session, namespace: str | None, kind: Kind, keep: Callable[[WireObject], bool] = lambda _: True
+    session: Session,
+    namespace: str | None,
+    kind: Resource,
+    keep: Callable[[WireObject], bool] = lambda _: True,
 ) -> list[WireObject]:
     async with session.using() as transport:
         found = pages(transport, Query(kind.path(namespace)))
