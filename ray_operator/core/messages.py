@@ -28,14 +28,14 @@ class Signal(Enum):
 
 
 class News(Struct):
-    """Everything since the actor last looked, with only the newest word on each object."""
+    """Everything since the actor last looked, with only the newest version of each object."""
 
     resource: Any = None
     resource_deleted: bool = False
     # By UID: the item, and whether it was deleted.
     objects: dict[str, tuple[Any, bool]] = {}
     signals: tuple[Signal, ...] = ()
-    # The ends of background work, and questions.
+    # Results of background work, and questions.
     messages: list[object] = []
 
 

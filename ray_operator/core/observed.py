@@ -84,7 +84,7 @@ class Rechecked(Fact, frozen=True):
 class Observed(Generic[R]):
     """Knows the resource itself. A subclass adds the objects that the resource owns."""
 
-    # With these too, a subclass would have so many attributes that each actor's dictionary took 1.5 KB more.
+    # Slots keep a subclass's dictionary small enough to save 1.5 KB for each actor.
     __slots__ = (
         *("kind", "key", "resource", "freshness", "started_at", "now", "revision", "failures", "place"),
         *("crashes", "schema_verified", "rechecked_at", "_parse", "_reports"),
@@ -102,9 +102,9 @@ class Observed(Generic[R]):
         self.revision = 0
         self.failures = NO_FAILURES
         self.place = Place()
-        # Of the actors before this one, each soon after the other.
+        # The streak of crashes of earlier actors for this resource.
         self.crashes = NO_FAILURES
-        # Whether `verify_schema` vouches for this version of the resource.
+        # Whether `verify_schema` has passed for this version of the resource.
         self.schema_verified = False
         self._parse = parse
         self._reports: list[Report] = []
@@ -130,7 +130,7 @@ class Observed(Generic[R]):
         reports, self._reports = self._reports, []
         return reports
 
-    # What the actor tells
+    # What the actor hands in
 
     def absorb(self, news: News, now: float) -> None:
         self.now = now

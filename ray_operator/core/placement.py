@@ -1,4 +1,4 @@
-"""Which actors get a process of their own when places are short."""
+"""Which actors get a process of their own when not all can."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ _HOLDERS_FACTOR, _HOLDERS_LEAD = 2, 10
 
 
 class Claim(NamedTuple):
-    """An actor's case for a process. The greater claim wins."""
+    """An actor's request for a process of its own. The greater claim wins."""
 
     pinned: bool
     size: int
@@ -32,13 +32,13 @@ class Standing(NamedTuple):
 class Demand(NamedTuple):
     """Of one shard."""
 
-    # The places that it uses or has leave to use.
+    # The processes that it runs or is allowed to start.
     taken: int = 0
     claims: Sequence[Claim] = ()
 
 
 def allot(limit: int, demands: Sequence[Demand], shard: int) -> int:
-    """A shard's part of the greatest claims. It gets no place that another has yet to give up."""
+    """How many processes a shard may run. One that another shard has yet to stop is not counted as free."""
     ranked = sorted(
         ((claim, index) for index, each in enumerate(demands) for claim in each.claims), reverse=True
     )

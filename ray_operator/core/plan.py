@@ -1,4 +1,4 @@
-"""What a decision asks for, and the scratch pad on which it is put together."""
+"""What a decision asks for, and the builder that collects it."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime

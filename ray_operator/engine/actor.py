@@ -24,7 +24,7 @@ from ray_operator.engine.ports import Link
 from ray_operator.model.errors import ApiError
 
 _BACKOFF = Backoff(0.4, 15.0)
-_PASSES_BETWEEN_NEWS = 12
+_MOST_PASSES_BETWEEN_NEWS = 12
 # Timers run on a monotonic clock and deadlines on the wall clock, and the two can drift apart.
 _LONGEST_SLEEP = 3600.0
 # Longer than any pause between two tries.
@@ -60,7 +60,7 @@ class Actor:
             if (news := await self._link.receive(timeout, observed.pace, standing)) is None:
                 return observed
             observed.absorb(news, self._clock())
-            # Or a sleeping actor would hold on to the last batch, however large.
+            # Otherwise a sleeping actor would hold on to the last batch, however large.
             del news
             if self._clock() >= paused_until:
                 try:
@@ -77,7 +77,7 @@ class Actor:
             observed.before_sleep(plan)
             await self._report()
 
-    async def tell_of(self, crashes: Failures) -> None:
+    async def report_crashes(self, crashes: Failures) -> None:
         """For a resource that keeps killing its actor. It does without `decide`, which may be the cause."""
         self._observed.absorb_crashes(crashes)
         if self._observed.resource:
@@ -90,13 +90,13 @@ class Actor:
         """Decides until a pass has nothing to do."""
         observed = self._observed
         began_with = observed.revision
-        for _ in range(_PASSES_BETWEEN_NEWS):
+        for _ in range(_MOST_PASSES_BETWEEN_NEWS):
             if observed.freshness is Freshness.STALE:
                 await self._perform(observed.read())
             plan = self._decide(observed, self._clock())
             await self._carry_out(plan)
             if plan.idle:
-                # Status may tell of the failures, and needs one more pass to take that back.
+                # If status reports the failures, one more pass is needed to clear that.
                 lasted = observed.failures.lasting
                 observed.absorb_success()
                 if not lasted:
@@ -115,7 +115,7 @@ class Actor:
             for effect in plan.effects:
                 await self._perform(effect)
         except ConflictError:
-            # An everyday race, unless a read shows nothing that could have caused it.
+            # Usually someone else wrote first. If a read shows no change, it is a failure and needs back-off.
             revision = observed.revision
             await self._perform(observed.read())
             if observed.revision == revision:

@@ -10,9 +10,9 @@ from ray_operator.engine.ports import Api
 from ray_operator.engine.router import Router
 from ray_operator.model.errors import ApiError
 
-# A question dies with the actor that took it, and asking twice does no harm.
+# A question is lost if its actor dies, and asking twice does no harm.
 _REPEAT_AFTER = 1.0
-_WATCH_PATIENCE = 0.1
+_WATCH_POLL = 0.1
 
 
 class Callers:
@@ -23,7 +23,7 @@ class Callers:
         self._waiting: dict[int, asyncio.Future[object]] = {}
 
     async def ask(self, router: Router, namespace: str, name: str, afresh: bool, timeout: float) -> object:
-        """None if we do not act for the namespace, as on a standby, or time runs out. Returns a 404."""
+        """None if we do not act for the namespace, as on a standby, or time runs out. A 404 is returned."""
         asker = next(self._numbers)
         answer = self._waiting[asker] = asyncio.get_running_loop().create_future()
         try:
@@ -34,7 +34,7 @@ class Callers:
                         entry.mailbox.post(Question(asker, afresh))
                     elif missing := await self._absence(router, namespace, name):
                         return missing
-                    await asyncio.wait([answer], timeout=_REPEAT_AFTER if entry else _WATCH_PATIENCE)
+                    await asyncio.wait([answer], timeout=_REPEAT_AFTER if entry else _WATCH_POLL)
         except TimeoutError:
             pass
         finally:

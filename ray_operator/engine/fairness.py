@@ -1,4 +1,4 @@
-"""Sharing a few places between namespaces, and within each between requesters (G8)."""
+"""Shares a few slots for concurrent work between namespaces, and within each between requesters (G8)."""
 
 import asyncio
 from collections import Counter, OrderedDict, deque
@@ -7,8 +7,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
 
-# How far the places can be overdrawn, as a multiple.
-_OVERDRAFT = 4
+# At most this many times `slots` run at once.
+_MOST_OVERCOMMIT = 4
 
 
 class Turn(NamedTuple, Generic[T]):
@@ -18,15 +18,15 @@ class Turn(NamedTuple, Generic[T]):
 
 
 class FairQueue(Generic[T]):
-    """Taking turns is not enough: work that hangs would soon sit in every place.
+    """Taking turns is not enough: work that hangs would soon fill every slot.
 
-    So a namespace that holds less than its equal share starts even when no place is free.
+    So a namespace that holds less than its equal share starts even when no slot is free.
     """
 
-    def __init__(self, places: int, most_for_one_requester: int = 0) -> None:
+    def __init__(self, slots: int, most_for_one_requester: int = 0) -> None:
         self.running = 0
-        self._places = places
-        self._most_for_one = most_for_one_requester or places
+        self._slots = slots
+        self._most_for_one = most_for_one_requester or slots
         self._waiting: OrderedDict[str, OrderedDict[Hashable, deque[T]]] = OrderedDict()
         self._queued: Counter[str] = Counter()
         self._by_namespace: Counter[Hashable] = Counter()
@@ -47,18 +47,18 @@ class FairQueue(Generic[T]):
             self._queued[namespace] += len(added)
 
     def next_up(
-        self, places: int = 0, must_wait: Callable[[str], bool] = lambda _: False
+        self, slots: int = 0, must_wait: Callable[[str], bool] = lambda _: False
     ) -> tuple[str, Hashable] | None:
-        """Whose turn it is, if anyone may start. The arguments narrow the queue for the moment."""
-        if not self._waiting or self.running >= _OVERDRAFT * self._places:
+        """Whose turn it is, if anyone may start. The arguments lower the limit or pause namespaces."""
+        if not self._waiting or self.running >= _MOST_OVERCOMMIT * self._slots:
             return None
-        places = places or self._places
-        # Only those that hold a place, or just did, are ever passed over, so this is short however many wait.
+        slots = slots or self._slots
+        # Only namespaces that hold a slot, or just did, are skipped, so this is short however many wait.
         for namespace, requesters in self._waiting.items():
             if must_wait(namespace):
                 continue
             held = self._by_namespace[namespace]
-            if self.running < places or held < max(1, places // (len(self._by_namespace) or 1)):
+            if self.running < slots or held < max(1, slots // (len(self._by_namespace) or 1)):
                 for requester in requesters:
                     if self._by_requester[namespace, requester] < self._most_for_one:
                         return namespace, requester
@@ -104,18 +104,18 @@ class FairQueue(Generic[T]):
 
 
 class FairWorkers(Generic[T]):
-    """Works a fair queue off in the background."""
+    """Runs the items of a fair queue in background tasks."""
 
-    def __init__(self, places: int, work: Callable[[Turn[T]], Awaitable[None]]) -> None:
-        self.queue: FairQueue[T] = FairQueue(places)
+    def __init__(self, slots: int, work: Callable[[Turn[T]], Awaitable[None]]) -> None:
+        self.queue: FairQueue[T] = FairQueue(slots)
         self.tasks: set[asyncio.Task[None]] = set()
         self._work = work
 
     def put(self, namespace: str, requester: Hashable, items: Iterable[T]) -> None:
         self.queue.put(namespace, requester, items)
-        self._hire()
+        self._start_workers()
 
-    def _hire(self) -> None:
+    def _start_workers(self) -> None:
         while turn := self._take():
             task = asyncio.create_task(self._run(turn))
             self.tasks.add(task)
@@ -131,4 +131,4 @@ class FairWorkers(Generic[T]):
             finally:
                 self.queue.finish(turn.namespace, turn.requester)
             turn = self._take()
-            self._hire()
+            self._start_workers()

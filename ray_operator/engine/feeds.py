@@ -1,4 +1,4 @@
-"""Takes a watch's lists and events to the mailboxes, and notices what a relist lacks."""
+"""Takes a watch's lists and events to the mailboxes, and reports as deleted what a relist lacks."""
 
 import asyncio
 from collections import defaultdict
@@ -26,7 +26,7 @@ class Subscription(NamedTuple):
 
 
 def feeds_of(routers: Iterable[Router], holds: Holds, namespace: str | None) -> dict[Resource, Subscription]:
-    """One for each kind that any controller watches, with the most that any of them needs."""
+    """One for each kind that any controller watches, wide enough for all of them."""
     wanted: defaultdict[Resource, list[Subscription]] = defaultdict(list)
     for router in routers:
         if router.controller.has_resource:
@@ -141,7 +141,7 @@ class NamespaceFeed:
             self.apply(placed, False)
 
 
-# With no key, the item has left the actor that it had.
+# A key of None means that the item no longer belongs to its actor.
 Routed = tuple[Key | None, Item]
 
 

@@ -22,7 +22,7 @@ from ray_operator.model.errors import ApiError, HistoryRewoundError
 from ray_operator.model.kinds import Resource
 
 _RESTART = Backoff(0.1, 60.0)
-_CRASHES_WORTH_TELLING = 3
+_CRASHES_BEFORE_REPORT = 3
 
 
 class Manager:
@@ -128,8 +128,8 @@ class Manager:
                 if crashes.times:
                     entry.mailbox.signal(Signal.RESTARTED)
                 observed.absorb(await entry.mailbox.take(0, 0), began)
-                if crashes.times >= _CRASHES_WORTH_TELLING:
-                    await Actor(controller, observed, link, self._clock).tell_of(crashes)
+                if crashes.times >= _CRASHES_BEFORE_REPORT:
+                    await Actor(controller, observed, link, self._clock).report_crashes(crashes)
                 await self._place(controller, seat, link, observed)
                 if not entry.mailbox.brings_objects:
                     router.remove(entry)
@@ -186,7 +186,7 @@ class _ShardLink:
             match request:
                 case Call():
                     body = await manager.api.call(request, entry.key.uid)
-                    # Only now: a burst's requests all join the line at its start, and then wait there.
+                    # Noted at the answer, since a burst's requests are all sent at its start and then queue.
                     if request.lane is Lane.SUBMIT:
                         manager.placer.note_busy()
                     return Result(body)

@@ -1,4 +1,4 @@
-"""Starts a process for each actor that has a claim to one, as far as the shard's places go.
+"""Starts a dedicated process for each actor that asks for one, up to the number that the shard is allowed.
 
 No actor waits for this. It goes on in the shard until its process is ready, and moves when it next sleeps.
 """
@@ -16,7 +16,7 @@ from ray_operator.engine.ports import Host, HostLostError, Pool
 
 _PACE = 0.5
 # Starting a process takes CPU from submissions and deletes, so it waits for a pause, though not for long.
-_LULL, _LONGEST_WAIT_FOR_LULL = 0.5, 20.0
+_QUIET_PERIOD, _LONGEST_WAIT_FOR_QUIET = 0.5, 20.0
 _START_BACKOFF = Backoff(2.0, 60.0)
 _NEW = Standing()
 
@@ -24,9 +24,9 @@ _NEW = Standing()
 class Seat:
     """Where one resource's actor is, and where it should be. It outlives an actor that dies."""
 
-    __slots__ = ("destination", "host", "mailbox", "standing", "suspect", "task")
+    __slots__ = ("destination", "has_crashed", "host", "mailbox", "standing", "task")
 
-    # It keeps the actor alive.
+    # Runs the actor, and restarts it after a crash.
     task: asyncio.Task[None]
 
     def __init__(self, mailbox: Mailbox) -> None:
@@ -35,8 +35,8 @@ class Seat:
         # None is the shard.
         self.host: Host | None = None
         self.destination: Host | None = None
-        # It has lost a process. In the shard, it might take all other actors along.
-        self.suspect = False
+        # Its process has died before. Run in the shard, it might crash all the other actors too.
+        self.has_crashed = False
 
     @property
     def placement(self) -> str:
@@ -45,22 +45,22 @@ class Seat:
 
 class Placer:
     def __init__(self, pool: Pool | None, limit: int | None, clock: Callable[[], float]) -> None:
-        """`limit` is for all shards together, and None is no limit. Under one, places must be allotted."""
+        """`limit` is for all shards together, and None is no limit. `allow` sets this shard's share."""
         self._pool = pool
         self._limit = limit
         self._clock = clock
         self._places = None if limit is None else 0
         self._claims: dict[Seat, Claim] = {}
-        # Also while a process starts, or is being left or replaced.
+        # The actors that count against the limit, also while their process starts, ends or is replaced.
         self._holders: set[Seat] = set()
-        self._greatest: list[Claim] = []
+        self._top_claims: list[Claim] = []
         self._changed = asyncio.Event()
         self._busy_at = 0.0
         self._task: asyncio.Task[None] | None = None
 
     @property
     def demand(self) -> Demand:
-        return Demand(max(len(self._holders), self._places or 0), self._greatest if self._claims else ())
+        return Demand(max(len(self._holders), self._places or 0), self._top_claims if self._claims else ())
 
     def start(self) -> None:
         if self._pool and not self._task:
@@ -87,7 +87,7 @@ class Placer:
             self._claims[seat] = standing.claim
         else:
             del self._claims[seat]
-            self._send_back(seat)
+            self._move_to_shard(seat)
         self._changed.set()
 
     def vacate(self, seat: Seat) -> None:
@@ -98,8 +98,8 @@ class Placer:
             self._changed.set()
 
     def note_crash(self, seat: Seat) -> None:
-        """It keeps its place."""
-        seat.suspect |= seat.host is not None
+        """Closes its process. It still counts against the limit, so that its successor gets one too."""
+        seat.has_crashed |= seat.host is not None
         self._close(seat)
 
     async def reseat(self, seat: Seat) -> None:
@@ -115,22 +115,22 @@ class Placer:
             if self._rank() is None:
                 await asyncio.sleep(_PACE)
                 continue
-            await self._lull()
+            await self._wait_for_quiet()
             if seat := self._rank():
                 self._holders.add(seat)
-                # So that it counts as a holder at once, or another shard could win its place while it starts.
+                # Ranked again as a holder, or another shard could take its share while its process starts.
                 self._rank()
                 failures = 0 if await self._start(seat) else failures + 1
                 self._changed.set()
                 await asyncio.sleep(_START_BACKOFF.doubled(failures) if failures else 0)
 
     def _rank(self) -> Seat | None:
-        """Sends back those who have lost their place. Returns who is next, if there is room."""
+        """Moves outranked actors back to the shard. Returns the next to get a process, if there is room."""
         best = heapq.nlargest(self._limit or len(self._claims), self._claims, key=self._weight)
-        self._greatest = [self._weight(seat) for seat in best] if self._limit else []
+        self._top_claims = [self._weight(seat) for seat in best] if self._limit else []
         chosen = best[: self._places]
         for seat in self._holders.difference(chosen):
-            self._send_back(seat)
+            self._move_to_shard(seat)
         if self._places is not None and len(self._holders) >= self._places:
             return None
         return next((seat for seat in chosen if seat not in self._holders), None)
@@ -139,12 +139,12 @@ class Placer:
         claim = self._claims[seat]
         if seat not in self._holders:
             return claim
-        return (claim._replace(pinned=True) if seat.suspect else claim).as_holder()
+        return (claim._replace(pinned=True) if seat.has_crashed else claim).as_holder()
 
-    async def _lull(self) -> None:
-        give_up_at = self._clock() + _LONGEST_WAIT_FOR_LULL
-        while 0 < (pause := min(self._busy_at + _LULL, give_up_at) - self._clock()) <= _LULL:
-            await asyncio.sleep(max(pause, _LULL / 10))
+    async def _wait_for_quiet(self) -> None:
+        give_up_at = self._clock() + _LONGEST_WAIT_FOR_QUIET
+        while 0 < (pause := min(self._busy_at + _QUIET_PERIOD, give_up_at) - self._clock()) <= _QUIET_PERIOD:
+            await asyncio.sleep(max(pause, _QUIET_PERIOD / 10))
 
     async def _start(self, seat: Seat) -> bool:
         assert self._pool
@@ -163,7 +163,7 @@ class Placer:
             host.close()
         return True
 
-    def _send_back(self, seat: Seat) -> None:
+    def _move_to_shard(self, seat: Seat) -> None:
         if seat.host:
             seat.destination = None
             seat.mailbox.wake()

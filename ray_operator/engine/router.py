@@ -21,10 +21,10 @@ class Entry:
         self.key = key
         self.resource: Any = None
         self.deleted = False
-        # By the feed that showed them, since a list speaks only for its own.
+        # By feed, so that a relist drops only the items of its own feed.
         self.items: dict[object, dict[str, Item]] = {}
         self.mailbox = Mailbox()
-        # For whoever listens to `before_change`.
+        # Used only by the kind's metrics, through `before_change`.
         self.state_since = 0.0
 
 
@@ -34,7 +34,7 @@ class Router:
     def __init__(self, controller: Controller, on_new_entry: Callable[["Router", Entry], None]) -> None:
         self.controller = controller
         self.entries: dict[Key, Entry] = {}
-        # What concerns all of them, by namespace and UID.
+        # Objects that every actor of a namespace is told of, by namespace and UID.
         self.shared: dict[str, dict[str, Item]] = {}
         self.before_change: Callable[[Entry, Any], None] = lambda *_: None
         # A list has shown an older version than a watch had.

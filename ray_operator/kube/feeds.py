@@ -33,7 +33,7 @@ class Share:
 def watches_of(
     transport: Transport, routers: Iterable[Router], share: Share, namespace: str | None, timeout: float
 ) -> dict[Resource, Watch[Any]]:
-    # Events come in runs for the same few applications.
+    # Events come in bursts for the same few resources.
     holds = lru_cache(maxsize=256)(share.holds)
     return {
         kind: Watch(

@@ -19,7 +19,7 @@ from ray_operator.model.wire import Metadata
 from ray_operator.settings import Settings
 
 _ROUND_INTERVAL = 2.0
-_LEASE_PATIENCE = 120.0
+_LEASE_TIMEOUT = 120.0
 
 
 class FinalizerJanitor:
@@ -90,7 +90,7 @@ async def release_installation(settings: Settings) -> int:
 
 async def _wait_until_nobody_leads(transport: Transport, settings: Settings) -> None:
     lease = lease_of(transport, settings)
-    deadline = time.monotonic() + _LEASE_PATIENCE
+    deadline = time.monotonic() + _LEASE_TIMEOUT
     while not await lease.is_vacant():
         if time.monotonic() > deadline:
             raise OperatorError(f"{lease.holder} still holds the lease, and would add the finalizer again")

@@ -30,7 +30,7 @@ _SELECTORS = (
 )
 
 
-class _Heirs:
+class _Owners:
     """Which application an object belongs to, by an owner's UID or a run's identity. Never by name alone."""
 
     def __init__(self, router: Router) -> None:
@@ -51,7 +51,7 @@ class _Heirs:
 
     def record(self, kind: Kind, wire: WireObject) -> Record:
         record = record_from(kind, wire)
-        if record.role is Role.DRIVER and (key := self.heir(wire.metadata)):
+        if record.role is Role.DRIVER and (key := self.owner_of(wire.metadata)):
             self._by_driver[record.uid] = key
         elif kind is not Kind.POD:
             # Kubeflow reuses these from run to run under their first labels, so they count as any run's.
@@ -59,7 +59,7 @@ class _Heirs:
         record.origin, record.watched = Origin.INHERITED, True
         return record
 
-    def heir(self, metadata: Metadata) -> Key | None:
+    def owner_of(self, metadata: Metadata) -> Key | None:
         if is_foreign(metadata):
             return None
         for owner in metadata.owner_references:
@@ -74,9 +74,9 @@ class _Heirs:
 
 class _Feed(ObjectFeed):
     def __init__(
-        self, router: Router, heirs: _Heirs, share: Share, namespace: str | None, kind: Kind
+        self, router: Router, owners: _Owners, share: Share, namespace: str | None, kind: Kind
     ) -> None:
-        source = Source(kind, partial(heirs.record, kind), heirs.heir, compare_records)
+        source = Source(kind, partial(owners.record, kind), owners.owner_of, compare_records)
         super().__init__(router, source, share.holds, namespace)
         self.kind = kind
         self.found = False
@@ -98,8 +98,8 @@ class Inheritance:
         timeout: float,
     ) -> None:
         self._namespace = namespace
-        self._heirs = _Heirs(router)
-        self._feeds = [_Feed(router, self._heirs, share, namespace, kind) for kind, _ in _SELECTORS]
+        self._owners = _Owners(router)
+        self._feeds = [_Feed(router, self._owners, share, namespace, kind) for kind, _ in _SELECTORS]
         self.watches = [
             Watch(
                 transport,
@@ -117,7 +117,7 @@ class Inheritance:
 
     async def run(self, applications_synced: asyncio.Event) -> None:
         await applications_synced.wait()
-        self._heirs.note_applications(self._namespace)
+        self._owners.note_applications(self._namespace)
         async with asyncio.TaskGroup() as tasks:
             for feed, watch in zip(self._feeds, self.watches, strict=True):
                 tasks.create_task(watch.run(worth_following=lambda feed=feed: feed.found))  # type: ignore[misc]

@@ -13,7 +13,7 @@ from ray_operator.runtime.exposition import exposition
 from ray_operator.runtime.problems import Cause, Problem
 from ray_operator.runtime.shard_meter import Reading
 
-_SCRAPE_PATIENCE = 3.0
+_SCRAPE_TIMEOUT = 3.0
 # What a shard has counted since it was last read dies with it, so it is read between scrapes too.
 _SAVE_INTERVAL = 5.0
 
@@ -72,7 +72,7 @@ class Metrics:
             for gauges in (reading.shard_gauges if reading else None, source.resource_gauges):
                 if gauges:
                     self._merge(gauges, samples)
-        # A sum over only some of the shards would be a wrong number, and none is better.
+        # A sum over only some of the shards would be wrong, so it is left out.
         whole = all(source.resource_gauges for source in self._sources)
         shown = [
             each
@@ -86,22 +86,22 @@ class Metrics:
 
     async def _read(self, source: _Source, with_gauges: bool) -> Reading | None:
         try:
-            async with asyncio.timeout(_SCRAPE_PATIENCE), source.turn:
+            async with asyncio.timeout(_SCRAPE_TIMEOUT), source.turn:
                 reading = await source.shard.handle.measure(with_gauges)
         except (TimeoutError, ShardUnavailableError):
             return None
         if reading:
-            self._book(source, reading)
+            self._accumulate(source, reading)
         return reading
 
-    def _book(self, source: _Source, reading: Reading) -> None:
+    def _accumulate(self, source: _Source, reading: Reading) -> None:
         last, source.last = source.last, reading
         if last and last.process != reading.process:
             self._totals.add(SHARD_RESTARTS, (str(source.shard.index),))
-        booked = last.totals if last and last.process == reading.process else Samples()
+        counted = last.totals if last and last.process == reading.process else Samples()
         for key, value in reading.totals.values.items():
             name, labels, slot = key
-            self._totals.values[name, self._bounded(name, labels), slot] += value - booked.values.get(key, 0)
+            self._totals.values[name, self._bounded(name, labels), slot] += value - counted.values.get(key, 0)
         source.resource_gauges = reading.resource_gauges or source.resource_gauges
 
     def _merge(self, gauges: Samples, into: Samples) -> None:

@@ -100,7 +100,7 @@ class ShardServer:
         self._incarnation = uuid.uuid4().hex
         self._ready = False
         self._namespaces: frozenset[str] | None = None
-        self._steering = asyncio.Event()
+        self._new_orders = asyncio.Event()
         self._main: asyncio.Task[None] | None = None
 
     @property
@@ -118,7 +118,7 @@ class ShardServer:
         self._archive.access = orders.store
         self._namespaces = orders.namespaces
         self._manager.placer.allow(orders.places)
-        self._steering.set()
+        self._new_orders.set()
         logs = await self._logs.collect(BEAT_SECONDS if addressed else 0)
         problems = [each for group in self._watch_groups().items() for each in failing_watches(*group)]
         symptoms = self._transport.take_symptoms()
@@ -211,25 +211,25 @@ class ShardServer:
                     for watch in group.values():
                         tasks.create_task(watch.run())
                     tasks.create_task(self._inheritances[namespace].run(group[Kind.APPLICATION].synced))
-                await self._steer()
+                await self._follow_orders()
         except* HistoryRewoundError:
             pass
         except* Exception:
             logger.exception("Shard {} failed and will restart", self._config.share.index)
 
-    async def _steer(self) -> None:
+    async def _follow_orders(self) -> None:
         """Runs the actors for as long as the orders allow. A standby keeps only its caches warm."""
         index = self._config.share.index
         groups = self._watch_groups()
         tidied_at = time.monotonic()
         while True:
-            self._steering.clear()
+            self._new_orders.clear()
             if self._manager.rewound or any(each.rewound for group in groups.values() for each in group):
                 logger.warning("The API server's history has gone back; shard {} starts afresh", index)
                 self._manager.halt()
                 raise HistoryRewoundError
             synced = {name for name, group in groups.items() if all(each.synced.is_set() for each in group)}
-            # A deleted namespace has taken our permissions along, and must not hold up the rest.
+            # Our permissions in a deleted namespace are gone, and must not hold up the rest.
             closed = {
                 name for name, group in groups.items() if name and any(each.forbidden for each in group)
             }
@@ -246,8 +246,8 @@ class ShardServer:
             if time.monotonic() > tidied_at + _TIDY_INTERVAL:
                 self._manager.forget_unserved()
                 tidied_at = time.monotonic()
-            patience = (
+            timeout = (
                 min(remaining if remaining > 0 else math.inf, _TIDY_INTERVAL) if self._ready else _SYNC_POLL
             )
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._steering.wait(), patience)
+                await asyncio.wait_for(self._new_orders.wait(), timeout)

@@ -183,7 +183,7 @@ def test_a_first_list_sets_the_gauges_and_counts_nothing():
 
 @pytest.mark.parametrize("health", ["dead", "frozen"])
 def test_nothing_dips_while_a_shard_is_down_or_after_it_restarts(health, monkeypatch):
-    monkeypatch.setattr(metrics_module, "_SCRAPE_PATIENCE", 0.05)
+    monkeypatch.setattr(metrics_module, "_SCRAPE_TIMEOUT", 0.05)
     first, second = LocalShard(0), LocalShard(1)
     scrape = scraper(first, second)
     first.complete("a")

@@ -10,10 +10,11 @@ from ray_operator.core.sources import limit_range_sources, record_source, rule_s
 from ray_operator.model import labels
 from ray_operator.model.application import application_from
 from ray_operator.model.keys import Key, key_of
-from ray_operator.model.kinds import EXECUTOR_SETS, Kind
+from ray_operator.model.kinds import Kind
 from ray_operator.model.managers import is_ours
 from ray_operator.model.schedule import owning_schedule, run_from
 from ray_operator.model.wire import WireObject
+from ray_operator.run.permissions import run_permissions
 
 _source = partial(record_source, Kind.APPLICATION)
 SOURCES = tuple(map(_source, (Kind.POD, Kind.SERVICE, Kind.INGRESS, Kind.CONFIG_MAP)))
@@ -30,23 +31,12 @@ def controller(policy: Policy) -> Controller:
         _route,
         sources,
         namespace_sources=(*rule_sources(policy), *limit_range_sources(policy)),
-        writes=(
-            Permission(Kind.APPLICATION, ("patch", "delete")),
-            *(Permission(source.kind, ("create", "delete")) for source in sources),
-            Permission(Kind.POD, ("patch",)),
-            Permission(Kind.POD, ("get",), "log"),
-            Permission(Kind.POD, ("patch",), "resize", optional=True),
-            Permission(Kind.EVENT, ("list",), optional=True),
-            Permission(Kind.NETWORK_POLICY, ("get", "create", "delete"), optional=True),
-            *(Permission(kind, ("get", "list", "delete"), optional=True) for kind in EXECUTOR_SETS),
-            Permission(Kind.VOLUME_CLAIM, ("get", "list", "create", "delete")),
-            *(Permission(kind, ("get", "create", "delete")) for kind in policy.build.optional_kinds),
-        ),
+        writes=(Permission(Kind.APPLICATION, ("patch", "delete")), *run_permissions(policy, sources)),
     )
 
 
 def _route(wire: WireObject) -> Key | None:
-    """A schedule's run gets no actor while it is on hold, and so cannot start. Nor does another's."""
+    """No actor for a schedule's run that is on hold, nor for an application that is managed by another."""
     metadata = wire.metadata
     held = (
         labels.HOLD_ANNOTATION in metadata.annotations and owning_schedule(metadata) and run_from(wire).hold

@@ -9,8 +9,10 @@ from ray_operator.core.policy import Policy
 from ray_operator.core.sources import limit_range_sources, record_source, rule_sources
 from ray_operator.model.connect import connect_from
 from ray_operator.model.kinds import Kind
+from ray_operator.run.permissions import run_permissions
 
 _OWNED = (Kind.POD, Kind.SERVICE, Kind.CONFIG_MAP, Kind.NETWORK_POLICY)
+_SOURCES = tuple(record_source(Kind.CONNECT, kind) for kind in _OWNED)
 
 
 def controller(policy: Policy) -> Controller:
@@ -19,12 +21,11 @@ def controller(policy: Policy) -> Controller:
         connect_from,
         decide,
         partial(ObservedServer, policy),
-        sources=tuple(record_source(Kind.CONNECT, kind) for kind in _OWNED),
+        sources=_SOURCES,
         namespace_sources=(*rule_sources(policy), *limit_range_sources(policy)),
         writes=(
-            *(Permission(kind, ("create", "delete")) for kind in _OWNED),
-            *(Permission(kind, ("patch",)) for kind in (Kind.POD, Kind.SERVICE, Kind.NETWORK_POLICY)),
-            Permission(Kind.POD, ("get",), "log"),
+            *run_permissions(policy, _SOURCES),
+            *(Permission(kind, ("patch",)) for kind in (Kind.SERVICE, Kind.NETWORK_POLICY)),
             Permission(Kind.POD, ("get", "create"), "portforward", optional=True),
         ),
     )

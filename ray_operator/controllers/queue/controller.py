@@ -32,7 +32,7 @@ from ray_operator.core.observed import Rechecked
 from ray_operator.core.plan import Plan
 from ray_operator.core.policy import Policy, check_options
 from ray_operator.model.keys import Key
-from ray_operator.model.kinds import Internal, Kind
+from ray_operator.model.kinds import Internal, Kind, Resource
 from ray_operator.model.policy import policy_from
 from ray_operator.model.quota import quota_from, time_to_replace
 from ray_operator.model.run import MARKS
@@ -48,8 +48,8 @@ def controller(policy: Policy) -> Controller | None:
     if not policy.queueing:
         return None
     # Every kind that keeps a run draws tickets.
-    kinds = tuple(map(Kind, MARKS))
-    rules: dict[Kind, Callable[[WireObject], Rule]] = {
+    kinds = tuple(MARKS)
+    rules: dict[Resource, Callable[[WireObject], Rule]] = {
         Kind.QUOTA: quota_from,
         Kind.POLICY: partial(policy_from, check_options),
     }
@@ -86,7 +86,7 @@ def _is_urgent(entrant: Entrant, _last: Entrant | None) -> bool:
     return not (entrant.ticket and entrant.ticket.admitted)
 
 
-def decide(observed: ObservedQueue, now: float, policy: Policy, kinds: tuple[Kind, ...]) -> Plan:
+def decide(observed: ObservedQueue, now: float, policy: Policy, kinds: tuple[Resource, ...]) -> Plan:
     line = observed.line
     if observed.missing:
         until = max(observed.missing.values()) + time_to_replace(policy.queue_patience)
@@ -188,21 +188,21 @@ def _recheck(observed: ObservedQueue) -> Effect[Rechecked]:
     return Rechecked()
 
 
-def _look_for(observed: ObservedQueue, caps: dict[str, tuple[Kind, str]]) -> Effect[CapsRead]:
+def _look_for(observed: ObservedQueue, caps: dict[str, tuple[Resource, str]]) -> Effect[CapsRead]:
     yield from _read_rules(observed, sorted(caps.values()))
     return CapsRead(frozenset(caps))
 
 
-def _read_rules(observed: ObservedQueue, names: list[tuple[Kind, str]]) -> Effect[None]:
+def _read_rules(observed: ObservedQueue, names: list[tuple[Resource, str]]) -> Effect[None]:
     for kind, name in names:
         (yield from send(Call(Verb.GET, kind, observed.key.namespace, name))).unwrap_if_found()
 
 
-def _list(observed: ObservedQueue, kinds: tuple[Kind, ...]) -> Effect[ListEnded]:
+def _list(observed: ObservedQueue, kinds: tuple[Resource, ...]) -> Effect[ListEnded]:
     """Lists the runs once, since the watch may not yet show all that the last leader admitted."""
     for kind in kinds:
 
-        def take(wire: WireObject, kind: Kind = kind) -> EntrantListed | None:
+        def take(wire: WireObject, kind: Resource = kind) -> EntrantListed | None:
             matters = may_have_ticket(wire) or wire.metadata.uid in observed.line.members
             return EntrantListed(entrant_from(wire, kind)) if matters else None
 

@@ -57,7 +57,7 @@ class ObservedQueue(Observed[Any]):
     def __init__(
         self,
         default: SparkPolicy | None,
-        parse_rule: Mapping[Kind, Callable[[WireObject], Rule]],
+        parse_rule: Mapping[Resource, Callable[[WireObject], Rule]],
         kind: Resource,
         parse: Callable[[WireObject], Any],
         key: Key,
@@ -66,7 +66,7 @@ class ObservedQueue(Observed[Any]):
         super().__init__(kind, parse, key, now)
         # There is no resource to read.
         self.freshness = Freshness.SYNCED
-        self.rules: dict[tuple[Kind, str], Rule] = {}
+        self.rules: dict[tuple[Resource, str], Rule] = {}
         self._default = [default] if default else []
         self._parse_rule = parse_rule
         self.line = Line(self._default)
@@ -88,7 +88,7 @@ class ObservedQueue(Observed[Any]):
         # A pass costs O(unsettled).
         return 0.05 + len(self.line.unsettled) / 2000
 
-    def unknown_caps(self, ticket: Ticket) -> dict[str, tuple[Kind, str]]:
+    def unknown_caps(self, ticket: Ticket) -> dict[str, tuple[Resource, str]]:
         """The caps that a ticket names and we have not seen: the run's actor may have had them first."""
         unknown = set(ticket.caps) - self.line.caps.keys() - self.looked_for
         named = {
@@ -148,7 +148,7 @@ class ObservedQueue(Observed[Any]):
                 self.listed = False
 
     def call_answered(self, call: Call, result: Result) -> None:
-        kind = Kind(call.kind)
+        kind = call.kind
         if kind in self._parse_rule:
             if result.outcome in (Outcome.DONE, Outcome.GONE):
                 rule = self._parse_rule[kind](decode_object(result.body)) if result.body else None
@@ -167,7 +167,7 @@ class ObservedQueue(Observed[Any]):
         else:
             self.line.put(entrant)
 
-    def _learn_rule(self, name: tuple[Kind, str], rule: Rule | None) -> None:
+    def _learn_rule(self, name: tuple[Resource, str], rule: Rule | None) -> None:
         self._rules_changed = True
         if rule:
             self.rules[name] = rule
