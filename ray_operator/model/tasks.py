@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from ray_operator.model.application import Application
 from ray_operator.model.records import Record
 from ray_operator.model.status import Archived
+from ray_operator.model.workload import Workload
 
 # Takes an Invocation, and runs real spark-submit to its end.
 SPARK_SUBMIT = "spark-submit"
@@ -16,7 +16,7 @@ ARCHIVE = "archive"
 class Archive(NamedTuple):
     """Copies a run's log, and the application as it is now, to the store."""
 
-    application: Application
+    application: Workload
     run_number: int
     driver: Record | None
     timeout: float

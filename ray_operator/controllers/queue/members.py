@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from ray_operator.model import conditions
-from ray_operator.model.kinds import Kind
+from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.managers import is_ours
 from ray_operator.model.status import ExecutorCounts, WithConditions
 from ray_operator.model.ticket import Stage, Ticket
@@ -34,7 +34,7 @@ class Entrant(Struct, frozen=True):
     executors: int = 0
     # Whether a quota has refused its driver.
     refused: bool = False
-    kind: Kind = Kind.APPLICATION
+    kind: Resource = Kind.APPLICATION
 
 
 class _Status(WithConditions, frozen=True, kw_only=True):
@@ -50,7 +50,7 @@ def may_have_ticket(wire: WireObject) -> bool:
     return b'"queue":' in bytes(wire.status) and is_ours(wire)
 
 
-def entrant_from(wire: WireObject, kind: Kind = Kind.APPLICATION) -> Entrant:
+def entrant_from(wire: WireObject, kind: Resource = Kind.APPLICATION) -> Entrant:
     metadata = wire.metadata
     try:
         status = _statuses.decode(wire.status)
