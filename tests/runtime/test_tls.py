@@ -89,3 +89,13 @@ def test_a_token_in_a_file_may_end_in_a_line_break(tmp_path, monkeypatch):
     monkeypatch.setenv("RAY_AUTH_TOKEN_PATH", str(tmp_path / "token"))
 
     assert cluster_token("a worker") == TOKEN
+
+
+@pytest.mark.server
+def test_the_certificates_pass_the_strict_check_that_newer_pythons_make(tmp_path):
+    head = certify(tmp_path, ["head.svc"], TOKEN)
+    context = ssl.create_default_context(cafile=head["RAY_TLS_CA_CERT"])
+    context.verify_flags |= ssl.VERIFY_X509_STRICT
+
+    with connection_to_head(head) as plain, context.wrap_socket(plain, server_hostname="head.svc") as secured:
+        assert ("DNS", "head.svc") in secured.getpeercert()["subjectAltName"]
