@@ -19,12 +19,24 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
+from ray_operator.model.addresses import host_and_port
 from ray_operator.model.errors import OperatorError
 
 _SWITCH = "RAY_USE_TLS"
 _FILES = {"RAY_TLS_CA_CERT": "ca.crt", "RAY_TLS_SERVER_CERT": "tls.crt", "RAY_TLS_SERVER_KEY": "tls.key"}
 _AUTHORITY = x509.Name.from_rfc4514_string("CN=ray-operator authority")
 _NODE = x509.Name.from_rfc4514_string("CN=ray-operator node")
+_SIGNING = x509.KeyUsage(
+    digital_signature=True,
+    content_commitment=False,
+    key_encipherment=False,
+    data_encipherment=False,
+    key_agreement=False,
+    key_cert_sign=True,
+    crl_sign=True,
+    encipher_only=False,
+    decipher_only=False,
+)
 # Anyone can fetch a node's certificate, and test guesses of the token against it offline.
 _SHORTEST_TOKEN = 32
 _HELP = 'see "Encryption" in docs/deploy.md'
@@ -62,16 +74,7 @@ def certify(folder: Path, hosts: Iterable[str], token: str) -> dict[str, str]:
         )
     seed = hashlib.blake2b(os.fsencode(token), digest_size=31, person=b"ray-operator tls").digest()
     authority_key = ec.derive_private_key(int.from_bytes(seed) + 1, ec.SECP256R1())
-    key = ec.generate_private_key(ec.SECP256R1())
-    names = [*map(_general_name, dict.fromkeys([*hosts, *_own_addresses(), "localhost"]))]
-    uses = x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH, ExtendedKeyUsageOID.CLIENT_AUTH])
-    contents = (
-        _certificate(_AUTHORITY, authority_key, authority_key, x509.BasicConstraints(True, 0)),
-        _certificate(_NODE, key, authority_key, x509.SubjectAlternativeName(names), uses),
-        key.private_bytes(
-            serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-        ),
-    )
+    contents = issue_certificates(authority_key, [*hosts, *_own_addresses(), "localhost"])
     variables = {name: str(folder.absolute() / file) for name, file in _FILES.items()}
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -82,6 +85,22 @@ def certify(folder: Path, hosts: Iterable[str], token: str) -> dict[str, str]:
     except OSError as error:
         raise OperatorError(f"cannot write Ray's certificates: {error}") from None
     return {_SWITCH: "1"} | variables
+
+
+def issue_certificates(
+    authority_key: ec.EllipticCurvePrivateKey, hosts: Iterable[str]
+) -> tuple[bytes, bytes, bytes]:
+    """As PEM: the authority's certificate, one that it has signed for `hosts`, and that one's new key."""
+    key = ec.generate_private_key(ec.SECP256R1())
+    names = x509.SubjectAlternativeName(map(_general_name, dict.fromkeys(hosts)))
+    uses = x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH, ExtendedKeyUsageOID.CLIENT_AUTH])
+    return (
+        _certificate(_AUTHORITY, authority_key, authority_key, x509.BasicConstraints(True, 0), _SIGNING),
+        _certificate(_NODE, key, authority_key, names, uses),
+        key.private_bytes(
+            serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+        ),
+    )
 
 
 def certified_address(connection: socket.socket, host: str, variables: Mapping[str, str]) -> str:
@@ -119,7 +138,7 @@ def certified_address(connection: socket.socket, host: str, variables: Mapping[s
         names = [str(each.value) for each in extension.value]
     if names and host not in names:
         host = peer if peer in names else names[0]
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    return host_and_port(host, port)
 
 
 def _own_addresses() -> list[str]:
@@ -157,6 +176,11 @@ def _certificate(
         not_valid_before=datetime(2000, 1, 1, tzinfo=UTC),
         not_valid_after=datetime(9999, 12, 31, tzinfo=UTC),
     )
-    for extension in extensions:
+    # Python 3.13 refuses a chain without these.
+    identifiers = (
+        x509.SubjectKeyIdentifier.from_public_key(key.public_key()),
+        x509.AuthorityKeyIdentifier.from_issuer_public_key(authority_key.public_key()),
+    )
+    for extension in (*extensions, *identifiers):
         builder = builder.add_extension(extension, critical=isinstance(extension, x509.BasicConstraints))
     return builder.sign(authority_key, hashes.SHA256()).public_bytes(serialization.Encoding.PEM)

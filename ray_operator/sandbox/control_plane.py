@@ -53,7 +53,7 @@ _ETCD_URL, _ETCD_PEER_URL = "unix://localhost:1", "unix://localhost:2"
 
 
 class ControlPlane:
-    """`crds` defaults to ours. `operator_rules` are the operator's RBAC rules, by default everything.
+    """`crds` defaults to ours.
 
     For a real node, `address` is where pods expect the API server, and `controllers` run besides the usual.
     With an IPv6 address, services have only that family.
@@ -64,8 +64,6 @@ class ControlPlane:
         *,
         audit: bool = False,
         crds: Sequence[Manifest] | None = None,
-        operator_rules: Sequence[Manifest] | None = None,
-        fsync: bool = False,
         address: tuple[str, int] | None = None,
         controllers: Sequence[str] = (),
     ) -> None:
@@ -73,8 +71,6 @@ class ControlPlane:
         self._controllers = (*_CONTROLLERS, *controllers)
         self._audited = audit
         self._crds = custom_resource_definitions() if crds is None else crds
-        self._operator_rules = _EVERYTHING if operator_rules is None else operator_rules
-        self._fsync = fsync
         self._children: dict[str, Child] = {}
         self._cleanup = ExitStack()
 
@@ -89,7 +85,7 @@ class ControlPlane:
             cleanup.callback(self.client.close)
             self._start_etcd()
             self.start_api_server()
-            self._grant({"kind": "User", "name": OPERATOR_USER}, self._operator_rules)
+            self._grant({"kind": "User", "name": OPERATOR_USER}, _EVERYTHING)
             # The garbage collector would take half a minute to notice a CRD that came after it.
             self.install_crds(self._crds)
             self._start_controller_manager()
@@ -157,8 +153,8 @@ class ControlPlane:
             "enable-admission-plugins": "OwnerReferencesPermissionEnforcement",
             "allow-privileged": "true",
             "service-account-issuer": self.server,
-            "service-account-key-file": self.certificates.service_account_key,
-            "service-account-signing-key-file": self.certificates.service_account_key,
+            "service-account-key-file": self.certificates.serving_certificate,
+            "service-account-signing-key-file": self.certificates.serving_key,
             "service-cluster-ip-range": "fd00:96::/112" if ":" in self._host else "10.96.0.0/16",
             # It needs a newer etcd; left on, a watch without a resource version fails.
             "feature-gates": "WatchList=false",
@@ -236,7 +232,7 @@ class ControlPlane:
             "initial-advertise-peer-urls": _ETCD_PEER_URL,
             "initial-cluster": f"default={_ETCD_PEER_URL}",
             "quota-backend-bytes": 8 * 2**30,
-            "unsafe-no-fsync": str(not self._fsync).lower(),
+            "unsafe-no-fsync": "true",
         }
         self._start("etcd", self.binaries.etcd, flags).wait_until(socket.exists, _START_TIMEOUT)
 
@@ -247,7 +243,7 @@ class ControlPlane:
             "kubeconfig": self._manager_kubeconfig,
             "controllers": ",".join(self._controllers),
             "root-ca-file": self.certificates.authority,
-            "service-account-private-key-file": self.certificates.service_account_key,
+            "service-account-private-key-file": self.certificates.serving_key,
             "leader-elect": "false",
             "secure-port": 0,
         }
