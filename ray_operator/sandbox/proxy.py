@@ -3,27 +3,24 @@
 import asyncio
 import secrets
 import ssl
-import threading
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self, TypeVar, Unpack
+from typing import Self, Unpack
 
 import aiohttp
 import msgspec
-import uvloop
 from aiohttp import web
 from yarl import URL
 
+from ray_operator.client.loop_thread import LoopThread
 from ray_operator.model.kinds import Manifest
 from ray_operator.sandbox.audit import WRITE_VERBS
 from ray_operator.sandbox.child import LOOPBACK, free_port
 from ray_operator.sandbox.control_plane import ControlPlane
 from ray_operator.sandbox.credentials import CURVE, Access
 from ray_operator.sandbox.faults import Fault, Match, ProxiedRequest, Rule, matches
-
-Result = TypeVar("Result")
 
 _REQUEST_HEADERS = ("Authorization", "Accept", "Content-Type", "User-Agent")
 _RESPONSE_HEADERS = ("Content-Type", "Retry-After", "Warning")
@@ -53,16 +50,11 @@ class FaultProxy:
         self.server = f"https://{LOOPBACK}:{port}"
         path = self._control_plane.directory / f"proxy-{secrets.token_hex(4)}.kubeconfig"
         self.kubeconfig = replace(self._upstream, server=self.server).write(path)
-        self._loop = uvloop.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, name="fault-proxy", daemon=True)
-        self._thread.start()
-        self._call(self._open(port))
+        self._loop = LoopThread(self._close)
+        self._loop.run(lambda: self._open(port))
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._call(self._close())
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
         self._loop.close()
         if self._hook_errors:
             raise self._hook_errors[0]
@@ -98,18 +90,15 @@ class FaultProxy:
 
     def cut_watches(self, **match: Unpack[Match]) -> int:
         """Drops the connections of open watches, and returns how many."""
-        return self._call(self._for_watches(match, lambda watch: _cut(watch.incoming)))
+        return self._loop.run(lambda: self._for_watches(match, lambda watch: _cut(watch.incoming)))
 
     def silence_watches(self, **match: Unpack[Match]) -> int:
         """Open watches stay connected but never hear anything again. Returns how many."""
-        return self._call(self._for_watches(match, lambda watch: setattr(watch, "silent", True)))
+        return self._loop.run(lambda: self._for_watches(match, lambda watch: setattr(watch, "silent", True)))
 
     def _add(self, rule: Rule) -> Rule:
         self._rules.append(rule)
         return rule
-
-    def _call(self, work: Coroutine[Any, Any, Result]) -> Result:
-        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _for_watches(self, match: Match, action: Callable[[_OpenWatch], object]) -> int:
         chosen = [watch for watch in self._watches if matches(watch.request, match)]
@@ -136,7 +125,7 @@ class FaultProxy:
         await self._for_watches({}, lambda watch: _cut(watch.incoming))
         await self._runner.cleanup()
         await self._session.close()
-        await self._loop.shutdown_default_executor()
+        await asyncio.get_running_loop().shutdown_default_executor()
 
     async def _handle(self, incoming: web.BaseRequest) -> web.StreamResponse:
         content = await incoming.content.read()

@@ -19,10 +19,7 @@ async def _simulate(arguments: argparse.Namespace) -> None:
     tls.load_cert_chain(arguments.certificate, arguments.key)
     async with Transport(Connection(access.server, f"Bearer {access.token}", access.authority)) as transport:
         cluster = Cluster(
-            transport,
-            arguments.starts_file,
-            report_termination=not arguments.skip_termination_status,
-            concurrency=arguments.concurrency,
+            transport, arguments.starts_file, report_termination=not arguments.skip_termination_status
         )
         await cluster.run(tls, on_ready=arguments.starts_file.touch)
 
@@ -38,7 +35,6 @@ def main() -> None:
     parser.add_argument(
         "--skip-termination-status", action="store_true", help="remove a deleted pod without a last status"
     )
-    parser.add_argument("--concurrency", type=int, default=32, help="requests at once, for each kind of work")
     with contextlib.suppress(KeyboardInterrupt):
         uvloop.run(_simulate(parser.parse_args()))
 

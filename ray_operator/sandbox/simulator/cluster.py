@@ -18,14 +18,13 @@ from ray_operator.sandbox.simulator.pod import PodContext, SimulatedPod
 from ray_operator.sandbox.simulator.presence import Presence, key_of
 
 _RETRY_DELAY = 1.0
+# Requests at once, for each kind of work.
+_CONCURRENCY = 32
 
 
 class Cluster:
-    def __init__(
-        self, transport: Transport, starts_file: Path, *, report_termination: bool, concurrency: int
-    ) -> None:
+    def __init__(self, transport: Transport, starts_file: Path, *, report_termination: bool) -> None:
         self._transport = transport
-        self._concurrency = concurrency
         self._pods: dict[str, SimulatedPod] = {}
         # Drivers queue apart, so that one application's executors do not hold up another's start.
         self._drivers: asyncio.Queue[SimulatedPod] = asyncio.Queue()
@@ -35,7 +34,7 @@ class Cluster:
         self._world = PodContext(
             api=api,
             presence={"ConfigMap": Presence(), "Secret": Presence()},
-            driver_slots=asyncio.Semaphore(concurrency),
+            driver_slots=asyncio.Semaphore(_CONCURRENCY),
             enqueue=self._enqueue,
             register_node=self._kubelet.register,
             starts_file=starts_file,
@@ -53,7 +52,7 @@ class Cluster:
             for watch in mounts:
                 tasks.create_task(watch.run())
             await asyncio.gather(pods.synced.wait(), *(watch.synced.wait() for watch in mounts))
-            for queue in (self._drivers, self._others) * self._concurrency:
+            for queue in (self._drivers, self._others) * _CONCURRENCY:
                 tasks.create_task(self._work(queue))
             on_ready()
 

@@ -13,9 +13,7 @@ _START_TIMEOUT = 120
 
 
 class Simulator:
-    def __init__(
-        self, control_plane: ControlPlane, *, termination_status: bool = True, concurrency: int = 32
-    ) -> None:
+    def __init__(self, control_plane: ControlPlane, *, termination_status: bool = True) -> None:
         self.log = control_plane.directory / f"simulator-{secrets.token_hex(4)}.log"
         self.starts_file = self.log.with_suffix(".starts.jsonl")
         self._starts = JsonLines(self.starts_file, parse_start)
@@ -25,7 +23,6 @@ class Simulator:
             f"--certificate={control_plane.certificates.serving_certificate}",
             f"--key={control_plane.certificates.serving_key}",
             f"--starts-file={self.starts_file}",
-            f"--concurrency={concurrency}",
             *([] if termination_status else ["--skip-termination-status"]),
         ]
 
