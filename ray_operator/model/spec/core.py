@@ -1,6 +1,6 @@
 """Kubernetes' own structs. They validate to plain dictionaries, ready to go into a manifest.
 
-The small ones are closed: the CRD lists their keys, and others are pruned. The big ones are open: only
+The small ones are closed: the CRD lists their keys, and others are pruned. The big ones are `_open`: only
 the parts that the builder reads are checked here, and the CRD has Kubernetes' own schema for them.
 """
 
@@ -11,31 +11,26 @@ from typing_extensions import TypedDict
 
 from ray_operator.model.spec.base import Flag, FreeForm, Integer, Quantity, Text, TextMap, embedded
 
-_closed = with_config(ConfigDict(extra="ignore"))
 _open = with_config(ConfigDict(extra="allow"))
 
 
-@_closed
 class KeySelector(TypedDict, total=False):
     name: str
     key: Required[Text]
     optional: Flag
 
 
-@_closed
 class FieldSelector(TypedDict, total=False):
     apiVersion: str
     fieldPath: Required[str]
 
 
-@_closed
 class ResourceSelector(TypedDict, total=False):
     containerName: str
     resource: Required[str]
     divisor: Quantity
 
 
-@_closed
 class FileKeySelector(TypedDict, total=False):
     volumeName: Required[str]
     path: Required[str]
@@ -43,7 +38,6 @@ class FileKeySelector(TypedDict, total=False):
     optional: Flag
 
 
-@_closed
 class EnvSource(TypedDict, total=False):
     configMapKeyRef: KeySelector
     secretKeyRef: KeySelector
@@ -52,27 +46,23 @@ class EnvSource(TypedDict, total=False):
     fileKeyRef: FileKeySelector
 
 
-@_closed
 class EnvVar(TypedDict, total=False):
     name: Required[str]
     value: Text
     valueFrom: EnvSource
 
 
-@_closed
 class Reference(TypedDict, total=False):
     name: str
     optional: Flag
 
 
-@_closed
 class EnvFrom(TypedDict, total=False):
     prefix: str
     configMapRef: Reference
     secretRef: Reference
 
 
-@_closed
 class VolumeMount(TypedDict, total=False):
     name: Required[str]
     mountPath: Required[str]
@@ -83,7 +73,6 @@ class VolumeMount(TypedDict, total=False):
     mountPropagation: str
 
 
-@_closed
 class Toleration(TypedDict, total=False):
     key: str
     operator: str
@@ -92,32 +81,27 @@ class Toleration(TypedDict, total=False):
     tolerationSeconds: Integer
 
 
-@_closed
 class HostAlias(TypedDict, total=False):
     ip: Required[str]
     hostnames: list[str]
 
 
-@_closed
 class DnsOption(TypedDict, total=False):
     name: str
     value: Text
 
 
-@_closed
 class DnsConfig(TypedDict, total=False):
     nameservers: list[str]
     searches: list[str]
     options: list[DnsOption]
 
 
-@_closed
 class Profile(TypedDict, total=False):
     type: Required[str]
     localhostProfile: str
 
 
-@_closed
 class SeLinuxOptions(TypedDict, total=False):
     level: str
     role: str
@@ -125,7 +109,6 @@ class SeLinuxOptions(TypedDict, total=False):
     user: str
 
 
-@_closed
 class WindowsOptions(TypedDict, total=False):
     gmsaCredentialSpec: str
     gmsaCredentialSpecName: str
@@ -133,13 +116,11 @@ class WindowsOptions(TypedDict, total=False):
     runAsUserName: str
 
 
-@_closed
 class Capabilities(TypedDict, total=False):
     add: list[str]
     drop: list[str]
 
 
-@_closed
 class Sysctl(TypedDict):
     name: str
     value: Text
@@ -155,7 +136,6 @@ class _SharedSecurityContext(TypedDict, total=False):
     windowsOptions: WindowsOptions
 
 
-@_closed
 class SecurityContext(_SharedSecurityContext, total=False):
     allowPrivilegeEscalation: Flag
     capabilities: Capabilities
@@ -164,7 +144,6 @@ class SecurityContext(_SharedSecurityContext, total=False):
     readOnlyRootFilesystem: Flag
 
 
-@_closed
 class PodSecurityContext(_SharedSecurityContext, total=False):
     fsGroup: Integer
     fsGroupChangePolicy: str
@@ -174,7 +153,6 @@ class PodSecurityContext(_SharedSecurityContext, total=False):
     sysctls: list[Sysctl]
 
 
-@_closed
 class IngressTls(TypedDict, total=False):
     hosts: list[str]
     secretName: str
