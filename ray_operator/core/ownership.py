@@ -5,19 +5,19 @@ from functools import cache, lru_cache
 
 from ray_operator.model import labels
 from ray_operator.model.keys import Key
-from ray_operator.model.kinds import GROUP, Kind, Resource
+from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.records import Origin
 from ray_operator.model.run import MARKS
 from ray_operator.model.wire import Metadata
 
 # Every pod event passes through here, and reaching an enum's member through its class is slow.
-_POD, _APPLICATION = Kind.POD, Kind.APPLICATION
+_POD = Kind.POD
 # Spark's other allocators make executors through a set that they name after Spark's application id.
 _SET_PREFIXES = {"StatefulSet": "spark-s-", "ReplicaSet": "spark-d-"}
 _key = lru_cache(maxsize=256)(Key)
 
 
-def claimed_by(kind: Resource, metadata: Metadata, owner_kind: Resource = _APPLICATION) -> Key | None:
+def claimed_by(kind: Resource, metadata: Metadata, owner_kind: Resource) -> Key | None:
     """The resource whose labels, together with a run's identity, the object carries."""
     return claimant(kind, owner_kind)(metadata)
 
@@ -41,12 +41,12 @@ def claimant(kind: Resource, owner_kind: Resource) -> Callable[[Metadata], Key |
     return claim
 
 
-def is_foreign(metadata: Metadata, owner_kind: Resource = _APPLICATION) -> bool:
+def is_foreign(metadata: Metadata, owner_kind: Resource = Kind.APPLICATION) -> bool:
     """Other controllers copy labels to what they create. That does not make it ours."""
     for owner in metadata.owner_references:
         if owner.kind == owner_kind:
             # Other Spark operators have a kind of this name too, in groups of their own.
-            if not owner.api_version.startswith(f"{GROUP}/"):
+            if not owner.api_version.startswith(f"{owner_kind.group}/"):
                 return True
         elif owner.controller and owner.kind != _POD:
             prefix, application_id = _SET_PREFIXES.get(owner.kind), metadata.labels.get(labels.SPARK_APP_ID)

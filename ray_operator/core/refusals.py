@@ -22,7 +22,7 @@ class Severity(Enum):
 
 
 class Wait(NamedTuple):
-    # The setting that limits the wait. With none, it never fails the application.
+    # The setting that limits the wait. With none, it never fails the run.
     deadline: str = "submission_timeout"
     # Words of the API server's answer that mean this reason.
     signs: tuple[str, ...] = ()
@@ -91,11 +91,11 @@ def name_taken(object_name: ObjectName, holder: WireObject | None) -> RefusedErr
     if metadata.deletion_timestamp or any(each.kind in MARKS for each in metadata.owner_references):
         return held_by_predecessor(kind, holder)
     prefix = "driver pod already exists: " if kind is Kind.POD else ""
-    return RefusedError(Severity.REJECTED, "NameTaken", f"{prefix}{what} does not belong to this application")
+    return RefusedError(Severity.REJECTED, "NameTaken", f"{prefix}{what} does not belong to this resource")
 
 
 def held_by_predecessor(kind: Kind, holder: WireObject) -> RefusedError:
-    """As a rule it belongs to a deleted application of the same name, and is on its way out."""
+    """As a rule it belongs to a deleted resource of the same name, and is on its way out."""
     finalizers = holder.metadata.finalizers
     held = f" (held by finalizer {', '.join(finalizers)})" if finalizers else ""
     message = f"waiting for the deletion of another owner's {kind.lower()} {holder.metadata.name}{held}"

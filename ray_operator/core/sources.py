@@ -6,7 +6,7 @@ from ray_operator.core.controller import NamespaceSource, Source
 from ray_operator.core.ownership import claimant
 from ray_operator.core.policy import Policy, check_options
 from ray_operator.core.workload import compare_records
-from ray_operator.model.kinds import Kind
+from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.policy import policy_from
 from ray_operator.model.quota import deleted_quota, limit_range_from, quota_from, time_to_replace
 from ray_operator.model.records import record_from
@@ -14,7 +14,7 @@ from ray_operator.model.records import record_from
 METADATA_IS_ENOUGH = (Kind.INGRESS, Kind.HTTP_ROUTE, Kind.CONFIG_MAP, Kind.NETWORK_POLICY)
 
 
-def record_source(owner_kind: Kind, kind: Kind) -> Source:
+def record_source(owner_kind: Resource, kind: Kind) -> Source:
     return Source(
         kind,
         partial(record_from, kind),

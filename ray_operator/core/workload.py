@@ -22,8 +22,6 @@ from ray_operator.model.run import MARKS, app_name_label
 from ray_operator.model.ticket import PodShape
 from ray_operator.model.wire import WireObject, decode_object
 
-LONGEST_LOG_TAIL = 8192
-_MOST_LOG_BYTES = 256 * 1024
 _DRIVER = Role.DRIVER
 
 
@@ -125,7 +123,7 @@ class ObservedWorkload(Observed[R]):
         """The submission id and the driver's UID that status records. Either may be empty."""
         return "", ""
 
-    def restored_driver_found(self) -> None: ...
+    def look_for_restored(self) -> None: ...
 
     def resource_changed(self, before: R | None, via: Via) -> None:
         resource = self.resource
@@ -209,14 +207,6 @@ class ObservedWorkload(Observed[R]):
     def patch(self, name: ObjectName, changes: Manifest, lane: Lane = Lane.STATUS) -> Call:
         body = msgspec.json.encode(changes)
         return Call(Verb.PATCH, name[0], self.key.namespace, name[1], body, lane=lane, metadata_only=True)
-
-    def read_log(self, driver: Record, lines: int) -> Call:
-        params = {
-            "container": labels.DRIVER_CONTAINER,
-            "tailLines": str(lines),
-            "limitBytes": str(_MOST_LOG_BYTES),
-        }
-        return Call(Verb.LOG, Kind.POD, self.key.namespace, driver.name, None, params, Lane.CLEANUP)
 
     def read_objects(
         self, names: Iterable[ObjectName], lane: Lane = Lane.STATUS
@@ -335,7 +325,7 @@ class ObservedWorkload(Observed[R]):
 
     def _found(self, record: Record) -> None:
         if record.origin is Origin.RESTORED and record.role is _DRIVER and not self.objects.exists(record):
-            self.restored_driver_found()
+            self.look_for_restored()
         self._note_arrival(record)
         self.objects.found(record, self.now)
 

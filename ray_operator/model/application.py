@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ray_operator.model import labels, memory, triggers
 from ray_operator.model.earlier_verdicts import with_verdicts
-from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.kinds import Kind, Manifest, Resource
 from ray_operator.model.managers import other_manager
 from ray_operator.model.meaning import hash_as_written, hash_of, meaning_of, without_blanks
 from ray_operator.model.same_run import written_over
@@ -34,7 +34,7 @@ _LARGE = 16 * 1024
 
 
 class Application(Workload, frozen=True, kw_only=True):
-    kind: ClassVar[Kind] = Kind.APPLICATION
+    kind: ClassVar[Resource] = Kind.APPLICATION
 
     control: Control
     status: Status

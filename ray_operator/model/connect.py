@@ -1,82 +1,46 @@
 """A SparkConnect as the operator holds it."""
 
-from datetime import datetime
 from typing import ClassVar, Self
 
 import msgspec
 from msgspec import field
 from msgspec.structs import replace
 
-from ray_operator.model import conditions, labels, triggers
-from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model import labels, triggers
+from ray_operator.model.kinds import Kind, Manifest, Resource
 from ray_operator.model.meaning import hash_as_written, hash_of, meaning_of
+from ray_operator.model.server import FAILED as FAILED
+from ray_operator.model.server import IDLE as IDLE
+from ray_operator.model.server import NEW as NEW
+from ray_operator.model.server import NOT_READY as NOT_READY
+from ray_operator.model.server import READY as READY
+from ray_operator.model.server import STATES as STATES
+from ray_operator.model.server import SUSPENDED as SUSPENDED
+from ray_operator.model.server import Server, ServerStatus
+from ray_operator.model.server import ServerFailure as ServerFailure
 from ray_operator.model.spec.connect import SparkConnectSpec
-from ray_operator.model.status import AppliedPolicies, Failure, RunStatus, Shortage
-from ray_operator.model.stored import Stored
+from ray_operator.model.status import AppliedPolicies
 from ray_operator.model.wire import WireObject, shallow
-from ray_operator.model.workload import Workload, metadata_fields
+from ray_operator.model.workload import metadata_fields
 
-READY, NOT_READY, FAILED = "Ready", "NotReady", "Failed"
-# Never in status, where the SDK expects only the above.
-NEW, IDLE, SUSPENDED = "New", "Idle", "Suspended"
-STATES = (NEW, NOT_READY, READY, IDLE, SUSPENDED, FAILED)
 # Of the service. The Kubeflow SDK knows no other.
 PORT = 15002
 IDLE_TIMEOUT, TOKEN, CONNECT_FROM = "idle-timeout", "connect-token", "connect-from"
 _TOKEN_KEY = "token"
 
 
-class ServerInfo(Stored, frozen=True, kw_only=True):
-    pod_name: str = ""
-    pod_ip: str = ""
-    service_name: str = ""
-
-
-class ServerFailure(Failure, frozen=True, kw_only=True):
-    """Why the last pod was lost, or could not be created in time."""
-
-    run_number: int = 0
-    time: datetime
-    message: str
-    # The verdict: one of FAILURE_REASONS. Earlier releases stored none.
-    cause: str = ""
-    shortage: Shortage | None = None
-
-
-class ConnectStatus(RunStatus, frozen=True, kw_only=True):
-    """`run` is set for as long as its pod is wanted."""
-
-    state: str = ""
-    server: ServerInfo = ServerInfo()
-    # By pod phase, in lower case.
-    executors: dict[str, int] = field(default_factory=dict)
-    start_time: datetime | None = None
-    last_update_time: datetime | None = None
-
+class ConnectStatus(ServerStatus, frozen=True, kw_only=True):
     # Where a client that forwards a port must connect, and the Secret's name and key if it needs a token.
     grpc_port: int = 0
     token_secret: str = ""
-    last_failure: ServerFailure | None = None
     policy_names: tuple[str, ...] = field(default=(), name="policies")
     policies: AppliedPolicies | None = field(default=None, name="appliedPolicies")
 
 
-class Connect(Workload, frozen=True, kw_only=True):
-    kind: ClassVar[Kind] = Kind.CONNECT
+class Connect(Server, frozen=True, kw_only=True):
+    kind: ClassVar[Resource] = Kind.CONNECT
 
-    suspended: bool
     status: ConnectStatus
-
-    @property
-    def state(self) -> str:
-        """One of STATES. It tells a server that was stopped on purpose from one that should be ready."""
-        if self.suspended:
-            return SUSPENDED
-        if self.status.state in (READY, FAILED):
-            return self.status.state
-        if self.status.holds(conditions.IDLE):
-            return IDLE
-        return NOT_READY if self.status.state else NEW
 
     def with_spec(self, spec: bytes) -> Self:
         # The token's annotation is part of the run too, and may have changed since.

@@ -23,6 +23,7 @@ from ray_operator.model.pod_state import (
     read_start,
 )
 from ray_operator.model.quantities import is_quantity, quantity_value
+from ray_operator.model.run import MARKS
 from ray_operator.model.wire import Metadata, Wire, WireObject
 
 ObjectName = tuple[Kind, str]
@@ -65,7 +66,7 @@ class Details(Struct, frozen=True, gc=False, array_like=True, kw_only=True):
     start: Start | None = None
     # Whether our scheduling gate holds it.
     gated: bool = False
-    # Only of a Connect server.
+    # Only of a server.
     pod_ip: str = ""
     ready: bool = False
     cluster_ip: str = ""
@@ -158,7 +159,6 @@ _pod_specs = msgspec.json.Decoder(_PodSpec)
 _service_specs = msgspec.json.Decoder(_ServiceSpec)
 # Every pod event passes through here, and reaching an enum's member through its class is slow.
 _POD, _DRIVER, _EXECUTOR = Kind.POD, Role.DRIVER, Role.EXECUTOR
-_WORKLOADS = (Kind.APPLICATION, Kind.CONNECT)
 _POD_ROLES = {"driver": _DRIVER, "executor": _EXECUTOR}
 _SETS_BY_OWNER = {"StatefulSet": (Kind.STATEFUL_SET,), "ReplicaSet": (Kind.DEPLOYMENT,)}
 _OWNED_BY_APPLICATION = frozenset((Role.DRIVER, Role.FRONT))
@@ -172,7 +172,7 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
     metadata = wire.metadata
     tags = metadata.labels
     role = _POD_ROLES.get(tags.get(labels.SPARK_ROLE, ""), _DRIVER) if kind is _POD else _role(kind, metadata)
-    owner_kinds = _WORKLOADS if role in _OWNED_BY_APPLICATION else (_POD,)
+    owner_kinds = MARKS if role in _OWNED_BY_APPLICATION else (_POD,)
     record = Record(
         kind=kind,
         name=metadata.name,
@@ -182,9 +182,7 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
         submission_id=intern(tags.get(labels.SUBMISSION_ID, "")),
         run_number=_number(tags.get(labels.RUN_NUMBER, "")),
         spark_application_id=intern(tags.get(labels.SPARK_APP_ID, "")),
-        watched=labels.BUCKET in tags
-        and (labels.APP_UID in tags or labels.CONNECT_UID in tags)
-        and (kind not in UNWATCHED_KINDS or (kind is Kind.NETWORK_POLICY and labels.CONNECT_UID in tags)),
+        watched=_is_watched(kind, tags),
     )
     for owner in metadata.owner_references:
         if owner.kind in owner_kinds:
@@ -223,6 +221,13 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
     return record
 
 
+def _is_watched(kind: Kind, tags: dict[str, str]) -> bool:
+    for marks in MARKS.values():
+        if marks.uid in tags:
+            return labels.BUCKET in tags and (kind not in UNWATCHED_KINDS or kind in marks.also_watched)
+    return False
+
+
 def _has_less_memory(executor: WireObject, wanted: str) -> bool:
     for container in _executor_specs.decode(executor.spec).containers:
         limit = container.resources.limits.get("memory", "")
@@ -243,7 +248,8 @@ def _read_driver(driver: Record, wire: WireObject) -> None:
     # Our own gate is no obstacle, and the condition outlasts it.
     if driver.obstacle and driver.obstacle.reason == "SchedulingGated" and gates <= {labels.SUBMISSION_GATE}:
         driver.obstacle = None
-    pod_ip, ready = read_readiness(wire.status) if labels.CONNECT_NAME in metadata.labels else ("", False)
+    is_server = metadata.labels.get(labels.SPARK_ROLE) != "driver"
+    pod_ip, ready = read_readiness(wire.status) if is_server else ("", False)
     driver.details = Details(
         spec_hash=annotations.get(labels.SPEC_HASH_ANNOTATION, ""),
         defaults_hash=annotations.get(labels.DEFAULTS_HASH_ANNOTATION, ""),
@@ -263,7 +269,7 @@ def _role(kind: Kind, metadata: Metadata) -> Role:
         kind is Kind.SERVICE and labels.CREATED in tags
     ):
         return Role.FRONT
-    return Role.FRONT if any(each.kind in _WORKLOADS for each in metadata.owner_references) else Role.SUPPORT
+    return Role.FRONT if any(each.kind in MARKS for each in metadata.owner_references) else Role.SUPPORT
 
 
 def _was_interrupted(ending: Ending, deletion: Deletion) -> bool:

@@ -1,4 +1,4 @@
-"""What tells one run of one application from every other."""
+"""What tells one run of one resource from every other."""
 
 import hashlib
 from dataclasses import dataclass
@@ -18,11 +18,20 @@ class Marks(NamedTuple):
     roles: tuple[str, str]
     # A server's service outlives its pods, and a pod that Kubeflow started names no run.
     always_of_a_run: bool = True
+    # Those of UNWATCHED_KINDS that it watches all the same.
+    also_watched: tuple[Kind, ...] = ()
 
 
+# The kinds that keep a run. A new one adds itself, from its own folder.
 MARKS: dict[Resource, Marks] = {
     Kind.APPLICATION: Marks(labels.APP_NAME, labels.APP_UID, ("driver", "executor")),
-    Kind.CONNECT: Marks(labels.CONNECT_NAME, labels.CONNECT_UID, (labels.SERVER_ROLE, "executor"), False),
+    Kind.CONNECT: Marks(
+        labels.CONNECT_NAME,
+        labels.CONNECT_UID,
+        (labels.SERVER_ROLE, "executor"),
+        False,
+        (Kind.NETWORK_POLICY,),
+    ),
 }
 
 
@@ -42,7 +51,7 @@ class RunIdentity:
     number: int
     submission_id: str
     spec_hash: str
-    kind: Kind = Kind.APPLICATION
+    kind: Resource = Kind.APPLICATION
 
     def resource_labels(self) -> dict[str, str]:
         return {

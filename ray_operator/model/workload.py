@@ -6,14 +6,14 @@ from msgspec import Struct
 
 from ray_operator.model import labels, triggers
 from ray_operator.model.keys import Key, key_of
-from ray_operator.model.kinds import Kind
+from ray_operator.model.kinds import Resource
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.status import RunStatus
 from ray_operator.model.wire import Metadata
 
 
 class Workload(Struct, frozen=True, kw_only=True):
-    kind: ClassVar[Kind]
+    kind: ClassVar[Resource]
 
     key: Key
     version: int
@@ -57,7 +57,7 @@ class Workload(Struct, frozen=True, kw_only=True):
     @property
     def is_new(self) -> bool:
         """Whether its place in a queue dates from its creation."""
-        return not self.status.run_number and not self.status.spec_hash
+        return False
 
     @property
     def learnt_memory(self) -> dict[str, str]:

@@ -125,7 +125,7 @@ def _rebuild(
     missing: frozenset[ObjectName],
 ) -> Effect[RunManifests | None]:
     """None if the defaults or policies have changed under a driver that is past its commit point."""
-    built = observed.submission.built
+    built = observed.last(DriverCreated)
     if built and built.identity == identity:
         return built.run
     if (policies := policies_of_run(observed, resource)) is not None:
@@ -158,7 +158,7 @@ def _provision(
     attempted = {name_of(each.manifest) for each in wanted} | ({name_of(run.config_map)} if commit else set())
     if missing - attempted:
         yield Unrepairable(missing - attempted)
-    if attempted and not observed.submission.built and not (yield from _owners_exist(observed, driver)):
+    if attempted and not observed.last(DriverCreated) and not (yield from _owners_exist(observed, driver)):
         return
 
     manifests = [

@@ -8,7 +8,7 @@ from ray_operator.model.causes import disruption_of
 from ray_operator.model.durations import format_duration
 from ray_operator.model.reasons import Reason, as_failure
 from ray_operator.model.records import Record
-from ray_operator.run.mounts import obstacle_of
+from ray_operator.run.pod_events import obstacle_of
 from ray_operator.run.recorded import commit_point
 from ray_operator.run.step import RunStep
 
@@ -42,9 +42,7 @@ def _never_started(step: RunStep, driver: Record) -> Missed | None:
     since = submitted.timestamp() if submitted else step.resource.created_at
     name = commit_point(step.status)
     config_map = step.objects.get(name) if name else None
-    if driver.details.gated or (
-        name and not config_map and name not in step.observed.submission.not_to_repair
-    ):
+    if driver.details.gated or (name and not config_map and name not in step.observed.not_to_repair):
         # We hold it back ourselves, and the reason for that has a deadline of its own.
         refusal = step.refusal_of_run(step.status.run_number)
         if not (refusal and (missed := missed_deadline_to_create(step, refusal.reason, refusal.message))):

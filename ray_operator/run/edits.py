@@ -35,7 +35,7 @@ def settle_edit(step: RunStep, protects: Callable[[bool], bool]) -> bool:
     """
     resource = step.resource
     if resource.superseded and protects((earlier := _in_force(resource, step.observed)) is not None):
-        check = step.observed.edit_check
+        check = step.observed.last(EditCheck)
         check = check if check and check.basis == _basis(resource) else None
         if check is None or _is_due(step, check):
             step.do(_check(step.observed, resource, check.times if check else 0))
@@ -68,8 +68,7 @@ def _in_force(resource: Workload, observed: ObservedRun) -> Workload | None:
     options = {name: text for name, text in resource.options.items() if name != triggers.RERUN}
     if not resource.edited:
         return replace(resource, options=options)
-    remembered_hash, remembered = observed.edited_spec
-    spec = remembered if remembered_hash == status.spec_hash else None
+    spec = observed.spec_in_force(status)
     if not spec and status.held_edit and status.held_edit.undo:
         spec = undone(resource.spec, status.held_edit.undo)
     if not spec:

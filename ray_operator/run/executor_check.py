@@ -30,7 +30,7 @@ _REFUSAL_HOLDS_FOR = 60.0
 
 
 def check_executors(step: RunStep) -> None:
-    health, last = step.status.executor_health, step.observed.executor_check
+    health, last = step.status.executor_health, step.observed.last(ExecutorCheck)
     if not (step.is_running and health and health.none_running_since) or has_executor_pods(step):
         return
     since = health.none_running_since.timestamp()

@@ -10,10 +10,10 @@ from ray_operator.model.reasons import Reason
 from ray_operator.model.records import Record
 from ray_operator.run.deadlines import Missed, missed_deadline
 from ray_operator.run.executor_check import check_executors
-from ray_operator.run.mounts import look_at_mounts, obstacle_of
 from ray_operator.run.out_of_memory import shortage_of_executors
+from ray_operator.run.pod_events import look_at_mounts, obstacle_of
 from ray_operator.run.queue import count_as_admitted
-from ray_operator.run.replay import replay_end
+from ray_operator.run.replay import replay_end, replayed
 from ray_operator.run.resizing import raise_memory_limits
 from ray_operator.run.start import wait_for_start
 from ray_operator.run.step import RunStep
@@ -61,9 +61,8 @@ def tend(step: RunStep, driver: Record) -> None:
 def has_verdict(step: RunStep) -> bool:
     """Whether the driver has ended by itself, or is gone and may have."""
     driver = step.last_driver()
-    replayed_run, replayed = step.observed.evidence.replayed
     if not step.driver() and not (driver and (driver.ending or driver.deletion)):
-        driver = replayed if replayed_run == step.observed.recorded_run else None
+        driver = found.driver if (found := replayed(step.observed)) else None
     if driver is None:
         return bool(step.status.submission_id)
     return driver.ending is not None and not driver.interrupted
@@ -95,23 +94,22 @@ def _driver_gone(step: RunStep, last_known: Record | None) -> None:
     # The API server marks a pod so just before it removes it.
     deletion = last_known.deletion if last_known else None
     is_last = deletion is not None and deletion.grace_ends_at == deletion.requested_at
-    replayed_run, replayed = observed.evidence.replayed
     if last_known and last_known.ending and (last_known.ending.final or is_last):
         conclude(step, last_known)
     elif name[1] and not step.objects.was_read(name):
         step.do(observed.read_object(name))
     elif step.resource.restored or observed.restored_objects():
         # A restored pod is a new process with no executors and no owner. The run starts again, cleanly.
-        step.announce(f"{step.resource.kind}Restored", "Restored from a backup; starting the run again")
+        step.tell("Restored", "Restored from a backup; starting the run again")
         step.start_over()
     elif last_known and is_last:
         _conclude_without_pod(step, last_known)
-    elif replayed_run != observed.recorded_run:
+    elif (found := replayed(observed)) is None:
         stored = step.status.run.driver_version if step.status.run else ""
         since = last_known.version if last_known else int(stored) if stored.isdecimal() else 0
         step.do(replay_end(observed, name[1], since, step.recorded))
-    elif replayed:
-        _conclude_without_pod(step, replayed)
+    elif found.driver:
+        _conclude_without_pod(step, found.driver)
     elif _watch_may_tell(step, last_known):
         step.wait_for("DriverGone", f"pod {name[1]} is gone; waiting for word of how it ended")
     else:

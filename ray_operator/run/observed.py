@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from ray_operator.core.creation import Builder, default_options
 from ray_operator.core.effects import Fact
-from ray_operator.core.messages import Event, Retry, Signal
+from ray_operator.core.messages import Retry, Signal
 from ray_operator.core.observed import StatusStored, Via
 from ray_operator.core.plan import Plan
 from ray_operator.core.policy import Policy
@@ -16,7 +16,7 @@ from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quota import LimitRange, Quota
-from ray_operator.model.records import Origin, Record
+from ray_operator.model.records import ObjectName, Origin, Record
 from ray_operator.model.status import (
     RunStatus,
 )
@@ -26,6 +26,8 @@ from ray_operator.run import facts
 from ray_operator.run.recorded import possibly_left, recorded_names
 
 _EXECUTOR_EVENT_INTERVAL = 60.0
+_NO_NAMES: frozenset[ObjectName] = frozenset()
+_N = TypeVar("_N", bound=facts.Note)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +36,6 @@ class RunPlan(Plan):
     changes: tuple[str, ...] = ()
     # The status, stored or not, accounts for every executor event so far.
     executors_counted: bool = False
-
-
-_NO_MOUNTS = facts.Mounts()
 
 
 class ObservedRun(ObservedWorkload[Any]):
@@ -54,20 +53,22 @@ class ObservedRun(ObservedWorkload[Any]):
         self.rules: dict[str, Quota | LimitRange | SparkPolicy] = {}
         # By task, the latest of a streak.
         self.refusals: dict[str, Refusal] = {}
-        self.submission = facts.Submission()
-        self.evidence = facts.Evidence()
-        self.mounts = _NO_MOUNTS
-        self.resizes = facts.Resizes()
-        self.executor_check: facts.ExecutorCheck | None = None
-        self.edit_check: facts.EditCheck | None = None
-        # The hash and JSON of the spec before an edit. Status keeps only the hash.
-        self.edited_spec = ("", b"")
+        self.not_to_repair = _NO_NAMES
+        self._notes: dict[type, Any] = {}
         self.status_written_at = 0.0
         self._announced_at: dict[str, float] = {}
 
     def driver_name(self, status: RunStatus) -> str:
         """Empty if there is none yet."""
         raise NotImplementedError
+
+    def last(self, note: type[_N]) -> _N | None:
+        return self._notes.get(note)
+
+    def spec_in_force(self, status: RunStatus) -> bytes | None:
+        """After an edit, if this actor saw the spec before it."""
+        earlier = self.last(facts.EarlierSpec)
+        return earlier.spec if earlier and earlier.spec_hash == status.spec_hash else None
 
     def options_of(self, resource: Workload) -> dict[str, str]:
         """Its annotations, over the defaults of its policies."""
@@ -85,7 +86,8 @@ class ObservedRun(ObservedWorkload[Any]):
 
     @property
     def may_be_restored(self) -> bool:
-        return self.submission.predecessors is not None or bool(self.resource and self.resource.restored)
+        left = self.last(facts.PredecessorsLeft)
+        return bool(left and left.names is not None) or bool(self.resource and self.resource.restored)
 
     @property
     def spark_policies(self) -> list[SparkPolicy]:
@@ -111,15 +113,14 @@ class ObservedRun(ObservedWorkload[Any]):
         if (resource := self.resource) is None:
             return
         if before and before.spec_hash == resource.status.spec_hash != resource.spec_hash:
-            self.edited_spec = before.spec_hash, before.spec
+            self.absorb_fact(facts.EarlierSpec(before.spec_hash, before.spec))
         if before is None or before.status.run_number != resource.status.run_number:
             self._run_changed(resource, via, first=before is None)
 
     def _run_changed(self, resource: Workload, via: Via, first: bool) -> None:
         status = resource.status
         self.objects.forget_reads()
-        self.submission.not_to_repair = facts.NO_NAMES
-        self.evidence.log_tries = 0
+        self.not_to_repair = _NO_NAMES
         if via is Via.OWN_WRITE:
             return
         self.objects.doubt(*possibly_left(resource, self.driver_name(status), self.policy.build))
@@ -129,12 +130,9 @@ class ObservedRun(ObservedWorkload[Any]):
             # Another leader started this run. Its services prove nothing, since they come by another watch.
             self.objects.distrust_watch()
         if self.may_be_restored:
-            self._look_for_restored()
+            self.look_for_restored()
 
-    def restored_driver_found(self) -> None:
-        self._look_for_restored()
-
-    def _look_for_restored(self) -> None:
+    def look_for_restored(self) -> None:
         """What comes back from a backup has the old UID in its labels, so no watch brings it here."""
         if self.resource and (status := self.resource.status).run:
             readable = (
@@ -158,24 +156,24 @@ class ObservedRun(ObservedWorkload[Any]):
         self.rules[rule.uid] = rule
         if deleted:
             del self.rules[rule.uid]
-        self.edit_check = None
-        if self.executor_check and self.executor_check.refusal:
-            self.executor_check = None
+        if (check := self.last(facts.ExecutorCheck)) and check.refusal:
+            del self._notes[facts.ExecutorCheck]
         self.end_pauses()
 
     def end_pauses(self) -> None:
+        """What was refused is tried again at once."""
+        self._notes.pop(facts.EditCheck, None)
         self.refusals = {task: each._replace(at=0.0) for task, each in self.refusals.items()}
 
     def signalled(self, signal: Signal) -> None:
         super().signalled(signal)
         if signal is Signal.NAMESAKE:
-            self.submission.predecessors = []
-            self._look_for_restored()
+            self.absorb_fact(facts.PredecessorsLeft([]))
+            self.look_for_restored()
 
     # What effects have learnt
 
     def absorb_fact(self, fact: Fact) -> None:
-        submission, evidence = self.submission, self.evidence
         match fact:
             case StatusStored():
                 self.status_written_at = self.now
@@ -183,39 +181,14 @@ class ObservedRun(ObservedWorkload[Any]):
                 self._refused(task, basis, error)
             case facts.Unrefused(task):
                 self.refusals = {name: each for name, each in self.refusals.items() if name != task}
-            case facts.DriverCreated():
-                submission.built = fact
             case facts.Provisioned():
-                submission.built = None
+                self._notes.pop(facts.DriverCreated, None)
             case facts.Unrepairable(names):
-                submission.not_to_repair |= names
-            case facts.PredecessorsLeft(pods):
-                submission.predecessors = pods
-            case facts.TicketDrawn(version, ticket):
-                submission.ticket = version, ticket
-            case facts.Unqueued(submission_id):
-                submission.unqueued = submission_id
-            case facts.LogRequested():
-                evidence.log_tries += 1
-            case facts.LastWordsRead(run_number, words):
-                evidence.last_words = run_number, words
-            case facts.EvictionRead(driver_uid, message):
-                evidence.eviction = driver_uid, message
-            case facts.Replayed(recorded, driver):
-                evidence.replayed = recorded, driver
-            case facts.Mounts():
-                self.mounts = fact
-            case facts.ExecutorCheck():
-                self.executor_check = fact
-            case facts.EditCheck():
-                self.edit_check = fact
-            case facts.EarlierSpec(spec_hash, spec):
-                self.edited_spec = spec_hash, spec
-            case facts.ResizeBegun(again):
-                asked = {e.uid: None for e in self.objects.undersized.values() if e.uid in self.resizes.asked}
-                self.resizes = facts.Resizes() if again else facts.Resizes(asked, self.resizes.refused_at)
-            case facts.ResizeAnswered(pod, refusal):
-                self._resize_answered(pod, refusal)
+                self.not_to_repair |= names
+            case facts.Note():
+                self._notes[type(fact)] = fact
+                # Resizing takes many passes that change nothing else.
+                self.revision += isinstance(fact, facts.Resizes)
             case _:
                 super().absorb_fact(fact)
 
@@ -226,15 +199,6 @@ class ObservedRun(ObservedWorkload[Any]):
         waits_it_out = severity is Severity.REJECTED and self.never_gives_up
         if waits_it_out or severity in (Severity.BLOCKED, Severity.PASSING):
             self.report(Retry(error.reason, error.message))
-
-    def _resize_answered(self, pod: Record, refusal: str) -> None:
-        self.resizes.asked[pod.uid] = None
-        self.revision += 1
-        if refusal and not self.resizes.refused_at:
-            self.resizes.refused_at = self.now
-            message = f"spec.executor.memoryLimit: cannot raise the limit of pod {pod.name}: {refusal}"
-            self.log(message, "WARNING")
-            self.report(Event("SparkExecutorResizeFailed", message, warning=True))
 
     def absorb_plan(self, plan: Plan, now: float) -> None:
         self.now = now

@@ -14,7 +14,7 @@ _READ_AT_ONCE = 32
 
 def wait_for_predecessors(observed: ObservedRun) -> Effect[None]:
     """Raises RefusedError while one of them lives. Their own actor deletes them; this one only looks."""
-    while (names := observed.submission.predecessors) is not None:
+    while (left := observed.last(PredecessorsLeft)) and (names := left.names) is not None:
         if not names:
             # Also after the last has gone, since their driver may have made more meanwhile.
             yield PredecessorsLeft((yield from _list(observed)) or None)

@@ -16,7 +16,7 @@ from ray_operator.model.reasons import Reason
 from ray_operator.model.records import Record
 from ray_operator.model.ticket import Ticket
 from ray_operator.model.workload import Workload
-from ray_operator.run.facts import CREATE, TicketDrawn, Unqueued
+from ray_operator.run.facts import CREATE, Note
 from ray_operator.run.inputs import inputs_of, policies_of_run
 from ray_operator.run.observed import ObservedRun
 from ray_operator.run.step import RunStep
@@ -25,6 +25,19 @@ from ray_operator.spark.inputs import RunInputs
 
 # How old a direct read of the driver may be when it is stopped.
 _FRESH = 1.0
+
+
+class TicketDrawn(Note, frozen=True):
+    """A ticket to store, for this version of the resource."""
+
+    version: int
+    ticket: Ticket
+
+
+class Unqueued(Note, frozen=True):
+    """A run that the queue need not count."""
+
+    submission_id: str
 
 
 def caps_on(observed: ObservedRun, resource: Workload) -> Caps:
@@ -70,7 +83,7 @@ def count_as_admitted(step: RunStep) -> None:
     if ticket and ticket.admitted:
         return
     step.update(queue=None)
-    if step.observed.submission.unqueued == status.submission_id:
+    if step.observed.last(Unqueued) == Unqueued(status.submission_id):
         return
     if drawn := _drawn(step):
         step.update(queue=replace(drawn, admitted=True, admitted_at=step.timestamp))
@@ -123,8 +136,8 @@ def _caps(observed: ObservedRun, external: bool) -> Caps:
 
 
 def _drawn(step: RunStep) -> Ticket | None:
-    drawn = step.observed.submission.ticket
-    return drawn[1] if drawn and drawn[0] == step.resource.version else None
+    drawn = step.observed.last(TicketDrawn)
+    return drawn.ticket if drawn and drawn.version == step.resource.version else None
 
 
 def _is_external(inputs: RunInputs) -> bool:

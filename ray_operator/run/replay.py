@@ -10,10 +10,21 @@ from ray_operator.core.effects import Call, Effect, Lane, Outcome, Result, Verb,
 from ray_operator.model.kinds import Kind
 from ray_operator.model.records import Record, record_from
 from ray_operator.model.wire import decode_page
-from ray_operator.run.facts import Replayed
+from ray_operator.run.facts import Note
 from ray_operator.run.observed import ObservedRun
 
 Recorded = Callable[[Record], Record | None]
+
+
+class Replayed(Note, frozen=True):
+    run: tuple[str, str]
+    # Its last state, if the API server remembers that.
+    driver: Record | None
+
+
+def replayed(observed: ObservedRun) -> Replayed | None:
+    last = observed.last(Replayed)
+    return last if last and last.run == observed.recorded_run else None
 
 
 def replay_end(observed: ObservedRun, name: str, since: int, recorded: Recorded) -> Effect[Replayed]:

@@ -5,12 +5,13 @@ from itertools import islice
 import msgspec
 
 from ray_operator.core.effects import Call, Effect, Lane, Outcome, Verb, send, send_all
+from ray_operator.core.messages import Event, Log
 from ray_operator.core.refusals import refused
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.model.records import Record
 from ray_operator.model.run import RunIdentity
-from ray_operator.run.facts import ResizeAnswered, ResizeBegun
+from ray_operator.run.facts import Resizes
 from ray_operator.run.observed import ObservedRun
 from ray_operator.run.step import RunStep
 
@@ -29,22 +30,32 @@ def can_resize(identity: RunIdentity) -> Effect[bool]:
 
 
 def raise_memory_limits(step: RunStep) -> None:
-    undersized, resizes = step.objects.undersized, step.observed.resizes
-    if not undersized:
+    if not (undersized := step.objects.undersized):
         return
-    again = resizes.refused_at > 0 and step.due(resizes.refused_at + _PAUSE_AFTER_REFUSAL, "resize again")
-    wanted = (pod for pod in undersized.values() if again or pod.uid not in resizes.asked)
-    if pods := list(islice(wanted, _AT_ONCE)):
-        step.do(_resize(step.observed, pods, again), "raise the memory limit of executors")
+    last = step.observed.last(Resizes) or Resizes()
+    if last.refused_at and step.due(last.refused_at + _PAUSE_AFTER_REFUSAL, "resize again"):
+        last = Resizes()
+    if pods := list(islice((pod for pod in undersized.values() if pod.uid not in last.asked), _AT_ONCE)):
+        step.do(_resize(step.observed, pods, last), "raise the memory limit of executors")
 
 
-def _resize(observed: ObservedRun, pods: list[Record], again: bool) -> Effect[None]:
-    yield ResizeBegun(again)
+def _resize(observed: ObservedRun, pods: list[Record], last: Resizes) -> Effect[None]:
     results = yield from send_all(tuple(_call(observed.key.namespace, pod) for pod in pods))
+    asked = {each.uid for each in observed.objects.undersized.values() if each.uid in last.asked}
+    refused_at, unanswered = last.refused_at, None
     for pod, result in zip(pods, results, strict=True):
         if result.outcome in (Outcome.UNKNOWN, Outcome.CONFLICT):
-            result.unwrap()
-        yield ResizeAnswered(pod, str(result.error) if result.outcome is Outcome.REFUSED else "")
+            unanswered = result
+            continue
+        asked.add(pod.uid)
+        if result.outcome is Outcome.REFUSED and not refused_at:
+            refused_at = observed.now
+            message = f"spec.executor.memoryLimit: cannot raise the limit of pod {pod.name}: {result.error}"
+            yield Log("WARNING", message)
+            yield Event("SparkExecutorResizeFailed", message, warning=True)
+    yield Resizes(frozenset(asked), refused_at)
+    if unanswered:
+        unanswered.unwrap()
 
 
 def _call(namespace: str, pod: Record) -> Call:

@@ -1,5 +1,7 @@
 """Starting a run. The driver pod comes first, but cannot start until status has recorded it."""
 
+from dataclasses import replace
+
 from ray_operator.core.creation import invalid
 from ray_operator.core.plan import some
 from ray_operator.core.refusals import WAITS, Refusal, Severity
@@ -16,6 +18,8 @@ from ray_operator.run.facts import DriverCreated
 from ray_operator.run.queue import wait_in_queue
 from ray_operator.run.recorded import recorded_names
 from ray_operator.run.step import RunStep, Verdict
+
+_MOST_WARNINGS = 10
 
 
 def clear_way(step: RunStep) -> bool:
@@ -56,7 +60,7 @@ def start(step: RunStep) -> None:
 
 def provision(step: RunStep, driver: Record) -> None:
     """Creates or repairs the objects of the recorded run. The last of them lets the driver start."""
-    names = recorded_names(step.status) - step.observed.submission.not_to_repair
+    names = recorded_names(step.status) - step.observed.not_to_repair
     missing = frozenset(name for name in names if step.objects.get(name) is None)
     if not (missing or driver.details.gated) or driver.deletion:
         return
@@ -82,7 +86,7 @@ def _unrecorded_driver(step: RunStep) -> Record | None:
 
 
 def _built(step: RunStep, pod: Record) -> DriverCreated | None:
-    built = step.observed.submission.built
+    built = step.observed.last(DriverCreated)
     return built if built and built.identity.submission_id == pod.submission_id else None
 
 
@@ -143,7 +147,7 @@ def _record(step: RunStep, driver: Record) -> None:
             requests=run.requests,
         ),
     )
-    step.record(run)
+    step.record(replace(run, warnings=run.warnings[:_MOST_WARNINGS]))
     wait_for_start(step)
     if (ticket := step.status.queue) and ticket.admitted and ticket.note:
         step.warn("ShortOfQuota", ticket.note)

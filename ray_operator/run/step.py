@@ -173,9 +173,12 @@ class RunStep(Step, ABC):
         if (new := with_condition(old, condition_type, value, reason, message, self.timestamp)) != old:
             self.update(conditions=new)
 
-    def warn(self, what: str, message: str) -> None:
+    def tell(self, what: str, message: str, warning: bool = False) -> None:
         """An event whose reason starts with the kind's name."""
-        self.announce(f"{self.resource.kind}{what}", message, warning=True)
+        self.announce(f"{self.resource.kind}{what}", message, warning)
+
+    def warn(self, what: str, message: str) -> None:
+        self.tell(what, message, warning=True)
 
     @property
     def stored_wait(self) -> Condition | None:

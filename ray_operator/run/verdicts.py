@@ -9,9 +9,9 @@ from ray_operator.model.reasons import STABLE_AFTER, Reason
 from ray_operator.model.records import Record
 from ray_operator.model.root_cause import Fault
 from ray_operator.model.status import Shortage
-from ray_operator.run.disk_evictions import read_eviction
 from ray_operator.run.logs import has_read_log, root_cause_of
 from ray_operator.run.out_of_memory import describe_shortage, shortage_of
+from ray_operator.run.pod_events import Eviction, read_eviction
 from ray_operator.run.step import RunStep, Verdict
 
 
@@ -19,11 +19,11 @@ def conclude(step: RunStep, driver: Record) -> None:
     """For a driver that has ended or is gone. Its log is fetched first, where the verdict depends on that."""
     cause, root = cause_of(driver), None
     if cause is Reason.COMPLETED and driver.ending and driver.details.limits_disk:
-        uid, eviction = step.observed.evidence.eviction
-        if uid != driver.uid:
-            step.do(read_eviction(step.observed, driver))
+        read = step.observed.last(Eviction)
+        if not (read and read.driver_uid == driver.uid):
+            step.do(read_eviction(step, driver))
             return
-        if eviction:
+        if eviction := read.message:
             cause = Reason.OUT_OF_DISK
             driver = replace(driver, ending=replace(driver.ending, disruption=Disruption(cause, eviction)))
     if cause is Reason.COMPLETED:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ray_operator.controllers.application.facts import ArchiveBegun
+from ray_operator.controllers.application.observed import ArchiveBegun
 from ray_operator.core.effects import Effect, Task, require
 from ray_operator.core.teardown import kept_executors
 from ray_operator.model.durations import format_duration

@@ -1,12 +1,16 @@
 """Our finalizer, which is opt-in (G6)."""
 
-from ray_operator.controllers.application.facts import FinalizerSet
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Effect, Verb
 from ray_operator.core.observed import Written
 from ray_operator.model import labels
 from ray_operator.model.application import Application, application_from
+from ray_operator.run.facts import Note
+
+
+class FinalizerSet(Note, frozen=True):
+    present: bool
 
 
 def add_finalizer(step: ApplicationStep) -> bool:
@@ -24,7 +28,9 @@ def drop_finalizer(step: ApplicationStep) -> None:
 def drop_unwanted_finalizer(step: ApplicationStep) -> None:
     """Only our own, and only once: if it comes back, another installation wants it."""
     ours = step.resource.labels.get(labels.HELD_BY, step.policy.installation) == step.policy.installation
-    if ours and not (step.policy.finalizer or step.observed.finalizer_dropped):
+    if ours and not (
+        step.policy.finalizer or step.observed.last(FinalizerSet) == FinalizerSet(present=False)
+    ):
         drop_finalizer(step)
 
 

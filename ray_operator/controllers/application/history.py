@@ -65,9 +65,8 @@ def _message(step: ApplicationStep) -> str:
             return "the application was restored from a backup"
         if not step.resource.edited:
             return "a rerun was asked for" if step.resource.rerun_pending else "spec.sparkConfigMap changed"
-        spec_hash, spec = step.observed.edited_spec
-        known = spec_hash == step.resource.status.spec_hash
-        fields = list(islice(edited_fields(spec, step.resource.spec), _SHOWN_FIELDS + 1)) if known else []
+        spec = step.observed.spec_in_force(step.resource.status)
+        fields = list(islice(edited_fields(spec, step.resource.spec), _SHOWN_FIELDS + 1)) if spec else []
         shown = ", ".join(fields[:_SHOWN_FIELDS]) + (" and more" if fields[_SHOWN_FIELDS:] else "")
         message = f"the spec was edited: {shown}" if fields else "the spec was edited"
     else:

@@ -1,6 +1,5 @@
 """Drops learnt memory that can no longer be admitted."""
 
-from ray_operator.controllers.application.facts import MemoryRefused
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.core.effects import Effect
 from ray_operator.core.preflight import obstacle
@@ -8,8 +7,17 @@ from ray_operator.model.application import Application
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.run import RunIdentity
 from ray_operator.run.admission import room_of
+from ray_operator.run.facts import Note
 from ray_operator.run.inputs import bare_inputs_of
 from ray_operator.spark.submission import ROLES
+
+
+class MemoryRefused(Note, frozen=True):
+    """For this version of the application, what may stay of its learnt memory, and why no more."""
+
+    version: int
+    kept: dict[str, str]
+    why: str
 
 
 def check_memory(

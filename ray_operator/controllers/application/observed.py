@@ -1,13 +1,12 @@
 """An application actor's state, and what each piece of news means for it."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
 from msgspec.structs import replace
 
-from ray_operator.controllers.application import facts
-from ray_operator.controllers.application.facts import FreshPass
 from ray_operator.core.effects import Effect, Fact
 from ray_operator.core.messages import Event, Question, Reply, Retry
 from ray_operator.core.observed import StatusStored, Via
@@ -35,13 +34,39 @@ from ray_operator.run.observed import ObservedRun, RunPlan
 
 _DRIVER_RUNS = (State.RUNNING, State.UNKNOWN)
 _BEFORE_TEARDOWN = (State.SUCCEEDING, State.FAILING, State.INVALIDATING, State.SUSPENDING)
+_MOST_ACTIONS = 20
+
+
+@dataclass(slots=True)
+class FreshPass:
+    """A pass that somebody waits for, from its direct reads until nothing is left to do."""
+
+    # What those reads are good for: a version of the application, and the callers who had asked by then.
+    version: int = 0
+    askers: tuple[int, ...] = ()
+    actions: list[str] = field(default_factory=list)
+
+    def note(self, words: str) -> None:
+        if words not in self.actions[-1:] and len(self.actions) < _MOST_ACTIONS:
+            self.actions.append(words)
+
+
+class ReadAfresh(Fact, frozen=True):
+    version: int
+    askers: tuple[int, ...]
+
+
+class Acknowledged(Fact, frozen=True):
+    askers: tuple[int, ...]
+    result: Reconciliation
+
+
+class ArchiveBegun(Fact, frozen=True):
+    run_number: int
 
 
 class ObservedApplication(ObservedRun):
     resource: Application | None
-    # Few applications ever have these, so they take no room in an instance until then.
-    less_memory: facts.MemoryRefused | None = None
-    growth: facts.GrowthFound | None = None
 
     def __init__(
         self, policy: Policy, kind: Resource, parse: Callable[[WireObject], Application], key: Key, now: float
@@ -52,8 +77,6 @@ class ObservedApplication(ObservedRun):
         # For each caller that waits for an answer, whether it wants a fresh pass first.
         self.questions: dict[int, bool] = {}
         self.fresh_pass: FreshPass | None = None
-        self.finalizer_dropped = False
-        self.sidecars_stopped_in: frozenset[str] = frozenset()
 
     def driver_name(self, status: Any) -> str:
         return str(status.driver_info.pod_name)
@@ -122,19 +145,11 @@ class ObservedApplication(ObservedRun):
             case StatusStored(before, status):
                 super().absorb_fact(fact)
                 self._status_stored(before, status)
-            case facts.MemoryRefused():
-                self.less_memory = fact
-            case facts.GrowthFound():
-                self.growth = fact
-            case facts.ArchiveBegun(run_number):
+            case ArchiveBegun(run_number):
                 self.message_received(ArchiveNews(run_number))
-            case facts.FinalizerSet(present):
-                self.finalizer_dropped = not present
-            case facts.SidecarsStopped(pod_uids):
-                self.sidecars_stopped_in = pod_uids
-            case facts.ReadAfresh(version, askers):
+            case ReadAfresh(version, askers):
                 self._begin_fresh_pass(version, askers)
-            case facts.Acknowledged(askers, result):
+            case Acknowledged(askers, result):
                 self.fresh_pass = None
                 self.answer(askers, result, ())
             case _:
@@ -148,8 +163,6 @@ class ObservedApplication(ObservedRun):
             self.objects.distrust_watch()
         # Whoever has just raised a quota should not have to sit out our pause.
         self.end_pauses()
-        if self.edit_check and self.edit_check.severity:
-            self.edit_check = None
         self.status_written_at = 0.0
 
     # Plans

@@ -5,7 +5,6 @@ Both are opt-in. Each is granted in a status write while the run is FAILING, so 
 
 from msgspec.structs import replace
 
-from ray_operator.controllers.application.facts import GrowthFound
 from ray_operator.controllers.application.growth import Growth, grow
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.step import ApplicationStep
@@ -17,9 +16,15 @@ from ray_operator.model.errors import ApiError, InvalidApplicationError
 from ray_operator.model.quota import Quota
 from ray_operator.model.reasons import DISRUPTIONS
 from ray_operator.model.status import MORE_MEMORY, REPEATED, Attempt, Recovery, Shortage, State, Status
+from ray_operator.run.facts import Note
 from ray_operator.run.inputs import bare_inputs_of
 from ray_operator.run.out_of_memory import PYTHON_LIMIT_FIELD
 from ray_operator.run.queue import caps_on
+
+
+class GrowthFound(Note, frozen=True):
+    run_number: int
+    growth: Growth
 
 
 def extra_attempts(status: Status) -> int:
@@ -43,7 +48,7 @@ def consider_recovery(step: ApplicationStep) -> bool:
         return True
     if not attempt.shortage or (used := so_far.oom_retries + 1) > policy.oom_retries:
         return True
-    found = step.observed.growth
+    found = step.observed.last(GrowthFound)
     if attempt.shortage.field == PYTHON_LIMIT_FIELD:
         growth = Growth(None, "a larger pod would not lift that limit, so there is no retry with more memory")
     elif found and found.run_number == attempt.number:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from ray_operator.controllers.application.adoption import adopt_unrecorded
 from ray_operator.controllers.application.finalizer import add_finalizer
+from ray_operator.controllers.application.learnt_memory import MemoryRefused
 from ray_operator.controllers.application.restores import wait_after_restore
 from ray_operator.controllers.application.states import FOLLOWING_DRIVER
 from ray_operator.controllers.application.step import ApplicationStep
@@ -78,7 +79,7 @@ def _missed_deadline(step: ApplicationStep, _driver: Record) -> Missed | None:
 
 def _drop_memory(step: ApplicationStep) -> bool:
     """Stored before a driver is made, because whoever records or repairs the run builds it from status."""
-    refused = step.observed.less_memory
+    refused = step.observed.last(MemoryRefused)
     if not (refused and refused.version == step.resource.version):
         return False
     kept, why = refused.kept, refused.why

@@ -46,7 +46,7 @@ def _run_of_same_schedule(
 ) -> Effect[Application | None]:
     # Kubeflow's drivers lack our labels.
     owners = (each for each in holder.metadata.owner_references if each.kind == Kind.APPLICATION)
-    owner = claimed_by(kind, holder.metadata) or next(owners, None)
+    owner = claimed_by(kind, holder.metadata, Kind.APPLICATION) or next(owners, None)
     if owner is None or not (observed.resource and labels.SCHEDULE_NAME in observed.resource.labels):
         return None
     calls = tuple(

@@ -1,15 +1,19 @@
 """What still runs in a pod that is kept, when Spark has ended."""
 
-from ray_operator.controllers.application.facts import SidecarsStopped
 from ray_operator.controllers.application.observed import ObservedApplication
 from ray_operator.controllers.application.step import ApplicationStep
 from ray_operator.core.effects import Effect, Lane, Outcome, send
 from ray_operator.core.policy import Policy
 from ray_operator.core.teardown import kept_executors
 from ray_operator.model.records import Origin, Record
+from ray_operator.run.facts import Note
 
 # Longer than the usual grace period, in which native sidecars stop by themselves.
 _FOR_INJECTED = 45.0
+
+
+class SidecarsStopped(Note, frozen=True):
+    pod_uids: frozenset[str]
 
 
 def time_for_sidecars(policy: Policy, driver: Record) -> float:
@@ -24,7 +28,7 @@ def sidecars_stop_at(policy: Policy, pod: Record, ended_at: float) -> float:
 
 def tend_sidecars(step: ApplicationStep, driver: Record, ended_at: float) -> None:
     """They would otherwise keep the pod's address and resources for the whole retention time."""
-    stopped = step.observed.sidecars_stopped_in
+    stopped = last.pod_uids if (last := step.observed.last(SidecarsStopped)) else frozenset()
     kept = (driver, *kept_executors(step.objects, driver))
     for pod in kept:
         due_at = sidecars_stop_at(step.policy, pod, ended_at)

@@ -29,7 +29,6 @@ from ray_operator.spark.demands import Path
 from ray_operator.spark.manifests import RunManifests
 
 NO_ATTEMPT_USED = "the driver never started, so this uses up no attempt"
-_MOST_WARNINGS = 10
 # No node runs a driver, goes down and comes back to reject it in less than this.
 _TOO_SOON_TO_HAVE_RUN = 30.0
 
@@ -132,7 +131,7 @@ class ApplicationStep(RunStep):
         )
         created = f"Attempt {self.status.run_number} created {run.driver_info.pod_name}"
         self.announce("SparkApplicationSubmitted", created)
-        for warning in run.warnings[:_MOST_WARNINGS]:
+        for warning in run.warnings:
             self.warn("SpecAdjusted", warning)
 
     def not_started(self, verdict: Verdict, final: bool, recorded: bool) -> None:

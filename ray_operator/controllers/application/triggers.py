@@ -4,8 +4,12 @@ import dataclasses
 
 from msgspec.structs import replace
 
-from ray_operator.controllers.application.facts import Acknowledged, FreshPass, ReadAfresh
-from ray_operator.controllers.application.observed import ObservedApplication
+from ray_operator.controllers.application.observed import (
+    Acknowledged,
+    FreshPass,
+    ObservedApplication,
+    ReadAfresh,
+)
 from ray_operator.core.effects import Effect
 from ray_operator.core.plan import Plan
 from ray_operator.model.kinds import Kind

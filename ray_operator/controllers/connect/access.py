@@ -6,30 +6,38 @@ go by the stored pod and service, since the spec may have an edit that is not in
 
 import msgspec
 
-from ray_operator.controllers.connect.observed import Access, WithoutToken
-from ray_operator.controllers.connect.step import STAYS, ServerStep
 from ray_operator.core.creation import owned_by
 from ray_operator.core.effects import Effect, send
 from ray_operator.core.refusals import name_taken, refused
-from ray_operator.model.connect import CONNECT_FROM, TOKEN, Connect
+from ray_operator.model.connect import CONNECT_FROM, TOKEN
 from ray_operator.model.kinds import Kind, Manifest
-from ray_operator.model.records import ObjectName, Record, name_of
+from ray_operator.model.records import Record, name_of
 from ray_operator.model.wire import WireObject, decode_object
 from ray_operator.run.creation import create
+from ray_operator.run.facts import Note
+from ray_operator.run.server_step import STAYS, Prepared, ServerStep
 from ray_operator.spark.connect_access import open_ports, policy_name, server_policy, token_of
+from ray_operator.spark.driver import ui_port
 from ray_operator.spark.web_ui import served_ui
 
 
-def policy_of(resource: Connect) -> ObjectName:
-    return Kind.NETWORK_POLICY, policy_name(resource.key.name)
+class Access(Note, frozen=True):
+    """The version of the NetworkPolicy that was found right, and all that it was right for."""
+
+    basis: object
+    version: int
+
+
+class WithoutToken(Note, frozen=True):
+    pod_uid: str
 
 
 def is_guarded(step: ServerStep, pod: Record) -> bool:
     """Whether the policy is as it should be. If that is in doubt, it is read and mended."""
-    observed, known = step.observed, step.objects.get(policy_of(step.resource))
+    known = step.objects.get((Kind.NETWORK_POLICY, policy_name(step.resource.key.name)))
     service = step.objects.get((Kind.SERVICE, step.status.server.service_name))
     basis = step.basis, step.prepared is None, pod.uid, service and service.details.spec_hash
-    last = observed.access
+    last = step.observed.last(Access)
     if known and last and last.basis == basis and known.version <= last.version:
         return True
     # An earlier pod's is about to be deleted.
@@ -40,7 +48,7 @@ def is_guarded(step: ServerStep, pod: Record) -> bool:
 
 def lacks_token(step: ServerStep, pod: Record) -> bool:
     """A policy may have asked for one since the pod started, or an edit that cannot run."""
-    return TOKEN in step.options and step.observed.without_token == WithoutToken(pod.uid)
+    return TOKEN in step.options and step.observed.last(WithoutToken) == WithoutToken(pod.uid)
 
 
 def _apply(step: ServerStep, pod: Record, service: Record | None, basis: object) -> Effect[None]:
@@ -51,11 +59,11 @@ def _apply(step: ServerStep, pod: Record, service: Record | None, basis: object)
     pods = [{"metadata": {"annotations": stored_pod.metadata.annotations}, "spec": _spec(stored_pod)}]
     if not token_of(pods[0]):
         yield WithoutToken(pod.uid)
-    spark_ports = [step.status.grpc_port]
-    if observed.prepared:
-        sizing = observed.prepared.sizing
+    spark_ports = [step.port]
+    if prepared := observed.last(Prepared):
+        sizing = prepared.sizing
         pods.append(sizing.pods["executor"])
-        spark_ports += [observed.prepared.ui_port, served_ui(sizing.conf).number]
+        spark_ports += [ui_port(sizing.conf), served_ui(sizing.conf).number]
     stored_service = (yield from observed.read_object(service.object_name)) if service else None
     wanted = server_policy(
         resource.identity(pod.run_number, pod.submission_id),

@@ -14,6 +14,7 @@ from ray_operator.model.spec.parse import checked_copy
 from ray_operator.model.workload import Workload
 from ray_operator.spark.connect import application_spec, require_token, server_options
 from ray_operator.spark.connect_service import server_service
+from ray_operator.spark.driver import ui_port
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions
 
@@ -36,6 +37,7 @@ class ServerBuilder(Builder):
         if (token := _token(resource, inputs.policies)) is not None:
             require_token(inputs.build().driver, inputs.sizing.conf, token)
         service_of(resource, inputs)
+        ui_port(inputs.sizing.conf)
 
 
 def service_of(resource: Workload, inputs: RunInputs) -> Manifest:

@@ -6,8 +6,6 @@ from urllib.parse import quote
 import msgspec
 from msgspec import Struct
 
-from ray_operator.controllers.connect.observed import Activity, ObservedServer
-from ray_operator.controllers.connect.step import ServerStep
 from ray_operator.core.effects import Call, Effect, Lane, Verb, require
 from ray_operator.core.messages import Retry
 from ray_operator.model import conditions
@@ -15,10 +13,21 @@ from ray_operator.model.durations import NEVER
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind
 from ray_operator.model.records import Record
+from ray_operator.run.facts import Note
+from ray_operator.run.observed import ObservedRun
+from ray_operator.run.server_step import ServerStep
+from ray_operator.spark.driver import ui_port
 
 _SHORTEST_INTERVAL, _RETRY_INTERVAL = 5.0, 60.0
 _UI_PORT = 4040
 _ALL_QUERIES = {"details": "false", "planDescription": "false", "length": "1000000"}
+
+
+class Activity(Note, frozen=True):
+    pod_uid: str
+    read_at: float
+    last_work: float
+    problem: str = ""
 
 
 class _Application(Struct):
@@ -41,11 +50,8 @@ def is_idle(step: ServerStep, pod: Record) -> bool:
     if timeout == NEVER or not (ready and ready.status == "True"):
         step.set_condition(conditions.IDLE, False, "NoTimeout")
         return False
-    last = (
-        step.observed.activity
-        if step.observed.activity and step.observed.activity.pod_uid == pod.uid
-        else None
-    )
+    last = step.observed.last(Activity)
+    last = last if last and last.pod_uid == pod.uid else None
     # Stored times are cut to the second.
     due = max(ready.last_transition_time.timestamp() + 1, last.last_work if last else 0.0) + timeout
     if last and last.problem:
@@ -57,11 +63,11 @@ def is_idle(step: ServerStep, pod: Record) -> bool:
             return True
         due = max(due, last.read_at + _SHORTEST_INTERVAL)
     if step.due(due, "see whether it is idle"):
-        step.do(_read(step.observed, pod, step.prepared.ui_port if step.prepared else _UI_PORT))
+        step.do(_read(step.observed, pod, ui_port(step.prepared.sizing.conf) if step.prepared else _UI_PORT))
     return False
 
 
-def _read(observed: ObservedServer, pod: Record, port: int) -> Effect[Activity]:
+def _read(observed: ObservedRun, pod: Record, port: int) -> Effect[Activity]:
     def page(path: str, params: dict[str, str] | None = None) -> Effect[bytes]:
         # This lane takes no refusal for the API server's own, and the answer is the user's to choose.
         target, path = f"{pod.name}:{port}", f"/api/v1/applications{path}"

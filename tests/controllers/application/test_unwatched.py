@@ -93,7 +93,7 @@ def test_g5_a_foreign_group_of_that_name_fails_the_submission_and_stays(world):
     world.run(60)
 
     assert (world.application.state, world.kinds_left()) == ("FAILED", [GROUP[0]])
-    assert "does not belong to this application" in world.error
+    assert "does not belong to this resource" in world.error
 
 
 def test_a_deleted_budget_is_made_again(world):

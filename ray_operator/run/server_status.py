@@ -1,18 +1,18 @@
-"""Derives what clients read from a decision, and whether that is worth a write yet."""
+"""Derives what a server's clients read from a decision, and whether that is worth a write yet."""
 
 from collections import Counter
 
 from msgspec.structs import replace
 
-from ray_operator.controllers.connect.step import PREPARE, ServerStep
 from ray_operator.core.plan import Plan
 from ray_operator.core.refusals import WAITS, Severity
 from ray_operator.model import conditions
-from ray_operator.model.connect import FAILED, NOT_READY, READY, ConnectStatus
 from ray_operator.model.kinds import Kind
+from ray_operator.model.server import FAILED, NOT_READY, READY, ServerStatus
 from ray_operator.run.executor_health import report_executor_trouble
 from ray_operator.run.executors import count_executors
 from ray_operator.run.plan import next_write_at, plan_of, set_shared_conditions
+from ray_operator.run.server_step import PREPARE, ServerStep
 
 # The waits that are worth a warning.
 _REFUSALS = {*WAITS, "Invalid", "OverLimit", "ExecutorsRefused"} - {"Queued"}
@@ -49,13 +49,13 @@ def _derive(step: ServerStep) -> None:
     )
     step.update(state=state, server=server)
     if state == READY != stored.state:
-        step.announce("SparkConnectReady", f"Clients can connect to service {server.service_name}")
+        step.tell("Ready", f"Clients can connect to service {server.service_name}")
 
     reason, message = step.waiting or ("", "")
     is_new = not (step.stored_wait and step.stored_wait.message == message)
     # A held edit has an event of its own.
     if reason in _REFUSALS and is_new and not (step.status.held_edit and step.status.run):
-        step.announce("SparkConnectFailed" if state == FAILED else reason, message, warning=True)
+        step.announce(f"{step.resource.kind}Failed" if state == FAILED else reason, message, warning=True)
     if state == READY and not reason and stored.state != READY:
         step.set_condition(conditions.WAITING, False, state)
     set_shared_conditions(step, state)
@@ -67,7 +67,7 @@ def _derive(step: ServerStep) -> None:
         step.put_condition(conditions.SERVER_POD_READY, "False", "ServerPodNotReady", words)
 
 
-def _milestones(status: ConnectStatus) -> ConnectStatus:
+def _milestones(status: ServerStatus) -> ServerStatus:
     """The part that is written at once. The rest changes often, so its rate is bounded."""
     steady = tuple(each for each in status.conditions if each.type != conditions.EXECUTOR_TROUBLE)
     return replace(status, conditions=steady)

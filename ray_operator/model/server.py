@@ -1,0 +1,60 @@
+"""A resource that keeps one Spark pod running behind a service, whatever its kind."""
+
+from datetime import datetime
+
+from msgspec import field
+
+from ray_operator.model import conditions
+from ray_operator.model.status import Failure, RunStatus, Shortage
+from ray_operator.model.stored import Stored
+from ray_operator.model.workload import Workload
+
+READY, NOT_READY, FAILED = "Ready", "NotReady", "Failed"
+# Never in status, where the SDK expects only the above.
+NEW, IDLE, SUSPENDED = "New", "Idle", "Suspended"
+STATES = (NEW, NOT_READY, READY, IDLE, SUSPENDED, FAILED)
+
+
+class ServerInfo(Stored, frozen=True, kw_only=True):
+    pod_name: str = ""
+    pod_ip: str = ""
+    service_name: str = ""
+
+
+class ServerFailure(Failure, frozen=True, kw_only=True):
+    """Why the last pod was lost, or could not be created in time."""
+
+    run_number: int = 0
+    time: datetime
+    message: str
+    # The verdict: one of FAILURE_REASONS. Earlier releases stored none.
+    cause: str = ""
+    shortage: Shortage | None = None
+
+
+class ServerStatus(RunStatus, frozen=True, kw_only=True):
+    """`run` is set for as long as its pod is wanted."""
+
+    state: str = ""
+    server: ServerInfo = ServerInfo()
+    # By pod phase, in lower case.
+    executors: dict[str, int] = field(default_factory=dict)
+    start_time: datetime | None = None
+    last_update_time: datetime | None = None
+    last_failure: ServerFailure | None = None
+
+
+class Server(Workload, frozen=True, kw_only=True):
+    suspended: bool
+    status: ServerStatus
+
+    @property
+    def state(self) -> str:
+        """One of STATES. It tells a server that was stopped on purpose from one that should be ready."""
+        if self.suspended:
+            return SUSPENDED
+        if self.status.state in (READY, FAILED):
+            return self.status.state
+        if self.status.holds(conditions.IDLE):
+            return IDLE
+        return NOT_READY if self.status.state else NEW
