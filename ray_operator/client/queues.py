@@ -91,7 +91,7 @@ async def queues_in(session: Session, namespace: str | None) -> list[Queue]:
     """None is every namespace."""
 
     async def with_tickets(kind: Resource) -> list[WireObject]:
-        return await _listed(session, namespace, kind, may_have_ticket)
+        return await list_where(session, Query(kind.path(namespace)), may_have_ticket)
 
     rules = await rules_in(session, namespace)
     return await queues_of(rules, await with_tickets(Kind.APPLICATION), with_tickets)
@@ -102,7 +102,7 @@ async def rules_in(session: Session, namespace: str | None) -> dict[str, list[Ru
     rules: defaultdict[str, list[Rule]] = defaultdict(list)
     for kind, parse in _RULES.items():
         with suppress(ForbiddenError, NotFoundError):
-            for wire in await _listed(session, namespace, kind):
+            for wire in await list_where(session, Query(kind.path(namespace))):
                 rules[wire.metadata.namespace].append(parse(wire))
     return rules
 
@@ -171,7 +171,7 @@ def _use(cap: str, resource: str, account: Account) -> Use:
 
 
 def _holder(member: Member, accounts: Mapping[Item, Account], limits: Mapping[str, int]) -> Place:
-    """A run that wants back what it lent is first in line for that room. It is taken off `accounts`."""
+    """Room that the run has lent out and wants back is not its own yet, so it is taken off `accounts`."""
     ticket, held, note = member.ticket, holding(member), reservation_in_words(member.ticket)
     for item, (reserved, used, most) in held.items() if ticket.wanted else ():
         account, claim = accounts[item], member.claims[item]
@@ -206,12 +206,9 @@ def _by_resource(amounts: Mapping[Item, int], limits: Mapping[str, int]) -> dict
     return {resource: amount_beside(amount, limits[resource]) for (_, resource), amount in ascending}
 
 
-async def _listed(
-    session: Session,
-    namespace: str | None,
-    kind: Resource,
-    keep: Callable[[WireObject], bool] = lambda _: True,
+async def list_where(
+    session: Session, query: Query, keep: Callable[[WireObject], bool] = lambda _: True
 ) -> list[WireObject]:
+    """Filters page by page, so that what is dropped never piles up."""
     async with session.using() as transport:
-        found = pages(transport, Query(kind.path(namespace)))
-        return [wire async for page in found for wire in page.items or () if keep(wire)]
+        return [wire async for page in pages(transport, query) for wire in page.items or () if keep(wire)]

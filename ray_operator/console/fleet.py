@@ -9,15 +9,12 @@ import msgspec
 from ray_operator.client.application import SparkApplication, stored
 from ray_operator.client.changes import Follower
 from ray_operator.client.errors import ClientError, UnavailableError
-from ray_operator.client.resource import wire_of
 from ray_operator.client.session import Session
 from ray_operator.console.parts import APPLICATIONS
-from ray_operator.controllers.registry import views
 from ray_operator.core.backoff import Backoff
 from ray_operator.kube.watch import Query
 from ray_operator.model.description import Problem, Tone
 from ray_operator.model.kinds import Kind
-from ray_operator.model.wire import Owner
 
 TEAM_LABEL = "team"
 _AFTER_OUTAGE = Backoff(1.0, 4.0)
@@ -34,18 +31,9 @@ class Entry(msgspec.Struct, gc=False):
     team: str
     tone: Tone
     created_at: float
-    # What it is a run of, such as a schedule.
-    owner: Owner | None
     # In lower case, for the search.
     words: str
     problem: Problem | None
-
-
-def owner_of(application: SparkApplication) -> Owner | None:
-    """Anyone can copy a label, so the owner reference decides. The label only saves decoding them all."""
-    kinds = [each.kind for each in views().values() if each.runs_label in stored(application).labels]
-    owners = wire_of(application).metadata.owner_references if kinds else ()
-    return next((each for each in owners if each.kind in kinds), None)
 
 
 def entry_of(application: SparkApplication) -> Entry:
@@ -62,7 +50,6 @@ def entry_of(application: SparkApplication) -> Entry:
         team=inner.labels.get(TEAM_LABEL) or application.namespace,
         tone=APPLICATIONS.states[application.state.name],
         created_at=inner.created_at,
-        owner=owner_of(application),
         words=words.lower(),
         problem=problem,
     )

@@ -10,11 +10,11 @@ from ray_operator.client.application import SparkApplication, stored
 from ray_operator.client.errors import ClientError, ForbiddenError, NotFoundError, UnavailableError
 from ray_operator.client.logs import in_lines, log_chunks
 from ray_operator.console.visit import Visit
-from ray_operator.controllers.application.inputs import MOST_FIELDS
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.policy import SparkPolicy, layers_of
 from ray_operator.model.redaction import Redactor, secrets_in
 from ray_operator.model.sensitive import is_sensitive
+from ray_operator.model.status import MOST_POLICY_FIELDS
 from ray_operator.spark.given import config_maps_of, secrets_given
 from ray_operator.spark.inputs import digest_of
 
@@ -78,7 +78,7 @@ def _was_given_more(application: SparkApplication, policies: list[SparkPolicy], 
     if digest_of([readable[name] for name in applied.names if name in readable]) == applied.digest:
         return False
     unread = (field for field in applied.fields if not (has_driver and _IN_THE_DRIVER.match(field)))
-    return len(applied.fields) >= MOST_FIELDS or any(
+    return len(applied.fields) >= MOST_POLICY_FIELDS or any(
         is_sensitive(field) or _MAY_HOLD_A_SECRET.search(field) for field in unread
     )
 

@@ -60,15 +60,6 @@ def link_to(view: View, namespace: str, name: str, text: str = "") -> Node:
     return h("a", text or name, href=address(segment(view), namespace, name))
 
 
-def title(view: View, namespace: str, name: str, state: str, links: Content = None) -> Node:
-    """Of a page about one resource, with the way back to the list that it is in."""
-    everywhere = h("a", kind_title(view), href=list_address(view))
-    within = h("a", namespace, href=list_address(view, namespace))
-    trail = h("nav.trail", everywhere, " / ", within, aria_label="Breadcrumb")
-    heading = h("div.heading", h("h1", name), state_badge(view, state), h("span.links", links))
-    return h("div", trail, heading, data_key="title")
-
-
 def summary_row(view: View, summary: Summary, *more: Content) -> Node:
     """`more` are cells to follow the kind's own."""
     metadata, problem = summary.metadata, summary.problem

@@ -43,12 +43,12 @@ def obstacles(resource: Workload, pod: Record | None) -> list[str]:
     return found
 
 
-def applied_policies(status: RunStatus, fields: FieldNames) -> tuple[str, ...]:
+def applied_policies(status: RunStatus) -> tuple[str, ...]:
     if (applied := status.policies) is None:
         return ()
     return (
         ", ".join(applied.names),
-        *(f"{fields.name(path)}: {origin}" for path, origin in sorted(applied.fields.items())),
+        *(f"{path}: {origin}" for path, origin in sorted(applied.fields.items())),
         *(f"{labels.OURS}{name}: {value} by default" for name, value in sorted(applied.options.items())),
     )
 

@@ -4,16 +4,14 @@ from collections.abc import Iterator
 
 from ray_operator.client.application import SparkApplication, stored
 from ray_operator.client.resource import wire_of
-from ray_operator.console.fleet import owner_of
 from ray_operator.console.log import TAIL_LINES
 from ray_operator.console.markup import Node, h
 from ray_operator.console.pages.executors import executors
-from ray_operator.console.pages.explanation import described, explanation
+from ray_operator.console.pages.explanation import explained
 from ray_operator.console.pages.spec import effective_spec
 from ray_operator.console.pages.timeline import timeline
-from ray_operator.console.parts import APPLICATIONS, address, link_to, outside_link, section, title, when
+from ray_operator.console.parts import APPLICATIONS, address, outside_link, section
 from ray_operator.console.visit import Screen, Visit
-from ray_operator.controllers.registry import views
 from ray_operator.model.status import Failure, State
 
 _NO_LOG_YET = (State.NEW, State.SUBMITTED)
@@ -25,10 +23,10 @@ async def page(visit: Visit) -> Screen:
     key = visit.namespace, visit.name
     visit.follow(lambda each: (each.namespace, each.name) == key)
     application = await visit.application()
+    labels = map("=".join, stored(application).labels.items())
+    tags = (h("a.tag", each, href=address(query={"q": each})) for each in labels)
     content = [
-        title(APPLICATIONS, *key, application.state.name, _links(application)),
-        _about(application),
-        explanation(visit, await described(visit, APPLICATIONS, wire_of(application)), _ELSEWHERE),
+        await explained(visit, APPLICATIONS, wire_of(application), _links(application), tags, _ELSEWHERE),
         timeline(application),
         _log(visit, application),
         executors(application),
@@ -45,18 +43,6 @@ def _links(application: SparkApplication) -> Iterator[Node]:
         yield h("a.button", "Spark UI", href=href, target="_blank", rel="noopener", title="By a port forward")
         if url := application.status.driver_info.web_ui_ingress_address:
             yield outside_link("Its public address", url)
-
-
-def _about(application: SparkApplication) -> Node:
-    inner, owner = stored(application), owner_of(application)
-    links = (
-        link_to(e, inner.key.namespace, owner.name)
-        for e in views().values()
-        if owner and e.kind == owner.kind
-    )
-    run_of = h("span", "Run of ", links) if owner else None
-    tags = [h("a.tag", tag, href=address(query={"q": tag})) for tag in map("=".join, inner.labels.items())]
-    return h("p.about", h("span", "Created ", when(inner.created_at)), run_of, tags, data_key="about")
 
 
 def _log(visit: Visit, application: SparkApplication) -> Node:

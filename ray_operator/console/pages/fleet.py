@@ -1,11 +1,11 @@
 """The first page: what is broken, for whom and why, above a table of all applications."""
 
-import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ray_operator.client.resource import wire_of
+from msgspec.structs import replace
+
 from ray_operator.console.fleet import Entry
 from ray_operator.console.markup import Content, Node, h
 from ray_operator.console.parts import (
@@ -31,19 +31,14 @@ _TEAMS_NAMED = 3
 _TONE_ORDER = {tone: index for index, tone in enumerate(Tone)}
 
 
-def _executors(entry: Entry) -> int:
-    counts = entry.application.status.executor_counts
-    return counts.running if counts else 0
-
-
 # By the value of `sort`, which a minus reverses. The default puts the latest problem first.
 _SORTS: dict[str, Callable[[Entry], Any]] = {
     "": lambda each: (0, -each.problem.since) if each.problem else (1, -each.created_at),
     "name": lambda each: (each.name, each.namespace),
     "namespace": lambda each: (each.namespace, each.name),
     "state": lambda each: (_TONE_ORDER[each.tone], each.application.state, each.name),
-    "attempts": lambda each: each.application.status.execution_attempts,
-    "executors": _executors,
+    "attempts": lambda each: each.application.summary.cells[0],
+    "executors": lambda each: each.application.summary.cells[1],
     "created": lambda each: -each.created_at,
 }
 
@@ -180,8 +175,7 @@ def _listing(visit: Visit, entries: list[Entry]) -> Node:
         ),
         "Message",
     ]
-    summaries = (APPLICATIONS.summarize(wire_of(each.application), time.time()) for each in shown)
-    rows = (summary_row(APPLICATIONS, each) for each in summaries)
+    rows = (summary_row(APPLICATIONS, replace(e.application.summary, problem=e.problem)) for e in shown)
     clear = h("a", "Clear the filters", href=_link(query, **dict.fromkeys(_FILTERS, "")))
     return h(
         "section",

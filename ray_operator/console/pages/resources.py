@@ -3,14 +3,13 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime
 
 import msgspec
 
 from ray_operator.client.application import stored
 from ray_operator.console.fleet import Entry
 from ray_operator.console.markup import Node, h
-from ray_operator.console.pages.explanation import described, explanation
+from ray_operator.console.pages.explanation import explained
 from ray_operator.console.pages.spec import spec_section
 from ray_operator.console.parts import (
     APPLICATIONS,
@@ -26,7 +25,6 @@ from ray_operator.console.parts import (
     state_badge,
     summary_row,
     table,
-    title,
     when,
 )
 from ray_operator.console.visit import Screen, Visit
@@ -61,13 +59,8 @@ async def list_page(view: View, visit: Visit) -> Screen:
 async def page(view: View, visit: Visit) -> Screen:
     namespace, name = visit.namespace, visit.name
     wire = decode_object(await visit.session.request("GET", view.kind.path(namespace, name)))
-    summary = view.summarize(wire, time.time())
-    times = [("Created", summary.metadata.creation_timestamp), *zip(view.columns, summary.cells, strict=True)]
-    about = (h("span", label, " ", when(each)) for label, each in times if isinstance(each, datetime))
     content = [
-        title(view, namespace, name, summary.state),
-        h("p.about", about, data_key="about"),
-        explanation(visit, await described(visit, view, wire)),
+        await explained(visit, view, wire),
         _recent_runs(visit, view, _runs(visit, view)[wire.metadata.uid]) if view.runs_label else None,
         spec_section(msgspec.json.decode(shallow(bytes(wire.spec)))),
     ]
@@ -80,8 +73,8 @@ def _runs(visit: Visit, view: View) -> defaultdict[str, list[Entry]]:
     if view.runs_label:
         visit.follow(lambda each: view.runs_label in stored(each).labels)
         for each in sorted(visit.applications(), key=lambda each: -each.created_at):
-            if each.owner:
-                runs[each.owner.uid].append(each)
+            for owner in each.application.summary.metadata.owner_references:
+                runs[owner.uid].append(each)
     return runs
 
 

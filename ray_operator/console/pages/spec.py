@@ -9,7 +9,6 @@ from ray_operator.console.markup import Content, Node, h
 from ray_operator.console.parts import facts, lines, section
 from ray_operator.console.visit import Visit
 from ray_operator.model.redaction import Redactor, hidden_in, secrets_in
-from ray_operator.model.spec.field_names import APPLICATION_FIELDS
 from ray_operator.run.description import applied_policies
 from ray_operator.spark.inputs import digest_of
 from ray_operator.spark.layers import layered
@@ -36,7 +35,7 @@ async def effective_spec(visit: Visit, application: SparkApplication) -> Node:
     learnt = stored(application).learnt_memory
     spec = layered(spec, policies, learnt)[0] if policies or learnt else spec
     notes = facts(
-        ("Policies", lines([*applied_policies(status, APPLICATION_FIELDS), *filter(None, [doubt])])),
+        ("Policies", lines([*applied_policies(status), *filter(None, [doubt])])),
         ("Learnt", ", ".join(f"spec.{name}" for name in learnt)),
     )
     return spec_section(spec, notes)

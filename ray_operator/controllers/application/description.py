@@ -96,7 +96,7 @@ def describe(wire: WireObject, now: float) -> Reading[Explanation]:
     by_exception = failed and status.state in FAILED_STATES and failed.text != why
     stack_trace = failure.stack_trace if failed and failed.text == failure.exception else ""
     executors, memory = executor_ends(status, APPLICATION_FIELDS), _memory(status)
-    ui, policies = _ui(application), applied_policies(status, APPLICATION_FIELDS)
+    ui, policies = _ui(application), applied_policies(status)
     archives = (f"run {e.run_number}: {e.log or e.problem or e.resource}" for e in status.archives)
     return Explanation(
         title="Application",

@@ -101,7 +101,7 @@ def describe(wire: WireObject, now: float) -> Reading[ServerDescription]:
             section("Token", status.token_secret and f"from Secret {status.token_secret}"),
             section("Pod", pod.words),
             section("Executors", counts or "none", *executor_ends(status, SERVER_FIELDS)),
-            section("Policies", *applied_policies(status, SERVER_FIELDS)),
+            section("Policies", *applied_policies(status)),
             section("Idleness", idle.message if idle and idle.status == "Unknown" else ""),
         ),
         blocked_by=tuple(dict.fromkeys(filter(None, blockers))),
