@@ -36,7 +36,7 @@ def copy(tmp_path_factory):
 
 class CopiedOperator(OperatorProcess):
     # Unlike the usual command, this one is not forked from a process that has imported the original.
-    _command = (sys.executable, "-c", "import sys, ray_operator.cli.main as m; sys.exit(m.main())", "run")
+    _command = (sys.executable, "-Pm", "ray_operator", "run")
 
 
 async def console_page(address, path):
@@ -59,9 +59,7 @@ def test_one_folder_and_one_line_make_a_kind(copy):
         def run(*words):
             return subprocess.check_output([*command, *words], cwd=copy, env=environment, text=True)
 
-        crd = {each["metadata"]["name"]: each for each in yaml.safe_load_all(run("crds"))}[
-            "greetings.example.com"
-        ]
+        (crd,) = (each for each in yaml.safe_load_all(run("crds")) if each["spec"]["group"] == "example.com")
         assert yaml.safe_load((copy / "helm/crds/greetings.example.com.yaml").read_text()) == crd
 
         # The operator has only the generated rules, so all that follows shows that they are enough.
