@@ -59,7 +59,7 @@ def test_g4_services_go_even_if_status_does_not_name_them(placed):
 def test_g5_a_users_service_in_the_way_blocks_nothing_and_survives(placed):
     mine = placed.kube.create(service("job-ui-svc", {labels.APP_NAME: "job"}), placed.namespace)
     placed.start()
-    placed.waits_for("service job-ui-svc does not belong to this application")
+    placed.waits_for("service job-ui-svc does not belong to this resource")
 
     placed.end()
 
