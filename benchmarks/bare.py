@@ -11,11 +11,11 @@ from datetime import UTC, datetime
 import msgspec
 
 from benchmarks.cluster import Cluster
-from ray_operator.controllers.registry import custom_resource_definitions
-from ray_operator.model import conditions
+from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.model.kinds import GROUP, Kind, Manifest
 from ray_operator.model.run import RunIdentity
-from ray_operator.model.status import ApplicationState, Condition, Run, State, Status
+from ray_operator.model.status import conditions
+from ray_operator.model.status.fields import ApplicationState, Condition, Run, State, Status
 from ray_operator.spark.build import build_run
 from ray_operator.spark.manifests import BuildOptions, RunManifests
 

@@ -18,7 +18,7 @@ from benchmarks.progress import Progress
 from benchmarks.results import Baseline, BenchmarkError, Figure, Phase, Result, Target
 from benchmarks.sizes import Sizes
 from benchmarks.usage import CpuMeter, cpu_seconds, memory_bytes
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.kube.connection import Connection
 from ray_operator.kube.transport import Transport
 from ray_operator.model.kinds import Kind, Manifest

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ray_operator.client.application import SparkApplication
     from ray_operator.client.async_client import AsyncClient
-    from ray_operator.client.connecting import ServerConnection
     from ray_operator.client.errors import (
         AlreadyExistsError,
         ApplicationFailedError,
@@ -20,10 +19,10 @@ if TYPE_CHECKING:
     )
     from ray_operator.client.resource import Change, SparkResource
     from ray_operator.client.resources import AsyncResources
+    from ray_operator.client.server_connection import ServerConnection
     from ray_operator.client.sync_client import Client, Resources
-    from ray_operator.controllers.application.description import Explanation
+    from ray_operator.kinds.application.description import Explanation
     from ray_operator.model.description import Description, Problem, Summary
-    from ray_operator.model.snapshot import Snapshot
     from ray_operator.model.spec import SparkApplicationSpec
     from ray_operator.model.spec.application import (
         BatchSchedulerOptions,
@@ -44,7 +43,8 @@ if TYPE_CHECKING:
         Port,
         SecretKey,
     )
-    from ray_operator.model.status import Reconciliation, State
+    from ray_operator.model.status.fields import Reconciliation, State
+    from ray_operator.model.status.snapshot import Snapshot
     from ray_operator.runtime.direct import DirectClient
 
 __all__ = [

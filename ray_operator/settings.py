@@ -7,14 +7,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from ray_operator.core.policy import MOST_LOG_TAIL_LINES, Policy, check_options
 from ray_operator.model import labels
-from ray_operator.model import setting_values as values
+from ray_operator.model import setting_forms as values
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Internal
 from ray_operator.model.policy import DEFAULT_POLICY, SparkPolicy, memory_bytes, policy_of
 from ray_operator.model.run import app_name_label
+from ray_operator.run.settings import MOST_LOG_TAIL_LINES, RunSettings, check_options
 from ray_operator.spark.manifests import BuildOptions
 
 ENV_PREFIX = "RAY_OPERATOR_"
@@ -271,8 +271,8 @@ class Settings(BaseSettings):
             f"{self.lease_namespace(connection_namespace)}.{self.leader_election_lock_name}"
         )
 
-    def policy(self, api_server: str, connection_namespace: str = "default") -> Policy:
-        return Policy(
+    def policy(self, api_server: str, connection_namespace: str = "default") -> RunSettings:
+        return RunSettings(
             keep_succeeded_driver=self.keep_succeeded_driver,
             keep_failed_driver=self.keep_failed_driver,
             default_time_to_live=self.default_time_to_live,

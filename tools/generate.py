@@ -8,12 +8,12 @@ from typing import Any, Literal, get_args, get_origin
 
 import yaml
 
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.kube.permissions import Need
 from ray_operator.model.kinds import Manifest
 from ray_operator.runtime.permissions import needs
 from ray_operator.settings import ENV_PREFIX, Settings, flag_of
-from tools.setting_forms import setting_forms
+from tools.chart_schema import setting_forms
 from tools.state_diagrams import with_state_diagrams
 
 ROOT = Path(__file__).parents[1]
@@ -40,7 +40,7 @@ def generated_files() -> dict[Path, str]:
         ROOT / "helm/generated/forms.yaml": _yaml(setting_forms()),
         ROOT / "docs/settings.md": _settings_page(),
         ROOT / "docs/lifecycle.md": with_state_diagrams((ROOT / "docs/lifecycle.md").read_text()),
-        ROOT / "ray_operator/cli/setting_flags.json": _flags(),
+        ROOT / "ray_operator/cli/commands/setting_flags.json": _flags(),
         ROOT / "helm/generated/operator.yaml": _yaml(_chart_facts()),
     }
     for definition in custom_resource_definitions():

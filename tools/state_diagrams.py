@@ -8,8 +8,8 @@ import re
 import textwrap
 from collections import defaultdict
 
-from ray_operator.controllers.application.states import TRANSITIONS
-from ray_operator.model.status import State
+from ray_operator.kinds.application.states import TRANSITIONS
+from ray_operator.model.status.fields import State
 
 Transition = tuple[State, State]
 

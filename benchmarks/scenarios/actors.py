@@ -10,10 +10,10 @@ from benchmarks.applications import applications
 from benchmarks.cluster import for_each
 from benchmarks.results import Target
 from benchmarks.stage import Stage
-from ray_operator.core.placement import DEDICATED
+from ray_operator.engine.placement import DEDICATED
 from ray_operator.model.kinds import Kind
-from ray_operator.model.snapshot import ActorInfo
-from ray_operator.model.status import State
+from ray_operator.model.status.fields import State
+from ray_operator.model.status.snapshot import ActorInfo
 from ray_operator.sandbox.simulator.behaviour import PREFIX
 
 _A_MINUTE = Target("under", 60, "value")

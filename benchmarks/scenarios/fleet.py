@@ -12,9 +12,9 @@ from benchmarks.observations import until_reported
 from benchmarks.results import Baseline, Phase, Target
 from benchmarks.stage import Stage, is_write
 from benchmarks.usage import MIB
-from ray_operator.core.sources import METADATA_IS_ENOUGH
 from ray_operator.kube.transport import JSON, METADATA_ONLY_LIST
 from ray_operator.model.wire import ListMetadata
+from ray_operator.run.sources import METADATA_IS_ENOUGH
 from ray_operator.sandbox.audit import AuditedRequest
 from ray_operator.sandbox.control_plane import OPERATOR_USER
 

@@ -10,8 +10,8 @@ from benchmarks.applications import application
 from benchmarks.cluster import for_each
 from benchmarks.results import Baseline, BenchmarkError, Target
 from benchmarks.stage import Stage
-from ray_operator.model import conditions
 from ray_operator.model.kinds import API_VERSION, Kind, Manifest
+from ray_operator.model.status import conditions
 
 _NAMESPACES = 10
 # How each behaves, and the condition and reason at which it comes to rest. The first two are problems.

@@ -11,10 +11,10 @@ from itertools import pairwise
 from benchmarks.applications import application, applications
 from benchmarks.results import Baseline, BenchmarkError, Target
 from benchmarks.stage import Stage
-from ray_operator.controllers.queue.line import Entrant, entrant_from
+from ray_operator.kinds.queue.state import QueueEntry, entry_from
 from ray_operator.kube.watch import Query, Watch
 from ray_operator.model.kinds import Kind
-from ray_operator.model.records import Record, record_from
+from ray_operator.model.pods.records import Record, record_from
 
 # Twenty jobs of the mean size: a driver and two executors, with a core each.
 _CORES = 60
@@ -36,11 +36,11 @@ class _Tickets:
         self.levels: list[tuple[float, int]] = []
         self.waits: list[tuple[float, int]] = []
 
-    def replace(self, items: list[Entrant], /) -> None:
+    def replace(self, items: list[QueueEntry], /) -> None:
         for item in items:
             self.apply(item, False)
 
-    def apply(self, item: Entrant, deleted: bool, /) -> None:
+    def apply(self, item: QueueEntry, deleted: bool, /) -> None:
         now, ticket = time.monotonic(), item.ticket
         (self.waiting.add if ticket and not ticket.admitted else self.waiting.discard)(item.uid)
         if ticket and ticket.admitted and item.uid not in self.reserved:
@@ -96,7 +96,7 @@ async def queue(stage: Stage) -> None:
     await stage.until_pods(namespace, _CORES // 5)
     transport = stage.cluster.transport
     watches = (
-        Watch(transport, Query(Kind.APPLICATION.path(namespace)), entrant_from, tickets),
+        Watch(transport, Query(Kind.APPLICATION.path(namespace)), entry_from, tickets),
         Watch(transport, Query(Kind.POD.path(namespace)), partial(record_from, Kind.POD), pods),
     )
     async with asyncio.TaskGroup() as tasks, stage.phase("queue", settle=False):
@@ -134,7 +134,7 @@ async def queue(stage: Stage) -> None:
 async def queue_scaling(stage: Stage) -> None:
     most, sample = stage.sizes.waiting_applications, stage.sizes.sampled_admissions
     namespace, tickets = await _namespace(stage, 0), _Tickets()
-    watch = Watch(stage.cluster.transport, Query(Kind.APPLICATION.path(namespace)), entrant_from, tickets)
+    watch = Watch(stage.cluster.transport, Query(Kind.APPLICATION.path(namespace)), entry_from, tickets)
     costs, submitted = [], 0
     policy = {
         "apiVersion": Kind.POLICY.api_version,

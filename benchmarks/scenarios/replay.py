@@ -12,13 +12,13 @@ from benchmarks.applications import application
 from benchmarks.observations import until_reported
 from benchmarks.results import Baseline, BenchmarkError, Target
 from benchmarks.stage import Stage
-from ray_operator.controllers.registry import declared
-from ray_operator.core.messages import News
-from ray_operator.core.policy import Policy
+from ray_operator.engine.messages import News
 from ray_operator.engine.router import Router
+from ray_operator.kinds.registry import declared
 from ray_operator.kube.feeds import Share, watches_of
 from ray_operator.kube.transport import Transport
 from ray_operator.model.kinds import Kind
+from ray_operator.run.settings import RunSettings
 
 _RATE = "events/CPU-s"
 _CHUNK_BYTES = 1 << 16
@@ -32,7 +32,7 @@ class _Shard:
 
     def __init__(self) -> None:
         self._recordings: asyncio.Queue[list[bytes]] = asyncio.Queue()
-        self._routers = [Router(each, lambda *_: None) for each in declared(Policy())]
+        self._routers = [Router(each, lambda *_: None) for each in declared(RunSettings())]
         self.watch = watches_of(cast(Transport, self), self._routers, Share(0, 1), None, 60.0)[Kind.POD]
 
     async def request(self, *_: object, **__: object) -> bytes:

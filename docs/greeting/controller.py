@@ -1,17 +1,17 @@
 """Creates a Greeting's ConfigMap, and creates it again whenever it is deleted."""
 
 import msgspec
-from ray_operator.controllers.greeting.api import Example, Greeting, GreetingStatus, greeting_from
 
-from ray_operator.core.controller import Controller, Permission, Source
-from ray_operator.core.effects import Call, Effect, Fact, Verb, require
-from ray_operator.core.observed import Observed
-from ray_operator.core.plan import Plan
-from ray_operator.core.policy import Policy
+from ray_operator.engine.controller import Controller, Permission, Source
+from ray_operator.engine.effects import Call, Effect, Fact, Verb, require
+from ray_operator.engine.observed import Observed
+from ray_operator.engine.plan import Plan
+from ray_operator.kinds.greeting.api import Example, Greeting, GreetingStatus, greeting_from
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind
-from ray_operator.model.records import Record, record_from
+from ray_operator.model.pods.records import Record, record_from
 from ray_operator.model.wire import Metadata
+from ray_operator.run.settings import RunSettings
 
 
 class Created(Fact, frozen=True):
@@ -52,7 +52,7 @@ def _owner_of(metadata: Metadata) -> Key | None:
     return next((Key(metadata.namespace, each.name, each.uid) for each in owners), None)
 
 
-def controller(_: Policy) -> Controller:
+def controller(_: RunSettings) -> Controller:
     maps = Source(
         Kind.CONFIG_MAP, lambda wire: record_from(Kind.CONFIG_MAP, wire), _owner_of, metadata_only=True
     )

@@ -1,7 +1,6 @@
 """What `list`, `explain` and the console show of a Greeting."""
 
-from ray_operator.controllers.greeting.api import Example, greeting_from
-
+from ray_operator.kinds.greeting.api import Example, greeting_from
 from ray_operator.model.description import Summary, Tone, View
 from ray_operator.model.wire import WireObject
 

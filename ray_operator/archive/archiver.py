@@ -5,8 +5,8 @@ from collections.abc import Callable
 from itertools import count
 from typing import Protocol
 
-from ray_operator.core.backoff import Backoff
-from ray_operator.model.status import Archived
+from ray_operator.engine.backoff import Backoff
+from ray_operator.model.status.fields import Archived
 from ray_operator.model.tasks import Archive, ArchiveNews
 
 CONCURRENT_UPLOADS = 4

@@ -17,8 +17,8 @@ from ray_operator.kube.transport import Transport
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import API_VERSION, Kind, Manifest
-from ray_operator.model.records import Record
-from ray_operator.model.status import Archived
+from ray_operator.model.pods.records import Record
+from ray_operator.model.status.fields import Archived
 from ray_operator.model.tasks import Archive
 
 # With S3's limit of 10,000 parts, this allows a log of 78 GiB.

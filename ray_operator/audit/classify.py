@@ -1,7 +1,7 @@
 """Which objects have leaked. Pure.
 
 A leak needs two proofs: that Spark or an operator made the object, and that its run is over. Absence is a
-proof only because owners are listed after what they own: see `survey`. Any sign of life wins.
+proof only because owners are listed after what they own: see `scan`. Any sign of life wins.
 """
 
 import re
@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from ray_operator.audit.findings import Finding, Leak, Spared
 from ray_operator.audit.inventory import Finish, Inventory, Item, OwnerKind, Summary
-from ray_operator.core.policy import Policy
 from ray_operator.model.kinds import Kind
-from ray_operator.model.status import State
+from ray_operator.model.status.fields import State
+from ray_operator.run.settings import RunSettings
 
 # In client mode a user may give every job the same id, so only a generated one stands for one run.
 _GENERATED_ID = re.compile(r"spark-[0-9a-f]{32}")
@@ -196,8 +196,8 @@ class _Classifier:
         # The operator's own setting may be anything, up to never, so we assume no default for it.
         if not annotated and (told is not None or (application and application.ours)):
             return told
-        policy, _ = Policy().overridden(options)
-        return policy.keep_succeeded_driver if succeeded else policy.keep_failed_driver
+        settings, _ = RunSettings().overridden(options)
+        return settings.keep_succeeded_driver if succeeded else settings.keep_failed_driver
 
     def _is_orphaned(self, driver: Item) -> bool:
         """An operator's driver without an owner. Kubeflow's never has one if its webhook is off."""

@@ -12,9 +12,9 @@ from ray_operator.model import labels
 from ray_operator.model.application import application_from
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import GROUP, Kind
-from ray_operator.model.pod_state import read_last_change, read_pod_state
-from ray_operator.model.retention import driver_kept_since
-from ray_operator.model.status import State
+from ray_operator.model.pods.state import read_last_change, read_pod_state
+from ray_operator.model.status.fields import State
+from ray_operator.model.status.retention import driver_kept_since
 from ray_operator.model.wire import Owner, Wire, WireObject
 
 _FINAL_PHASES = ("Succeeded", "Failed")
@@ -133,7 +133,7 @@ def item_from(kind: Kind, wire: WireObject) -> Item:
     )
 
 
-def may_be_sparks(item: Item) -> bool:
+def may_belong_to_spark(item: Item) -> bool:
     """An owner is enough here, because Spark does not label its driver's config maps."""
     owned = any(owner.kind is not OwnerKind.FOREIGN for owner in item.owners)
     return owned or bool(item.spark_id or item.server_name) or item.has_run_labels

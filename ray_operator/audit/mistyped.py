@@ -3,9 +3,9 @@
 import msgspec
 from msgspec import Struct
 
-from ray_operator.controllers.registry import crds
+from ray_operator.kinds.registry import crds
 from ray_operator.model.kinds import Kind
-from ray_operator.model.spec.texts import faults_in
+from ray_operator.model.spec.type_errors import faults_in
 from ray_operator.model.wire import WireObject, shallow
 
 

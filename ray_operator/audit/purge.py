@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from ray_operator.audit.findings import Finding, Leak, Outcome
 from ray_operator.audit.inventory import Item, Summary
-from ray_operator.audit.patience import for_each
+from ray_operator.audit.retrying_transport import for_each
 from ray_operator.kube.transport import METADATA_ONLY, Transport
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind

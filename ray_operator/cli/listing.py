@@ -11,7 +11,7 @@ from ray_operator import SparkResource
 from ray_operator.cli.options import LABEL
 from ray_operator.cli.output import Table, as_list, manifest_of, print_data, print_name
 from ray_operator.model.description import Cell, Problem, Summary, View
-from ray_operator.model.printing import one_line
+from ray_operator.model.printable import one_line
 from ray_operator.model.reasons import CAUSES
 
 _LONGEST_MESSAGE = 100

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from ray_operator.cli.terminal import printable_output
 from ray_operator.model.errors import OperatorError
-from ray_operator.model.printing import one_line
+from ray_operator.model.printable import one_line
 
 # Each names a module of this package with add_arguments(parser) and run(arguments).
 _COMMANDS = {

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
-from ray_operator.cli import completion
+from ray_operator.cli.commands import completion
 from ray_operator.model.durations import parse_duration
 
 LABEL = "label:"

@@ -10,7 +10,7 @@ import yaml
 
 from ray_operator import SparkResource
 from ray_operator.model.kinds import Manifest
-from ray_operator.model.printing import one_line
+from ray_operator.model.printable import one_line
 
 
 class _Dumper(yaml.SafeDumper):

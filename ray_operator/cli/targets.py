@@ -21,7 +21,7 @@ from ray_operator.client.kinds import APPLICATION, view_named
 from ray_operator.client.other_managers import refuse_if_managed
 from ray_operator.model.description import View, plural
 from ray_operator.model.errors import OperatorError
-from ray_operator.model.printing import one_line
+from ray_operator.model.printable import one_line
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO, cast
 
-from ray_operator.model.printing import printable
+from ray_operator.model.printable import printable
 
 
 class _Filtered:

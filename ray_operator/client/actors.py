@@ -11,7 +11,7 @@ from ray_operator.client.names import checked_namespace
 from ray_operator.client.port_forward import LOOPBACK, PodPort, port_forward
 from ray_operator.client.session import Session
 from ray_operator.model.kinds import Kind
-from ray_operator.model.snapshot import ActorInfo
+from ray_operator.model.status.snapshot import ActorInfo
 
 # The only label of the chart's pods that does not depend on the release's values.
 OPERATOR_PODS = {"ray-operator.dev/component": "controller"}

@@ -9,7 +9,6 @@ from functools import partial
 from typing import Self, cast, overload
 
 from ray_operator.client.application import SparkApplication, stored
-from ray_operator.client.connecting import ServerConnection, connected
 from ray_operator.client.errors import InvalidError, NotFoundError
 from ray_operator.client.kinds import kind_names, view_named
 from ray_operator.client.logs import check_numbers, in_lines, log_chunks
@@ -18,10 +17,11 @@ from ray_operator.client.objects import Objects
 from ray_operator.client.resource import SparkResource
 from ray_operator.client.resources import AsyncResources, Target
 from ray_operator.client.run_now import run_now
+from ray_operator.client.server_connection import ServerConnection, connected
 from ray_operator.client.session import Session
 from ray_operator.client.waiting import Waiter
-from ray_operator.controllers.application.description import VIEW, Explanation
-from ray_operator.model.status import Reconciliation, State
+from ray_operator.kinds.application.description import VIEW, Explanation
+from ray_operator.model.status.fields import Reconciliation, State
 
 CONCURRENT_TRIGGERS = 16
 _DRIVER_HAS_STARTED = {State.RUNNING, State.UNKNOWN, State.SUCCEEDING, State.FAILING, State.FAILED}

@@ -9,17 +9,9 @@ from msgspec.structs import replace
 from ray_operator.client.errors import ForbiddenError, NotFoundError
 from ray_operator.client.queues import Queue, list_where, queues_in
 from ray_operator.client.session import Session
-from ray_operator.controllers.application.summary import summarize
+from ray_operator.kinds.application.summary import summarize
 from ray_operator.kube.watch import Query
-from ray_operator.model.description import (
-    Description,
-    OwnedRun,
-    Read,
-    ReadQueue,
-    View,
-    Waiters,
-    section,
-)
+from ray_operator.model.description import Description, OwnedRun, Read, ReadQueue, View, Waiters, section
 from ray_operator.model.kinds import Kind
 from ray_operator.model.wire import Metadata, WireObject
 

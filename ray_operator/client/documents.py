@@ -11,7 +11,7 @@ from typing import Any
 
 from ray_operator.client.errors import InvalidError
 from ray_operator.client.parsing import MOST_BYTES, Unquoted, check_size, parse
-from ray_operator.controllers.registry import crds
+from ray_operator.kinds.registry import crds
 from ray_operator.model.kinds import GROUP, Kind, Manifest
 
 _SUFFIXES = (".yaml", ".yml", ".json")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ray_operator.model.errors import ApiError, OperatorError
 from ray_operator.model.kinds import Kind
-from ray_operator.model.printing import printable
+from ray_operator.model.printable import printable
 
 if TYPE_CHECKING:
     from ray_operator.client.application import SparkApplication

@@ -2,7 +2,7 @@
 
 import re
 
-from ray_operator.controllers.registry import views
+from ray_operator.kinds.registry import views
 from ray_operator.model.description import View
 from ray_operator.model.kinds import Kind
 

@@ -9,7 +9,7 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanag
 from typing import Any, TypeVar
 
 from ray_operator.client.errors import ClientError
-from ray_operator.client.forks import renew_after_fork
+from ray_operator.client.fork_safety import renew_after_fork
 
 T = TypeVar("T")
 

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from aiohttp import ClientWebSocketResponse
 
 from ray_operator.client.errors import ClientError, ForbiddenError, UnavailableError
-from ray_operator.client.local_users import is_from_own_user
+from ray_operator.client.peer_user import is_from_own_user
 from ray_operator.client.session import Session
 from ray_operator.kube.tunnel import open_tunnel, relay
 

@@ -9,17 +9,17 @@ from functools import partial
 
 from ray_operator.client.errors import ForbiddenError, NotFoundError
 from ray_operator.client.session import Session
-from ray_operator.controllers.queue.accounts import Account, Holding, accounts_of, holding
-from ray_operator.controllers.queue.line import Entrant, Line, Member, entrant_from, may_have_ticket
-from ray_operator.controllers.queue.members import Item
-from ray_operator.core.policy import check_options
+from ray_operator.kinds.queue.accounts import Account, Holding, accounts_of, holding
+from ray_operator.kinds.queue.members import Item
+from ray_operator.kinds.queue.state import Member, QueueEntry, QueueState, entry_from, may_have_ticket
 from ray_operator.kube.watch import Query, pages
 from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.policy import SparkPolicy, policy_from
-from ray_operator.model.quota import Quota, amount_beside, quota_from
-from ray_operator.model.run import MARKS
+from ray_operator.model.quota import Quota, amount_in_unit_of, quota_from
+from ray_operator.model.run import LABEL_SCHEMES
 from ray_operator.model.wire import WireObject
-from ray_operator.run.evidence import reservation_in_words
+from ray_operator.run.describe.evidence import reservation_in_words
+from ray_operator.run.settings import check_options
 
 Rule = Quota | SparkPolicy
 # Gives all objects of a kind that are of interest. A caller that has them already need not list them.
@@ -112,29 +112,29 @@ async def queues_of(
 ) -> list[Queue]:
     found: dict[Resource, Iterable[WireObject]] = {Kind.APPLICATION: applications}
     missing: tuple[str, ...] = ()
-    for kind in [each for each in MARKS if each not in found]:
+    for kind in [each for each in LABEL_SCHEMES if each not in found]:
         try:
             found[kind] = await listed(kind)
         except ForbiddenError:
             missing = (SERVERS_HIDDEN,)
         except NotFoundError:
             pass
-    entrants: defaultdict[str, list[Entrant]] = defaultdict(list)
+    entries: defaultdict[str, list[QueueEntry]] = defaultdict(list)
     for kind, wires in found.items():
         for wire in filter(may_have_ticket, wires):
-            entrants[wire.metadata.namespace].append(entrant_from(wire, kind))
+            entries[wire.metadata.namespace].append(entry_from(wire, kind))
     queues = (
-        queue_of(name, rules.get(name, ()), entrants[name], missing) for name in sorted({*rules, *entrants})
+        queue_of(name, rules.get(name, ()), entries[name], missing) for name in sorted({*rules, *entries})
     )
     return [each for each in queues if each.uses or each.admitted or each.waiting]
 
 
 def queue_of(
-    namespace: str, rules: Iterable[Rule], entrants: Iterable[Entrant], missing: tuple[str, ...] = ()
+    namespace: str, rules: Iterable[Rule], entries: Iterable[QueueEntry], missing: tuple[str, ...] = ()
 ) -> Queue:
-    line = Line(rules)
-    for entrant in entrants:
-        line.put(entrant)
+    line = QueueState(rules)
+    for entry in entries:
+        line.put(entry)
     accounts = accounts_of(line)
     named = {cap for member in line.members.values() for cap in member.ticket.caps}
     if unread := sorted(named - {cap for cap, _ in accounts}):
@@ -164,8 +164,8 @@ def amounts_in_words(amounts: Mapping[str, str]) -> str:
 
 def _use(cap: str, resource: str, account: Account) -> Use:
     amounts = account.hard, account.reserved, account.used, account.held, account.outside, account.free
-    limit, reserved, used, held, others, free = (amount_beside(e, account.hard) for e in amounts)
-    own = "" if account.quota_used is None else amount_beside(account.quota_used, account.hard)
+    limit, reserved, used, held, others, free = (amount_in_unit_of(e, account.hard) for e in amounts)
+    own = "" if account.quota_used is None else amount_in_unit_of(account.quota_used, account.hard)
     share = (account.held + account.outside) / account.hard if account.hard else 1.0
     return Use(cap, resource, limit, reserved, used, held, others, free, own, share)
 
@@ -185,15 +185,15 @@ def _holder(member: Member, accounts: Mapping[Item, Account], limits: Mapping[st
 
 
 def _place(member: Member, held: Mapping[Item, Holding], note: str, limits: Mapping[str, int]) -> Place:
-    entrant, ticket = member.entrant, member.ticket
+    entry, ticket = member.entry, member.ticket
     return Place(
-        entrant.name,
+        entry.name,
         ticket.priority,
         ticket.since,
         ticket.executors,
         member.group,
         note,
-        entrant.kind,
+        entry.kind,
         needs={} if ticket.admitted else _by_resource(member.needs(ticket.executors), limits),
         reserved=_by_resource({key: each.reserved for key, each in held.items()}, limits),
         used=_by_resource({key: each.used for key, each in held.items()}, limits),
@@ -203,7 +203,7 @@ def _place(member: Member, held: Mapping[Item, Holding], note: str, limits: Mapp
 def _by_resource(amounts: Mapping[Item, int], limits: Mapping[str, int]) -> dict[str, str]:
     """Where the scopes of two quotas count a resource differently, the larger amount stands."""
     ascending = sorted(amounts.items(), key=lambda each: (each[0][1], each[1]))
-    return {resource: amount_beside(amount, limits[resource]) for (_, resource), amount in ascending}
+    return {resource: amount_in_unit_of(amount, limits[resource]) for (_, resource), amount in ascending}
 
 
 async def list_where(

@@ -13,29 +13,29 @@ from ray_operator.client.documents import Document
 from ray_operator.client.errors import InvalidError
 from ray_operator.client.names import checked_name, checked_namespace
 from ray_operator.client.sources import namespace_for, require_kind
-from ray_operator.controllers.application.creation import identity_of
-from ray_operator.controllers.connect import creation as servers
-from ray_operator.controllers.registry import crds, custom_resource_definitions
-from ray_operator.controllers.schedule.runs import run_manifest
-from ray_operator.controllers.schedule.timetable import Timetable, parse_timetable
-from ray_operator.core.creation import default_options
-from ray_operator.core.policy import Policy, check_options
+from ray_operator.kinds.application.creation import identity_of
+from ray_operator.kinds.connect import creation as servers
+from ray_operator.kinds.registry import crds, custom_resource_definitions
+from ray_operator.kinds.schedule.api import schedule_from
+from ray_operator.kinds.schedule.cron import Timetable, parse_timetable
+from ray_operator.kinds.schedule.runs import run_manifest
 from ray_operator.model.application import Application, application_from
 from ray_operator.model.connect import CONNECT_FROM, TOKEN, Connect, connect_from
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.policy import SparkPolicy, applying_to, policy_of
-from ray_operator.model.schedule import schedule_from
 from ray_operator.model.spec.kubernetes import KEEP_UNKNOWN
 from ray_operator.model.spec.parse import field_path
-from ray_operator.model.spec.texts import faults_in
+from ray_operator.model.spec.type_errors import faults_in
 from ray_operator.model.wire import WireObject, decode_object
+from ray_operator.run.create.requests import default_options
+from ray_operator.run.settings import RunSettings, check_options
 from ray_operator.spark.connect import grpc_port
 from ray_operator.spark.connect_access import open_ports, server_policy
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.invocation import with_submitter
-from ray_operator.spark.web_ui import served_ui
+from ray_operator.spark.services.web_ui import served_ui
 
 # Stands for what only the cluster can give, so that the same file always renders the same.
 _NO_ID = "00000000-0000-4000-8000-000000000000"
@@ -67,20 +67,20 @@ class Rendered(NamedTuple):
 
 
 def render(
-    document: Document, namespace: str | None, policy: Policy, policies: Sequence[SparkPolicy] = ()
+    document: Document, namespace: str | None, settings: RunSettings, policies: Sequence[SparkPolicy] = ()
 ) -> Rendered:
     namespace = namespace_for(document, namespace) or "default"
     if document.is_server:
-        return _render_server(document, namespace, policy, policies)
+        return _render_server(document, namespace, settings, policies)
     if document.is_schedule:
-        run, _ = first_run(document, namespace, policy.local_zone, now=0)
+        run, _ = first_run(document, namespace, settings.local_zone, now=0)
     else:
         require_kind(document, Kind.APPLICATION)
     try:
         if document.is_schedule:
-            objects, origins, warnings = _render(run, namespace, policy, policies)
+            objects, origins, warnings = _render(run, namespace, settings, policies)
             return Rendered([run, *objects], origins, tuple(map(_in_template, warnings)))
-        return _render(document.manifest, namespace, policy, policies)
+        return _render(document.manifest, namespace, settings, policies)
     except (InvalidApplicationError, InvalidError) as error:
         fault = _in_template(str(error)) if document.is_schedule else error
         raise InvalidError(f"{document}: {fault}") from None
@@ -119,10 +119,12 @@ def first_run(document: Document, namespace: str, local_zone: str, now: float) -
     return run, timetable
 
 
-def _render(manifest: Manifest, namespace: str, policy: Policy, given: Sequence[SparkPolicy]) -> Rendered:
+def _render(
+    manifest: Manifest, namespace: str, settings: RunSettings, given: Sequence[SparkPolicy]
+) -> Rendered:
     application = application_from(_as_stored(manifest, namespace))
-    policies = _policies_for(application, policy, given)
-    options = with_submitter(policy.build, default_options(policies) | application.options)
+    policies = _policies_for(application, settings, given)
+    options = with_submitter(settings.build, default_options(policies) | application.options)
     identity = identity_of(application, 1, _NO_ID)
     inputs = RunInputs(manifest["spec"], application.labels, identity, options).under(policies)
     rendered = _built(inputs)
@@ -137,14 +139,14 @@ def _check_types(manifest: Manifest) -> None:
 
 
 def _render_server(
-    document: Document, namespace: str, policy: Policy, given: Sequence[SparkPolicy]
+    document: Document, namespace: str, settings: RunSettings, given: Sequence[SparkPolicy]
 ) -> Rendered:
     require_kind(document, Kind.CONNECT)
     try:
         server = connect_from(_as_stored(document.manifest, namespace))
-        policies = _policies_for(server, policy, given)
+        policies = _policies_for(server, settings, given)
         options, identity = default_options(policies) | server.options, servers.identity_of(server, 1, _NO_ID)
-        inputs, service = servers.inputs_of(server, options.get(TOKEN), policies, policy.build, "")
+        inputs, service = servers.inputs_of(server, options.get(TOKEN), policies, settings.build, "")
         objects, origins, warnings = _built(replace(inputs, identity=identity))
         pods, conf = inputs.sizing.pods.values(), inputs.sizing.conf
         ports = open_ports(pods, service["spec"], (grpc_port(conf), served_ui(conf).number))
@@ -156,12 +158,12 @@ def _render_server(
 
 
 def _policies_for(
-    resource: Application | Connect, policy: Policy, given: Sequence[SparkPolicy]
+    resource: Application | Connect, settings: RunSettings, given: Sequence[SparkPolicy]
 ) -> list[SparkPolicy]:
-    if problems := policy.overridden(resource.options)[1]:
+    if problems := settings.overridden(resource.options)[1]:
         raise InvalidError("; ".join(problems))
     scopes = ("", resource.key.namespace)
-    known = (each for each in (*given, policy.default_policy) if each and each.key.namespace in scopes)
+    known = (each for each in (*given, settings.default_policy) if each and each.key.namespace in scopes)
     return applying_to(resource.labels, known)
 
 

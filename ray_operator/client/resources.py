@@ -6,16 +6,16 @@ from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from typing import Generic
 
-from ray_operator.client.changes import Follower, list_objects
-from ray_operator.client.connecting import wake_patch
 from ray_operator.client.describing import describe
 from ray_operator.client.errors import InvalidError
 from ray_operator.client.names import checked_name
 from ray_operator.client.objects import Objects
 from ray_operator.client.other_managers import refuse_if_managed
 from ray_operator.client.resource import Change, R, SparkResource, wire_of
+from ray_operator.client.server_connection import wake_patch
 from ray_operator.client.sources import Source, document_from, namespace_for
 from ray_operator.client.waiting import Waiter, trigger_patch
+from ray_operator.client.watching import Follower, list_objects
 from ray_operator.kube.watch import Query
 from ray_operator.model import triggers
 from ray_operator.model.connect import connect_from

@@ -10,9 +10,9 @@ from ray_operator.client.errors import InvalidError, NoOperatorError, NotFoundEr
 from ray_operator.client.other_managers import refuse_if_managed
 from ray_operator.client.session import Session
 from ray_operator.client.waiting import trigger_patch
+from ray_operator.kinds.schedule.api import schedule_from
 from ray_operator.model import triggers
 from ray_operator.model.kinds import Kind, Manifest
-from ray_operator.model.schedule import schedule_from
 from ray_operator.model.wire import WireObject, decode_object
 
 _LONGEST_PAUSE = 1.0

@@ -6,11 +6,11 @@ from contextlib import aclosing
 
 import msgspec
 
-from ray_operator.client.connecting import ServerWaiter
 from ray_operator.client.errors import NotFoundError
 from ray_operator.client.logs import check_numbers, pod_log
 from ray_operator.client.objects import Objects
-from ray_operator.controllers.connect.description import is_unanswered, why_in_state
+from ray_operator.client.server_connection import ServerWaiter
+from ray_operator.kinds.connect.description import is_unanswered, why_in_state
 from ray_operator.model import labels
 from ray_operator.model.connect import NOT_READY, READY, Connect
 from ray_operator.model.kinds import Kind, Manifest

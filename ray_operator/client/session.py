@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
 from ray_operator.client.errors import ClientError, translated
-from ray_operator.client.forks import renew_after_fork
+from ray_operator.client.fork_safety import renew_after_fork
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.transport import JSON, MERGE_PATCH, Transport
 from ray_operator.model.errors import ApiError, OperatorError

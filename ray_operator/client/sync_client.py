@@ -13,7 +13,7 @@ from ray_operator.client.loop_thread import LoopThread
 from ray_operator.client.objects import Objects
 from ray_operator.client.resource import R, SparkResource
 from ray_operator.client.resources import AsyncResources, Target
-from ray_operator.model.status import Reconciliation
+from ray_operator.model.status.fields import Reconciliation
 
 P = ParamSpec("P")
 T = TypeVar("T")

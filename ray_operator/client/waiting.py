@@ -6,22 +6,17 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 
 from ray_operator.client.application import SparkApplication, stored
-from ray_operator.client.changes import Follower
-from ray_operator.client.errors import (
-    ApplicationFailedError,
-    NoOperatorError,
-    NotFoundError,
-    TimedOutError,
-)
+from ray_operator.client.errors import ApplicationFailedError, NoOperatorError, NotFoundError, TimedOutError
 from ray_operator.client.other_managers import managed_by, refuse_if_managed
 from ray_operator.client.session import Session
-from ray_operator.controllers.application.description import is_unseen
+from ray_operator.client.watching import Follower
+from ray_operator.kinds.application.description import is_unseen
 from ray_operator.kube.watch import Query
 from ray_operator.model import labels, triggers
 from ray_operator.model.application import Application
 from ray_operator.model.kinds import Kind, Manifest
-from ray_operator.model.status import Reconciliation, State
-from ray_operator.run.description import why_held
+from ray_operator.model.status.fields import Reconciliation, State
+from ray_operator.run.describe.sections import why_held
 
 _REPEAT_PAUSE = 0.2
 

@@ -7,11 +7,11 @@ from contextlib import aclosing
 import msgspec
 
 from ray_operator.client.application import SparkApplication, stored
-from ray_operator.client.changes import Follower
 from ray_operator.client.errors import ClientError, UnavailableError
 from ray_operator.client.session import Session
+from ray_operator.client.watching import Follower
 from ray_operator.console.parts import APPLICATIONS
-from ray_operator.core.backoff import Backoff
+from ray_operator.engine.backoff import Backoff
 from ray_operator.kube.watch import Query
 from ray_operator.model.description import Problem, Tone
 from ray_operator.model.kinds import Kind

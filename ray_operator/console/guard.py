@@ -5,7 +5,7 @@ import secrets
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from ray_operator.client.local_users import is_from_own_user
+from ray_operator.client.peer_user import is_from_own_user
 
 _OWN_NAMES = ("127.0.0.1", "localhost", "[::1]")
 _POLICY = (

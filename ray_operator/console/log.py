@@ -11,11 +11,11 @@ from ray_operator.client.errors import ClientError, ForbiddenError, NotFoundErro
 from ray_operator.client.logs import in_lines, log_chunks
 from ray_operator.console.visit import Visit
 from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.logs.redaction import Redactor, secrets_in
+from ray_operator.model.logs.sensitive_names import is_sensitive
 from ray_operator.model.policy import SparkPolicy, layers_of
-from ray_operator.model.redaction import Redactor, secrets_in
-from ray_operator.model.sensitive import is_sensitive
-from ray_operator.model.status import MOST_POLICY_FIELDS
-from ray_operator.spark.given import config_maps_of, secrets_given
+from ray_operator.model.status.fields import MOST_POLICY_FIELDS
+from ray_operator.spark.conf.run_secrets import config_maps_of, secrets_given
 from ray_operator.spark.inputs import digest_of
 
 TAIL_LINES = 2000

@@ -7,7 +7,7 @@ from typing import TypeVar
 from urllib.parse import quote, urlencode
 
 from ray_operator.console.markup import Content, Node, h
-from ray_operator.controllers.application.description import VIEW
+from ray_operator.kinds.application.description import VIEW
 from ray_operator.model.description import Cell, Summary, Tone, View, plural
 
 Item = TypeVar("Item")

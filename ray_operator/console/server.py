@@ -26,7 +26,7 @@ from ray_operator.console.pages import actors, application, fleet, queues, resou
 from ray_operator.console.parts import APPLICATIONS, kind_title, list_address, segment
 from ray_operator.console.spark_ui import SparkUis
 from ray_operator.console.visit import Page, Visit
-from ray_operator.controllers.registry import views
+from ray_operator.kinds.registry import views
 
 _STATIC = Path(__file__).with_name("static")
 _STATUS_OF = {ForbiddenError: 403, NotFoundError: 404, UnavailableError: 502}

@@ -20,7 +20,7 @@ from ray_operator.client.session import Session
 from ray_operator.console.guard import Login, require_own_link
 from ray_operator.kube.tunnel import SparkUiClient
 from ray_operator.model.kinds import Kind
-from ray_operator.model.status import State
+from ray_operator.model.status.fields import State
 
 _MOST_OPEN = 16
 _DEFAULT_PORT = 4040

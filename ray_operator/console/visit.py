@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, TypeVar, cast
 from msgspec import Struct
 
 from ray_operator.client.application import SparkApplication
-from ray_operator.client.changes import list_objects
 from ray_operator.client.errors import ClientError, ForbiddenError, NotFoundError, UnavailableError
 from ray_operator.client.names import checked_name, checked_namespace
 from ray_operator.client.queues import Rule, rules_in
+from ray_operator.client.watching import list_objects
 from ray_operator.console.cluster import Cluster
 from ray_operator.console.fleet import Entry
 from ray_operator.console.markup import Content, Node, h

@@ -12,15 +12,15 @@ from typing import Any
 
 from loguru import logger
 
-from ray_operator.core.backoff import Backoff
-from ray_operator.core.controller import Controller
-from ray_operator.core.effects import Call, Effect, Fact, Request
-from ray_operator.core.freshness import Freshness
-from ray_operator.core.messages import Log, Report, Retry
-from ray_operator.core.observed import ConflictError, Failures, Observed
-from ray_operator.core.placement import Standing
-from ray_operator.core.plan import Plan
-from ray_operator.engine.ports import Link
+from ray_operator.engine.backoff import Backoff
+from ray_operator.engine.controller import Controller
+from ray_operator.engine.effects import Call, Effect, Fact, Request
+from ray_operator.engine.freshness import Freshness
+from ray_operator.engine.interfaces import Link
+from ray_operator.engine.messages import Log, Report, Retry
+from ray_operator.engine.observed import ConflictError, Failures, Observed
+from ray_operator.engine.placement import SleepInfo
+from ray_operator.engine.plan import Plan
 from ray_operator.model.errors import ApiError
 
 _BACKOFF = Backoff(0.4, 15.0)
@@ -56,8 +56,8 @@ class Actor:
         observed, plan, paused_until = self._observed, Plan(wake_at=0.0), 0.0
         while True:
             timeout = min(plan.wake_at - self._clock(), _LONGEST_SLEEP)
-            standing = Standing(observed.claim, plan.wake_at, plan.wake_reason)
-            if (news := await self._link.receive(timeout, observed.pace, standing)) is None:
+            sleep_info = SleepInfo(observed.claim, plan.wake_at, plan.wake_reason)
+            if (news := await self._link.receive(timeout, observed.pace, sleep_info)) is None:
                 return observed
             observed.absorb(news, self._clock())
             # Otherwise a sleeping actor would hold on to the last batch, however large.

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 
 import msgspec
 
-from ray_operator.core.effects import Call, Deletable, Lane, Verb
-from ray_operator.core.messages import Deleted
-from ray_operator.engine.fairness import FairWorkers, Turn
+from ray_operator.engine.effects import Call, Deletable, Lane, Verb
+from ray_operator.engine.fair_queue import FairWorkers, Turn
+from ray_operator.engine.interfaces import Api
 from ray_operator.engine.mailbox import Mailbox
-from ray_operator.engine.ports import Api
+from ray_operator.engine.messages import Deleted
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind, Manifest
 

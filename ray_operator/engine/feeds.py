@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
-from ray_operator.core.controller import NamespaceSource, Source
-from ray_operator.core.messages import Item, Signal
+from ray_operator.engine.controller import NamespaceSource, Source
+from ray_operator.engine.messages import Item, Signal
 from ray_operator.engine.router import Entry, Holds, Router
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Resource

@@ -3,7 +3,7 @@
 import asyncio
 import math
 
-from ray_operator.core.messages import Item, News, Signal
+from ray_operator.engine.messages import Item, News, Signal
 
 
 class Mailbox:

@@ -6,17 +6,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from ray_operator.core.backoff import Backoff
-from ray_operator.core.controller import Controller
-from ray_operator.core.effects import Call, Delete, Lane, Request, Result, Task
-from ray_operator.core.messages import Event, News, Reply, Report, Retry, Signal
-from ray_operator.core.observed import NO_FAILURES, STABLE_AFTER, Failures, Observed, Place
-from ray_operator.core.placement import Standing
 from ray_operator.engine.actor import Actor, log_of
-from ray_operator.engine.callers import Callers
+from ray_operator.engine.backoff import Backoff
+from ray_operator.engine.controller import Controller
 from ray_operator.engine.deleter import Deleter
-from ray_operator.engine.placer import Placer, Seat
-from ray_operator.engine.ports import Api, HostLostError, Link, Pool, Recorder, TaskHandler
+from ray_operator.engine.direct_calls import Callers
+from ray_operator.engine.effects import Call, Delete, Lane, Request, Result, Task
+from ray_operator.engine.interfaces import Api, HostLostError, Link, Pool, Recorder, TaskHandler
+from ray_operator.engine.messages import Event, News, Reply, Report, Retry, Signal
+from ray_operator.engine.observed import NO_FAILURES, STABLE_AFTER, Failures, Observed, Place
+from ray_operator.engine.placement import SleepInfo
+from ray_operator.engine.placer import ManagedActor, Placer
 from ray_operator.engine.router import Entry, Router
 from ray_operator.model.errors import ApiError, HistoryRewoundError
 from ray_operator.model.kinds import Resource
@@ -49,7 +49,7 @@ class Manager:
         self.deleter = Deleter(api, self.placer.note_busy)
         self._clock = clock
         self._shard = shard
-        self._seats: dict[Entry, Seat] = {}
+        self._managed: dict[Entry, ManagedActor] = {}
 
     @property
     def rewound(self) -> bool:
@@ -57,11 +57,13 @@ class Manager:
         return any(router.rewound for router in self.routers.values())
 
     def placements(self, kind: Resource) -> Counter[str]:
-        return Counter(seat.placement for _, seat in self.seats(kind))
+        return Counter(managed.placement for _, managed in self.managed_actors(kind))
 
-    def seats(self, kind: Resource) -> Iterator[tuple[Entry, Seat]]:
+    def managed_actors(self, kind: Resource) -> Iterator[tuple[Entry, ManagedActor]]:
         return (
-            (each, self._seats[each]) for each in self.routers[kind].entries.values() if each in self._seats
+            (each, self._managed[each])
+            for each in self.routers[kind].entries.values()
+            if each in self._managed
         )
 
     def serves(self, namespace: str) -> bool:
@@ -88,38 +90,38 @@ class Manager:
 
     async def stop(self) -> None:
         self.halt()
-        await asyncio.gather(*(seat.task for seat in self._seats.values()), return_exceptions=True)
+        await asyncio.gather(*(managed.task for managed in self._managed.values()), return_exceptions=True)
 
     def forget_unserved(self) -> None:
         """With no actor to end them, the entries of deleted resources would pile up."""
         for router in self.routers.values():
-            for entry in [each for each in router.entries.values() if each not in self._seats]:
+            for entry in [each for each in router.entries.values() if each not in self._managed]:
                 entry.mailbox.clear()
                 if not any(entry.items.values()) and (entry.deleted or entry.resource is None):
                     router.remove(entry)
 
     def _cancel_unserved(self) -> None:
-        for entry, seat in self._seats.items():
+        for entry, managed in self._managed.items():
             if not self.serves(entry.key.namespace):
-                seat.task.cancel()
+                managed.task.cancel()
 
     def _start_actor(self, router: Router, entry: Entry) -> None:
-        if self.serves(entry.key.namespace) and entry not in self._seats:
-            seat = self._seats[entry] = Seat(entry.mailbox)
-            seat.task = asyncio.create_task(self._keep_alive(router, entry, seat))
-            seat.task.add_done_callback(lambda _: self._actor_ended(router, entry))
+        if self.serves(entry.key.namespace) and entry not in self._managed:
+            managed = self._managed[entry] = ManagedActor(entry.mailbox)
+            managed.task = asyncio.create_task(self._keep_alive(router, entry, managed))
+            managed.task.add_done_callback(lambda _: self._actor_ended(router, entry))
 
     def _actor_ended(self, router: Router, entry: Entry) -> None:
-        seat = self._seats.pop(entry)
-        self.placer.note(seat, Standing())
-        self.placer.vacate(seat)
+        managed = self._managed.pop(entry)
+        self.placer.note(managed, SleepInfo())
+        self.placer.release(managed)
         # The namespace may be back in scope already.
         if router.entries.get(entry.key) is entry:
             self._start_actor(router, entry)
 
-    async def _keep_alive(self, router: Router, entry: Entry, seat: Seat) -> None:
+    async def _keep_alive(self, router: Router, entry: Entry, managed: ManagedActor) -> None:
         controller, crashes = router.controller, NO_FAILURES
-        link = _ShardLink(self, controller.kind, entry, seat)
+        link = _ShardLink(self, controller.kind, entry, managed)
         while True:
             began = self._clock()
             observed = controller.observed(controller.kind, controller.parse, entry.key, began)
@@ -130,7 +132,7 @@ class Manager:
                 observed.absorb(await entry.mailbox.take(0, 0), began)
                 if crashes.times >= _CRASHES_BEFORE_REPORT:
                     await Actor(controller, observed, link, self._clock).report_crashes(crashes)
-                await self._place(controller, seat, link, observed)
+                await self._place(controller, managed, link, observed)
                 if not entry.mailbox.brings_objects:
                     router.remove(entry)
                     return
@@ -147,21 +149,21 @@ class Manager:
                 log_of(observed).exception("The actor failed; starting another")
             finally:
                 self.deleter.forget(entry.key.namespace, entry.mailbox)
-            self.placer.note_crash(seat)
+            self.placer.note_crash(managed)
             self.retries[controller.kind, "ActorFailed"] += 1
             crashes = Failures(crashes.times + 1 if self._clock() - began < STABLE_AFTER else 1, cause)
             await asyncio.sleep(_RESTART.doubled(crashes.times))
-            await self.placer.reseat(seat)
+            await self.placer.relocate(managed)
 
     async def _place(
-        self, controller: Controller, seat: Seat, link: Link, observed: Observed[Any] | None
+        self, controller: Controller, managed: ManagedActor, link: Link, observed: Observed[Any] | None
     ) -> None:
         while observed:
-            seat.host = seat.destination
-            observed.absorb_place(Place(self._shard, seat.placement))
-            if seat.host:
-                observed = await seat.host.run(observed, link)
-                self.placer.vacate(seat)
+            managed.host = managed.destination
+            observed.absorb_place(Place(self._shard, managed.placement))
+            if managed.host:
+                observed = await managed.host.run(observed, link)
+                self.placer.release(managed)
             else:
                 observed = await Actor(controller, observed, link, self._clock).run()
 
@@ -169,16 +171,16 @@ class Manager:
 class _ShardLink:
     __slots__ = ("_entry", "_kind", "_manager", "_seat")
 
-    def __init__(self, manager: Manager, kind: Resource, entry: Entry, seat: Seat) -> None:
+    def __init__(self, manager: Manager, kind: Resource, entry: Entry, managed: ManagedActor) -> None:
         self._manager = manager
         self._kind = kind
         self._entry = entry
-        self._seat = seat
+        self._seat = managed
 
-    async def receive(self, timeout: float, pace: float, standing: Standing) -> News | None:
-        seat = self._seat
-        self._manager.placer.note(seat, standing)
-        return await seat.mailbox.take(timeout, pace) if seat.destination is seat.host else None
+    async def receive(self, timeout: float, pace: float, sleep_info: SleepInfo) -> News | None:
+        managed = self._seat
+        self._manager.placer.note(managed, sleep_info)
+        return await managed.mailbox.take(timeout, pace) if managed.destination is managed.host else None
 
     async def perform(self, request: Request) -> Any:
         manager, entry = self._manager, self._entry

@@ -9,29 +9,29 @@ from collections.abc import Callable
 
 from loguru import logger
 
-from ray_operator.core.backoff import Backoff
-from ray_operator.core.placement import DEDICATED, PACKED, Claim, Demand, Standing
+from ray_operator.engine.backoff import Backoff
+from ray_operator.engine.interfaces import Host, HostLostError, Pool
 from ray_operator.engine.mailbox import Mailbox
-from ray_operator.engine.ports import Host, HostLostError, Pool
+from ray_operator.engine.placement import DEDICATED, PACKED, Claim, Demand, SleepInfo
 
 _PACE = 0.5
 # Starting a process takes CPU from submissions and deletes, so it waits for a pause, though not for long.
 _QUIET_PERIOD, _LONGEST_WAIT_FOR_QUIET = 0.5, 20.0
 _START_BACKOFF = Backoff(2.0, 60.0)
-_NEW = Standing()
+_NEW = SleepInfo()
 
 
-class Seat:
+class ManagedActor:
     """Where one resource's actor is, and where it should be. It outlives an actor that dies."""
 
-    __slots__ = ("destination", "has_crashed", "host", "mailbox", "standing", "task")
+    __slots__ = ("destination", "has_crashed", "host", "mailbox", "sleep_info", "task")
 
     # Runs the actor, and restarts it after a crash.
     task: asyncio.Task[None]
 
     def __init__(self, mailbox: Mailbox) -> None:
         self.mailbox = mailbox
-        self.standing = _NEW
+        self.sleep_info = _NEW
         # None is the shard.
         self.host: Host | None = None
         self.destination: Host | None = None
@@ -50,9 +50,9 @@ class Placer:
         self._limit = limit
         self._clock = clock
         self._places = None if limit is None else 0
-        self._claims: dict[Seat, Claim] = {}
+        self._claims: dict[ManagedActor, Claim] = {}
         # The actors that count against the limit, also while their process starts, ends or is replaced.
-        self._holders: set[Seat] = set()
+        self._holders: set[ManagedActor] = set()
         self._top_claims: list[Claim] = []
         self._changed = asyncio.Event()
         self._busy_at = 0.0
@@ -79,33 +79,33 @@ class Placer:
     def note_busy(self) -> None:
         self._busy_at = self._clock()
 
-    def note(self, seat: Seat, standing: Standing) -> None:
-        before, seat.standing = seat.standing.claim, standing
-        if standing.claim == before or self._pool is None or self._limit == 0:
+    def note(self, managed: ManagedActor, sleep_info: SleepInfo) -> None:
+        before, managed.sleep_info = managed.sleep_info.claim, sleep_info
+        if sleep_info.claim == before or self._pool is None or self._limit == 0:
             return
-        if standing.claim:
-            self._claims[seat] = standing.claim
+        if sleep_info.claim:
+            self._claims[managed] = sleep_info.claim
         else:
-            del self._claims[seat]
-            self._move_to_shard(seat)
+            del self._claims[managed]
+            self._move_to_shard(managed)
         self._changed.set()
 
-    def vacate(self, seat: Seat) -> None:
+    def release(self, managed: ManagedActor) -> None:
         """The actor has left its process, or has ended."""
-        if seat in self._holders:
-            self._close(seat)
-            self._holders.remove(seat)
+        if managed in self._holders:
+            self._close(managed)
+            self._holders.remove(managed)
             self._changed.set()
 
-    def note_crash(self, seat: Seat) -> None:
+    def note_crash(self, managed: ManagedActor) -> None:
         """Closes its process. It still counts against the limit, so that its successor gets one too."""
-        seat.has_crashed |= seat.host is not None
-        self._close(seat)
+        managed.has_crashed |= managed.host is not None
+        self._close(managed)
 
-    async def reseat(self, seat: Seat) -> None:
+    async def relocate(self, managed: ManagedActor) -> None:
         """After a crash. A successor begins in a process of its own if its predecessor had one."""
-        if seat in self._holders:
-            await self._start(seat)
+        if managed in self._holders:
+            await self._start(managed)
 
     async def _run(self) -> None:
         failures = 0
@@ -116,61 +116,61 @@ class Placer:
                 await asyncio.sleep(_PACE)
                 continue
             await self._wait_for_quiet()
-            if seat := self._rank():
-                self._holders.add(seat)
+            if managed := self._rank():
+                self._holders.add(managed)
                 # Ranked again as a holder, or another shard could take its share while its process starts.
                 self._rank()
-                failures = 0 if await self._start(seat) else failures + 1
+                failures = 0 if await self._start(managed) else failures + 1
                 self._changed.set()
                 await asyncio.sleep(_START_BACKOFF.doubled(failures) if failures else 0)
 
-    def _rank(self) -> Seat | None:
+    def _rank(self) -> ManagedActor | None:
         """Moves outranked actors back to the shard. Returns the next to get a process, if there is room."""
         best = heapq.nlargest(self._limit or len(self._claims), self._claims, key=self._weight)
-        self._top_claims = [self._weight(seat) for seat in best] if self._limit else []
+        self._top_claims = [self._weight(managed) for managed in best] if self._limit else []
         chosen = best[: self._places]
-        for seat in self._holders.difference(chosen):
-            self._move_to_shard(seat)
+        for managed in self._holders.difference(chosen):
+            self._move_to_shard(managed)
         if self._places is not None and len(self._holders) >= self._places:
             return None
-        return next((seat for seat in chosen if seat not in self._holders), None)
+        return next((managed for managed in chosen if managed not in self._holders), None)
 
-    def _weight(self, seat: Seat) -> Claim:
-        claim = self._claims[seat]
-        if seat not in self._holders:
+    def _weight(self, managed: ManagedActor) -> Claim:
+        claim = self._claims[managed]
+        if managed not in self._holders:
             return claim
-        return (claim._replace(pinned=True) if seat.has_crashed else claim).as_holder()
+        return (claim._replace(pinned=True) if managed.has_crashed else claim).as_holder()
 
     async def _wait_for_quiet(self) -> None:
         give_up_at = self._clock() + _LONGEST_WAIT_FOR_QUIET
         while 0 < (pause := min(self._busy_at + _QUIET_PERIOD, give_up_at) - self._clock()) <= _QUIET_PERIOD:
             await asyncio.sleep(max(pause, _QUIET_PERIOD / 10))
 
-    async def _start(self, seat: Seat) -> bool:
+    async def _start(self, managed: ManagedActor) -> bool:
         assert self._pool
         try:
             host = await self._pool.start()
         except HostLostError as error:
             logger.warning("A dedicated actor did not start, so the actor stays packed: {}", error)
-            if seat.destination is None and seat.host is None:
-                self.vacate(seat)
+            if managed.destination is None and managed.host is None:
+                self.release(managed)
             return False
-        if seat in self._holders and seat.destination is None and seat.host is None:
-            seat.destination = host
-            seat.mailbox.wake()
+        if managed in self._holders and managed.destination is None and managed.host is None:
+            managed.destination = host
+            managed.mailbox.wake()
         else:
             # The run has ended meanwhile.
             host.close()
         return True
 
-    def _move_to_shard(self, seat: Seat) -> None:
-        if seat.host:
-            seat.destination = None
-            seat.mailbox.wake()
-        elif seat in self._holders:
-            self.vacate(seat)
+    def _move_to_shard(self, managed: ManagedActor) -> None:
+        if managed.host:
+            managed.destination = None
+            managed.mailbox.wake()
+        elif managed in self._holders:
+            self.release(managed)
 
-    def _close(self, seat: Seat) -> None:
-        if host := seat.host or seat.destination:
+    def _close(self, managed: ManagedActor) -> None:
+        if host := managed.host or managed.destination:
             host.close()
-        seat.host = seat.destination = None
+        managed.host = managed.destination = None

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from ray_operator.core.controller import Controller
-from ray_operator.core.messages import Item, Signal
+from ray_operator.engine.controller import Controller
 from ray_operator.engine.mailbox import Mailbox
+from ray_operator.engine.messages import Item, Signal
 from ray_operator.model.keys import Key
 
 # Whether a namespace and name hash to this shard.

@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 import msgspec
 from loguru import logger
 
-from ray_operator.core.effects import Call, Lane, Verb
-from ray_operator.core.messages import Event
-from ray_operator.engine.fairness import FairWorkers, Turn
-from ray_operator.engine.ports import Api
+from ray_operator.engine.effects import Call, Lane, Verb
+from ray_operator.engine.fair_queue import FairWorkers, Turn
+from ray_operator.engine.interfaces import Api
+from ray_operator.engine.messages import Event
 from ray_operator.model.errors import ApiError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Resource

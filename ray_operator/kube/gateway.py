@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from urllib.parse import urlencode
 
-from ray_operator.core.effects import Call, Lane, Verb
 from ray_operator.engine.deleter import CONCURRENT_DELETES
-from ray_operator.engine.fairness import FairQueue
+from ray_operator.engine.effects import Call, Lane, Verb
+from ray_operator.engine.fair_queue import FairQueue
 from ray_operator.kube.transport import JSON, MERGE_PATCH, METADATA_ONLY, Transport
 from ray_operator.kube.tunnel import read_page
 from ray_operator.model.errors import ApiError

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 from loguru import logger
 
-from ray_operator.core.controller import Permission
+from ray_operator.engine.controller import Permission
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import ApiError, OperatorError
 from ray_operator.model.kinds import Kind, Manifest

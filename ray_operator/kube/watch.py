@@ -15,7 +15,7 @@ from typing import Generic, Protocol, TypeVar
 import msgspec
 from loguru import logger
 
-from ray_operator.core.backoff import Backoff
+from ray_operator.engine.backoff import Backoff
 from ray_operator.kube.transport import JSON, METADATA_ONLY, METADATA_ONLY_LIST, Transport
 from ray_operator.model.errors import ApiError
 from ray_operator.model.wire import ListMetadata, Page, WireObject, decode, decode_page

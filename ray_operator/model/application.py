@@ -8,13 +8,14 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ray_operator.model import labels, memory, triggers
-from ray_operator.model.earlier_verdicts import with_verdicts
+from ray_operator.model import labels, triggers
 from ray_operator.model.kinds import Kind, Manifest, Resource
-from ray_operator.model.managers import other_manager
-from ray_operator.model.meaning import hash_as_written, hash_of, meaning_of, without_blanks
-from ray_operator.model.same_run import written_over
-from ray_operator.model.status import NO_STATUS, RestartPolicy, State, Status, share_strings
+from ray_operator.model.spec.canonical import hash_as_written, hash_of, meaning_of, without_blanks
+from ray_operator.model.spec.managed_by import other_manager
+from ray_operator.model.spec.spark_defaults import written_over
+from ray_operator.model.status import learnt_memory as memory
+from ray_operator.model.status.fields import NO_STATUS, RestartPolicy, State, Status, share_strings
+from ray_operator.model.status.migration import with_verdicts
 from ray_operator.model.wire import WireObject, shallow
 from ray_operator.model.workload import Workload, metadata_fields
 

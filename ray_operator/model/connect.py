@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from ray_operator.model import labels, triggers
 from ray_operator.model.kinds import Kind, Manifest, Resource
-from ray_operator.model.meaning import hash_as_written, hash_of, meaning_of
 from ray_operator.model.server import FAILED as FAILED
 from ray_operator.model.server import IDLE as IDLE
 from ray_operator.model.server import NEW as NEW
@@ -18,8 +17,9 @@ from ray_operator.model.server import STATES as STATES
 from ray_operator.model.server import SUSPENDED as SUSPENDED
 from ray_operator.model.server import Server, ServerStatus
 from ray_operator.model.server import ServerFailure as ServerFailure
+from ray_operator.model.spec.canonical import hash_as_written, hash_of, meaning_of
 from ray_operator.model.spec.connect import SparkConnectSpec
-from ray_operator.model.status import AppliedPolicies
+from ray_operator.model.status.fields import AppliedPolicies
 from ray_operator.model.wire import WireObject, shallow
 from ray_operator.model.workload import metadata_fields
 

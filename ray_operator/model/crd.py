@@ -9,8 +9,8 @@ from msgspec import inspect
 from pydantic import BaseModel
 
 from ray_operator.model.kinds import GROUP, Manifest, Resource
+from ray_operator.model.spec.cel_rules import add_rules
 from ray_operator.model.spec.kubernetes import schema_of
-from ray_operator.model.spec.rules import add_rules
 from ray_operator.model.spec.schema import structural_schema
 
 # The API server refuses a CRD in a k8s.io group without this annotation.

@@ -10,7 +10,7 @@ from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import force_setattr
 
 from ray_operator.model.kinds import Resource
-from ray_operator.model.printing import printable
+from ray_operator.model.printable import printable
 from ray_operator.model.reasons import CAUSES
 from ray_operator.model.wire import Metadata, WireObject
 

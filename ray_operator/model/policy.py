@@ -59,7 +59,7 @@ def applying_to(labels: dict[str, str], policies: Iterable[SparkPolicy]) -> list
     return sorted(selecting, key=lambda each: (each.key.name == DEFAULT_POLICY, each.key.name))
 
 
-def lowest_first(policies: Iterable[SparkPolicy]) -> list[SparkPolicy]:
+def in_defaults_order(policies: Iterable[SparkPolicy]) -> list[SparkPolicy]:
     """The order in which defaults apply: default_policy's come first, as its overrides come last."""
     return sorted(policies, key=lambda each: each.key.name != DEFAULT_POLICY)
 

@@ -13,7 +13,7 @@ from msgspec import Struct
 from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quantities import is_quantity, quantity_text, quantity_value
 from ray_operator.model.spec.policy import Requirement
-from ray_operator.model.ticket import PodShape
+from ray_operator.model.status.ticket import PodShape
 from ray_operator.model.wire import WireObject
 
 # In thousandths, under a quota's own names: pods, requests.cpu, limits.memory and so on.
@@ -74,7 +74,7 @@ def quota_from(wire: WireObject) -> Quota:
         scopes.append(
             Requirement(key=each["scopeName"], operator=each["operator"], values=each.get("values", []))
         )
-    hard, used = of_pods(spec.get("hard", {})), of_pods(status.get("used", {}))
+    hard, used = chargeable_amounts(spec.get("hard", {})), chargeable_amounts(status.get("used", {}))
     return Quota(metadata.uid, int(metadata.resource_version), metadata.name, hard, used, tuple(scopes))
 
 
@@ -82,7 +82,7 @@ def deleted_quota(quota: Quota) -> Quota:
     return Quota(quota.uid, quota.version, quota.name, {}, {}, (), deleted=True)
 
 
-def time_to_replace(patience: float) -> float:
+def replacement_grace(patience: float) -> float:
     """How long runs stay queued after their quota is deleted."""
     return min(patience, _REPLACEMENT_GRACE)
 
@@ -91,7 +91,7 @@ def limit_range_from(wire: WireObject) -> LimitRange:
     return LimitRange(wire.metadata.uid, int(wire.metadata.resource_version))
 
 
-def of_pods(quantities: Mapping[str, str]) -> dict[str, int]:
+def chargeable_amounts(quantities: Mapping[str, str]) -> dict[str, int]:
     """Normalises a quota's resource names, and drops the resources that no run is charged for."""
     return {
         name: amount
@@ -165,10 +165,10 @@ def amount_text(amount: int) -> str:
     """Formats thousandths as a quantity for display, rounded where no unit gives it exactly."""
     if not _unit_of(amount)[1]:
         return quantity_text(Decimal(max(amount, 0)) / ONE)
-    return amount_beside(amount, amount)
+    return amount_in_unit_of(amount, amount)
 
 
-def amount_beside(amount: int, limit: int) -> str:
+def amount_in_unit_of(amount: int, limit: int) -> str:
     """Formats an amount in its limit's unit, for easy comparison. A positive amount never shows as 0."""
     if amount <= 0:
         return "0"

@@ -10,7 +10,7 @@ from ray_operator.model.kinds import Kind, Manifest, Resource
 _LABEL_LIMIT = 63
 
 
-class Marks(NamedTuple):
+class LabelScheme(NamedTuple):
     """The labels by which a kind knows its objects, and the roles of its pods."""
 
     name: str
@@ -23,9 +23,9 @@ class Marks(NamedTuple):
 
 
 # The kinds that keep a run. A new one adds itself, from its own folder.
-MARKS: dict[Resource, Marks] = {
-    Kind.APPLICATION: Marks(labels.APP_NAME, labels.APP_UID, ("driver", "executor")),
-    Kind.CONNECT: Marks(
+LABEL_SCHEMES: dict[Resource, LabelScheme] = {
+    Kind.APPLICATION: LabelScheme(labels.APP_NAME, labels.APP_UID, ("driver", "executor")),
+    Kind.CONNECT: LabelScheme(
         labels.CONNECT_NAME,
         labels.CONNECT_UID,
         (labels.SERVER_ROLE, "executor"),
@@ -55,8 +55,8 @@ class RunIdentity:
 
     def resource_labels(self) -> dict[str, str]:
         return {
-            MARKS[self.kind].name: app_name_label(self.name),
-            MARKS[self.kind].uid: self.uid,
+            LABEL_SCHEMES[self.kind].name: app_name_label(self.name),
+            LABEL_SCHEMES[self.kind].uid: self.uid,
             labels.BUCKET: str(labels.bucket_of(self.namespace, self.name)),
         }
 

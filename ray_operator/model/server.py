@@ -4,9 +4,9 @@ from datetime import datetime
 
 from msgspec import field
 
-from ray_operator.model import conditions
-from ray_operator.model.status import Failure, RunStatus, Shortage
-from ray_operator.model.stored import Stored
+from ray_operator.model.status import conditions
+from ray_operator.model.status.base import Stored
+from ray_operator.model.status.fields import Failure, RunStatus, Shortage
 from ray_operator.model.workload import Workload
 
 READY, NOT_READY, FAILED = "Ready", "NotReady", "Failed"

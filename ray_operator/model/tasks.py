@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ray_operator.model.records import Record
-from ray_operator.model.status import Archived
+from ray_operator.model.pods.records import Record
+from ray_operator.model.status.fields import Archived
 from ray_operator.model.workload import Workload
 
 # Takes an Invocation, and runs real spark-submit to its end.

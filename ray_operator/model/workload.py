@@ -8,7 +8,7 @@ from ray_operator.model import labels, triggers
 from ray_operator.model.keys import Key, key_of
 from ray_operator.model.kinds import Resource
 from ray_operator.model.run import RunIdentity
-from ray_operator.model.status import RunStatus
+from ray_operator.model.status.fields import RunStatus
 from ray_operator.model.wire import Metadata
 
 

@@ -1,10 +1,10 @@
 """The facts that the actor's state acts on. Other notes are declared beside the effects that make them."""
 
-from ray_operator.core.effects import Fact
-from ray_operator.core.refusals import RefusedError, Severity
-from ray_operator.model.records import ObjectName
+from ray_operator.engine.effects import Fact
+from ray_operator.model.pods.records import ObjectName
 from ray_operator.model.run import RunIdentity
-from ray_operator.model.status import AppliedPolicies
+from ray_operator.model.status.fields import AppliedPolicies
+from ray_operator.run.create.refusals import RefusedError, Severity
 from ray_operator.spark.manifests import RunManifests
 
 # The task of creating a run's objects. Its basis is the run's number and the spec's hash.

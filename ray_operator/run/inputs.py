@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ray_operator.core.accounts import with_account
-from ray_operator.core.creation import invalid
-from ray_operator.core.effects import Effect
-from ray_operator.core.refusals import RefusedError, Severity
+from ray_operator.engine.effects import Effect
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.workload import Workload
+from ray_operator.run.check.service_account import with_account
+from ray_operator.run.create.refusals import RefusedError, Severity
+from ray_operator.run.create.requests import invalid
 from ray_operator.run.observed import ObservedRun
 from ray_operator.spark.inputs import RunInputs, digest_of
 
@@ -38,7 +38,7 @@ def bare_inputs_of(
     """Before the policies' layers. Raises RefusedError."""
     if resource.edited and identity.number <= resource.status.run_number:
         raise RefusedError(Severity.INVALID, "Invalid", "the spec has been edited since the run began")
-    return (yield from observed.builder.read_inputs(observed.policy, resource, identity, policies))
+    return (yield from observed.builder.read_inputs(observed.settings, resource, identity, policies))
 
 
 def policies_of_run(observed: ObservedRun, resource: Workload) -> list[SparkPolicy] | None:

@@ -4,26 +4,24 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
-from ray_operator.core.creation import Builder, default_options
-from ray_operator.core.effects import Fact
-from ray_operator.core.messages import Retry, Signal
-from ray_operator.core.observed import StatusStored, Via
-from ray_operator.core.plan import Plan
-from ray_operator.core.policy import Policy
-from ray_operator.core.refusals import Refusal, RefusedError, Severity
-from ray_operator.core.workload import ObservedWorkload
+from ray_operator.engine.effects import Fact
+from ray_operator.engine.messages import Retry, Signal
+from ray_operator.engine.observed import StatusStored, Via
+from ray_operator.engine.plan import Plan
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Resource
+from ray_operator.model.pods.records import ObjectName, Origin, Record
 from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quota import LimitRange, Quota
-from ray_operator.model.records import ObjectName, Origin, Record
-from ray_operator.model.status import (
-    RunStatus,
-)
+from ray_operator.model.status.fields import RunStatus
 from ray_operator.model.wire import WireObject
 from ray_operator.model.workload import Workload
 from ray_operator.run import facts
-from ray_operator.run.recorded import possibly_left, recorded_names
+from ray_operator.run.create.recorded import possibly_left, recorded_names
+from ray_operator.run.create.refusals import Refusal, RefusedError, Severity
+from ray_operator.run.create.requests import Builder, default_options
+from ray_operator.run.settings import RunSettings
+from ray_operator.run.workload import ObservedWorkload
 
 _EXECUTOR_EVENT_INTERVAL = 60.0
 _NO_NAMES: frozenset[ObjectName] = frozenset()
@@ -45,10 +43,15 @@ class ObservedRun(ObservedWorkload[Any]):
     never_gives_up: ClassVar[bool] = False
 
     def __init__(
-        self, policy: Policy, kind: Resource, parse: Callable[[WireObject], Workload], key: Key, now: float
+        self,
+        settings: RunSettings,
+        kind: Resource,
+        parse: Callable[[WireObject], Workload],
+        key: Key,
+        now: float,
     ) -> None:
         super().__init__(kind, parse, key, now)
-        self.policy = policy
+        self.settings = settings
         # By UID, the quotas, limit ranges and policies of its namespace.
         self.rules: dict[str, Quota | LimitRange | SparkPolicy] = {}
         # By task, the latest of a streak.
@@ -92,9 +95,9 @@ class ObservedRun(ObservedWorkload[Any]):
     @property
     def spark_policies(self) -> list[SparkPolicy]:
         """Those that would apply to a run that started now."""
-        if not (self.resource and (self.rules or self.policy.default_policy)):
+        if not (self.resource and (self.rules or self.settings.default_policy)):
             return []
-        known = (*self.rules.values(), self.policy.default_policy)
+        known = (*self.rules.values(), self.settings.default_policy)
         return applying_to(self.resource.labels, (each for each in known if isinstance(each, SparkPolicy)))
 
     # News
@@ -123,7 +126,7 @@ class ObservedRun(ObservedWorkload[Any]):
         self.not_to_repair = _NO_NAMES
         if via is Via.OWN_WRITE:
             return
-        self.objects.doubt(*possibly_left(resource, self.driver_name(status), self.policy.build))
+        self.objects.doubt(*possibly_left(resource, self.driver_name(status), self.settings.build))
         # A first word from the watch is as old as the other caches. One from a read may be ahead of them.
         is_news = (via is Via.READ and status.run_number > 0) if first else True
         if is_news and not self.objects.has_seen_driver(status.submission_id):
@@ -136,7 +139,7 @@ class ObservedRun(ObservedWorkload[Any]):
         """What comes back from a backup has the old UID in its labels, so no watch brings it here."""
         if self.resource and (status := self.resource.status).run:
             readable = (
-                name for name in recorded_names(status) if name[0] in self.policy.build.readable_kinds
+                name for name in recorded_names(status) if name[0] in self.settings.build.readable_kinds
             )
             self.objects.doubt((Kind.POD, self.driver_name(status)), *readable)
             self.objects.distrust_watch()

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from ray_operator.core.controller import Permission, Source
-from ray_operator.core.policy import Policy
+from ray_operator.engine.controller import Permission, Source
 from ray_operator.model.kinds import EXECUTOR_SETS, Kind
+from ray_operator.run.settings import RunSettings
 
 
-def run_permissions(policy: Policy, sources: Iterable[Source]) -> tuple[Permission, ...]:
+def run_permissions(settings: RunSettings, sources: Iterable[Source]) -> tuple[Permission, ...]:
     return (
         *(Permission(source.kind, ("create", "delete")) for source in sources),
         Permission(Kind.POD, ("patch",)),
@@ -17,5 +17,5 @@ def run_permissions(policy: Policy, sources: Iterable[Source]) -> tuple[Permissi
         Permission(Kind.NETWORK_POLICY, ("get", "create", "delete"), optional=True),
         *(Permission(kind, ("get", "list", "delete"), optional=True) for kind in EXECUTOR_SETS),
         Permission(Kind.VOLUME_CLAIM, ("get", "list", "create", "delete")),
-        *(Permission(kind, ("get", "create", "delete")) for kind in policy.build.optional_kinds),
+        *(Permission(kind, ("get", "create", "delete")) for kind in settings.build.optional_kinds),
     )

@@ -1,20 +1,20 @@
 """What comes last in every kind's decision: the periodic read, the shared conditions, and when to write."""
 
-from ray_operator.core.freshness import Freshness
-from ray_operator.core.plan import Plan, Step
-from ray_operator.core.teardown import Rules, sweep
-from ray_operator.model import conditions
-from ray_operator.model.records import ObjectName
+from ray_operator.engine.freshness import Freshness
+from ray_operator.engine.plan import Plan, Step
+from ray_operator.model.pods.records import ObjectName
+from ray_operator.model.status import conditions
+from ray_operator.run.create.recorded import recorded_unwatched
 from ray_operator.run.observed import ObservedRun, RunPlan
-from ray_operator.run.recorded import recorded_unwatched
 from ray_operator.run.step import RunStep
+from ray_operator.run.teardown import Rules, sweep
 
 _UNWATCHED_DRIVER_INTERVAL = 10.0
 
 
 def plan_after_deletion(observed: ObservedRun, now: float) -> Plan:
     step = Step(now)
-    swept = sweep(step, observed, Rules(force_after=observed.policy.force_delete_after))
+    swept = sweep(step, observed, Rules(force_after=observed.settings.force_delete_after))
     finished = swept and observed.resource is None and not observed.objects
     return RunPlan(
         None, (), tuple(step.effects), step.wake_at, step.wake_reason, finished, executors_counted=True
@@ -23,11 +23,11 @@ def plan_after_deletion(observed: ObservedRun, now: float) -> Plan:
 
 def recheck(step: RunStep, *others: ObjectName) -> None:
     """Reads the resource, its run and the `others` now and then, to make up for lost events (G3)."""
-    interval, driver = step.observed.jittered(step.policy.recheck_interval), step.driver()
+    interval, driver = step.observed.jittered(step.settings.recheck_interval), step.driver()
     if driver and not driver.watched:
         interval = min(interval, _UNWATCHED_DRIVER_INTERVAL)
     if step.due(step.observed.rechecked_at + interval, "read again"):
-        unwatched = sorted(recorded_unwatched(step.status, step.policy.build))
+        unwatched = sorted(recorded_unwatched(step.status, step.settings.build))
         step.do(step.observed.read_again([driver.object_name, *unwatched, *others] if driver else [*others]))
 
 

@@ -6,29 +6,29 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ray_operator.core.creation import default_options
-from ray_operator.core.effects import Effect
-from ray_operator.core.observed import QUIET_FAILURES
-from ray_operator.core.plan import LONGEST_MESSAGE, Step
-from ray_operator.core.refusals import WAITS, Refusal, RefusedError, Severity, Wait
-from ray_operator.core.teardown import Rules, tear_down
-from ray_operator.core.tickets import pause_to_create
-from ray_operator.model import conditions
-from ray_operator.model.conditions import with_condition
+from ray_operator.engine.effects import Effect
+from ray_operator.engine.observed import QUIET_FAILURES
+from ray_operator.engine.plan import LONGEST_MESSAGE, Step
 from ray_operator.model.kinds import Kind
+from ray_operator.model.pods.records import ObjectName, Origin, Record
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.reasons import Reason
-from ray_operator.model.records import ObjectName, Origin, Record
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec.parse import field_path
-from ray_operator.model.status import MOST_POLICY_FIELDS, AppliedPolicies, Condition, Shortage
+from ray_operator.model.status import conditions
+from ray_operator.model.status.conditions import with_condition
+from ray_operator.model.status.fields import MOST_POLICY_FIELDS, AppliedPolicies, Condition, Shortage
 from ray_operator.model.wire import WireObject
 from ray_operator.model.workload import Workload
+from ray_operator.run.admit.tickets import pause_to_create
+from ray_operator.run.create.refusals import WAITS, Refusal, RefusedError, Severity, Wait
+from ray_operator.run.create.requests import default_options
 from ray_operator.run.facts import CREATE, Refused, Unrefused
 from ray_operator.run.observed import ObservedRun
-from ray_operator.spark.demands import Path
+from ray_operator.run.teardown import Rules, tear_down
 from ray_operator.spark.inputs import digest_of
 from ray_operator.spark.manifests import RunManifests
+from ray_operator.spark.policy.demands import Path
 
 
 class Verdict(NamedTuple):
@@ -49,7 +49,7 @@ class RunStep(Step, ABC):
         self.status = resource.status
         self.fields = observed.builder.fields
         self.options = observed.options_of(resource)
-        self.policy, self.option_problems = observed.policy.overridden(self.options)
+        self.settings, self.option_problems = observed.settings.overridden(self.options)
 
     # What a kind must say
 
@@ -92,7 +92,7 @@ class RunStep(Step, ABC):
 
     @property
     def teardown_rules(self) -> Rules:
-        return Rules(force_after=self.policy.force_delete_after)
+        return Rules(force_after=self.settings.force_delete_after)
 
     def explain(self, message: str) -> None:
         """For a kind whose status has a message besides the conditions."""

@@ -9,28 +9,33 @@ import psutil
 
 from ray_operator.engine.manager import Manager
 from ray_operator.model.durations import moment
-from ray_operator.model.snapshot import ActorInfo
+from ray_operator.model.status.snapshot import ActorInfo
 
 
 async def actors_of(manager: Manager, shard: int, node: str) -> list[ActorInfo]:
-    pids = [seat.host.pid for kind in manager.routers for _, seat in manager.seats(kind) if seat.host]
+    pids = [
+        managed.host.pid
+        for kind in manager.routers
+        for _, managed in manager.managed_actors(kind)
+        if managed.host
+    ]
     memory = await asyncio.to_thread(_memory, pids)
     return [
         ActorInfo(
             kind=str(kind),
             namespace=entry.key.namespace,
             name=entry.key.name,
-            placement=seat.placement,
+            placement=managed.placement,
             shard=shard,
             node=node,
-            pid=seat.host.pid if seat.host else os.getpid(),
-            memory_bytes=memory.get(seat.host.pid) if seat.host else None,
+            pid=managed.host.pid if managed.host else os.getpid(),
+            memory_bytes=memory.get(managed.host.pid) if managed.host else None,
             mailbox=entry.mailbox.depth,
-            next_wake_up=moment(seat.standing.wake_at) if seat.standing.wake_reason else None,
-            wake_reason=seat.standing.wake_reason,
+            next_wake_up=moment(managed.sleep_info.wake_at) if managed.sleep_info.wake_reason else None,
+            wake_reason=managed.sleep_info.wake_reason,
         )
         for kind in manager.routers
-        for entry, seat in manager.seats(kind)
+        for entry, managed in manager.managed_actors(kind)
     ]
 
 

@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from ray_operator.model.snapshot import ActorInfo
-from ray_operator.runtime.shard import Orders, Pulse, ShardConfig
+from ray_operator.model.status.snapshot import ActorInfo
+from ray_operator.runtime.shard import HeartbeatReply, HeartbeatRequest, ShardConfig
 from ray_operator.runtime.shard_meter import Reading
 
 
@@ -18,7 +18,7 @@ class ShardLostError(ShardUnavailableError):
 class ShardHandle(Protocol):
     """Calls raise ShardUnavailableError. A frozen shard never answers."""
 
-    async def beat(self, orders: Orders) -> Pulse: ...
+    async def beat(self, orders: HeartbeatRequest) -> HeartbeatReply: ...
 
     async def measure(self, with_gauges: bool) -> Reading | None: ...
 

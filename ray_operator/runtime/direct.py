@@ -10,10 +10,10 @@ from ray.exceptions import RayError
 from ray_operator.client.errors import ClientError, NoOperatorError, NotFoundError
 from ray_operator.client.names import checked_name, checked_namespace
 from ray_operator.model.errors import ApiError
-from ray_operator.model.snapshot import Snapshot
-from ray_operator.model.status import Reconciliation
-from ray_operator.runtime.directory import share_of
+from ray_operator.model.status.fields import Reconciliation
+from ray_operator.model.status.snapshot import Snapshot
 from ray_operator.runtime.local_ray import RAY_NAMESPACE
+from ray_operator.runtime.shard_names import share_of
 
 _LOOK_AGAIN_AFTER = 0.5
 

@@ -8,7 +8,7 @@ from prometheus_client import Metric, ProcessCollector, generate_latest
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from ray_operator.core.metrics import VALUE, LabelValues, Measure, Samples, prometheus_name
+from ray_operator.engine.metrics import VALUE, LabelValues, Measure, Samples, prometheus_name
 
 
 class _Family(Collector):

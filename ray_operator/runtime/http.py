@@ -9,9 +9,9 @@ from typing import Protocol
 import msgspec
 from aiohttp import web
 
-from ray_operator.client.local_users import is_from_own_user
+from ray_operator.client.peer_user import is_from_own_user
 from ray_operator.model.errors import OperatorError
-from ray_operator.model.snapshot import ActorInfo
+from ray_operator.model.status.snapshot import ActorInfo
 from ray_operator.runtime.cluster import ShardUnavailableError
 from ray_operator.runtime.exposition import process_exposition
 from ray_operator.runtime.problems import Problem

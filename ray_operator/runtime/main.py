@@ -9,16 +9,16 @@ from contextlib import AbstractContextManager, contextmanager
 from loguru import logger
 
 from ray_operator.kube.credentials import Credentials
-from ray_operator.kube.preflight import check_cluster
-from ray_operator.kube.scope import check_selector
 from ray_operator.kube.transport import Transport
-from ray_operator.migration.predecessor import check_kubeflow_is_stopped
+from ray_operator.migration.kubeflow_operator import check_kubeflow_is_stopped
 from ray_operator.runtime.cluster import Cluster
 from ray_operator.runtime.http import Endpoints
 from ray_operator.runtime.local_ray import ORDINARY_WORKERS, ray_session
 from ray_operator.runtime.logs import configure_logging
+from ray_operator.runtime.scope import check_selector
+from ray_operator.runtime.settings_check import try_settings
+from ray_operator.runtime.startup_checks import check_cluster
 from ray_operator.runtime.supervisor import Supervisor
-from ray_operator.runtime.trial import try_settings
 from ray_operator.settings import Settings
 
 OpenCluster = Callable[[Settings], AbstractContextManager[Cluster]]

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol
 
-from ray_operator.controllers import registry
-from ray_operator.core.metrics import CATALOGUE, NAMESPACE, LabelSets, LabelValues, Samples, measure
+from ray_operator.engine.metrics import CATALOGUE, NAMESPACE, LabelSets, LabelValues, Samples, measure
+from ray_operator.kinds import registry
 from ray_operator.runtime.cluster import ShardHandle, ShardUnavailableError
 from ray_operator.runtime.exposition import exposition
 from ray_operator.runtime.problems import Cause, Problem

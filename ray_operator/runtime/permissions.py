@@ -1,9 +1,9 @@
 """What the operator must be allowed to do. The start-up check and the chart's roles both come from here."""
 
-from ray_operator.controllers.registry import declared
-from ray_operator.core.controller import Permission
+from ray_operator.engine.controller import Permission
+from ray_operator.kinds.registry import declared
 from ray_operator.kube.permissions import Need
-from ray_operator.migration.predecessor import kubeflow_lease_needs
+from ray_operator.migration.kubeflow_operator import kubeflow_lease_needs
 from ray_operator.model.kinds import Kind
 from ray_operator.settings import Settings
 

@@ -10,9 +10,9 @@ import psutil
 import ray
 from ray.exceptions import RayError, RayTaskError
 
-from ray_operator.core.observed import Observed
 from ray_operator.engine.actor import log_of
-from ray_operator.engine.ports import HostLostError, Link
+from ray_operator.engine.interfaces import HostLostError, Link
+from ray_operator.engine.observed import Observed
 from ray_operator.model.errors import ApiError
 from ray_operator.runtime.logs import LogBuffer
 from ray_operator.runtime.watchdog import CHECK_INTERVAL, Watchdog

@@ -7,12 +7,12 @@ import ray
 from ray.exceptions import ActorDiedError, RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from ray_operator.model.snapshot import ActorInfo
+from ray_operator.model.status.snapshot import ActorInfo
 from ray_operator.runtime.cluster import ShardHandle, ShardLostError, ShardUnavailableError
-from ray_operator.runtime.directory import shard_name
-from ray_operator.runtime.shard import Orders, Pulse, ShardConfig
+from ray_operator.runtime.shard import HeartbeatReply, HeartbeatRequest, ShardConfig
 from ray_operator.runtime.shard_actor import Shard
 from ray_operator.runtime.shard_meter import Reading
+from ray_operator.runtime.shard_names import shard_name
 
 T = TypeVar("T")
 
@@ -50,8 +50,8 @@ class _ActorHandle:
         self._cluster = cluster
         self._actor = actor
 
-    async def beat(self, orders: Orders) -> Pulse:
-        call: Awaitable[Pulse] = self._actor.beat.remote(orders)
+    async def beat(self, orders: HeartbeatRequest) -> HeartbeatReply:
+        call: Awaitable[HeartbeatReply] = self._actor.beat.remote(orders)
         return await _answer(call)
 
     async def measure(self, with_gauges: bool) -> Reading | None:

@@ -14,11 +14,10 @@ from loguru import logger
 from ray_operator.archive.access import StoreAccess
 from ray_operator.archive.archiver import Archiver
 from ray_operator.archive.writer import ArchiveWriter
-from ray_operator.controllers.registry import declared, preload
-from ray_operator.core.placement import Demand
-from ray_operator.core.policy import Policy
+from ray_operator.engine.interfaces import Pool
 from ray_operator.engine.manager import Manager
-from ray_operator.engine.ports import Pool
+from ray_operator.engine.placement import Demand
+from ray_operator.kinds.registry import declared, preload
 from ray_operator.kube.connection import Connection
 from ray_operator.kube.events import EventRecorder
 from ray_operator.kube.feeds import Share, watches_of
@@ -26,11 +25,12 @@ from ray_operator.kube.gateway import Gateway
 from ray_operator.kube.symptoms import Symptoms
 from ray_operator.kube.transport import Transport
 from ray_operator.kube.watch import Watch
-from ray_operator.migration.inheritance import Inheritance
+from ray_operator.migration.kubeflow_objects import Inheritance
 from ray_operator.model.errors import HistoryRewoundError
 from ray_operator.model.kinds import Kind
-from ray_operator.model.snapshot import ActorInfo
+from ray_operator.model.status.snapshot import ActorInfo
 from ray_operator.model.tasks import ARCHIVE, SPARK_SUBMIT
+from ray_operator.run.settings import RunSettings
 from ray_operator.runtime.actor_list import actors_of
 from ray_operator.runtime.logs import LogBuffer
 from ray_operator.runtime.problems import Problem, failing_watches
@@ -51,7 +51,7 @@ class ShardConfig:
 
     share: Share
     watched_namespaces: tuple[str | None, ...]
-    policy: Policy
+    settings: RunSettings
     archive_url: str
     spark_submit: Program
     # Over all shards. None is no limit.
@@ -64,7 +64,7 @@ class ShardConfig:
 
 
 @dataclass(frozen=True, slots=True)
-class Orders:
+class HeartbeatRequest:
     connection: Connection
     store: StoreAccess | None
     # None is every namespace that is watched.
@@ -78,7 +78,7 @@ class Orders:
 
 
 @dataclass(frozen=True, slots=True)
-class Pulse:
+class HeartbeatReply:
     ready: bool
     incarnation: str
     clock: float
@@ -108,7 +108,7 @@ class ShardServer:
         """It has failed or was stopped. Only a new shard can go on, from what the API server holds."""
         return self._main is not None and self._main.done()
 
-    async def beat(self, orders: Orders) -> Pulse:
+    async def beat(self, orders: HeartbeatRequest) -> HeartbeatReply:
         if self._main is None:
             self._assemble(orders.connection)
             self._main = asyncio.create_task(self._run())
@@ -122,7 +122,7 @@ class ShardServer:
         logs = await self._logs.collect(BEAT_SECONDS if addressed else 0)
         problems = [each for group in self._watch_groups().items() for each in failing_watches(*group)]
         symptoms = self._transport.take_symptoms()
-        return Pulse(
+        return HeartbeatReply(
             self._ready,
             self._incarnation,
             time.monotonic(),
@@ -165,7 +165,7 @@ class ShardServer:
         )
         self._archive = ArchiveWriter(self._transport, config.archive_url)
         self._manager = Manager(
-            declared(config.policy),
+            declared(config.settings),
             self._gateway,
             self._events,
             self._pool,
@@ -185,7 +185,7 @@ class ShardServer:
         self._meter = ShardMeter(
             config.share.index,
             config.metrics_labels,
-            config.policy.local_zone,
+            config.settings.local_zone,
             self._manager,
             self._gateway,
             self._events,

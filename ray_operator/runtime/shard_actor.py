@@ -7,12 +7,12 @@ from typing import Any
 import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from ray_operator.model.snapshot import ActorInfo
+from ray_operator.model.status.snapshot import ActorInfo
+from ray_operator.runtime.dedicated_actor import DedicatedActor
 from ray_operator.runtime.heap import Heap
-from ray_operator.runtime.host import DedicatedActor
 from ray_operator.runtime.logs import LogBuffer, configure_logging
 from ray_operator.runtime.pool import DedicatedPool
-from ray_operator.runtime.shard import Orders, Pulse, ShardConfig, ShardServer
+from ray_operator.runtime.shard import HeartbeatReply, HeartbeatRequest, ShardConfig, ShardServer
 from ray_operator.runtime.shard_meter import Reading
 
 _dedicated: Any = ray.remote(num_cpus=0)(DedicatedActor)
@@ -30,13 +30,13 @@ class Shard:
         # The caches are many small objects that live long; the default would walk them again and again.
         gc.set_threshold(20_000, 20, 50)
 
-    async def beat(self, orders: Orders) -> Pulse:
+    async def beat(self, orders: HeartbeatRequest) -> HeartbeatReply:
         if self._server.ended and not self._logs:
             # Ray restarts the shard in a new process.
             os._exit(1)
-        pulse = await self._server.beat(orders)
+        reply = await self._server.beat(orders)
         self._heap.tidy_if_due()
-        return pulse
+        return reply
 
     async def relay(self, number: int, method: str, arguments: tuple[Any, ...], logs: list[str]) -> Any:
         self._logs.extend(logs)
@@ -63,7 +63,7 @@ class Shard:
         return options.remote(
             ray.get_runtime_context().current_actor,
             number,
-            config.policy,
+            config.settings,
             config.log_level,
             config.log_format,
         )

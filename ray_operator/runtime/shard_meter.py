@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ray_operator.controllers import registry
-from ray_operator.core.effects import Call, Verb
-from ray_operator.core.metrics import KindMetrics, MetricsContext, Samples, measure
-from ray_operator.core.placement import DEDICATED, PACKED
+from ray_operator.engine.effects import Call, Verb
 from ray_operator.engine.manager import Manager
+from ray_operator.engine.metrics import KindMetrics, MetricsContext, Samples, measure
+from ray_operator.engine.placement import DEDICATED, PACKED
 from ray_operator.engine.router import Entry
+from ray_operator.kinds import registry
 from ray_operator.kube.events import EventRecorder
 from ray_operator.kube.gateway import Gateway
 from ray_operator.kube.watch import Watch

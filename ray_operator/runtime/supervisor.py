@@ -11,26 +11,26 @@ from operator import attrgetter
 from loguru import logger
 
 from ray_operator.archive.access import StoreAccess, StoreCredentials
-from ray_operator.core.policy import Policy
 from ray_operator.kube.connection import Connection
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.feeds import Share
-from ray_operator.kube.finalizers import FinalizerJanitor
 from ray_operator.kube.lease import lease_of
-from ray_operator.kube.scope import Scope
 from ray_operator.kube.symptoms import Symptoms
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import OperatorError
-from ray_operator.model.snapshot import ActorInfo
-from ray_operator.runtime.checkup import Checkup
+from ray_operator.model.status.snapshot import ActorInfo
+from ray_operator.run.settings import RunSettings
 from ray_operator.runtime.cluster import Cluster
+from ray_operator.runtime.dedicated_budget import DedicatedBudget
+from ray_operator.runtime.finalizers import FinalizerJanitor
+from ray_operator.runtime.health_checks import HealthChecks
 from ray_operator.runtime.metrics import Metrics
 from ray_operator.runtime.permissions import needs
-from ray_operator.runtime.places import Places
 from ray_operator.runtime.problems import Problem, failing_watches, summarised
+from ray_operator.runtime.rebalancer import Rebalancer
+from ray_operator.runtime.scope import Scope
 from ray_operator.runtime.shard import ShardConfig
-from ray_operator.runtime.shard_keeper import ShardKeeper
-from ray_operator.runtime.spread import Spread
+from ray_operator.runtime.shard_monitor import ShardMonitor
 from ray_operator.settings import Settings
 from ray_operator.submitter.spark_submit import Program
 
@@ -48,7 +48,7 @@ class Supervisor:
     def __init__(
         self,
         settings: Settings,
-        policy: Policy,
+        policy: RunSettings,
         credentials: Credentials,
         transport: Transport,
         cluster: Cluster,
@@ -62,11 +62,11 @@ class Supervisor:
         self._scope = Scope(transport, settings)
         self._lease = lease_of(transport, settings) if settings.leader_election else None
         lease_namespace = settings.lease_namespace(transport.connection.default_namespace)
-        self._checkup = Checkup(transport, needs(settings, lease_namespace), self._restart_shards)
-        self.places = Places(settings.most_dedicated, settings.shards)
+        self._health_checks = HealthChecks(transport, needs(settings, lease_namespace), self._restart_shards)
+        self.places = DedicatedBudget(settings.most_dedicated, settings.shards)
         nodes = cluster.nodes()
         self.shards = [
-            ShardKeeper(self._shard_config(index), self, cluster, nodes[index % len(nodes)])
+            ShardMonitor(self._shard_config(index), self, cluster, nodes[index % len(nodes)])
             for index in range(settings.shards)
         ]
         self._metrics = Metrics(self.shards, settings.metrics_prefix, settings.metrics_labels)
@@ -77,7 +77,7 @@ class Supervisor:
 
     @property
     def problems(self) -> list[Problem]:
-        found = [*self._checkup.problems, *failing_watches(None, self._scope.watches)]
+        found = [*self._health_checks.problems, *failing_watches(None, self._scope.watches)]
         found += (problem for shard in self.shards for problem in shard.problems)
         return summarised(found, self._settings.watched_namespaces)
 
@@ -91,7 +91,7 @@ class Supervisor:
 
     @property
     def write_until(self) -> float:
-        return -math.inf if self._checkup.crd_problem else self._lead_until
+        return -math.inf if self._health_checks.crd_problem else self._lead_until
 
     @property
     def failure(self) -> str:
@@ -109,7 +109,7 @@ class Supervisor:
         return time.monotonic() < self._lead_until
 
     def consider(self, symptoms: Symptoms) -> None:
-        self._checkup.consider(symptoms)
+        self._health_checks.consider(symptoms)
 
     async def run(self, stop: asyncio.Event) -> None:
         try:
@@ -120,7 +120,7 @@ class Supervisor:
                     self._metrics.run(),
                     *(shard.run() for shard in self.shards),
                 ]
-                chores += (self._scope.run(), self._checkup.run(), self._mind_health())
+                chores += (self._scope.run(), self._health_checks.run(), self._mind_health())
                 if self._settings.archive_url:
                     chores.append(self._refresh_store_access())
                 if self._lease:
@@ -153,7 +153,7 @@ class Supervisor:
         return ShardConfig(
             share=Share(index, settings.shards),
             watched_namespaces=settings.watched_namespaces,
-            policy=self._policy,
+            settings=self._policy,
             archive_url=settings.archive_url,
             spark_submit=Program(
                 settings.spark_submit_path, settings.spark_submit_concurrency, settings.spark_submit_timeout
@@ -193,7 +193,7 @@ class Supervisor:
         raise OperatorError(self.failure)
 
     async def _spread_shards(self) -> None:
-        spread = Spread()
+        spread = Rebalancer()
         while True:
             await asyncio.sleep(_SPREAD_INTERVAL)
             # A move costs a relist, so only one shard at a time is ever out of service for it.

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.model.addresses import host_and_port
 from ray_operator.model.kinds import Manifest
 from ray_operator.sandbox import audit as audit_log

@@ -3,9 +3,9 @@
 import re
 
 from ray_operator.model.errors import InvalidApplicationError
-from ray_operator.model.spec import SparkApplicationSpec, rules
+from ray_operator.model.spec import SparkApplicationSpec, cel_rules
 from ray_operator.model.spec.parse import field_path
-from ray_operator.spark.conf import K8S
+from ray_operator.spark.conf.properties import K8S
 from ray_operator.spark.metadata import is_reserved
 from ray_operator.spark.submission import ROLES, Submission
 
@@ -14,7 +14,7 @@ _VERSION = re.compile(r"v?([0-9]{1,6})(\.[0-9]+){0,2}([-+][-+.0-9A-Za-z]+)?")
 NEEDS_SPARK_SUBMIT = "needs the annotation ray-operator.dev/submitter: spark-submit"
 _READS_A_FILE = "is not supported: it names a file of the operator's pod"
 _REFUSED_KEYS = {
-    **rules.FORBIDDEN_KEYS,
+    **cel_rules.FORBIDDEN_KEYS,
     "spark.remote": "is not allowed: the operator sets the master",
     "spark.driver.bindAddress": "is not allowed: the driver binds to its pod's address",
 }
@@ -43,7 +43,7 @@ def admit(run: Submission) -> None:
             raise InvalidApplicationError(field_path("sparkConf", key), cause)
     _check_versions(spec)
     if spec.node_selector and (spec.driver.node_selector or spec.executor.node_selector):
-        raise InvalidApplicationError("spec.nodeSelector", rules.TWO_NODE_SELECTORS)
+        raise InvalidApplicationError("spec.nodeSelector", cel_rules.TWO_NODE_SELECTORS)
     _check_driver_ingresses(spec)
 
 
@@ -63,7 +63,7 @@ def drop_submitter_options(run: Submission) -> None:
 def conf_refusal(run: Submission, key: str, value: str) -> str:
     """Why the run may not have this property, if it may not."""
     fields = run.kind.fields
-    if field := rules.SET_BY_FIELD.get(key):
+    if field := cel_rules.SET_BY_FIELD.get(key):
         return f"is not allowed: use {fields.name(field)}" if fields.has(field) else "is not allowed"
     if key in _REFUSED_KEYS:
         return _REFUSED_KEYS[key]
@@ -100,6 +100,6 @@ def _check_driver_ingresses(spec: SparkApplicationSpec) -> None:
             ("ingressURLFormat", entry.ingress_url_format),
         ):
             if not value or (field, value) in seen:
-                cause = rules.REPEATED if value else rules.REQUIRED
+                cause = cel_rules.REPEATED if value else cel_rules.REQUIRED
                 raise InvalidApplicationError(field_path("driverIngressOptions", index, field), cause)
             seen.add((field, value))

@@ -7,17 +7,25 @@ from ray_operator.model import labels
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.quantities import quantity_value
 from ray_operator.model.run import RunIdentity
-from ray_operator.model.spec import parse_spec, texts
-from ray_operator.model.status import DriverInfo, Requests
-from ray_operator.spark import client_mode, conf_pod, counts, enforcement, gangs, overwritten, services, steps
+from ray_operator.model.spec import parse_spec, type_errors
+from ray_operator.model.status.fields import DriverInfo, Requests
+from ray_operator.spark import client_mode, count_limits
 from ray_operator.spark.admission import admit, drop_submitter_options
-from ray_operator.spark.conf import K8S
-from ray_operator.spark.config_map import config_map
-from ray_operator.spark.demands import Path
-from ray_operator.spark.driver import driver_pod
-from ray_operator.spark.driver_objects import driver_objects
-from ray_operator.spark.enforcement import NO_RULES, Rules
-from ray_operator.spark.executor import (
+from ray_operator.spark.conf.config_map import config_map
+from ray_operator.spark.conf.deprecated_keys import read_old_names
+from ray_operator.spark.conf.from_spec import set_default_account, set_spec_conf
+from ray_operator.spark.conf.monitoring import set_monitoring_conf
+from ray_operator.spark.conf.properties import K8S
+from ray_operator.spark.conf.spark_config_map import defaults_hash, set_defaults
+from ray_operator.spark.conf.spark_submit import set_submit_conf
+from ray_operator.spark.invocation import invocation
+from ray_operator.spark.manifests import SPARK_SUBMIT, Attachment, BuildOptions, Probe, RunManifests
+from ray_operator.spark.names import GeneratedNames
+from ray_operator.spark.pods import feature_steps, from_conf, gang_scheduling, mirrored_fields
+from ray_operator.spark.pods.driver import driver_pod
+from ray_operator.spark.pods.driver_objects import driver_objects
+from ray_operator.spark.pods.dry_runs import executor_probe, probes
+from ray_operator.spark.pods.executor import (
     MEMORY_LIMIT_KEY,
     executor_template,
     follow_memory_limit,
@@ -25,20 +33,15 @@ from ray_operator.spark.executor import (
     made_for_executors,
     sample_executor,
 )
-from ray_operator.spark.invocation import invocation
-from ray_operator.spark.manifests import SPARK_SUBMIT, Attachment, BuildOptions, Probe, RunManifests
-from ray_operator.spark.monitoring import set_monitoring_conf
-from ray_operator.spark.names import GeneratedNames
-from ray_operator.spark.overrides import RecordingConf
-from ray_operator.spark.pod import CONTAINER_NAMES, spark_container
-from ray_operator.spark.policy_limits import write_sizes_out
-from ray_operator.spark.probes import executor_probe, probes
-from ray_operator.spark.renamed import read_old_names
+from ray_operator.spark.pods.pod import CONTAINER_NAMES, spark_container
+from ray_operator.spark.policy import enforcement
+from ray_operator.spark.policy.demands import Path
+from ray_operator.spark.policy.enforcement import NO_RULES, Rules
+from ray_operator.spark.policy.limits import write_sizes_out
+from ray_operator.spark.policy.overrides import RecordingConf
+from ray_operator.spark.services import objects
 from ray_operator.spark.sizing import Sizing, cap_executors
-from ray_operator.spark.spark_config_map import defaults_hash, set_defaults
-from ray_operator.spark.spec_conf import set_default_account, set_spec_conf
 from ray_operator.spark.submission import ROLES, Submission
-from ray_operator.spark.submit_conf import set_submit_conf
 
 
 def build_run(
@@ -54,17 +57,17 @@ def build_run(
     `defaults` is the text of spark-defaults.conf that the operator could read.
     """
     run = _submission(spec, metadata_labels, identity, options, defaults, rules)[0]
-    pod_group = gangs.join_gang(run, options)
+    pod_group = gang_scheduling.join_gang(run, options)
 
-    ui = services.web_ui(run, options)
+    ui = objects.web_ui(run, options)
     if ui and ui.sub_path:
         run.conf.set_default("spark.ui.proxyBase", ui.sub_path)
         run.conf.set_default("spark.ui.proxyRedirectUri", "/")
 
     driver, template = driver_pod(run), executor_template(run)
     for role, pod in zip(ROLES, (driver, template), strict=True):
-        counts.check_resource_names(pod, role)
-    gangs.place_driver(driver, pod_group, run, options)
+        count_limits.check_resource_names(pod, role)
+    gang_scheduling.place_driver(driver, pod_group, run, options)
     enforcement.check_overrides(run, driver)
     if options.enable_batch_scheduler and not pod_group:
         enforcement.check_own_group(run)
@@ -89,18 +92,18 @@ def build_run(
         client_mode.leave_sizes_to_defaults(run)
 
     attachments = []
-    if steps.takes(run, "driver", "DriverService") and not run.kind.client_mode:
-        service = services.headless_service(run)
+    if feature_steps.takes(run, "driver", "DriverService") and not run.kind.client_mode:
+        service = objects.headless_service(run)
         attachments.append(
             Attachment(service, required=True, owned_by_driver=True, made_by_spark_submit=True)
         )
     attachments += driver_objects(run, driver["metadata"]["name"], options)
     if pod_group:
         attachments.append(Attachment(pod_group, required=True, owned_by_driver=False))
-    for exposed in ([ui] if ui else []) + services.driver_ingresses(run):
+    for exposed in ([ui] if ui else []) + objects.driver_ingresses(run):
         attachments += [
             Attachment(manifest, required=False, owned_by_driver=False)
-            for manifest in services.exposing_objects(run, exposed, options)
+            for manifest in objects.exposing_objects(run, exposed, options)
         ]
     call = invocation(run, driver, template, options) if run.by_spark_submit else None
     if call:
@@ -130,7 +133,7 @@ def build_executor_probe(
 ) -> Probe:
     """An executor pod for a dry run. It is not part of build_run, since few runs need it."""
     run = _submission(spec, metadata_labels, identity, options, defaults, rules)[0]
-    gangs.join_gang(run, options)
+    gang_scheduling.join_gang(run, options)
     return executor_probe(run)
 
 
@@ -149,11 +152,11 @@ def size_run(
         # spark-submit sets these resources over the template, whatever the role's fields say.
         resources = spark_container(pods["driver"], "driver")["resources"]
         for section, amounts in zip(
-            ("requests", "limits"), conf_pod.resources(run.conf, "driver"), strict=True
+            ("requests", "limits"), from_conf.resources(run.conf, "driver"), strict=True
         ):
             resources[section] |= amounts
     for role in ROLES:
-        counts.check_resource_names(pods[role], role)
+        count_limits.check_resource_names(pods[role], role)
     return Sizing(pods, run.conf, without_effect)
 
 
@@ -176,13 +179,13 @@ def _submission(
         by_spark_submit,
         defaults,
     )
-    counts.check_containers(run)
+    count_limits.check_containers(run)
     admit(run)
-    if unquoted := texts.unquoted_fields(spec):
-        run.warnings[texts.in_brief([kind.fields.name(each) for each in unquoted])] = texts.ADVICE
+    if unquoted := type_errors.unquoted_fields(spec):
+        run.warnings[type_errors.in_brief([kind.fields.name(each) for each in unquoted])] = type_errors.ADVICE
     set_defaults(run)
     set_spec_conf(run, metadata_labels)
-    counts.check_properties(run.conf)
+    count_limits.check_properties(run.conf)
     without_effect = enforcement.impose(run, rules)
     read_old_names(run.conf)
     set_default_account(run, options.default_service_account)
@@ -190,14 +193,14 @@ def _submission(
         kind.adjust_conf(run)
     set_monitoring_conf(run)
     let_fields_win(run)
-    overwritten.repeat_as_properties(run)
+    mirrored_fields.repeat_as_properties(run)
     # The operator's own properties follow. An override that they contradict is refused later.
     enforcement.impose_again(run)
     drop_submitter_options(run)
     if kind.client_mode:
         client_mode.set_client_conf(run)
     set_submit_conf(run, options.api_server)
-    enforcement.check_ways_round(run, rules)
+    enforcement.refuse_bypasses(run, rules)
     if rules.most_executors is not None:
         cap_executors(run.conf, rules.most_executors)
     if rules.limited_by or rules.reserved:
@@ -213,16 +216,16 @@ def _is_judged(run: Submission, rules: Rules) -> bool:
 
 
 def _requests(run: Submission) -> Requests:
-    cores = {role: float(quantity_value(conf_pod.resources(run.conf, role)[0]["cpu"])) for role in ROLES}
+    cores = {role: float(quantity_value(from_conf.resources(run.conf, role)[0]["cpu"])) for role in ROLES}
     return Requests(
         driver_cores=cores["driver"],
-        driver_memory_mib=conf_pod.memory_mebibytes(run.conf, "driver"),
+        driver_memory_mib=from_conf.memory_mebibytes(run.conf, "driver"),
         executor_cores=cores["executor"],
-        executor_memory_mib=conf_pod.memory_mebibytes(run.conf, "executor"),
+        executor_memory_mib=from_conf.memory_mebibytes(run.conf, "executor"),
     )
 
 
-def _driver_info(pod_name: str, ui: services.ExposedPort | None) -> DriverInfo:
+def _driver_info(pod_name: str, ui: objects.ExposedPort | None) -> DriverInfo:
     if ui is None:
         return DriverInfo(pod_name=pod_name)
     return DriverInfo(

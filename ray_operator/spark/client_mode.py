@@ -3,8 +3,8 @@
 from copy import deepcopy
 
 from ray_operator.model.kinds import Manifest
-from ray_operator.spark.conf import K8S
-from ray_operator.spark.pod import Pod, extend, template_container
+from ray_operator.spark.conf.properties import K8S
+from ray_operator.spark.pods.pod import Pod, extend, template_container
 from ray_operator.spark.submission import Submission
 
 EXECUTOR_TEMPLATE_KEY = f"{K8S}executor.podTemplateFile"

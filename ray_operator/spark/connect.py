@@ -12,12 +12,12 @@ from ray_operator.model.spec.base import STORED
 from ray_operator.model.spec.connect import SERVER_FIELDS, SparkConnectSpec
 from ray_operator.model.spec.parse import checked_copy, first_fault
 from ray_operator.spark import names, versions
-from ray_operator.spark.conf import K8S, Conf
+from ray_operator.spark.conf.properties import K8S, Conf
+from ray_operator.spark.conf.spark_submit import NO_MAIN_FILE
 from ray_operator.spark.connect_access import TOKEN_VARIABLE, token_of
 from ray_operator.spark.manifests import BUILT_IN, BuildOptions
-from ray_operator.spark.pod import CONTAINER_NAMES, spark_container
+from ray_operator.spark.pods.pod import CONTAINER_NAMES, spark_container
 from ray_operator.spark.submission import ROLES, KindOptions, Submission, Token
-from ray_operator.spark.submit_conf import NO_MAIN_FILE
 
 _MAIN_CLASS = "org.apache.spark.sql.connect.service.SparkConnectServer"
 _TOKEN_PROPERTY = "spark.connect.authenticate.token"

@@ -7,7 +7,7 @@ from ray_operator.model import connect, labels
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.run import RunIdentity
 from ray_operator.spark.names import is_dns_label
-from ray_operator.spark.selectors import parse_selector
+from ray_operator.spark.services.selectors import parse_selector
 
 TOKEN_VARIABLE = "SPARK_CONNECT_AUTHENTICATE_TOKEN"
 _SCRAPED_PORT = "prometheus.io/port"

@@ -12,10 +12,10 @@ from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.wire import WireObject
 from ray_operator.spark import metadata
-from ray_operator.spark.conf import Conf
+from ray_operator.spark.conf.properties import Conf
 from ray_operator.spark.connect import grpc_port
 from ray_operator.spark.names import is_service_name
-from ray_operator.spark.web_ui import served_ui
+from ray_operator.spark.services.web_ui import served_ui
 
 _ORIGIN = ("server", "service")
 # A merge patch that takes back what we set, and leaves what other controllers have added.

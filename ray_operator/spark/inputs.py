@@ -14,18 +14,18 @@ from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec import parse_spec
 from ray_operator.model.spec.field_names import FieldNames, is_under
 from ray_operator.model.spec.parse import field_path
-from ray_operator.model.ticket import Ticket
+from ray_operator.model.status.ticket import Ticket
 from ray_operator.spark import versions
 from ray_operator.spark.build import build_executor_probe, build_run, size_run
+from ray_operator.spark.conf.spark_config_map import FIELD, DefaultsFile, mounted_defaults
 from ray_operator.spark.connect import server_options
-from ray_operator.spark.demands import Path
-from ray_operator.spark.enforcement import NO_RULES, Rules
-from ray_operator.spark.layers import layered, overrides_in_order
 from ray_operator.spark.manifests import BuildOptions, Probe, RunManifests
 from ray_operator.spark.names import is_dns_subdomain
-from ray_operator.spark.policy_limits import check_limits
+from ray_operator.spark.policy.demands import Path
+from ray_operator.spark.policy.enforcement import NO_RULES, Rules
+from ray_operator.spark.policy.layers import layered, overrides_in_order
+from ray_operator.spark.policy.limits import check_limits
 from ray_operator.spark.sizing import Sizing
-from ray_operator.spark.spark_config_map import FIELD, DefaultsFile, mounted_defaults
 
 _T = TypeVar("_T")
 _MOST_FAILURES = "spark.executor.maxNumFailures"

@@ -9,16 +9,16 @@ import msgspec
 from ray_operator.model import labels
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
-from ray_operator.model.redaction import secrets_in
+from ray_operator.model.logs.redaction import secrets_in
 from ray_operator.model.spec.parse import field_path
-from ray_operator.spark import role_fields, steps, variables
-from ray_operator.spark.conf import K8S, Conf
+from ray_operator.spark.conf.from_spec import ENV_PREFIXES
+from ray_operator.spark.conf.properties import K8S, Conf
+from ray_operator.spark.conf.secret_references import secret_properties
+from ray_operator.spark.conf.spark_submit import NO_MAIN_FILE, URI_LISTS, needs_upload
 from ray_operator.spark.manifests import BUILT_IN, SPARK_SUBMIT, BuildOptions, Invocation
-from ray_operator.spark.pod import Pod, extend, merge, spark_container
-from ray_operator.spark.secret_references import secret_properties
-from ray_operator.spark.spec_conf import ENV_PREFIXES
+from ray_operator.spark.pods import env, feature_steps, role_fields
+from ray_operator.spark.pods.pod import Pod, extend, merge, spark_container
 from ray_operator.spark.submission import Submission
-from ray_operator.spark.submit_conf import NO_MAIN_FILE, URI_LISTS, needs_upload
 
 _ANNOTATION = f"metadata.annotations[{labels.OURS}{labels.SUBMITTER_OPTION}]"
 _SET_BY_SPARK = (
@@ -108,8 +108,8 @@ def _properties(run: Submission, scheduler: str | None) -> dict[str, str]:
             conf.remove(key)
     conf.set(f"{K8S}submission.waitAppCompletion", False)
     # Spark's policy would lack our labels, and would go by the version of spark-submit. We make our own.
-    excluded = steps.excluded_key("driver")
-    conf.set(excluded, ",".join([*conf.items(excluded), f"{steps.PACKAGE}NetworkPolicyFeatureStep"]))
+    excluded = feature_steps.excluded_key("driver")
+    conf.set(excluded, ",".join([*conf.items(excluded), f"{feature_steps.PACKAGE}NetworkPolicyFeatureStep"]))
     conf.set_all(f"{K8S}driver.service.label.", run.identity.labels())
     conf.set_all(f"{K8S}driver.service.annotation.", run.identity.annotations())
     # Spark applies properties over the template, and these fields must win.
@@ -118,7 +118,7 @@ def _properties(run: Submission, scheduler: str | None) -> dict[str, str]:
     for variable in driver.env:
         conf.remove(ENV_PREFIXES["driver"] + variable["name"])
         conf.remove(f"{K8S}driver.secretKeyRef.{variable['name']}")
-        if variable["name"] in variables.REPLACEABLE["driver"] and "value" in variable:
+        if variable["name"] in env.REPLACEABLE["driver"] and "value" in variable:
             conf.set(ENV_PREFIXES["driver"] + variable["name"], variable["value"])
     return conf.values
 
@@ -130,7 +130,7 @@ def _driver_template(run: Submission, driver: Manifest) -> Manifest:
             f"is not supported with {SPARK_SUBMIT}, which sets the limit to the request; "
             "raise memoryOverhead instead",
         )
-    variables.define_early(run, "driver")
+    env.define_early(run, "driver")
     pod = Pod(run, "driver")
     merge(pod.metadata, "annotations", driver["metadata"]["annotations"])
     pod.metadata.setdefault("ownerReferences", []).insert(0, run.identity.owner_reference())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ray_operator.model.kinds import Kind, Manifest
-from ray_operator.model.status import DriverInfo, Requests
+from ray_operator.model.status.fields import DriverInfo, Requests
 from ray_operator.spark.submission import KindOptions
 
 BUILT_IN, SPARK_SUBMIT = "built-in", "spark-submit"

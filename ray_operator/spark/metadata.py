@@ -8,7 +8,7 @@ from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec.parse import field_path
-from ray_operator.spark.conf import Conf
+from ray_operator.spark.conf.properties import Conf
 from ray_operator.spark.names import LABEL_LIMIT, is_dns_subdomain
 
 SPARK_VERSION = "spark-version"

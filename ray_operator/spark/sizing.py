@@ -5,10 +5,10 @@ from typing import Any
 
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.spec.limits import EXECUTORS
-from ray_operator.model.ticket import ContainerShape, PodShape
-from ray_operator.spark.conf import Conf
-from ray_operator.spark.demands import Path
-from ray_operator.spark.spec_conf import DYNAMIC, is_dynamic
+from ray_operator.model.status.ticket import ContainerShape, PodShape
+from ray_operator.spark.conf.from_spec import DYNAMIC, is_dynamic
+from ray_operator.spark.conf.properties import Conf
+from ray_operator.spark.policy.demands import Path
 
 STREAMING = "spark.streaming.dynamicAllocation."
 # The executors that Spark starts with, if no count is set and spark.dynamicAllocation is off.

@@ -10,9 +10,9 @@ from ray_operator.model.spec import SparkApplicationSpec
 from ray_operator.model.spec.field_names import APPLICATION_FIELDS, FieldNames
 from ray_operator.model.spec.parse import field_path
 from ray_operator.model.spec.roles import RoleSpec
-from ray_operator.spark.conf import Conf
-from ray_operator.spark.demands import Demands, Path
+from ray_operator.spark.conf.properties import Conf
 from ray_operator.spark.names import GeneratedNames
+from ray_operator.spark.policy.demands import Demands, Path
 from ray_operator.spark.versions import Version, version_of
 
 Role = Literal["driver", "executor"]

@@ -16,10 +16,10 @@ import msgspec
 
 from ray_operator.kube.connection import Connection
 from ray_operator.model.errors import ApiError, NoFreeSlotError
-from ray_operator.model.redaction import without_secrets
-from ray_operator.spark.conf import K8S
+from ray_operator.model.logs.redaction import without_secrets
+from ray_operator.spark.conf.file_format import render_properties
+from ray_operator.spark.conf.properties import K8S
 from ray_operator.spark.manifests import Invocation
-from ray_operator.spark.properties import render_properties
 
 # An actor that waits for a slot handles no events, so it soon returns to check that its run is still wanted.
 _LONGEST_QUEUEING = 10.0

@@ -9,11 +9,11 @@ import pytest
 
 from ray_operator.audit.classify import Retention, classify, owners_to_read
 from ray_operator.audit.findings import Leak, Spared
-from ray_operator.audit.inventory import Inventory, item_from, may_be_sparks, summary_from
+from ray_operator.audit.inventory import Inventory, item_from, may_belong_to_spark, summary_from
 from ray_operator.model import labels
 from ray_operator.model.durations import NEVER
 from ray_operator.model.kinds import Kind
-from ray_operator.model.status import State
+from ray_operator.model.status.fields import State
 from ray_operator.model.wire import decode_object
 from tests.audit.planting import (
     DAY,
@@ -48,10 +48,12 @@ class World:
         self.objects.remove(manifest)
 
     def reasons(self, *retention, applications=True, reads=True):
-        """By name. Pods without Spark's role are found only by a direct read, as in the survey."""
+        """By name. Pods without Spark's role are found only by a direct read, as in the scan."""
         wires = [(Kind(each["kind"]), decode_object(msgspec.json.encode(each))) for each in self.objects]
         items = [item_from(kind, wire) for kind, wire in wires if kind is not Kind.APPLICATION]
-        listed = [each for each in items if (each.role if each.kind is Kind.POD else may_be_sparks(each))]
+        listed = [
+            each for each in items if (each.role if each.kind is Kind.POD else may_belong_to_spark(each))
+        ]
         by_uid = {each.uid: each for each in items}
         inventory = Inventory(
             listed,

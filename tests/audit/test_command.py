@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ray_operator.cli.main import main
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.model.kinds import GROUP, Kind
 from ray_operator.sandbox.proxy import FaultProxy
 from tests.audit.planting import (

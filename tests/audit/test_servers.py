@@ -7,7 +7,7 @@ import pytest
 
 from ray_operator.audit.classify import Retention, classify
 from ray_operator.audit.findings import Leak, Spared
-from ray_operator.audit.inventory import Inventory, item_from, may_be_sparks
+from ray_operator.audit.inventory import Inventory, item_from, may_belong_to_spark
 from ray_operator.model import labels
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind
@@ -39,7 +39,7 @@ def reasons(tags, servers, status=None, owned=True):
     add(executor("sql", tags, [owner(pod)]), "executor")
     add(executor_config("sql", [owner(pod)]), "executor-conf")
     known = None if servers is None else {uid: Key("etl", "sql", uid) for uid in servers}
-    inventory = Inventory(list(filter(may_be_sparks, items)), [], servers=known)
+    inventory = Inventory(list(filter(may_belong_to_spark, items)), [], servers=known)
     return {each.item.uid: each.reason for each in classify(inventory, Retention(), time.time())}
 
 

@@ -13,7 +13,7 @@ from benchmarks.publish import publish
 from benchmarks.results import Figure, Result, load_merged, save
 from benchmarks.scenarios.peers import by_measure
 from benchmarks.sizes import TINY
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.sandbox.child import free_port
 
 

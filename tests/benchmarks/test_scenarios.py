@@ -12,7 +12,7 @@ from benchmarks.command import main
 from benchmarks.results import Results, load_merged
 from benchmarks.sizes import TINY
 from benchmarks.stage import Plan
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.sandbox.child import free_port
 from ray_operator.sandbox.control_plane import ADMIN_USER, CONTROLLER_MANAGER_USER, OPERATOR_USER
 

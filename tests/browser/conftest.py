@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.browser import chromium_options, running_console
-from ray_operator.cli.demo_fleet import lively_fleet
+from ray_operator.cli.demo.fleet import lively_fleet
 from ray_operator.model.kinds import Kind
 from tests.support.applications import spark_application
 from tests.support.operators import OperatorWithoutRay

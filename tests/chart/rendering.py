@@ -4,7 +4,7 @@ import argparse
 import json
 import re
 
-from ray_operator.cli import run as run_command
+from ray_operator.cli.commands import run as run_command
 from ray_operator.settings import Settings
 
 EVERYTHING = {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kinds.registry import custom_resource_definitions
 from tests.support.helm import CHART
 from tools.generate import generated_files
 

@@ -68,7 +68,7 @@ def test_the_chart_takes_the_texts_that_the_operator_takes(taken_by_the_chart):
         if name != "namespace_selector" and (differing := taken ^ set(taken_by_the_chart[name])):
             differences[name] = differing
 
-    assert differences == {}, "give each of these settings its form in tools/setting_forms.py"
+    assert differences == {}, "give each of these settings its form in tools/chart_schema.py"
 
 
 def test_the_chart_takes_the_selectors_that_the_api_server_takes(taken_by_the_chart, kube):

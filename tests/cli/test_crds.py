@@ -1,6 +1,6 @@
 import yaml
 
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kinds.registry import custom_resource_definitions
 from tests.support.command_line import call
 
 

@@ -9,7 +9,8 @@ from tests.support.command_line import call
 
 ALL_HELP = """
 import contextlib
-from ray_operator.cli.main import _COMMANDS, main
+from ray_operator.cli.main import _COMMANDS
+from ray_operator.cli.main import main
 for command in _COMMANDS:
     with contextlib.suppress(SystemExit):
         main([command, "--help"])

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.sandbox.child import environment_with, free_port
 from ray_operator.sandbox.client import CRD
 from ray_operator.sandbox.credentials import Access

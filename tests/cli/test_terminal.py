@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from ray_operator.cli import crds
-from ray_operator.cli.demo_display import Display
+from ray_operator.cli.commands import crds
+from ray_operator.cli.demo.display import Display
 from ray_operator.model.errors import OperatorError
-from ray_operator.model.printing import printable
+from ray_operator.model.printable import printable
 from tests.support.command_line import call
 
 WORDS = "a\x1b[2Jb\x9bc\rd\x07e\u202ef"

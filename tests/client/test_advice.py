@@ -6,10 +6,18 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from ray_operator.controllers.application.description import VIEW
-from ray_operator.controllers.application.headline import headline_of
-from ray_operator.model.root_cause import root_cause
-from ray_operator.model.status import NO_STATUS, ApplicationState, Attempt, Failure, Recovery, Shortage, State
+from ray_operator.kinds.application.description import VIEW
+from ray_operator.kinds.application.headline import headline_of
+from ray_operator.model.logs.root_cause import root_cause
+from ray_operator.model.status.fields import (
+    NO_STATUS,
+    ApplicationState,
+    Attempt,
+    Failure,
+    Recovery,
+    Shortage,
+    State,
+)
 from ray_operator.model.wire import decode_object
 from tests.support.descriptions import described
 

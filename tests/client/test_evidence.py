@@ -2,7 +2,7 @@
 
 import pytest
 
-from ray_operator.run.evidence import standing_warnings
+from ray_operator.run.describe.evidence import standing_warnings
 
 EVENTS = [
     {"metadata": {"resourceVersion": str(version)}, "reason": reason, "message": message}

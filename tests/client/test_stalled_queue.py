@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
-from ray_operator.controllers.application import namespace_metrics as measures
-from ray_operator.controllers.application.namespace_metrics import NamespaceMetrics
-from ray_operator.controllers.application.summary import problem_of
-from ray_operator.core.metrics import Samples
-from ray_operator.model.ticket import Ticket
-from ray_operator.run.problems import PATIENCE
-from tests.metrics.test_namespaces import START, at, series, waiting
+from ray_operator.engine.metrics import Samples
+from ray_operator.kinds.application import namespace_metrics as measures
+from ray_operator.kinds.application.namespace_metrics import NamespaceMetrics
+from ray_operator.kinds.application.summary import problem_of
+from ray_operator.model.status.ticket import Ticket
+from ray_operator.run.describe.problems import PATIENCE
+from tests.kinds.application.test_namespace_metrics import START, at, series, waiting
 
 
 def queued(**ticket):

@@ -4,7 +4,7 @@ import json
 import subprocess
 from typing import NamedTuple
 
-from ray_operator.controllers.registry import crds
+from ray_operator.kinds.registry import crds
 from ray_operator.model.kinds import GROUP
 
 DEFINITIONS = {kind: crd.manifest() for kind, crd in crds().items() if kind.group == GROUP}

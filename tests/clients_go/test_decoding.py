@@ -5,10 +5,10 @@ import random
 
 import pytest
 
-from ray_operator.controllers.registry import crds
+from ray_operator.kinds.registry import crds
 from ray_operator.model.kinds import Kind
 from ray_operator.model.spec.schema import part_of, structural_schema
-from ray_operator.model.spec.texts import faults_in
+from ray_operator.model.spec.type_errors import faults_in
 from tests.clients_go.go_types import DEFINITIONS, resource_with
 
 VALUES = (

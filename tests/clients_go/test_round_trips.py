@@ -2,10 +2,10 @@
 
 import pytest
 
-from ray_operator.controllers.registry import crds
+from ray_operator.kinds.registry import crds
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
-from ray_operator.model.meaning import meaning_of
+from ray_operator.model.spec.canonical import meaning_of
 from tests.clients_go.go_types import resource_with
 from tests.support.applications import merged, scheduled_application, simulated, spark_connect
 

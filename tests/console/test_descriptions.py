@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ray_operator.console.parts import list_address, segment
-from ray_operator.controllers.registry import views
+from ray_operator.kinds.registry import views
 from ray_operator.model.kinds import Kind
 from tests.console.test_server import with_console
 from tests.support.applications import merged, scheduled_application, spark_application, spark_connect

@@ -19,7 +19,8 @@ from tests.support.scene import Scene
 
 BEFORE_JOINING = """
 import sys
-from ray_operator import NoOperatorError, NotFoundError
+from ray_operator import NoOperatorError
+from ray_operator import NotFoundError
 from ray_operator.runtime.local_ray import ray_session
 
 address, namespace, name = sys.argv[1:]

@@ -3,7 +3,7 @@
 from ray_operator.cli.main import main
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
-from ray_operator.model.quota import of_pods
+from ray_operator.model.quota import chargeable_amounts
 from tests.support.scene import condition
 from tests.support.waiting import wait_for
 
@@ -96,7 +96,7 @@ def test_the_queue_counts_what_kubernetes_counts_and_learns_priorities_with_no_c
     used = kube.get(Kind.QUOTA, namespace, "compute")["status"]["used"]
     tight = {
         name: f"{2 * amount - 1}m"
-        for name, amount in of_pods(used).items()
+        for name, amount in chargeable_amounts(used).items()
         if name.endswith(("cpu", "memory"))
     }
     kube.patch(Kind.QUOTA, namespace, "compute", {"spec": {"hard": tight | {"cpu": None, "pods": "5"}}})

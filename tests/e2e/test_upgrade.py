@@ -4,7 +4,7 @@ import pytest
 
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
-from ray_operator.model.status import State
+from ray_operator.model.status.fields import State
 from tests.support.scene import RUN_KINDS, Scene
 from tests.upgrade.loading import Release
 

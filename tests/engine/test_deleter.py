@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from ray_operator.core.effects import Call
 from ray_operator.engine.deleter import CONCURRENT_DELETES, Deleter
+from ray_operator.engine.effects import Call
 from ray_operator.engine.mailbox import Mailbox
 from ray_operator.model.errors import ApiError
 from tests.support.records import record

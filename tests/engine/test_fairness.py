@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from ray_operator.engine.fairness import FairQueue
+from ray_operator.engine.fair_queue import FairQueue
 
 
 def drain(queue):

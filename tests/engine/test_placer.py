@@ -3,10 +3,10 @@ import time
 
 import pytest
 
-from ray_operator.core.placement import Claim, Standing
 from ray_operator.engine.mailbox import Mailbox
 from ray_operator.engine.manager import Manager
-from ray_operator.engine.placer import Placer, Seat
+from ray_operator.engine.placement import Claim, SleepInfo
+from ray_operator.engine.placer import ManagedActor, Placer
 from tests.support.records import record
 from tests.support.virtual_time import run_virtually
 
@@ -32,7 +32,7 @@ def test_an_actor_holds_its_place_from_when_its_process_is_asked_for():
         placer = Placer(pool, 1, time.time)
         placer.start()
         placer.allow(1)
-        placer.note(Seat(Mailbox()), Standing(claim))
+        placer.note(ManagedActor(Mailbox()), SleepInfo(claim))
         await pool.asked.wait()
         assert list(placer.demand.claims) == [claim.as_holder()]
 
@@ -48,7 +48,7 @@ def test_a_process_waits_for_a_teardown_but_not_for_long(deletes, earliest, late
         began = clock()
         manager.deleter.enqueue("a", [record(f"exec-{number}") for number in range(deletes)], Mailbox())
         await asyncio.sleep(0.2)
-        manager.placer.note(Seat(Mailbox()), Standing(Claim(False, 2)))
+        manager.placer.note(ManagedActor(Mailbox()), SleepInfo(Claim(False, 2)))
         await pool.asked.wait()
         assert earliest < clock() - began < latest
 

@@ -1,15 +1,15 @@
 import msgspec
 
-from ray_operator.controllers.application.controller import controller
-from ray_operator.core.messages import Signal
-from ray_operator.core.policy import Policy
 from ray_operator.engine.feeds import feeds_of
+from ray_operator.engine.messages import Signal
 from ray_operator.engine.router import Router
+from ray_operator.kinds.application.controller import controller
 from ray_operator.model.application import application_from
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind
-from ray_operator.model.records import Role
+from ray_operator.model.pods.records import Role
 from ray_operator.model.wire import decode_object
+from ray_operator.run.settings import RunSettings
 from tests.support.records import record
 from tests.support.virtual_time import run_virtually
 
@@ -26,7 +26,7 @@ class Shard:
 
     def __init__(self):
         self.started = []
-        self.router = Router(controller(Policy()), lambda _, entry: self.started.append(entry.key))
+        self.router = Router(controller(RunSettings()), lambda _, entry: self.started.append(entry.key))
         self._feeds = {name: feeds_of([self.router], lambda *_: True, name) for name in "ab"}
 
     def feed(self, kind, key=KEY):

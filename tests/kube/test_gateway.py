@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from ray_operator.core.effects import Call, Lane, Verb
-from ray_operator.core.messages import Event
+from ray_operator.engine.effects import Call, Lane, Verb
+from ray_operator.engine.messages import Event
 from ray_operator.kube import gateway as gateway_module
 from ray_operator.kube.events import EventRecorder
 from ray_operator.kube.gateway import Gateway

@@ -6,7 +6,7 @@ import pytest
 from ray_operator.model.application import Application, application_from
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.spec import parse_spec
-from ray_operator.model.status import NO_STATUS, State
+from ray_operator.model.status.fields import NO_STATUS, State
 from ray_operator.model.wire import decode_object, decode_page
 
 SPEC = b'{"type": "Scala", "image": "spark:4", "driver": {"cores": 1}, "arguments": ["\xc3\xa9", "b"]}'

@@ -7,9 +7,9 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from ray_operator.controllers.registry import custom_resource_definitions
-from ray_operator.model import status
+from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.model.kinds import API_VERSION, Kind, Manifest
+from ray_operator.model.status import fields
 from ray_operator.sandbox.client import KubeClient, RequestError
 from ray_operator.sandbox.control_plane import ControlPlane
 from tests.support.applications import scheduled_application
@@ -147,15 +147,15 @@ def test_a_status_survives_storage_and_its_executors_are_not_repeated(
     kube: KubeClient, namespace: str
 ) -> None:
     now = datetime(2030, 1, 2, tzinfo=UTC)
-    written = status.Status(
-        application_state=status.ApplicationState(state=status.State.RUNNING, error_message="x"),
-        driver_info=status.DriverInfo(pod_name="job-driver", web_ui_port=4040),
+    written = fields.Status(
+        application_state=fields.ApplicationState(state=fields.State.RUNNING, error_message="x"),
+        driver_info=fields.DriverInfo(pod_name="job-driver", web_ui_port=4040),
         last_submission_attempt_time=now,
         executor_state={"job-exec-1": "RUNNING"},
-        run=status.Run(driver_uid="uid", objects=("Service/a",)),
-        executor_counts=status.ExecutorCounts(running=1),
+        run=fields.Run(driver_uid="uid", objects=("Service/a",)),
+        executor_counts=fields.ExecutorCounts(running=1),
         conditions=(
-            status.Condition(type="T", status="True", reason="R", message="", last_transition_time=now),
+            fields.Condition(type="T", status="True", reason="R", message="", last_transition_time=now),
         ),
     )
     created = kube.create(application({}), namespace)
@@ -163,5 +163,5 @@ def test_a_status_survives_storage_and_its_executors_are_not_repeated(
 
     stored = kube.request("PUT", Kind.APPLICATION.path(namespace, "job") + "/status", body)
 
-    assert msgspec.convert(stored["status"], status.Status) == written
+    assert msgspec.convert(stored["status"], fields.Status) == written
     assert "job-exec-1" not in json.dumps(stored["metadata"]["managedFields"])

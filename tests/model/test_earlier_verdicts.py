@@ -3,9 +3,9 @@
 import msgspec
 import pytest
 
-from ray_operator.model.earlier_verdicts import with_verdicts
 from ray_operator.model.reasons import CAUSES, FAILURE_REASONS
-from ray_operator.model.status import Status
+from ray_operator.model.status.fields import Status
+from ray_operator.model.status.migration import with_verdicts
 
 THEN = "2026-03-01T10:00:00Z"
 EXIT = "driver container failed with ExitCode: "

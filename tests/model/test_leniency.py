@@ -1,6 +1,6 @@
 """Values that run under Kubeflow, or that YAML has changed, on their way into a run."""
 
-from ray_operator.model.spec.texts import unquoted_fields
+from ray_operator.model.spec.type_errors import unquoted_fields
 from tests.spark.building import build
 
 

@@ -6,11 +6,11 @@ import pytest
 from ray_operator.client.documents import documents_in
 from ray_operator.client.errors import InvalidError
 from ray_operator.client.rendering import render
-from ray_operator.core.policy import Policy
 from ray_operator.model.application import application_from
-from ray_operator.model.meaning import hash_as_written, hash_of, meaning_of
+from ray_operator.model.spec.canonical import hash_as_written, hash_of, meaning_of
 from ray_operator.model.spec.connect import SparkConnectSpec
 from ray_operator.model.wire import decode_object
+from ray_operator.run.settings import RunSettings
 from tests.support.applications import spark_application
 
 
@@ -123,4 +123,4 @@ def test_render_refuses_what_the_crd_would():
     (document,) = documents_in("given", spark_application("job", spec=sized("10GB")))
 
     with pytest.raises(InvalidError, match=r"volumes\[0\]\.emptyDir\.sizeLimit: should be a quantity"):
-        render(document, None, Policy())
+        render(document, None, RunSettings())

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from ray_operator.model.phrases import Phrases
-from ray_operator.model.redaction import redacted
+from ray_operator.model.logs.aho_corasick import AhoCorasick
+from ray_operator.model.logs.redaction import redacted
 
 LONGEST_LOG = 256 * 1024
 
@@ -228,7 +228,7 @@ def test_phrases_are_found_as_by_a_search_for_each():
             for end in range(len(text) + 1)
             if (lengths := [len(each) for each in phrases if text[:end].endswith(each)])
         ]
-        assert list(Phrases(phrases).find(text)) == expected, (text, phrases)
+        assert list(AhoCorasick(phrases).find(text)) == expected, (text, phrases)
 
 
 def nested(depth):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ray_operator.model.root_cause import Fault, root_cause, without_shutdown
+from ray_operator.model.logs.root_cause import Fault, root_cause, without_shutdown
 
 LOGS = Path(__file__).with_name("logs")
 HEAP = "java.lang.OutOfMemoryError: Java heap space"

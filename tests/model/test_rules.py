@@ -4,10 +4,10 @@ import copy
 
 import pytest
 
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Kind
-from ray_operator.model.spec.rules import FORBIDDEN_KEYS
+from ray_operator.model.spec.cel_rules import FORBIDDEN_KEYS
 from ray_operator.sandbox.client import RequestError
 from tests.spark.building import build
 from tests.support.applications import spark_application

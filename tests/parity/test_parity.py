@@ -14,15 +14,15 @@ from pathlib import Path
 
 import pytest
 
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.model.kinds import API_VERSION, Kind, Manifest
 from ray_operator.model.run import RunIdentity
-from ray_operator.model.spec.texts import with_text
+from ray_operator.model.spec.type_errors import with_text
 from ray_operator.sandbox.control_plane import ControlPlane
 from ray_operator.sandbox.spark_home import SPARK_4, spark_home, spark_submit_path
 from ray_operator.spark.build import build_run
+from ray_operator.spark.conf.file_format import parse_properties
 from ray_operator.spark.manifests import BuildOptions, RunManifests
-from ray_operator.spark.properties import parse_properties
 from ray_operator.spark.versions import version_of
 from tests.parity.applications import APPLICATIONS
 from tests.parity.comparison import comparable, comparable_object, comparable_pod, volume

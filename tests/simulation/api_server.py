@@ -9,7 +9,7 @@ from functools import cached_property
 
 import msgspec
 
-from ray_operator.core.effects import Call, Verb
+from ray_operator.engine.effects import Call, Verb
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.wire import WireObject, decode_object

@@ -7,7 +7,7 @@ import msgspec
 
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind, Manifest
-from ray_operator.spark.config_map import TEMPLATE_KEY
+from ray_operator.spark.conf.config_map import TEMPLATE_KEY
 from tests.simulation.api_server import CLUSTER, ApiServer, Change, Stored, timestamp
 from tests.support.virtual_time import VirtualLoop
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 import msgspec
 
-from ray_operator.core.effects import Call, Verb
-from ray_operator.core.plan import Plan
-from ray_operator.core.policy import Policy
+from ray_operator.engine.effects import Call, Verb
+from ray_operator.engine.plan import Plan
 from ray_operator.model import labels
 from ray_operator.model.application import Application
 from ray_operator.model.durations import NEVER
 from ray_operator.model.kinds import POD_GROUPS, Kind, Manifest
+from ray_operator.run.settings import RunSettings
 from tests.simulation.api_server import OPERATOR, USER, ApiServer, Change, Stored, seconds
 from tests.simulation.cluster import is_driver, is_executor
 from tests.simulation.limits import can_start
@@ -42,7 +42,9 @@ def _what_runs(application: Stored) -> Manifest:
 class Guarantees:
     """Violations are collected, not raised: the operator would catch an exception and carry on."""
 
-    def __init__(self, server: ApiServer, store: Store, policy: Policy, clock: Callable[[], float]) -> None:
+    def __init__(
+        self, server: ApiServer, store: Store, settings: RunSettings, clock: Callable[[], float]
+    ) -> None:
         self.violations: list[str] = []
         self.started: list[Stored] = []
         self.users_own: set[str] = set()
@@ -50,7 +52,7 @@ class Guarantees:
         self.orphaning: dict[str, Stored] = {}
         self._server = server
         self._store = store
-        self._policy = policy
+        self._settings = settings
         self._clock = clock
         self._recorded: set[str] = set()
         self._gives_back_until: dict[str, float] = {}
@@ -68,20 +70,24 @@ class Guarantees:
 
     def decided(self, application: Application | None, plan: Plan, now: float) -> None:
         if application and not application.deleting and not application.status.state.final:
-            soon = plan.wake_at <= now + 1.25 * self._policy.recheck_interval
+            soon = plan.wake_at <= now + 1.25 * self._settings.recheck_interval
             self.require(plan.status or plan.effects or soon, f"G3: {application.key} waits without a timer")
             waiting = application.status.condition("Waiting")
             if waiting and (waiting.status, waiting.reason) == ("True", "Deletion"):
                 polls = plan.status or plan.effects or plan.wake_at <= now + 31
                 self.require(polls, f"G3: {application.key} waits for a deletion and does not poll")
 
-    def policy_of(self, application: Stored) -> Policy:
+    def policy_of(self, application: Stored) -> RunSettings:
         options = application.metadata.get("annotations", {})
-        return self._policy.overridden({key.removeprefix(labels.OURS): options[key] for key in options})[0]
+        return self._settings.overridden({key.removeprefix(labels.OURS): options[key] for key in options})[0]
 
     def retention(self, application: Stored) -> float:
-        policy = self.policy_of(application)
-        return policy.keep_succeeded_driver if application.state == "COMPLETED" else policy.keep_failed_driver
+        settings = self.policy_of(application)
+        return (
+            settings.keep_succeeded_driver
+            if application.state == "COMPLETED"
+            else settings.keep_failed_driver
+        )
 
     def _changed(self, change: Change) -> None:
         old, new = change.old, change.new
@@ -127,7 +133,7 @@ class Guarantees:
                 may_force or "gracePeriodSeconds" not in body, f"G5: {call.name} lost its grace period"
             )
         if call.verb is Verb.PATCH and labels.FINALIZER in body["metadata"].get("finalizers", ()):
-            self.require(self._policy.finalizer, "G6: a finalizer that nobody asked for")
+            self.require(self._settings.finalizer, "G6: a finalizer that nobody asked for")
 
     def _created(self, new: Stored) -> None:
         owners = [owner["kind"] for owner in new.metadata.get("ownerReferences", ())]
@@ -177,7 +183,7 @@ class Guarantees:
             self.require(not executors, f"G4: {new} is called clean beside {executors}")
         if new.deleting and not old.deleting:
             usual = new.status.get("policies", {}).get("defaultTimeToLiveSeconds")
-            ttl = new.spec.get("timeToLiveSeconds", usual or self._policy.default_time_to_live)
+            ttl = new.spec.get("timeToLiveSeconds", usual or self._settings.default_time_to_live)
             expired = new.state in FINAL and self._since_end(new) >= ttl
             self.require(expired, f"G5: {new} was deleted before its time to live was over")
 
@@ -186,10 +192,10 @@ class Guarantees:
         self.require(not application.spec.get("suspend"), f"G2: {application} got a run while suspended")
         self._runs[uid] += 1
         given = application.status.get("policies", {}).get("restartPolicy")
-        policy = self._restart_policies[uid] = given or self._restart_policies.get(uid, {})
-        policy = policy or application.spec.get("restartPolicy", {})
-        if policy.get("type") != "Always":
-            retries = policy.get("onFailureRetries", 0) + policy.get("onSubmissionFailureRetries", 0)
+        settings = self._restart_policies[uid] = given or self._restart_policies.get(uid, {})
+        settings = settings or application.spec.get("restartPolicy", {})
+        if settings.get("type") != "Always":
+            retries = settings.get("onFailureRetries", 0) + settings.get("onSubmissionFailureRetries", 0)
             options = self.policy_of(application)
             retries += options.oom_retries + options.disruption_retries
             allowed = (1 + self._edits[uid]) * (1 + retries) + self._suspensions[uid]
@@ -201,7 +207,7 @@ class Guarantees:
         application = self.orphaning.get(uid) or next((e for e in self._server.all() if e.uid == uid), None)
         if (
             application
-            and self._policy.archive
+            and self._settings.archive
             and target.uid in self._recorded
             and uid not in self.orphaning
         ):

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from ray_operator.core.effects import Call, Verb
+from ray_operator.engine.effects import Call, Verb
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind
 from ray_operator.model.quantities import quantity_value

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from ray_operator.core.effects import Call
+from ray_operator.engine.effects import Call
 from ray_operator.model.errors import ApiError
 from tests.simulation.api_server import ApiServer
 from tests.support.virtual_time import VirtualLoop

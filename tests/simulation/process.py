@@ -5,17 +5,17 @@ import pickle
 from collections.abc import Awaitable, Callable
 
 from ray_operator.archive.archiver import Archiver, Store
-from ray_operator.controllers.application.controller import SOURCES, controller
-from ray_operator.controllers.registry import declared
-from ray_operator.core.effects import Call
-from ray_operator.core.policy import Policy
 from ray_operator.engine.actor import Actor
+from ray_operator.engine.effects import Call
 from ray_operator.engine.feeds import Feed, feeds_of
+from ray_operator.engine.interfaces import HostLostError, Recorder
 from ray_operator.engine.manager import Manager
-from ray_operator.engine.ports import HostLostError, Recorder
+from ray_operator.kinds.application.controller import SOURCES, controller
+from ray_operator.kinds.registry import declared
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.model.tasks import ARCHIVE
+from ray_operator.run.settings import RunSettings
 from tests.simulation.api_server import ApiServer, Change, Stored
 from tests.support.virtual_time import VirtualLoop
 
@@ -84,18 +84,18 @@ class Watch:
 class Hosts:
     """Dedicated placement: state crosses a process boundary, and the actor can be killed by itself."""
 
-    def __init__(self, policy: Policy, clock: Callable[[], float]) -> None:
+    def __init__(self, settings: RunSettings, clock: Callable[[], float]) -> None:
         self.open: list[Host] = []
         self.start_seconds = 0.01
         self.refusal = ""
-        self._policy = policy
+        self._settings = settings
         self._clock = clock
 
     async def start(self):
         await asyncio.sleep(self.start_seconds)
         if self.refusal:
             raise HostLostError(self.refusal)
-        self.open.append(Host(self.open.remove, self._policy, self._clock))
+        self.open.append(Host(self.open.remove, self._settings, self._clock))
         return self.open[-1]
 
     def kill(self) -> None:
@@ -107,15 +107,15 @@ class Hosts:
 class Host:
     pid = 0
 
-    def __init__(self, forget, policy: Policy, clock: Callable[[], float]) -> None:
+    def __init__(self, forget, settings: RunSettings, clock: Callable[[], float]) -> None:
         self.actor: asyncio.Task | None = None
         self._forget = forget
-        self._policy = policy
+        self._settings = settings
         self._clock = clock
 
     async def run(self, observed, link):
         copy = pickle.loads(pickle.dumps(observed))
-        self.actor = asyncio.create_task(Actor(controller(self._policy), copy, link, self._clock).run())
+        self.actor = asyncio.create_task(Actor(controller(self._settings), copy, link, self._clock).run())
         try:
             return pickle.loads(pickle.dumps(await self.actor))
         except asyncio.CancelledError:
@@ -137,14 +137,14 @@ class Process:
         network: Callable[[Call], Awaitable[bytes]],
         recorder: Recorder,
         store: Store,
-        policy: Policy,
+        settings: RunSettings,
         dedicated: bool,
         lags: dict[Kind, float],
     ) -> None:
-        self.hosts = Hosts(policy, loop.wall_time)
+        self.hosts = Hosts(settings, loop.wall_time)
         handlers = {ARCHIVE: Archiver(store).begin}
         self.manager = Manager(
-            declared(policy), self, recorder, self.hosts if dedicated else None, handlers, loop.wall_time
+            declared(settings), self, recorder, self.hosts if dedicated else None, handlers, loop.wall_time
         )
         self.router = self.manager.routers[Kind.APPLICATION]
         self.watches = {

@@ -40,7 +40,7 @@ class Queueing:
 
     def __init__(self, teams, jobs, cap):
         self._teams, self._world, self._jobs, self._cap = teams, teams.world, jobs, cap
-        self._patience = teams.world.policy.queue_patience
+        self._patience = teams.world.settings.queue_patience
         self._runs = {}
         self._waits_since = {}
         self._admitted_at = {}

@@ -9,14 +9,14 @@ import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ray_operator.controllers.registry import declared
-from ray_operator.core.policy import Policy
 from ray_operator.engine.feeds import feeds_of
 from ray_operator.engine.manager import Manager
 from ray_operator.engine.router import Router
+from ray_operator.kinds.registry import declared
 from ray_operator.kube.feeds import Share
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
+from ray_operator.run.settings import RunSettings
 from tests.simulation.api_server import CLUSTER, USER, ApiServer, Stored
 from tests.simulation.logs import logging_to
 from tests.simulation.network import Network
@@ -31,7 +31,7 @@ _POLL = 0.1
 class Shard:
     def __init__(self, world: "ScheduleWorld", index: int) -> None:
         self.stalled: set[Kind] = set()
-        applications, schedules = declared(Policy())[:2]
+        applications, schedules = declared(RunSettings())[:2]
         self.manager = Manager([schedules], self, world, clock=world.loop.wall_time)
         self._world = world
         self._cursors: dict[Kind, int] = {}

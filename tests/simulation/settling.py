@@ -1,6 +1,6 @@
 """What must come true once the faults stop."""
 
-from ray_operator.core.effects import Verb
+from ray_operator.engine.effects import Verb
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from tests.simulation.api_server import USER, Stored, seconds

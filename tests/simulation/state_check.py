@@ -1,6 +1,6 @@
 """Fails a simulation in which `decide`, or an effect's own code, changes the actor's state.
 
-To check every test that runs actors: pytest -p tests.simulation.state_check tests/controllers
+To check every test that runs actors: pytest -p tests.simulation.state_check tests/kinds
 """
 
 import io
@@ -10,14 +10,14 @@ from unittest import mock
 
 import pytest
 
-from ray_operator.core.policy import Policy
 from ray_operator.engine.actor import Actor
+from ray_operator.run.settings import RunSettings
 
 
 class _Snapshot(pickle.Pickler):
     def persistent_id(self, value):
         # Settings and functions are no state, and not all of them can be pickled.
-        is_constant = isinstance(value, Policy) or (callable(value) and not isinstance(value, type))
+        is_constant = isinstance(value, RunSettings) or (callable(value) and not isinstance(value, type))
         return "constant" if is_constant else None
 
 

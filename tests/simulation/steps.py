@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from hypothesis import strategies as st
 
-from ray_operator.core.effects import Verb
+from ray_operator.engine.effects import Verb
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.spark.submission import ROLES

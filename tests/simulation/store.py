@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from ray_operator.archive.archiver import ArchiveError
-from ray_operator.model.status import Archived
+from ray_operator.model.status.fields import Archived
 from ray_operator.model.tasks import Archive
 
 

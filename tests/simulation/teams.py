@@ -4,7 +4,7 @@ import random
 
 import msgspec
 
-from ray_operator.core.effects import Verb
+from ray_operator.engine.effects import Verb
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from ray_operator.core.policy import Policy
 from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.run.settings import RunSettings
 from ray_operator.spark.manifests import BuildOptions
 from tests.simulation.limits import limit_memory
 from tests.simulation.process import KINDS
@@ -23,15 +23,15 @@ from tests.simulation.world import simulated_world
 class Climate(NamedTuple):
     """What holds for a whole life. Slow watches and slow pods widen the windows that steps must hit."""
 
-    policy: Policy
+    policy: RunSettings
     dedicated: bool
     lags: dict[Kind, float]
     exit_code_when_stopped: int
     seconds_to_stop_executor: float
 
 
-def policy(archive: bool, finalizer: bool, **others: object) -> Policy:
-    return Policy(archive=archive, finalizer=finalizer or archive, archive_timeout=20, **others)
+def policy(archive: bool, finalizer: bool, **others: object) -> RunSettings:
+    return RunSettings(archive=archive, finalizer=finalizer or archive, archive_timeout=20, **others)
 
 
 POLICIES = st.builds(

@@ -3,12 +3,15 @@
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from ray_operator.core.effects import Effect
-from ray_operator.core.observed import Observed
-from tests.controllers.schedule import test_replacing
+from ray_operator.engine.effects import Effect
+from ray_operator.engine.observed import Observed
+from tests.kinds.schedule import test_replacing
 from tests.simulation import test_guarantees, test_queue, test_servers
 from tests.simulation.schedules import schedule_world
-from tests.simulation.state_check import checking_state, only_absorb_changes_state  # noqa: F401
+from tests.simulation.state_check import (
+    checking_state,
+    only_absorb_changes_state,  # noqa: F401
+)
 from tests.simulation.world import simulated_world
 
 

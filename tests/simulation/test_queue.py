@@ -6,11 +6,11 @@ from functools import partial
 
 import pytest
 
-from ray_operator.controllers.queue import admission, holders
-from ray_operator.core import sizes, tickets
-from ray_operator.core.policy import Policy
+from ray_operator.kinds.queue import admission, reservations
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
+from ray_operator.run.admit import sizes, tickets
+from ray_operator.run.settings import RunSettings
 from ray_operator.spark.inputs import RunInputs
 from tests.simulation.network import Fault
 from tests.simulation.queueing import Job, Queueing
@@ -157,7 +157,7 @@ class Day:
 
 
 def simulate(seed, troubles):
-    with simulated_world(Policy(queue_patience=PATIENCE, keep_succeeded_driver=0)) as world:
+    with simulated_world(RunSettings(queue_patience=PATIENCE, keep_succeeded_driver=0)) as world:
         day = Day(world, seed)
         world.cluster.seconds_to_stop_executor = day.chance.choice([0, 2])
         for trouble in troubles:
@@ -195,12 +195,12 @@ RULES = {
     "time decides": (Day.streams, "stand idle", admission, "is_out_of_patience", _nothing),
     "patience grows": (Day.crowd, "starve", admission, "is_out_of_patience", _without_doubling),
     "being passed counts": (Day.shares, "starve", admission, "count_passing", _nothing),
-    "the head gets surplus": (Day.surplus, "starve", admission, "take_back", _nothing),
-    "unused room is lent": (Day.no_node, "stand idle", holders, "lend", _nothing),
+    "the head gets surplus": (Day.surplus, "starve", admission, "reclaim", _nothing),
+    "unused room is lent": (Day.no_node, "stand idle", reservations, "lend", _nothing),
     "a stream keeps its room": (Day.streams, "lost its room", tickets, "between_attempts", tickets.only_age),
     "sizes are measured": (Day.sidecars, "have reserved", sizes, "measured", _unmeasured),
-    "surplus is taken back": (Day.surplus, "(refused all|starve)", holders, "take_back", _nothing),
-    "drivers are stopped": (Day.changing_quota, "refused all", holders, "stop_drivers", _nothing),
+    "surplus is taken back": (Day.surplus, "(refused all|starve)", reservations, "reclaim", _nothing),
+    "drivers are stopped": (Day.changing_quota, "refused all", reservations, "stop_drivers", _nothing),
     "a cap is a cap": (Day.caps, "capped team holds", RunInputs, "within", lambda inputs, _: inputs),
 }
 TROUBLES = list(dict.fromkeys(trouble for trouble, *_ in RULES.values()))

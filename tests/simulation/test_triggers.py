@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from ray_operator.controllers.application.history import KEPT_ATTEMPTS
-from ray_operator.core.effects import Verb
+from ray_operator.engine.effects import Verb
+from ray_operator.kinds.application.history import KEPT_ATTEMPTS
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind

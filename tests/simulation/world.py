@@ -11,15 +11,15 @@ from contextlib import contextmanager
 from typing import Any
 from unittest import mock
 
-from ray_operator.controllers.application import controller
-from ray_operator.controllers.application.decide import decide
-from ray_operator.core.effects import Call, Verb
-from ray_operator.core.messages import Event
-from ray_operator.core.policy import Policy
 from ray_operator.engine import actor
+from ray_operator.engine.effects import Call, Verb
+from ray_operator.engine.messages import Event
+from ray_operator.kinds.application import controller
+from ray_operator.kinds.application.decide import decide
 from ray_operator.model.errors import ApiError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.run.settings import RunSettings
 from tests.simulation.api_server import NAMESPACE, USER, ApiServer, Stored
 from tests.simulation.cluster import Cluster, is_driver, is_executor
 from tests.simulation.guarantees import Guarantees
@@ -37,14 +37,16 @@ HOLD = "example.com/hold"
 class World:
     """Holds one application name, which may be used again. `run` fails if a guarantee was broken."""
 
-    def __init__(self, loop: VirtualLoop, policy: Policy, dedicated: bool, lags: dict[Kind, float]) -> None:
+    def __init__(
+        self, loop: VirtualLoop, settings: RunSettings, dedicated: bool, lags: dict[Kind, float]
+    ) -> None:
         self.loop = loop
-        self.policy = policy
+        self.settings = settings
         self.server = ApiServer(loop.wall_time)
         self.cluster = Cluster(loop, self.server)
         self.network = Network(loop, self.server)
         self.store = Store(loop.wall_time)
-        self.guarantees = Guarantees(self.server, self.store, policy, loop.wall_time)
+        self.guarantees = Guarantees(self.server, self.store, settings, loop.wall_time)
         self.processes: list[Process] = []
         self.notices: list[Event] = []
         self.log: list[str] = []
@@ -78,7 +80,7 @@ class World:
             self.network.send,
             self,
             self.store,
-            self.policy,
+            self.settings,
             self._dedicated,
             self._lags,
         )
@@ -177,7 +179,7 @@ class World:
 
 @contextmanager
 def simulated_world(
-    policy: Policy | None = None, dedicated: bool = False, lags: dict[Kind, float] | None = None
+    settings: RunSettings | None = None, dedicated: bool = False, lags: dict[Kind, float] | None = None
 ) -> Iterator[World]:
     """The same steps give the same history: chance and generated ids are seeded."""
     chance = random.Random(0)
@@ -203,7 +205,7 @@ def simulated_world(
         logging_to(logged),
         asyncio.Runner(loop_factory=VirtualLoop) as runner,
     ):
-        world = World(runner.get_loop(), policy or Policy(), dedicated, lags or {})
+        world = World(runner.get_loop(), settings or RunSettings(), dedicated, lags or {})
         world.loop.set_exception_handler(crashed)
         world.start_operator()
         world.run(0.01)

@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 import pytest
 
 from ray_operator.model.errors import InvalidApplicationError, OverLimitError
-from ray_operator.model.ticket import Ticket
+from ray_operator.model.status.ticket import Ticket
+from ray_operator.spark.conf.spark_config_map import DefaultsFile
 from ray_operator.spark.inputs import defaults_files
 from ray_operator.spark.manifests import BuildOptions
-from ray_operator.spark.spark_config_map import DefaultsFile
 from ray_operator.spark.submission import KindOptions
 from tests.spark.building import build, expanded, properties, server_inputs, spark_container
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ray_operator.core.policy import Policy, check_options
+from ray_operator.run.settings import RunSettings, check_options
 from ray_operator.spark.connect_access import namespace_selector, server_policy
 from tests.spark.building import IDENTITY
 
@@ -15,7 +15,7 @@ from tests.spark.building import IDENTITY
     ],
 )
 def test_g14_a_word_that_may_be_a_name_admits_nobody_and_gets_advice(text, advice):
-    [problem] = Policy().overridden({"connect-from": text})[1]
+    [problem] = RunSettings().overridden({"connect-from": text})[1]
     assert "is ambiguous" in problem and f"kubernetes.io/metadata.name {advice}" in problem
     assert check_options({"connect-from": text}) == [problem]
     assert server_policy(IDENTITY, text, [])["spec"]["ingress"] == [{"from": [{"podSelector": {}}]}]

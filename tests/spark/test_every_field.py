@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.model.application import Control
 from ray_operator.model.kinds import Kind
-from ray_operator.model.managers import other_manager
+from ray_operator.model.spec.managed_by import other_manager
 from ray_operator.spark.manifests import BuildOptions
 from tests.spark.building import PLAIN, build
 from tests.support.applications import merged

@@ -4,10 +4,10 @@ from itertools import permutations
 
 import pytest
 
-from ray_operator.core.policy import check_options
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.keys import Key
 from ray_operator.model.policy import policy_of
+from ray_operator.run.settings import check_options
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions
 from tests.spark.building import IDENTITY, PLAIN, environment, properties, spark_container

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ray_operator.spark.properties import render_properties
+from ray_operator.spark.conf.file_format import render_properties
 from tests.spark.building import (
     build,
     environment,

@@ -7,15 +7,15 @@ from fnmatch import fnmatchcase
 
 import pytest
 
-from ray_operator.core.policy import check_options
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind
 from ray_operator.model.policy import policy_of
+from ray_operator.run.settings import check_options
+from ray_operator.spark.conf.file_format import render_properties
 from ray_operator.spark.connect import application_spec, server_options
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions
-from ray_operator.spark.properties import render_properties
 from tests.spark.as_spark_runs import MIB, outcome_of
 from tests.spark.building import IDENTITY, PLAIN
 from tests.spark.ways_to_say import OF_THE_RUN, joined, settings_of

@@ -1,6 +1,6 @@
 import pytest
 
-from ray_operator.spark.selectors import parse_selector
+from ray_operator.spark.services.selectors import parse_selector
 
 
 @pytest.mark.parametrize(

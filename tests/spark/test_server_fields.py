@@ -4,10 +4,10 @@ import pytest
 
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.spec import SparkApplicationSpec
+from ray_operator.model.spec.cel_rules import FORBIDDEN_KEYS
 from ray_operator.model.spec.connect import SERVER_FIELDS
-from ray_operator.model.spec.rules import FORBIDDEN_KEYS
 from ray_operator.model.spec.schema import structural_schema
-from ray_operator.spark.refusals import pod_refusal
+from ray_operator.spark.pods.dry_run_errors import pod_refusal
 from tests.spark.building import server_inputs
 from tests.support.server_fields import missing_fields
 

@@ -7,16 +7,16 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ray_operator.controllers.connect.creation import inputs_of
-from ray_operator.core.policy import check_options
-from ray_operator.core.tickets import sized, why_queued
+from ray_operator.kinds.connect.creation import inputs_of
 from ray_operator.model.connect import connect_from
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.keys import Key
 from ray_operator.model.policy import policy_of
 from ray_operator.model.quota import caps_of
-from ray_operator.model.ticket import Ticket
+from ray_operator.model.status.ticket import Ticket
 from ray_operator.model.wire import decode_object
+from ray_operator.run.admit.tickets import sized, why_queued
+from ray_operator.run.settings import check_options
 from ray_operator.spark.manifests import BuildOptions
 from tests.spark.test_refusals import _JUNK, _places
 

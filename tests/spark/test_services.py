@@ -1,6 +1,6 @@
 import pytest
 
-from ray_operator.model.status import DriverInfo
+from ray_operator.model.status.fields import DriverInfo
 from ray_operator.spark.manifests import BuildOptions
 from tests.spark.building import IDENTITY, attached, build, properties
 

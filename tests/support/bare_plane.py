@@ -2,7 +2,7 @@
 
 import pytest
 
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.sandbox.client import CRD
 from ray_operator.sandbox.control_plane import ControlPlane
 from tests.support.waiting import wait_for

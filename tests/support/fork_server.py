@@ -13,11 +13,11 @@ from pathlib import Path
 from unittest import mock
 
 from ray_operator import keeper
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.runtime import local_ray, worker_template
 
 PRELOADED = (
-    *("ray_operator.cli.main", "ray_operator.cli.run", "ray_operator.runtime.main"),
+    *("ray_operator.cli.main", "ray_operator.cli.commands.run", "ray_operator.runtime.main"),
     *("ray_operator.runtime.ray_cluster", "ray_operator.runtime.lean_node", *worker_template.PRELOADED),
     *("ray_operator.sandbox.simulator.cluster", "ray_operator.sandbox.simulator.kubelet"),
 )

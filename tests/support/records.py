@@ -1,7 +1,7 @@
 """Slim records, as the watches would make them."""
 
 from ray_operator.model.kinds import Kind
-from ray_operator.model.records import Record, Role
+from ray_operator.model.pods.records import Record, Role
 
 
 def record(name: str, version: int = 1, role: Role = Role.EXECUTOR, kind: Kind = Kind.POD) -> Record:

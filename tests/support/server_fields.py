@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from ray_operator.controllers.registry import crds
+from ray_operator.kinds.registry import crds
 from ray_operator.model.kinds import Kind
 
 _PATH = re.compile(r"(?<![\w.\[/-])spec((?:\.[A-Za-z_]\w*|\[[^\]]*\])+)")

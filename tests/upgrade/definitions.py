@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.client import CRD
 from tests.support.applications import scheduled_application, spark_application, spark_connect

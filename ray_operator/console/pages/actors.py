@@ -19,7 +19,7 @@ from ray_operator.console.parts import (
 )
 from ray_operator.console.visit import Screen, Visit
 from ray_operator.model.kinds import Kind
-from ray_operator.model.snapshot import ActorInfo
+from ray_operator.model.status.snapshot import ActorInfo
 
 _COLUMNS = ("Name", "Namespace", "Kind", "Placement", "Shard#", "Node", "Memory#", "Mailbox#", "Next timer")
 

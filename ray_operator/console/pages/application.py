@@ -12,7 +12,7 @@ from ray_operator.console.pages.spec import effective_spec
 from ray_operator.console.pages.timeline import timeline
 from ray_operator.console.parts import APPLICATIONS, address, outside_link, section
 from ray_operator.console.visit import Screen, Visit
-from ray_operator.model.status import Failure, State
+from ray_operator.model.status.fields import Failure, State
 
 _NO_LOG_YET = (State.NEW, State.SUBMITTED)
 # These have a section, a button or a page of their own.

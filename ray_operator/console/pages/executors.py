@@ -3,8 +3,8 @@
 from ray_operator.client.application import SparkApplication
 from ray_operator.console.markup import Node, h
 from ray_operator.console.parts import address, badge, empty, facts, row, section, table, when, whole_number
-from ray_operator.model.status import ExecutorFailure, ExecutorHealth
-from ray_operator.run.description import how_it_ended
+from ray_operator.model.status.fields import ExecutorFailure, ExecutorHealth
+from ray_operator.run.describe.sections import how_it_ended
 
 _MOST_SHOWN = 50
 # In the order in which they are listed.

@@ -9,7 +9,7 @@ from ray_operator.console.markup import Content, h
 from ray_operator.console.pages.queues import queue_reader
 from ray_operator.console.parts import facts, kind_title, lines, link_to, list_address, state_badge, when
 from ray_operator.console.visit import Visit
-from ray_operator.controllers.registry import views
+from ray_operator.kinds.registry import views
 from ray_operator.model.description import Summary, View
 from ray_operator.model.wire import WireObject
 

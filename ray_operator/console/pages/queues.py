@@ -5,19 +5,9 @@ from ray_operator.client.queues import Place, Queue, Use, amounts_in_words, queu
 from ray_operator.client.resource import wire_of
 from ray_operator.client.session import Session
 from ray_operator.console.markup import Node, h
-from ray_operator.console.parts import (
-    address,
-    empty,
-    link_to,
-    number,
-    paged,
-    row,
-    section,
-    table,
-    when,
-)
+from ray_operator.console.parts import address, empty, link_to, number, paged, row, section, table, when
 from ray_operator.console.visit import Screen, StillListingError, Visit
-from ray_operator.controllers.registry import views
+from ray_operator.kinds.registry import views
 
 # Rows of each queue, when the page shows all namespaces.
 _FEW = 5

@@ -8,10 +8,10 @@ from ray_operator.client.application import SparkApplication, stored
 from ray_operator.console.markup import Content, Node, h
 from ray_operator.console.parts import facts, lines, section
 from ray_operator.console.visit import Visit
-from ray_operator.model.redaction import Redactor, hidden_in, secrets_in
-from ray_operator.run.description import applied_policies
+from ray_operator.model.logs.redaction import Redactor, hidden_in, secrets_in
+from ray_operator.run.describe.sections import applied_policies
 from ray_operator.spark.inputs import digest_of
-from ray_operator.spark.layers import layered
+from ray_operator.spark.policy.layers import layered
 
 _DOUBT = "A policy has changed since the run started, or cannot be read from here, so its values may differ."
 

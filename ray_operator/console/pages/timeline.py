@@ -7,9 +7,9 @@ from typing import NamedTuple
 from ray_operator.client.application import SparkApplication
 from ray_operator.console.markup import Node, h
 from ray_operator.console.parts import badge, duration, empty, number, row, section, table, when
-from ray_operator.model import conditions
 from ray_operator.model.reasons import QUEUE_WAITS
-from ray_operator.model.status import MORE_MEMORY, REPEATED, Attempt, State, Status
+from ray_operator.model.status import conditions
+from ray_operator.model.status.fields import MORE_MEMORY, REPEATED, Attempt, State, Status
 
 _TONES = {"queued": "suspended", "starting": "waiting", "running": "running"}
 _OUTCOME_TONES = {"Succeeded": "completed", "Failed": "failed", "SubmissionFailed": "failed", "": "running"}

@@ -27,8 +27,8 @@ def copy(tmp_path_factory):
     copy = tmp_path_factory.mktemp("repository")
     for folder in ("ray_operator", "tools", "helm", "docs"):
         shutil.copytree(ROOT / folder, copy / folder)
-    shutil.copytree(copy / "docs/greeting", copy / "ray_operator/controllers/greeting")
-    registry = copy / "ray_operator/controllers/registry.py"
+    shutil.copytree(copy / "docs/greeting", copy / "ray_operator/kinds/greeting")
+    registry = copy / "ray_operator/kinds/registry.py"
     registry.write_text(registry.read_text().replace('    "queue",\n', '    "queue",\n    "greeting",\n'))
     subprocess.run([sys.executable, "-m", "tools.generate"], cwd=copy, check=True)
     return copy

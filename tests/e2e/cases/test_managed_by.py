@@ -1,6 +1,5 @@
 """G5: what spec.managedBy hands to another controller is left alone."""
 
-
 import msgspec
 import pytest
 
@@ -9,12 +8,12 @@ from ray_operator.client.application import SparkApplication
 from ray_operator.client.errors import InvalidError
 from ray_operator.client.kinds import view_named
 from ray_operator.client.sync_client import Client
-from ray_operator.core.policy import check_options
 from ray_operator.model import labels
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import API_VERSION, Kind
-from ray_operator.model.managers import OUR_NAME
 from ray_operator.model.policy import policy_of
+from ray_operator.model.spec.managed_by import OUR_NAME
+from ray_operator.run.settings import check_options
 from ray_operator.sandbox.client import RequestError
 from tests.support.applications import merged, scheduled_application, spark_application
 from tests.support.command_line import call

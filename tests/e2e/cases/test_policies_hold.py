@@ -2,12 +2,12 @@
 
 import pytest
 
-from ray_operator.controllers.registry import custom_resource_definitions
+from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.spark_home import SPARK_4
+from ray_operator.spark.conf.file_format import render_properties
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions
-from ray_operator.spark.properties import render_properties
 from tests.parity.one_jvm import spark_jvm
 from tests.parity.test_parity import first_executor_of_a_real_driver, store_and_build
 from tests.spark.as_spark_runs import K, Outcome, outcome_of

@@ -8,7 +8,7 @@ from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.kinds import Kind
-from ray_operator.runtime.trial import try_settings
+from ray_operator.runtime.settings_check import try_settings
 from ray_operator.settings import flag_of, load_settings
 from tests.support.helm import HelmError, render
 from tests.support.operators import OperatorWithoutRay

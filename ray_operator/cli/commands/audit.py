@@ -1,0 +1,35 @@
+"""ray-operator audit"""
+
+import argparse
+
+from ray_operator.cli import options
+from ray_operator.model.durations import parse_duration
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_connection(parser)
+    options.add_selection(parser)
+    options.add_output(parser, "json", "yaml")
+    parser.add_argument(
+        "--delete", action="store_true", help="delete the leftovers; without it nothing changes"
+    )
+    for ending, default in (("succeeded", "10m"), ("failed", "24h")):
+        parser.add_argument(
+            f"--keep-{ending}-driver",
+            type=_duration,
+            metavar="TIME",
+            help=f"how long a {ending} driver stays (default: {default}, but ray-operator's are left to it)",
+        )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from ray_operator.cli.audit_report import audit
+
+    return audit(arguments)
+
+
+def _duration(text: str) -> float:
+    try:
+        return parse_duration(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None

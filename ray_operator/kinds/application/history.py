@@ -1,0 +1,74 @@
+"""The last attempts, in status. It changes only along with the state or the run, so it costs no write."""
+
+from datetime import datetime
+from itertools import islice
+
+from msgspec.structs import replace
+
+from ray_operator.kinds.application.step import NO_ATTEMPT_USED, ApplicationStep
+from ray_operator.model.application import edited_fields
+from ray_operator.model.reasons import QUEUE_WAITS
+from ray_operator.model.status.fields import REPEATED, RUN_FAILED, SUBMISSION_FAILED, Attempt, State
+
+KEPT_ATTEMPTS = 10
+_LONGEST_MESSAGE = 200
+_SHOWN_FIELDS = 3
+_OUTCOMES = {
+    State.SUCCEEDING: "Succeeded",
+    State.FAILING: RUN_FAILED,
+    State.SUBMISSION_FAILED: SUBMISSION_FAILED,
+    # An attempt that is still open here never had a driver: its spec was invalid.
+    State.FAILED: SUBMISSION_FAILED,
+    State.SUSPENDING: "Suspended",
+    State.INVALIDATING: "Replaced",
+}
+
+
+def note_attempt(step: ApplicationStep) -> None:
+    stored, status = step.resource.status, step.status
+    history = status.attempt_history
+    if status.run_number != stored.run_number:
+        begun = Attempt(
+            number=status.run_number,
+            submission_id=status.submission_id,
+            queued_time=_queued_since(step),
+            start_time=step.timestamp,
+        )
+        history = (*history, begun)[-KEPT_ATTEMPTS:]
+    elif status.state is stored.state:
+        return
+    elif step.verdict and not (history and history[-1].submission_id == status.submission_id):
+        # Kubeflow started this run.
+        began = status.last_submission_attempt_time or step.timestamp
+        inherited = Attempt(number=status.run_number, submission_id=status.submission_id, start_time=began)
+        history = (*history, inherited)[-KEPT_ATTEMPTS:]
+    if history and status.state is State.RUNNING and not history[-1].running_time:
+        history = (*history[:-1], replace(history[-1], running_time=step.timestamp))
+    if history and not history[-1].outcome and (outcome := _OUTCOMES.get(status.state)):
+        ended = replace(history[-1], end_time=step.timestamp, outcome=outcome, message=_message(step))
+        if verdict := step.verdict:
+            ended = replace(ended, cause=verdict.reason.value, shortage=verdict.shortage)
+        if step.never_started:
+            ended = replace(ended, recovery=REPEATED, remedy=NO_ATTEMPT_USED)
+        history = (*history[:-1], ended)
+    step.update(attempt_history=history)
+
+
+def _queued_since(step: ApplicationStep) -> datetime | None:
+    wait = step.stored_wait
+    return wait.last_transition_time if wait and wait.reason in QUEUE_WAITS else None
+
+
+def _message(step: ApplicationStep) -> str:
+    if step.status.state is State.INVALIDATING:
+        if step.resource.restored or step.observed.restored_objects():
+            return "the application was restored from a backup"
+        if not step.resource.edited:
+            return "a rerun was asked for" if step.resource.rerun_pending else "spec.sparkConfigMap changed"
+        spec = step.observed.spec_in_force(step.resource.status)
+        fields = list(islice(edited_fields(spec, step.resource.spec), _SHOWN_FIELDS + 1)) if spec else []
+        shown = ", ".join(fields[:_SHOWN_FIELDS]) + (" and more" if fields[_SHOWN_FIELDS:] else "")
+        message = f"the spec was edited: {shown}" if fields else "the spec was edited"
+    else:
+        message = step.status.application_state.error_message
+    return message if len(message) <= _LONGEST_MESSAGE else message[: _LONGEST_MESSAGE - 3] + "..."

@@ -1,0 +1,91 @@
+"""An application's states from its first driver to the verdict."""
+
+from functools import partial
+
+from msgspec.structs import replace
+
+from ray_operator.kinds.application.adoption import adopt_unrecorded
+from ray_operator.kinds.application.finalizer import add_finalizer
+from ray_operator.kinds.application.learnt_memory import MemoryRefused
+from ray_operator.kinds.application.restores import wait_after_restore
+from ray_operator.kinds.application.states import FOLLOWING_DRIVER
+from ray_operator.kinds.application.step import ApplicationStep
+from ray_operator.model.addresses import host_and_port
+from ray_operator.model.kinds import Kind
+from ray_operator.model.pods.records import Record
+from ray_operator.model.reasons import Reason
+from ray_operator.model.status import conditions
+from ray_operator.model.status.fields import Recovery, State
+from ray_operator.model.status.learnt_memory import as_text
+from ray_operator.run.create.start import clear_way, provision, start
+from ray_operator.run.follow.deadlines import Missed, overdue
+from ray_operator.run.follow.driver import follow, tend
+
+
+def submit(step: ApplicationStep) -> None:
+    """The gate that every run passes."""
+    if wait_after_restore(step) or _drop_memory(step) or adopt_unrecorded(step):
+        return
+    if clear_way(step) and not add_finalizer(step):
+        start(step)
+
+
+def follow_driver(step: ApplicationStep) -> None:
+    if (driver := follow(step, partial(_missed_deadline, step))) is None:
+        return
+    state = step.status.state
+    if driver.phase == "Running" and state is not State.RUNNING:
+        step.enter(State.RUNNING)
+        step.announce("SparkDriverRunning", f"Driver {driver.name} is running")
+    elif driver.phase not in ("Running", "Pending") and state is not State.UNKNOWN:
+        step.enter(State.UNKNOWN)
+        step.announce("SparkDriverUnknown", f"The state of driver {driver.name} is unknown", warning=True)
+    else:
+        provision(step, driver)
+    if step.status.state not in FOLLOWING_DRIVER:
+        return
+    info = step.status.driver_info
+    service = step.objects.get((Kind.SERVICE, info.web_ui_service_name))
+    if service and (step.status.state is not State.SUBMITTED or driver.deletion):
+        # Kubeflow's form has no scheme, which readers take for http.
+        scheme = "https://" if service.details.serves_tls else ""
+        address = scheme + host_and_port(service.details.cluster_ip, info.web_ui_port)
+        step.update(driver_info=replace(info, web_ui_address=address))
+    tend(step, driver)
+    # The run was inherited, or began before the setting was turned on.
+    add_finalizer(step)
+
+
+def _missed_deadline(step: ApplicationStep, _driver: Record) -> Missed | None:
+    running = step.status.condition(conditions.RUNNING)
+    # While SUBMITTED, that condition still tells of the attempt before.
+    if step.status.state is State.SUBMITTED:
+        return None
+    if running and (missed := overdue(step, "run_timeout", running.last_transition_time.timestamp())):
+        return Missed(Reason.RUN_TIMEOUT, f"the run did not end {missed}")
+    counts, health = step.status.executor_counts, step.status.executor_health
+    if not (health and health.none_running_since) or (counts and counts.running):
+        return None
+    missed = overdue(step, "executor_timeout", health.none_running_since.timestamp())
+    # An executor may have started since the counts were stored; the next write will tell.
+    if not missed or step.objects.executors_changed:
+        return None
+    if health.obstacle:
+        reason = Reason.EXECUTORS_REFUSED if health.refused else Reason.EXECUTORS_PENDING
+        return Missed(reason, f"no executor ran {missed}; {health.obstacle}")
+    message = "; ".join(filter(None, (f"no executor ran {missed}", health.last_failure)))
+    return Missed(Reason.EXECUTOR_TIMEOUT, message)
+
+
+def _drop_memory(step: ApplicationStep) -> bool:
+    """Stored before a driver is made, because whoever records or repairs the run builds it from status."""
+    refused = step.observed.last(MemoryRefused)
+    if not (refused and refused.version == step.resource.version):
+        return False
+    kept, why = refused.kept, refused.why
+    dropped = {name: size for name, size in step.resource.learnt_memory.items() if name not in kept}
+    step.update(recovery=replace(step.status.recovery or Recovery(), memory=kept))
+    step.announce("SparkApplicationMemoryDropped", f"Dropped {as_text(dropped)}: {why}", warning=True)
+    if step.status.state is State.NEW:
+        step.enter(State.SUBMITTED)
+    return True

@@ -1,0 +1,110 @@
+"""Keeps a server's pod closed (G14): behind its NetworkPolicy, and demanding the token that is asked for.
+
+The pod owns the policy, so the policy stays until the pod has gone, whoever deletes the server. Both checks
+go by the stored pod and service, since the spec may have an edit that is not in force.
+"""
+
+import msgspec
+
+from ray_operator.engine.effects import Effect, send
+from ray_operator.model.connect import CONNECT_FROM, TOKEN
+from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.pods.records import Record, name_of
+from ray_operator.model.wire import WireObject, decode_object
+from ray_operator.run.create.effects import create
+from ray_operator.run.create.refusals import name_taken, refused
+from ray_operator.run.create.requests import owned_by
+from ray_operator.run.facts import Note
+from ray_operator.run.server.step import STAYS, Prepared, ServerStep
+from ray_operator.spark.connect_access import open_ports, policy_name, server_policy, token_of
+from ray_operator.spark.pods.driver import ui_port
+from ray_operator.spark.services.web_ui import served_ui
+
+
+class Access(Note, frozen=True):
+    """The version of the NetworkPolicy that was found right, and all that it was right for."""
+
+    basis: object
+    version: int
+
+
+class WithoutToken(Note, frozen=True):
+    pod_uid: str
+
+
+def is_guarded(step: ServerStep, pod: Record) -> bool:
+    """Whether the policy is as it should be. If that is in doubt, it is read and mended."""
+    known = step.objects.get((Kind.NETWORK_POLICY, policy_name(step.resource.key.name)))
+    service = step.objects.get((Kind.SERVICE, step.status.server.service_name))
+    basis = step.basis, step.prepared is None, pod.uid, service and service.details.spec_hash
+    last = step.observed.last(Access)
+    if known and last and last.basis == basis and known.version <= last.version:
+        return True
+    # An earlier pod's is about to be deleted.
+    if known is None or known.submission_id in ("", pod.submission_id):
+        step.attempt("close", basis, _apply(step, pod, service, basis), STAYS if step.is_running else "")
+    return False
+
+
+def lacks_token(step: ServerStep, pod: Record) -> bool:
+    """A policy may have asked for one since the pod started, or an edit that cannot run."""
+    return TOKEN in step.options and step.observed.last(WithoutToken) == WithoutToken(pod.uid)
+
+
+def _apply(step: ServerStep, pod: Record, service: Record | None, basis: object) -> Effect[None]:
+    observed, resource = step.observed, step.resource
+    stored_pod = yield from observed.read_object(pod.object_name)
+    if not (stored_pod and observed.objects.exists(pod)):
+        return
+    pods = [{"metadata": {"annotations": stored_pod.metadata.annotations}, "spec": _spec(stored_pod)}]
+    if not token_of(pods[0]):
+        yield WithoutToken(pod.uid)
+    spark_ports = [step.port]
+    if prepared := observed.last(Prepared):
+        sizing = prepared.sizing
+        pods.append(sizing.pods["executor"])
+        spark_ports += [ui_port(sizing.conf), served_ui(sizing.conf).number]
+    stored_service = (yield from observed.read_object(service.object_name)) if service else None
+    wanted = server_policy(
+        resource.identity(pod.run_number, pod.submission_id),
+        step.options.get(CONNECT_FROM, ""),
+        open_ports(pods, _spec(stored_service), spark_ports),
+    )
+    if version := (yield from _store(step, owned_by(pod, wanted))):
+        yield Access(basis, version)
+
+
+def _store(step: ServerStep, wanted: Manifest) -> Effect[int | None]:
+    """Returns the version that is right. What a webhook makes of our write counts as that."""
+    observed, name = step.observed, name_of(wanted)
+    if (stored := (yield from observed.read_object(name))) is None:
+        if not (yield from create(step, wanted)):
+            return None
+    elif observed.objects.get(name) is None:
+        raise name_taken(name, stored)
+    elif _differs(stored, wanted):
+        metadata = {key: wanted["metadata"][key] for key in ("labels", "ownerReferences")}
+        metadata["resourceVersion"] = stored.metadata.resource_version
+        # A merge patch replaces a list, but takes a key from a map only if it names it.
+        selector = wanted["spec"]["podSelector"]
+        others = dict.fromkeys(_spec(stored).get("podSelector", {}).get("matchLabels", ()))
+        spec = {"egress": None, "podSelector": selector | {"matchLabels": others | selector["matchLabels"]}}
+        result = yield from send(observed.patch(name, {"metadata": metadata, "spec": wanted["spec"] | spec}))
+        if result.error:
+            raise refused(result.error, f"cannot change networkpolicy {name[1]}")
+        return int(decode_object(result.body).metadata.resource_version)
+    known = observed.objects.get(name)
+    return known.version if known else None
+
+
+def _differs(stored: WireObject, wanted: Manifest) -> bool:
+    metadata, (owner,) = stored.metadata, wanted["metadata"]["ownerReferences"]
+    return (
+        _spec(stored) != wanted["spec"]
+        or not wanted["metadata"]["labels"].items() <= metadata.labels.items()
+        or [each.uid for each in metadata.owner_references] != [owner["uid"]]
+    )
+
+
+def _spec(stored: WireObject | None) -> Manifest:
+    return (msgspec.json.decode(stored.spec) if stored else None) or {}

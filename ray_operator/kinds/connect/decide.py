@@ -1,0 +1,62 @@
+"""What a Spark Connect server does in its own way. `run/server/decide.py` decides the rest."""
+
+from functools import partial
+
+from ray_operator.kinds.connect import access, adoption, idleness
+from ray_operator.kinds.connect.builder import service_of
+from ray_operator.model import labels
+from ray_operator.model.connect import PORT, TOKEN, ConnectStatus
+from ray_operator.model.kinds import Manifest
+from ray_operator.model.pods.records import Record
+from ray_operator.model.reasons import Reason
+from ray_operator.run.server.decide import decide_for_server
+from ray_operator.run.server.step import ServerStep
+from ray_operator.run.verdict.judge import fail
+from ray_operator.spark.connect import grpc_port
+from ray_operator.spark.inputs import RunInputs
+from ray_operator.spark.manifests import RunManifests
+
+
+class ConnectStep(ServerStep):
+    status: ConnectStatus
+
+    def service(self, inputs: RunInputs) -> Manifest:
+        return service_of(self.resource, inputs)
+
+    @property
+    def port(self) -> int:
+        return self.status.grpc_port
+
+    def is_idle(self, pod: Record) -> bool:
+        return idleness.is_idle(self, pod)
+
+    @property
+    def may_outlast_edit(self) -> bool:
+        """Not if it is open, and is asked for a token (G14)."""
+        return TOKEN not in self.options or bool(self.status.token_secret)
+
+    def adopt(self) -> bool:
+        if pod := adoption.adopt_pod(self):
+            self._note_pod(self.options.get(TOKEN, "") if pod.run_number else "")
+        return adoption.has_listed_executors(self)
+
+    def may_run(self, pod: Record) -> bool:
+        if access.lacks_token(self, pod):
+            message = f"pod {pod.name} demands no token, although {labels.OURS}{TOKEN} asks for one"
+            fail(self, Reason.SUBMISSION_FAILED, message)
+            return False
+        return adoption.is_like_ours(self, pod) and access.is_guarded(self, pod)
+
+    def record(self, run: RunManifests) -> None:
+        super().record(run)
+        self._note_pod(self.options.get(TOKEN, ""))
+
+    def _note_pod(self, token: str) -> None:
+        self.update(
+            grpc_port=grpc_port(self.prepared.sizing.conf) if self.prepared else PORT,
+            token_secret=token[:512],
+            policy_names=self.status.policies.names if self.status.policies else (),
+        )
+
+
+decide = partial(decide_for_server, ConnectStep)

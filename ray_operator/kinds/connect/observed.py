@@ -1,0 +1,44 @@
+"""How a Connect server's actor finds its pod, and what Kubeflow made for one."""
+
+from ray_operator.engine.effects import Fact
+from ray_operator.engine.observed import StatusStored, Via
+from ray_operator.kinds.connect.builder import ServerBuilder
+from ray_operator.model.connect import Connect, server_name
+from ray_operator.model.kinds import Kind
+from ray_operator.model.status.fields import RunStatus
+from ray_operator.run.observed import ObservedRun
+
+
+class ObservedServer(ObservedRun):
+    resource: Connect | None
+    builder = ServerBuilder()
+    never_gives_up = True
+
+    _last_pod_uid = ""
+
+    def driver_name(self, status: RunStatus) -> str:
+        return server_name(self.key.name)
+
+    @property
+    def recorded_run(self) -> tuple[str, str]:
+        """Kubeflow's executors are known only by their owner, also once status has let go of that."""
+        return self.resource.status.submission_id if self.resource else "", self._last_pod_uid
+
+    def resource_changed(self, before: Connect | None, via: Via) -> None:
+        super().resource_changed(before, via)
+        if self.resource is None:
+            return
+        status = self.resource.status
+        if before is None and status.server.service_name and not status.run_number:
+            # It may be Kubeflow's, which no watch shows.
+            self.objects.doubt((Kind.SERVICE, status.server.service_name))
+        if status.run and status.run.driver_uid != self._last_pod_uid:
+            self._last_pod_uid = status.run.driver_uid
+            if not status.submission_id:
+                # Kubeflow made the pod, and this with it.
+                self.objects.doubt((Kind.CONFIG_MAP, f"{self.key.name}-conf"))
+
+    def absorb_fact(self, fact: Fact) -> None:
+        super().absorb_fact(fact)
+        if isinstance(fact, StatusStored) and fact.before.status.state != fact.status.state:
+            self.log(f"The server is {fact.status.state}")

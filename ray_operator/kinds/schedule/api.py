@@ -1,0 +1,178 @@
+"""A ScheduledSparkApplication and its runs, as the operator holds them."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct, field
+from pydantic import ValidationError
+
+from ray_operator.kinds.schedule.spec import ScheduleRules
+from ray_operator.model import labels, triggers
+from ray_operator.model.keys import Key, key_of
+from ray_operator.model.kinds import Kind
+from ray_operator.model.spec.base import STORED
+from ray_operator.model.spec.managed_by import other_manager
+from ray_operator.model.spec.parse import first_fault
+from ray_operator.model.status import learnt_memory
+from ray_operator.model.status.fields import Recovery, State
+from ray_operator.model.wire import Metadata, WireObject, shallow
+
+SCHEDULED, FAILED_VALIDATION = "Scheduled", "FailedValidation"
+
+
+class RunNow(Struct, frozen=True, omit_defaults=True, rename="camel"):
+    """The answer to the run-now annotation: a run, or why there is none."""
+
+    token: str
+    run_name: str = ""
+    message: str = ""
+
+
+class ScheduleStatus(Struct, frozen=True, omit_defaults=True, rename="camel", kw_only=True):
+    schedule_state: str = ""
+    reason: str = ""
+    last_run: datetime | None = None
+    next_run: datetime | None = None
+    last_run_name: str = ""
+    past_successful_run_names: tuple[str, ...] = ()
+    past_failed_run_names: tuple[str, ...] = ()
+
+    observed_generation: int = 0
+    # Since when ticks are skipped because the run that would replace the last one could not start.
+    held_since: datetime | None = None
+    # A copy of `reason` when that reports a failing request, so that it can be cleared once one succeeds.
+    request_failure: str = ""
+    # The hash of the expression and time zone that nextRun was computed from.
+    schedule_hash: str = ""
+    # A run that is on hold is released only once its UID is stored here.
+    last_run_uid: str = field(default="", name="lastRunUID")
+    run_now: RunNow | None = None
+
+
+class Schedule(Struct, frozen=True, kw_only=True):
+    key: Key
+    version: int
+    generation: int
+    labels: dict[str, str]
+    # Our annotations, without their prefix.
+    options: dict[str, str]
+    deleting: bool
+    # The parsed rules, or the validation error.
+    rules: ScheduleRules | str
+    suspended: bool
+    template: bytes
+    status: ScheduleStatus
+    # The controller that its template names, if that is not this operator.
+    manager: str = ""
+
+    @property
+    def run_now_pending(self) -> str:
+        """The run-now token if status has not answered it yet, or else ""."""
+        token, answer = triggers.token_in(self.options, triggers.RUN_NOW), self.status.run_now
+        return "" if answer and answer.token == token else token
+
+
+class Hold(NamedTuple):
+    """Keeps a new run from starting. Only a write to this version of its schedule can record the run."""
+
+    version: int
+    # The name of the run that must be deleted first.
+    replaces: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.version}/{self.replaces}"
+
+
+class ScheduledRun(Struct, frozen=True, kw_only=True, gc=False):
+    name: str
+    uid: str
+    version: int
+    created_at: float
+    state: str
+    deleting: bool
+    hold: Hold | None
+    # The run's learnt memory sizes, and the hash of the spec that they are for.
+    memory: str = ""
+    spec_hash: str = ""
+
+    @property
+    def finished(self) -> bool:
+        return self.state in (State.COMPLETED, State.FAILED)
+
+
+class _ApplicationState(Struct):
+    state: str = ""
+
+
+class _RunStatus(Struct, rename="camel"):
+    application_state: _ApplicationState | None = None
+    spec_hash: str = ""
+    run_number: int = 0
+    recovery: Recovery | None = None
+
+
+def schedule_from(wire: WireObject) -> Schedule:
+    metadata = wire.metadata
+    spec = msgspec.json.decode(shallow(bytes(wire.spec))) or {}
+    template = spec.pop("template", None) or {}
+    rules: ScheduleRules | str
+    try:
+        rules = ScheduleRules.model_validate(
+            {name: each for name, each in spec.items() if each is not None}, context=STORED
+        )
+    except ValidationError as error:
+        rules = str(first_fault(error))
+    try:
+        status = msgspec.json.decode(shallow(bytes(wire.status)), type=ScheduleStatus)
+    except msgspec.ValidationError:
+        status = ScheduleStatus()
+    return Schedule(
+        key=key_of(metadata),
+        version=int(metadata.resource_version),
+        generation=metadata.generation,
+        labels=metadata.labels,
+        options=labels.options_in(metadata.annotations),
+        deleting=metadata.deletion_timestamp is not None,
+        rules=rules,
+        suspended=spec.get("suspend") is True,
+        template=msgspec.json.encode(template),
+        status=status,
+        manager=other_manager(template),
+    )
+
+
+def owning_schedule(application: Metadata) -> Key | None:
+    """The schedule that owns an application. Only an owner reference counts, as anyone can copy a label."""
+    for owner in application.owner_references:
+        if owner.kind == Kind.SCHEDULE:
+            return Key(application.namespace, owner.name, owner.uid)
+    return None
+
+
+def run_from(wire: WireObject) -> ScheduledRun:
+    metadata = wire.metadata
+    try:
+        status = msgspec.json.decode(wire.status, type=_RunStatus)
+        state = status.application_state.state if status.application_state else ""
+    except (msgspec.ValidationError, RecursionError):
+        status, state = _RunStatus(), State.UNKNOWN
+    version, _, replaces = metadata.annotations.get(labels.HOLD_ANNOTATION, "").partition("/")
+    # A run that has a state is not on hold, whatever its annotation says.
+    held = not state and version.isdecimal() and len(version) <= 20
+    # Until a run begins, the sizes that it inherited are only in its annotation. It may be queued for long.
+    given = "" if status.run_number else metadata.annotations.get(labels.OURS + learnt_memory.OPTION, "")
+    learnt = learnt_memory.as_text(
+        status.recovery.memory if status.recovery else learnt_memory.from_text(given)
+    )
+    return ScheduledRun(
+        name=metadata.name,
+        uid=metadata.uid,
+        version=int(metadata.resource_version),
+        created_at=metadata.creation_timestamp.timestamp() if metadata.creation_timestamp else 0.0,
+        state=state,
+        deleting=metadata.deletion_timestamp is not None,
+        hold=Hold(int(version), replaces) if held else None,
+        memory=learnt,
+        spec_hash=status.spec_hash if learnt else "",
+    )

@@ -1,0 +1,68 @@
+"""The SparkApplication that a schedule creates."""
+
+import hashlib
+
+import msgspec
+
+from ray_operator.kinds.schedule.api import Hold, Schedule, ScheduledRun
+from ray_operator.model import labels, triggers
+from ray_operator.model.kinds import API_VERSION, Kind, Manifest
+from ray_operator.model.spec.canonical import hash_as_written, hash_of, meaning_of
+from ray_operator.model.spec.type_errors import faults_in, with_text
+from ray_operator.model.status import learnt_memory
+from ray_operator.spark.names import LABEL_LIMIT
+
+_STAMP_DIGITS = 19
+
+
+def run_manifest(
+    schedule: Schedule, now: float, hold: Hold | None = None, last: ScheduledRun | None = None
+) -> Manifest:
+    namespace, name, uid = schedule.key
+    inherited = {key: value for key, value in schedule.labels.items() if not key.startswith(labels.OURS)}
+    # Its runs are new, even if the schedule came from a backup.
+    inherited.pop(labels.RESTORE_NAME, None)
+    annotations = {labels.OURS + option: value for option, value in schedule.options.items()}
+    annotations.pop(labels.OURS + triggers.RUN_NOW, None)
+    template = msgspec.json.decode(schedule.template)
+    spec = _admissible(template)
+    hashes = (hash_of(meaning_of(spec)), hash_of(meaning_of(template)), hash_as_written(template))
+    if last and last.memory and last.spec_hash in hashes:
+        annotations[labels.OURS + learnt_memory.OPTION] = last.memory
+    if hold:
+        annotations[labels.HOLD_ANNOTATION] = str(hold)
+    owner = {"apiVersion": API_VERSION, "kind": Kind.SCHEDULE.value, "name": name, "uid": uid}
+    return {
+        "apiVersion": API_VERSION,
+        "kind": Kind.APPLICATION.value,
+        "metadata": {
+            # Short enough to stand whole in its pods' app-name label.
+            "name": f"{_shortened(name, LABEL_LIMIT - 1 - _STAMP_DIGITS)}-{int(now * 1e6) * 1000:019d}",
+            "namespace": namespace,
+            "labels": inherited | {labels.SCHEDULE_NAME: _shortened(name, LABEL_LIMIT)},
+            "annotations": annotations,
+            "ownerReferences": [owner | {"blockOwnerDeletion": True}],
+        },
+        "spec": spec,
+    }
+
+
+def _admissible(template: Manifest) -> Manifest:
+    """Fits a template stored under an older CRD to today's: quotes text, and drops unused bad volumes."""
+    spec: Manifest = with_text(template)
+    broken = {each.path[1] for each in faults_in(spec) if each.path[:1] == ("volumes",) and each.path[2:]}
+    if broken:
+        # No pod gets a volume that nothing mounts.
+        rest = msgspec.json.encode({**spec, "volumes": None})
+        spec["volumes"] = [
+            each
+            for index, each in enumerate(spec["volumes"])
+            if index not in broken or b'"name":' + msgspec.json.encode(each.get("name")) in rest
+        ]
+    return spec
+
+
+def _shortened(name: str, limit: int) -> str:
+    if len(name) <= limit:
+        return name
+    return f"{name[: limit - 9].rstrip('.-')}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"

@@ -1,0 +1,178 @@
+"""A run's way through the queue: it draws a ticket, waits until that is admitted, and keeps it true."""
+
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from ray_operator.engine.effects import Effect
+from ray_operator.engine.messages import Log
+from ray_operator.model import labels
+from ray_operator.model.errors import ApiError
+from ray_operator.model.pods.records import Record
+from ray_operator.model.quota import group_of
+from ray_operator.model.reasons import Reason
+from ray_operator.model.status.ticket import Ticket
+from ray_operator.model.workload import Workload
+from ray_operator.run.admit import sizes, tickets
+from ray_operator.run.admit.tickets import Caps
+from ray_operator.run.create.refusals import RefusedError, Severity
+from ray_operator.run.facts import CREATE, Note
+from ray_operator.run.inputs import inputs_of, policies_of_run
+from ray_operator.run.observed import ObservedRun
+from ray_operator.run.step import RunStep
+from ray_operator.run.verdict.judge import fail
+from ray_operator.spark.inputs import RunInputs
+
+# How old a direct read of the driver may be when it is stopped.
+_FRESH = 1.0
+
+
+class TicketDrawn(Note, frozen=True):
+    """A ticket to store, for this version of the resource."""
+
+    version: int
+    ticket: Ticket
+
+
+class Unqueued(Note, frozen=True):
+    """A run that the queue need not count."""
+
+    submission_id: str
+
+
+def caps_on(observed: ObservedRun, resource: Workload) -> Caps:
+    """With none, the resource draws no ticket."""
+    return _caps(observed, external=labels.KUEUE_QUEUE in resource.labels)
+
+
+def wait_in_queue(step: RunStep) -> bool:
+    """Whether the next run has a ticket that is not admitted yet."""
+    ticket = _drawn(step) or step.status.queue
+    if not (ticket and tickets.is_waiting(ticket)) or not step.settings.queueing:
+        return False
+    if ticket.basis != _basis(step.observed, step.resource):
+        return False
+    message = tickets.why_queued(ticket, _caps(step.observed, ticket.external))
+    step.wait_for(tickets.QUEUED, message)
+    step.update(queue=ticket)
+    step.queued()
+    step.explain(message)
+    return True
+
+
+def pass_queue(observed: ObservedRun, resource: Workload, inputs: RunInputs) -> Effect[bool]:
+    """Whether a run of this size may start. If not, it has a new ticket for the next decision to store."""
+    stored, external = resource.status.queue, _is_external(inputs)
+    caps = _caps(observed, external)
+    # When a quota goes, the queue says whether its waiters may start.
+    in_line = stored and stored.driver and observed.settings.queueing and not external
+    if not (caps or in_line or tickets.is_lent(stored)):
+        return True
+    refusal = observed.refusals.get(CREATE)
+    blank = _ticket_for(observed, resource, inputs, caps)
+    if ticket := (
+        yield from tickets.next_ticket(stored, blank, inputs, caps, refusal.reason if refusal else "")
+    ):
+        yield TicketDrawn(resource.version, ticket)
+    return ticket is None
+
+
+def count_as_admitted(step: RunStep) -> None:
+    """For a run that began before its namespace had a queue."""
+    ticket, status = step.status.queue, step.status
+    if ticket and ticket.admitted:
+        return
+    step.update(queue=None)
+    if step.observed.last(Unqueued) == Unqueued(status.submission_id):
+        return
+    if drawn := _drawn(step):
+        step.update(queue=replace(drawn, admitted=True, admitted_at=step.timestamp))
+    elif caps_on(step.observed, step.resource):
+        step.do(_size_running(step.observed, step.resource))
+
+
+def tend_ticket(step: RunStep, driver: Record | None, may_stop: bool = True) -> None:
+    """For a run that waits or is under way: tells the queue how it fares, and does what the queue asks."""
+    if (ticket := step.status.queue) is None:
+        return
+    if not step.settings.queueing:
+        step.update(queue=None)
+        return
+    caps = _caps(step.observed, ticket.external)
+    step.update(queue=(ticket := tickets.under(ticket, caps)))
+    if driver and ticket.admitted:
+        _follow(step, ticket, driver, caps, may_stop)
+    tickets.stay_queued(step, step.resource.status.conditions, step.status.queue, caps)
+
+
+def keep_ticket_for_next_run(step: RunStep) -> None:
+    """What the pods of the last run still hold, the quota counts by itself."""
+    if (ticket := step.status.queue) and step.settings.queueing:
+        ticket = tickets.under(ticket, _caps(step.observed, ticket.external))
+        step.update(queue=tickets.between_attempts(replace(ticket, permanent=step.is_permanent)))
+    elif ticket:
+        step.update(queue=None)
+
+
+def _follow(step: RunStep, ticket: Ticket, driver: Record, caps: Caps, may_stop: bool) -> None:
+    ticket = tickets.tended(step, step.observed, ticket, driver, step.teardown_rules)
+    ticket = replace(ticket, permanent=step.is_permanent, retryable=step.would_be_retried)
+    step.update(queue=None if tickets.is_needless(ticket, caps, len(step.objects.executors)) else ticket)
+    if not ticket.stop or driver.ending or not may_stop:
+        return
+    if step.now > step.objects.driver_read_at + _FRESH:
+        # The cache may be behind, and a run that has ended keeps its own verdict (G2).
+        step.do(step.observed.read_object(step.driver_name))
+    else:
+        step.waiting = None
+        fail(step, Reason.PREEMPTED, ticket.stop)
+        step.warn("Preempted", ticket.stop)
+
+
+def _caps(observed: ObservedRun, external: bool) -> Caps:
+    if not observed.settings.queueing:
+        return {}
+    return tickets.caps_among(() if external else observed.rules.values(), observed.spark_policies)
+
+
+def _drawn(step: RunStep) -> Ticket | None:
+    drawn = step.observed.last(TicketDrawn)
+    return drawn.ticket if drawn and drawn.version == step.resource.version else None
+
+
+def _is_external(inputs: RunInputs) -> bool:
+    by_default = inputs.options.enable_batch_scheduler and inputs.options.default_batch_scheduler
+    return bool(labels.KUEUE_QUEUE in inputs.labels or inputs.spec.get("batchScheduler") or by_default)
+
+
+def _basis(observed: ObservedRun, resource: Workload) -> str:
+    """A waiter draws its ticket anew when this changes, and keeps its age."""
+    fewest, policies = observed.options_of(resource).get("min-executors"), observed.spark_policies
+    interval = observed.settings.recheck_interval
+    calls = tickets.reminders(resource.status.conditions, resource.key.uid, observed.now, interval)
+    by_labels = group_of(resource.labels, policies), labels.KUEUE_QUEUE in resource.labels
+    return tickets.digest((resource.spec_hash, fewest, [each.digest for each in policies], by_labels, calls))
+
+
+def _ticket_for(observed: ObservedRun, resource: Workload, inputs: RunInputs, caps: Caps) -> Ticket:
+    status = resource.status
+    since = resource.created_at if resource.is_new else observed.now
+    age = status.queue or Ticket(since=datetime.fromtimestamp(int(since), UTC), order=resource.version)
+    blank = replace(tickets.only_age(age), basis=_basis(observed, resource), external=_is_external(inputs))
+    fewest = observed.settings.overridden(observed.options_of(resource))[0].min_executors
+    return tickets.sized(blank, inputs, fewest, caps)
+
+
+def _size_running(observed: ObservedRun, resource: Workload) -> Effect[TicketDrawn | Unqueued]:
+    status = resource.status
+    identity = resource.recorded_identity
+    try:
+        inputs = yield from inputs_of(observed, resource, identity, policies_of_run(observed, resource) or [])
+        if caps := _caps(observed, _is_external(inputs)):
+            ticket = yield from sizes.measured(_ticket_for(observed, resource, inputs, caps), inputs)
+            return TicketDrawn(resource.version, ticket)
+    except RefusedError as error:
+        if error.severity is Severity.PASSING:
+            raise ApiError(503, error.message) from None
+        yield Log("WARNING", f"The queue counts this run's pods as anyone else's: {error.message}")
+    return Unqueued(status.submission_id)

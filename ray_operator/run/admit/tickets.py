@@ -1,0 +1,212 @@
+"""A run's side of the queue, whichever its kind: drawing a ticket, and doing what the queue writes on it."""
+
+import hashlib
+import zlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from ray_operator.engine.effects import Effect
+from ray_operator.engine.plan import Step
+from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.model.pods.records import Record, Role
+from ray_operator.model.policy import SparkPolicy
+from ray_operator.model.quota import ONE, RUNNING, Quota, caps_of, charge, group_of, in_words
+from ray_operator.model.status.conditions import WAITING
+from ray_operator.model.status.fields import Condition, find_condition
+from ray_operator.model.status.ticket import PodShape, Stage, Ticket
+from ray_operator.run.admit import sizes
+from ray_operator.run.create.requests import invalid
+from ray_operator.run.teardown import Rules, remove
+from ray_operator.run.workload import ObservedWorkload
+from ray_operator.spark.inputs import RunInputs
+from ray_operator.spark.sizing import shape_of
+
+# By the name of a quota or a policy.
+Caps = dict[str, dict[str, int]]
+
+QUEUED = "Queued"
+_OUTAGES = ("RequestFailed", "ApiServerError", "OperatorForbidden")
+_SPARKS_MOST_EXECUTORS = 2**31 - 1
+_RACING_PAUSE = 0.5
+
+
+def caps_among(rules: Iterable[object], policies: Iterable[SparkPolicy]) -> Caps:
+    """A quota that was just deleted is among them, with no amounts."""
+    quotas = [each for each in rules if isinstance(each, Quota)]
+    caps = {f"quota {each.name}": each.hard for each in quotas if not each.deleted}
+    caps |= {str(each): caps_of(each) for each in policies}
+    deleted: Caps = {f"quota {each.name}": {} for each in quotas if each.deleted}
+    return deleted | {name: hard for name, hard in caps.items() if hard}
+
+
+def under(ticket: Ticket, caps: Caps) -> Ticket:
+    """Quotas and policies come and go while a run has its ticket."""
+    names = tuple(sorted(caps))
+    return replace(ticket, caps=names) if ticket.driver and names != ticket.caps else ticket
+
+
+def sized(ticket: Ticket, inputs: RunInputs, fewest: int | None, caps: Caps) -> Ticket:
+    """By the pods as they are built. `fewest` is the option min-executors."""
+    try:
+        sizing = inputs.sizing
+        most = executors = sizing.least_executors
+        if sizing.maximum_key:
+            most = sizing.counts.get(sizing.maximum_key, _SPARKS_MOST_EXECUTORS)
+        of_driver, of_executor = sizes.objects_of_driver(inputs), sizes.objects_of_executor(inputs)
+    except InvalidApplicationError as error:
+        raise invalid(error) from None
+    executors = executors if fewest is None else min(executors, max(fewest, 1))
+    driver, executor = shape_of(sizing.pods["driver"]), shape_of(sizing.pods["executor"])
+    # A reservation stays good for as long as this does. What Spark is told depends on a policy's caps.
+    told = [(most, caps[str(each)]) for each in inputs.policies if str(each) in caps]
+    return replace(
+        ticket,
+        size=digest((driver, executor, executors, *told)),
+        driver=replace(driver, charges=of_driver),
+        executor=replace(executor, charges=of_executor),
+        executors=executors,
+        least=0 if fewest is None else executors,
+        most=most,
+        caps=tuple(sorted(caps)),
+        group=group_of(inputs.labels, inputs.policies),
+    )
+
+
+def next_ticket(
+    stored: Ticket | None, blank: Ticket, inputs: RunInputs, caps: Caps, blocked_by: str
+) -> Effect[Ticket | None]:
+    """None if the run may create its driver. `blocked_by` is why its last try failed, if it did."""
+    if not (stored and stored.size == blank.size and stored.external == blank.external):
+        return (yield from sizes.measured(blank, inputs))
+    if stored.admitted and is_lent(stored) and blocked_by not in ("", "QuotaExceeded"):
+        # It would only hold the room in vain again. If this try works, the pod goes, and the run queues.
+        return None
+    holds = stored.admitted and not is_lent(stored)
+    if holds and stored.measured:
+        return None
+    # What a full quota has said before still holds.
+    ticket = yield from sizes.measured(replace(blank, driver=stored.driver, executor=stored.executor), inputs)
+    if holds and not sizes.needs_more(ticket, stored, {name for hard in caps.values() for name in hard}):
+        return None
+    return replace(
+        ticket,
+        note="" if stored.admitted else stored.note,
+        next_since=stored.next_since,
+        passed=stored.passed,
+        # One that has waited out its patience once does not do so again.
+        overtaken=max(stored.overtaken, int(holds and stored.executors < blank.executors)),
+        overtaken_at=stored.overtaken_at,
+    )
+
+
+def is_waiting(ticket: Ticket | None) -> bool:
+    return bool(ticket and ticket.driver and not ticket.admitted)
+
+
+def is_lent(ticket: Ticket | None) -> bool:
+    """A run in this state must queue again before it records a driver."""
+    return bool(ticket and ticket.lent_above is not None)
+
+
+def pause_to_create(ticket: Ticket | None, now: float, usual: float) -> float:
+    """While room is taken back for a driver, it must ask as often as the Spark that had that room."""
+    races = ticket and ticket.keep_until and now < ticket.keep_until.timestamp()
+    return min(usual, _RACING_PAUSE) if races else usual
+
+
+def only_age(ticket: Ticket) -> Ticket:
+    return Ticket(since=ticket.since, order=ticket.order)
+
+
+def between_attempts(ticket: Ticket) -> Ticket:
+    """A run that is meant to last keeps its room, unless the queue has stopped it to get that."""
+    if not (ticket.admitted and ticket.permanent) or ticket.stop:
+        return only_age(ticket)
+    return replace(ticket, stage=Stage.NO_DRIVER, keep=0, keep_until=None)
+
+
+def tended(
+    step: Step, observed: ObservedWorkload[Any], ticket: Ticket, driver: Record, rules: Rules
+) -> Ticket:
+    """For a run with a driver: tells the queue how it fares, and gives up the executors that it must."""
+    executors = observed.objects.executors.values()
+    if ticket.stage is Stage.WORKING or executors:
+        ticket = replace(ticket, stage=Stage.WORKING, stop="")
+    else:
+        ticket = replace(ticket, stage=Stage.PENDING if driver.phase == "Pending" else Stage.RUNNING)
+    if driver.deletion or driver.phase != "Running":
+        return ticket
+    keep = max(ticket.keep, ticket.executors)
+    if ticket.keep_until and step.due(ticket.keep_until.timestamp(), "stop taking executors back"):
+        message = f"The queue has taken back its executors beyond {keep}, which were not reserved"
+        if ticket.keep:
+            step.announce("ExecutorsTakenBack", message, warning=True)
+        ticket = replace(ticket, keep=0, keep_until=None)
+    elif ticket.keep:
+        going = observed.objects.asked_to_delete
+        live = [each for each in executors if not (each.ending or each.deletion)]
+        # Those that have done the least work go first, after any whose delete may have failed.
+        live.sort(key=lambda each: (each.uid in going, each.phase != "Running", each.executor_id))
+        if surplus := live[keep:]:
+            remove(step, observed, surplus, rules)
+    uid, shapes = observed.pod_shapes
+    shapes = shapes if uid == driver.uid else {}
+    if Role.DRIVER not in shapes:
+        step.do(sizes.read_pod(observed, driver, driver))
+    elif Role.EXECUTOR not in shapes and (pod := next((e for e in executors if not e.wanted_memory), None)):
+        step.do(sizes.read_pod(observed, driver, pod))
+    elif ticket.driver and ticket.executor:
+        return sizes.with_real_pods(ticket, shapes[Role.DRIVER], shapes.get(Role.EXECUTOR))
+    return ticket
+
+
+def is_needless(ticket: Ticket, caps: Caps, executors: int) -> bool:
+    """Should a quota come back, it counts the run's pods by itself."""
+    return not caps and ticket.stage is Stage.WORKING and executors >= ticket.executors
+
+
+def reminders(conditions: tuple[Condition, ...], uid: str, now: float, interval: float) -> int:
+    """How often a waiter should have rewritten its ticket by now, in case the queue missed it (G3).
+
+    The pauses double, so a long queue costs few writes. Jitter from the UID spreads those of a burst.
+    """
+    wait = _queued(conditions)
+    waited = max(0.0, now - wait.last_transition_time.timestamp()) if wait else 0.0
+    return int(waited / interval / (1 + zlib.crc32(uid.encode()) / 2**32)).bit_length()
+
+
+def why_queued(ticket: Ticket, caps: Mapping[str, Mapping[str, int]]) -> str:
+    """Nothing in these words changes as the queue moves, so nor does the status."""
+    needs = charge(ticket.driver or PodShape())
+    needs.update(
+        {name: each * ticket.executors for name, each in charge(ticket.executor or PodShape()).items()}
+    )
+    needs[RUNNING] = ONE
+    names = sorted(name for name, hard in caps.items() if hard)
+    if not names:
+        return "queued: its quota or cap is gone, and it starts shortly unless that is replaced"
+    capped = {name: each for name, each in needs.items() if any(name in caps[cap] for cap in names)}
+    return "queued: " + (ticket.note or f"it needs {in_words(capped) or 'room'} in {' and '.join(names)}")
+
+
+def stay_queued(step: Step, conditions: tuple[Condition, ...], ticket: Ticket | None, caps: Caps) -> None:
+    """Another reason would restart the clock of the wait, so failing requests are told of under this one."""
+    if not (ticket and ticket.driver and _queued(conditions)) or ticket.stage is not Stage.NO_DRIVER:
+        return
+    if step.waiting is None:
+        step.wait_for(QUEUED, why_queued(ticket, caps))
+    elif step.waiting[0] in _OUTAGES and not ticket.admitted:
+        cause, step.waiting = step.waiting[1], None
+        step.wait_for(QUEUED, f"{why_queued(ticket, caps)}; {cause}")
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:12]
+
+
+def _queued(conditions: tuple[Condition, ...]) -> Condition | None:
+    wait = find_condition(conditions, WAITING)
+    return wait if wait and wait.status == "True" and wait.reason == QUEUED else None

@@ -1,0 +1,81 @@
+"""Asks the API server what it would make of a run's pods. It knows every LimitRange, webhook and default."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import msgspec
+
+from ray_operator.engine.effects import Call, Effect, Lane, Result, Verb, send_all
+from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.run import RunIdentity
+from ray_operator.model.spec.field_names import FieldNames
+from ray_operator.run.create.refusals import RefusedError, Severity, refused
+from ray_operator.spark.inputs import RunInputs
+from ray_operator.spark.pods.dry_run_errors import pod_refusal
+
+# These answers say nothing about the pod.
+_NO_VERDICT = ("ApiServerError", "OperatorForbidden")
+_SHORTFALL = re.compile(r"exceeded quota: (\S+), requested: (\S+), used: \S+, limited: (\S+)")
+
+
+class Shortfall(NamedTuple):
+    """What a full quota said. It names only the resources that are short, as the quota spells them."""
+
+    quota: str
+    requested: dict[str, str]
+    limited: dict[str, str]
+
+
+class DryRun(NamedTuple):
+    # As the API server would store it. If it was refused, as it was sent.
+    pod: Manifest
+    # REJECTED if waiting will not help. A quota is asked last, so QuotaExceeded means that all else is well.
+    refusal: RefusedError | None = None
+    shortfall: Shortfall | None = None
+
+    @property
+    def rejected(self) -> bool:
+        return self.refusal is not None and self.refusal.severity is Severity.REJECTED
+
+
+def dry_run_pods(
+    inputs: RunInputs, pods: Mapping[str, Manifest], lane: Lane = Lane.SUBMIT
+) -> Effect[dict[str, DryRun]]:
+    """By role, all at once. Raises RefusedError if the API server gives no verdict on one of them."""
+    identity, params = inputs.identity, {"dryRun": "All", "fieldValidation": "Ignore"}
+    # The run that is to be replaced may still hold the real name.
+    bodies = (
+        {**pod, "metadata": {**pod["metadata"], "name": _name(identity, role)}} for role, pod in pods.items()
+    )
+    results = yield from send_all(
+        tuple(
+            Call(Verb.CREATE, Kind.POD, identity.namespace, "", msgspec.json.encode(body), params, lane)
+            for body in bodies
+        )
+    )
+    return {
+        role: _answer(role, _name(identity, role), pod, result, inputs.fields)
+        for (role, pod), result in zip(pods.items(), results, strict=True)
+    }
+
+
+def _name(identity: RunIdentity, role: str) -> str:
+    return f"dry-run-{role}-{identity.submission_id}"
+
+
+def _answer(role: str, name: str, sent: Manifest, result: Result, fields: FieldNames) -> DryRun:
+    if (error := result.error) is None:
+        return DryRun(msgspec.json.decode(result.body))
+    failure = refused(error, f"cannot check the {fields.driver if role == 'driver' else 'executors'}")
+    if failure.reason in _NO_VERDICT:
+        raise failure
+    refusal = RefusedError(failure.severity, failure.reason, pod_refusal(role, name, error.message, fields))
+    found = _SHORTFALL.search(error.message)
+    return DryRun(
+        sent, refusal, Shortfall(found[1], _amounts(found[2]), _amounts(found[3])) if found else None
+    )
+
+
+def _amounts(text: str) -> dict[str, str]:
+    return {name: amount for name, _, amount in (each.partition("=") for each in text.split(","))}

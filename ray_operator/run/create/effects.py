@@ -1,0 +1,245 @@
+"""The effects that create a run's objects. What goes wrong becomes a refusal, for the next decision."""
+
+import uuid
+from dataclasses import replace
+
+from ray_operator.engine.effects import Effect, Lane, Result, send, send_all
+from ray_operator.model import labels
+from ray_operator.model.errors import ApiError, InvalidApplicationError, NoFreeSlotError
+from ray_operator.model.kinds import POD_GROUPS, Kind, Manifest
+from ray_operator.model.pods.records import ObjectName, Record, name_of
+from ray_operator.model.run import RunIdentity
+from ray_operator.model.status.ticket import Ticket
+from ray_operator.model.wire import WireObject
+from ray_operator.model.workload import Workload
+from ray_operator.run.admit.queue import pass_queue
+from ray_operator.run.check.executors_fit import check_executor, check_fit
+from ray_operator.run.create.predecessors import wait_for_predecessors
+from ray_operator.run.create.recorded import recorded_names
+from ray_operator.run.create.refusals import RefusedError, Severity, name_taken, refused
+from ray_operator.run.create.requests import check_probe, invalid, owned_by
+from ray_operator.run.create.spark_submit import lift_gate, spark_submit
+from ray_operator.run.facts import CREATE, DriverCreated, Provisioned, Refused, Unrefused, Unrepairable
+from ray_operator.run.follow.resizing import can_resize
+from ray_operator.run.inputs import inputs_of, policies_of_run
+from ray_operator.run.observed import ObservedRun
+from ray_operator.run.step import RunStep
+from ray_operator.spark.conf import spark_config_map
+from ray_operator.spark.inputs import RunInputs
+from ray_operator.spark.manifests import RunManifests
+
+
+def create_driver(step: RunStep, run_number: int) -> Effect[Refused | Unrefused]:
+    """Or else it learns of a ticket, or of something of the kind's, that status must store first."""
+    observed, resource = step.observed, step.resource
+    identity = resource.identity(run_number, str(uuid.uuid4()))
+    try:
+        if not (yield from step.may_create(identity)):
+            return Unrefused(CREATE)
+        inputs = yield from inputs_of(observed, resource, identity, observed.spark_policies)
+        yield from check_fit(observed, resource, inputs)
+        if not (yield from pass_queue(observed, resource, inputs)):
+            return Unrefused(CREATE)
+        run = yield from _build(inputs, resource.status.queue)
+        for probe in (each for each in run.probes if each.strict):
+            dropped = yield from check_probe(identity.namespace, probe)
+            run = replace(run, warnings=(*run.warnings, *dropped))
+        yield from check_executor(observed, resource, inputs, run)
+        yield from _make_way(step, run)
+        if run.invocation:
+            run = yield from _hand_over(step, run, identity)
+        else:
+            yield from create(step, run.driver, Lane.SUBMIT)
+        _check_unaltered(observed.objects.get(name_of(run.driver)), identity)
+    except RefusedError as error:
+        return Refused(CREATE, (run_number, resource.spec_hash), error)
+    yield DriverCreated(identity, run, step.applied(inputs.policies, inputs.origins))
+    return Unrefused(CREATE)
+
+
+def create_missing(step: RunStep, driver: Record, missing: frozenset[ObjectName]) -> Effect[Provisioned]:
+    """Creates the missing objects of the recorded run, the ConfigMap last."""
+    observed, resource = step.observed, step.resource
+    identity = resource.recorded_identity
+    try:
+        if run := (yield from _rebuild(observed, resource, identity, driver, missing)):
+            yield from _provision(step, run, driver, missing)
+        else:
+            yield Unrepairable(missing)
+            yield from _lift_gate(observed, driver)
+        yield Unrefused(CREATE)
+    except RefusedError as error:
+        if error.severity is Severity.INVALID and driver.phase != "Pending":
+            yield Unrepairable(missing)
+        else:
+            yield Refused(CREATE, (identity.number, identity.spec_hash), error)
+    return Provisioned()
+
+
+def _make_way(step: RunStep, run: RunManifests) -> Effect[None]:
+    """Prepares what must be in order before the pod exists, since a scheduler acts on it at once."""
+    observed = step.observed
+    yield from wait_for_predecessors(observed)
+    # A claim with a fixed name may be left from the last run, or be someone else's.
+    claims = [name for each in run.attachments if (name := name_of(each.manifest))[0] is Kind.VOLUME_CLAIM]
+    for name, holder in zip(claims, (yield from observed.read_objects(claims)), strict=True):
+        if holder:
+            raise (yield from _taken(step, name, holder))
+    if run.pod_group:
+        yield from create(step, run.pod_group, Lane.SUBMIT)
+
+
+def _check_unaltered(driver: Record | None, identity: RunIdentity) -> None:
+    """Such a pod will be deleted as a stray. Without a pause, we would make and delete one after another."""
+    if driver is None or driver.submission_id not in (identity.submission_id, ""):
+        return
+    kept = {
+        f"label {labels.SUBMISSION_ID}": bool(driver.submission_id),
+        f"label {labels.RUN_NUMBER}": driver.run_number == identity.number,
+        f"annotation {labels.SPEC_HASH_ANNOTATION}": driver.details.spec_hash == identity.spec_hash,
+        "owner reference": driver.owner == identity.uid,
+    }
+    if lost := [what for what, intact in kept.items() if not intact]:
+        message = (
+            f"an admission webhook removed or changed the {' and the '.join(lost)} of pod {driver.name}; "
+            "it must add to a pod's metadata, not replace it"
+        )
+        raise RefusedError(Severity.BLOCKED, "PodRewritten", message)
+
+
+def _rebuild(
+    observed: ObservedRun,
+    resource: Workload,
+    identity: RunIdentity,
+    driver: Record,
+    missing: frozenset[ObjectName],
+) -> Effect[RunManifests | None]:
+    """None if the defaults or policies have changed under a driver that is past its commit point."""
+    built = observed.last(DriverCreated)
+    if built and built.identity == identity:
+        return built.run
+    if (policies := policies_of_run(observed, resource)) is not None:
+        inputs = yield from inputs_of(observed, resource, identity, policies)
+        if driver.details.defaults_hash in ("", spark_config_map.defaults_hash(inputs.defaults)):
+            return (yield from _build(inputs, resource.status.queue))
+    yield from observed.read_objects(name for name in missing if name[0] is Kind.CONFIG_MAP)
+    names = recorded_names(resource.status)
+    if driver.phase != "Pending" or any(e[0] is Kind.CONFIG_MAP and observed.objects.get(e) for e in names):
+        return None
+    fields = observed.builder.fields
+    defaults = "spec.sparkConfigMap" if fields.has("spec.sparkConfigMap") else "spark-defaults.conf"
+    changed = "a policy" if policies is None else defaults
+    raise RefusedError(
+        Severity.OUTDATED, "Outdated", f"{changed} changed before the {fields.driver} could start"
+    )
+
+
+def _provision(
+    step: RunStep, run: RunManifests, driver: Record, missing: frozenset[ObjectName]
+) -> Effect[None]:
+    observed, started = step.observed, driver.phase != "Pending"
+    # What a driver needed to start is its own business afterwards: it deletes its service when it stops.
+    wanted = [
+        each
+        for each in run.attachments
+        if name_of(each.manifest) in missing and not (started and each.owned_by_driver and each.required)
+    ]
+    commit = not started and name_of(run.config_map) in missing
+    attempted = {name_of(each.manifest) for each in wanted} | ({name_of(run.config_map)} if commit else set())
+    if missing - attempted:
+        yield Unrepairable(missing - attempted)
+    if attempted and not observed.last(DriverCreated) and not (yield from _owners_exist(observed, driver)):
+        return
+
+    manifests = [
+        owned_by(driver, each.manifest) if each.owned_by_driver else each.manifest for each in wanted
+    ]
+    results = yield from send_all(tuple(observed.create(each) for each in manifests))
+    optional_failure = None
+    for attachment, result in zip(wanted, results, strict=True):
+        try:
+            yield from _check_created(step, attachment.manifest, result)
+        except RefusedError as error:
+            if attachment.required:
+                raise
+            severity = Severity.PASSING if error.severity is Severity.PASSING else Severity.BLOCKED
+            optional_failure = RefusedError(severity, "OptionalObjectMissing", error.message)
+    if commit:
+        yield from create(step, owned_by(driver, run.config_map))
+    yield from _lift_gate(observed, driver)
+    if optional_failure:
+        raise optional_failure
+
+
+def _owners_exist(observed: ObservedRun, driver: Record) -> Effect[bool]:
+    """If a watch is late with an owner's deletion, the collector would undo each repair at once."""
+    yield from observed.read()
+    yield from observed.read_object(driver.object_name)
+    return bool(observed.resource and not observed.resource.deleting and observed.objects.exists(driver))
+
+
+def _lift_gate(observed: ObservedRun, driver: Record) -> Effect[None]:
+    if driver.details.gated:
+        try:
+            yield from lift_gate(observed, driver)
+        except ApiError as error:
+            raise refused(error, f"cannot lift the scheduling gate of pod {driver.name}") from None
+
+
+def _hand_over(step: RunStep, run: RunManifests, identity: RunIdentity) -> Effect[RunManifests]:
+    observed, name = step.observed, name_of(run.driver)
+    try:
+        # Starting a JVM is a costly way to learn that the name is taken.
+        if holder := (yield from observed.read_object(name)):
+            raise (yield from _taken(step, name, holder))
+    except ApiError as error:
+        raise refused(error, f"cannot read pod {name[1]}") from None
+    try:
+        return (yield from spark_submit(observed, run, identity))
+    except NoFreeSlotError as error:
+        raise RefusedError(Severity.BLOCKED, "SparkSubmitBusy", error.message) from None
+    except ApiError as error:
+        # Kubeflow's words for the same.
+        raise refused(error, "failed to run spark-submit") from None
+
+
+def _build(inputs: RunInputs, ticket: Ticket | None) -> Effect[RunManifests]:
+    try:
+        inputs = inputs.within(ticket)
+        run = inputs.build()
+        if run.needs_resizing and not (yield from can_resize(inputs.identity)):
+            return replace(inputs, options=replace(inputs.options, can_resize=False)).build()
+        return run
+    except InvalidApplicationError as error:
+        raise invalid(error) from None
+
+
+def create(step: RunStep, manifest: Manifest, lane: Lane = Lane.STATUS) -> Effect[bool]:
+    """False if one of ours has the name already. Raises RefusedError."""
+    result = yield from send(step.observed.create(manifest, lane))
+    yield from _check_created(step, manifest, result)
+    return result.error is None
+
+
+def _check_created(step: RunStep, manifest: Manifest, result: Result) -> Effect[None]:
+    if (error := result.error) is None:
+        return
+    kind, name = object_name = name_of(manifest)
+    if error.code == 404 and kind in POD_GROUPS:
+        message = f"spec.batchScheduler: the CRD {kind.plural}.{kind.group} is not installed"
+        raise RefusedError(Severity.REJECTED, "Rejected", message)
+    if not (error.code == 409 and "already exists" in error.message):
+        raise refused(error, f"cannot create {kind.lower()} {name}")
+    holder = yield from step.observed.read_object(object_name)
+    known, wanted = step.objects.get(object_name), manifest["metadata"]["labels"].get(labels.SUBMISSION_ID)
+    if known is None or (kind in POD_GROUPS and known.submission_id != wanted):
+        raise (yield from _taken(step, object_name, holder))
+
+
+def _taken(step: RunStep, name: ObjectName, holder: WireObject | None) -> Effect[RefusedError]:
+    if step.objects.get(name) is None:
+        if holder:
+            yield from step.wait_for_holder(name[0], holder)
+        return name_taken(name, holder)
+    # Now that it is known, the next decision deletes it.
+    return RefusedError(Severity.PASSING, "NameTaken", f"an earlier run left {name[0].lower()} {name[1]}")

@@ -1,0 +1,112 @@
+"""What every kind that starts Spark's pods does on the way: reading its inputs, and dry runs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import msgspec
+
+from ray_operator.engine.effects import Call, Effect, Lane, Verb, send
+from ray_operator.model.errors import ApiError, InvalidApplicationError, OverLimitError
+from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.pods.records import Record
+from ray_operator.model.policy import SparkPolicy, in_defaults_order
+from ray_operator.model.run import RunIdentity
+from ray_operator.model.spec.field_names import APPLICATION_FIELDS
+from ray_operator.model.workload import Workload
+from ray_operator.run.create.refusals import RefusedError, Severity, refused
+from ray_operator.run.settings import RunSettings
+from ray_operator.spark.conf import spark_config_map
+from ray_operator.spark.inputs import RunInputs, defaults_files
+from ray_operator.spark.invocation import with_submitter
+from ray_operator.spark.manifests import BuildOptions, Probe
+from ray_operator.spark.pods.dry_run_errors import dropped_fields
+
+
+def default_options(policies: Sequence[SparkPolicy]) -> dict[str, str]:
+    return {name: value for each in in_defaults_order(policies) for name, value in each.spec.options.items()}
+
+
+class Builder:
+    """What a kind's resource runs as. This one takes its spec to be that of a Spark application."""
+
+    fields = APPLICATION_FIELDS
+
+    def inputs(
+        self,
+        settings: BuildOptions,
+        resource: Workload,
+        identity: RunIdentity,
+        policies: Sequence[SparkPolicy],
+    ) -> RunInputs:
+        """With the policies' options, but not yet their layers. Raises InvalidApplicationError."""
+        options = with_submitter(settings, default_options(policies) | resource.options)
+        return RunInputs(msgspec.json.decode(resource.spec), resource.labels, identity, options)
+
+    def check(self, resource: Workload, inputs: RunInputs) -> None:
+        """Raises InvalidApplicationError for what the kind needs besides pods that can be built."""
+
+    def read_inputs(
+        self,
+        settings: RunSettings,
+        resource: Workload,
+        identity: RunIdentity,
+        policies: Sequence[SparkPolicy],
+    ) -> Effect[RunInputs]:
+        """`inputs` with the defaults that its ConfigMaps give. Raises RefusedError."""
+        for policy in policies:
+            if policy.problem:
+                message = f"{policy} is invalid: {policy.problem}"
+                raise RefusedError(Severity.BLOCKED, "PolicyInvalid", message)
+        try:
+            inputs = self.inputs(settings.build, resource, identity, policies)
+        except InvalidApplicationError as error:
+            raise invalid(error) from None
+        return replace(inputs, defaults=(yield from _read_defaults(inputs, policies)))
+
+
+def _read_defaults(inputs: RunInputs, policies: Sequence[SparkPolicy]) -> Effect[str]:
+    text, namespace = "", inputs.identity.namespace
+    for file in defaults_files(inputs.spec, policies, inputs.options):
+        name = file.config_map
+        result = yield from send(Call(Verb.GET, Kind.CONFIG_MAP, namespace, name, lane=Lane.SUBMIT))
+        if not result.error:
+            text += "\n" * bool(text) + file.text_in(msgspec.json.decode(result.body))
+        elif result.error.code != 404:
+            raise refused(result.error, f"{file.field}: cannot read configmap {name}")
+        elif not file.optional:
+            message = f"{file.field}: waiting for configmap {name} to exist"
+            raise RefusedError(Severity.BLOCKED, "ConfigMapMissing", message)
+    return text
+
+
+def invalid(error: InvalidApplicationError) -> RefusedError:
+    if error.field.startswith(f"spec.{spark_config_map.FIELD}["):
+        # An edit of the ConfigMap mends this, and would not rerun a failed application.
+        return RefusedError(Severity.BLOCKED, "ConfigMapInvalid", str(error))
+    reason = "OverLimit" if isinstance(error, OverLimitError) else "Invalid"
+    return RefusedError(Severity.INVALID, reason, str(error))
+
+
+def dry_run(namespace: str, probe: Probe, lane: Lane = Lane.SUBMIT) -> Effect[ApiError | None]:
+    params = {"dryRun": "All", "fieldValidation": "Strict" if probe.strict else "Ignore"}
+    body = msgspec.json.encode(probe.pod)
+    result = yield from send(Call(Verb.CREATE, Kind.POD, namespace, "", body, params, lane, True))
+    return result.error
+
+
+def check_probe(namespace: str, probe: Probe) -> Effect[list[str]]:
+    """Returns a warning for each field that the API server will drop."""
+    error = yield from dry_run(namespace, probe)
+    if dropped := dropped_fields(probe, error.message) if error else []:
+        # Strict decoding comes before validation, and has kept it from running.
+        error = yield from dry_run(namespace, replace(probe, strict=False))
+    if error and error.code in (400, 422):
+        raise RefusedError(Severity.REJECTED, "Invalid", f"{probe.field}: {error}")
+    if error and error.passing:
+        raise refused(error, f"cannot check {probe.field}")
+    return dropped
+
+
+def owned_by(driver: Record, manifest: Manifest) -> Manifest:
+    owner = {"apiVersion": "v1", "kind": "Pod", "name": driver.name, "uid": driver.uid, "controller": True}
+    return {**manifest, "metadata": {**manifest["metadata"], "ownerReferences": [owner]}}

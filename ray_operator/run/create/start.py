@@ -1,0 +1,161 @@
+"""Starting a run. The driver pod comes first, but cannot start until status has recorded it."""
+
+from dataclasses import replace
+
+from ray_operator.engine.plan import some
+from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.model.kinds import POD_GROUPS
+from ray_operator.model.pods.records import Record, name_of
+from ray_operator.model.reasons import Reason, as_failure
+from ray_operator.model.status.fields import Run
+from ray_operator.run.admit.queue import wait_in_queue
+from ray_operator.run.admit.tickets import is_lent
+from ray_operator.run.create.effects import create_driver, create_missing
+from ray_operator.run.create.recorded import recorded_names
+from ray_operator.run.create.refusals import WAITS, Refusal, Severity
+from ray_operator.run.create.requests import invalid
+from ray_operator.run.facts import DriverCreated
+from ray_operator.run.follow.deadlines import missed_deadline_to_create
+from ray_operator.run.step import RunStep, Verdict
+from ray_operator.run.teardown import leftovers
+
+_MOST_WARNINGS = 10
+
+
+def clear_way(step: RunStep) -> bool:
+    """Whether nothing of an earlier run is left (G1). Until then, it tears that down."""
+    refusal, wanted = step.refusal_of_run(step.status.run_number + 1), _unrecorded_driver(step)
+    if refusal and refusal.reason == "PodRewritten":
+        # Deleting each such pod is part of this wait, and must not restart its clock.
+        step.wait_for(refusal.reason, refusal.message)
+    old = [
+        record
+        for record in leftovers(step.objects, wanted)
+        if not (wanted and record.kind in POD_GROUPS and record.submission_id == wanted.submission_id)
+        if not step.outlives_runs(record)
+    ]
+    return step.tear_down(old)
+
+
+def start(step: RunStep) -> None:
+    """Takes the next run through the queue, creates its driver and records that. The way must be clear."""
+    number = step.status.run_number + 1
+    refusal = step.refusal_of_run(number)
+    if driver := _unrecorded_driver(step):
+        _record(step, driver)
+    elif refusal and _ends_the_attempt(step, refusal):
+        _give_up(step, refusal.reason, refusal.message, final=refusal.severity is Severity.INVALID)
+    elif wait_in_queue(step):
+        if step.waiting and (missed := missed_deadline_to_create(step, *step.waiting)):
+            reason, step.waiting = step.waiting[0], None
+            _give_up(step, reason, f"the run was not admitted {missed}")
+    elif refusal and (missed := missed_deadline_to_create(step, refusal.reason, refusal.message)):
+        _give_up(step, refusal.reason, f"the {step.fields.driver} was not created {missed}")
+    else:
+        if _may_create(step, refusal):
+            step.do(create_driver(step, number), f"submit the driver of run {number}")
+        if step.waiting:
+            step.explain(step.waiting[1])
+
+
+def provision(step: RunStep, driver: Record) -> None:
+    """Creates or repairs the objects of the recorded run. The last of them lets the driver start."""
+    names = recorded_names(step.status) - step.observed.not_to_repair
+    missing = frozenset(name for name in names if step.objects.get(name) is None)
+    if not (missing or driver.details.gated) or driver.deletion:
+        return
+    refusal = step.refusal_of_run(step.status.run_number)
+    if refusal and refusal.severity is Severity.OUTDATED and driver.phase == "Pending":
+        step.announce("SparkConfigMapChanged", refusal.message, warning=True)
+        step.start_over()
+    elif refusal and _ends_the_attempt(step, refusal):
+        if driver.phase == "Pending":
+            _give_up(step, refusal.reason, refusal.message, recorded=True)
+    elif _may_create(step, refusal):
+        what = sorted(f"{kind.lower()} {name}" for kind, name in missing)
+        change = f"create {some(what)}" if what else "lift the driver's scheduling gate"
+        step.do(create_missing(step, driver, missing), change)
+
+
+def wait_for_start(step: RunStep) -> None:
+    step.wait_for("DriverPending", f"waiting for pod {step.driver_name[1]} to start")
+
+
+def _unrecorded_driver(step: RunStep) -> Record | None:
+    return next((pod for pod in step.objects.drivers() if _is_wanted(step, pod)), None)
+
+
+def _built(step: RunStep, pod: Record) -> DriverCreated | None:
+    built = step.observed.last(DriverCreated)
+    return built if built and built.identity.submission_id == pod.submission_id else None
+
+
+def _is_wanted(step: RunStep, pod: Record) -> bool:
+    """Run numbers only grow, so a pod with the next one was never recorded and never ran."""
+    # The defaults and policies that another actor used are lost with it. And a spark-submit that we did
+    # not see end well may have left out objects that only Spark can make.
+    can_rebuild = not (pod.details.gated or pod.details.defaults_hash or step.observed.spark_policies)
+    return (
+        (can_rebuild or _built(step, pod) is not None)
+        and not is_lent(step.status.queue)
+        and pod.run_number == step.status.run_number + 1
+        and pod.details.spec_hash == step.resource.spec_hash
+        and pod.owner == step.resource.key.uid
+        and not (pod.deletion or pod.ending or pod.uid in step.objects.asked_to_delete)
+    )
+
+
+def _ends_the_attempt(step: RunStep, refusal: Refusal) -> bool:
+    return refusal.severity in (Severity.INVALID, Severity.REJECTED) and not step.observed.never_gives_up
+
+
+def _may_create(step: RunStep, refusal: Refusal | None) -> bool:
+    if refusal:
+        return step.may_retry(refusal)
+    # A new actor has forgotten the refusal. The wait stands until its own try says otherwise.
+    if (stored := step.stored_wait) and stored.reason in WAITS and not step.resource.superseded:
+        step.wait_for(stored.reason, stored.message)
+    return True
+
+
+def _record(step: RunStep, driver: Record) -> None:
+    resource, built = step.resource, _built(step, driver)
+    if built:
+        run = built.run
+    else:
+        identity = resource.identity(driver.run_number, driver.submission_id)
+        try:
+            inputs = step.observed.builder.inputs(step.settings.build, resource, identity, ())
+            run = inputs.under((), resource.learnt_memory).build()
+        except InvalidApplicationError as error:
+            # The pod was made under other settings or labels.
+            _give_up(step, invalid(error).reason, str(error), final=True)
+            return
+    manifests = [attachment.manifest for attachment in run.attachments]
+    if not driver.details.gated or (run.invocation and run.invocation.needs_our_config_map):
+        manifests.append(run.config_map)
+    step.forget_run()
+    step.update(
+        run_number=driver.run_number,
+        submission_id=driver.submission_id,
+        last_submission_attempt_time=step.timestamp,
+        policies=built.policies if built else None,
+        run=Run(
+            driver_uid=driver.uid,
+            driver_version=str(driver.version),
+            objects=tuple("/".join(name_of(each)) for each in manifests),
+            requests=run.requests,
+        ),
+    )
+    step.record(replace(run, warnings=run.warnings[:_MOST_WARNINGS]))
+    wait_for_start(step)
+    if (ticket := step.status.queue) and ticket.admitted and ticket.note:
+        step.warn("ShortOfQuota", ticket.note)
+
+
+def _give_up(step: RunStep, refusal: str, message: str, final: bool = False, recorded: bool = False) -> None:
+    """`refusal` is the reason of the refusal, or of the wait that it came to."""
+    reason = Reason.INVALID_SPEC if refusal == "Invalid" else as_failure(refusal, Reason.SUBMISSION_FAILED)
+    if not final:
+        step.update(consecutive_failures=step.status.consecutive_failures + 1)
+    step.not_started(Verdict(reason, message), final, recorded)

@@ -1,0 +1,54 @@
+"""The problems that any run can have. They come from status alone, as a fleet has thousands."""
+
+from ray_operator.model.description import Problem
+from ray_operator.model.reasons import wait_reason
+from ray_operator.model.status import conditions
+from ray_operator.model.status.fields import Condition, WithConditions
+from ray_operator.model.status.ticket import Ticket
+
+# Seconds after which an ordinary wait is a problem. So the answer can change while status does not.
+PATIENCE = 300.0
+
+_ORDINARY_WAITS = (
+    *("Queued", "SchedulingGated", "SparkSubmitBusy", "DriverPending"),
+    *("DriverTerminating", "DriverGone", "Deletion", "Archive", "RetryBackOff", "ServerStarting"),
+)
+
+
+def message_of(status: WithConditions, condition_type: str) -> str:
+    """Empty unless the condition holds."""
+    condition = _holding(status, condition_type)
+    return condition.message if condition else ""
+
+
+def edit_problem(status: WithConditions) -> Problem | None:
+    held = _holding(status, conditions.EDIT_NOT_IN_FORCE)
+    return _problem("EditNotInForce", held) if held else None
+
+
+def queue_problem(ticket: Ticket | None, now: float) -> Problem | None:
+    if ticket and (seconds := ticket.first_in_line_for(now)) >= PATIENCE:
+        return Problem("QueueStalled", f"its queue has not moved: {ticket.note}", now - seconds)
+    return None
+
+
+def wait_problem(status: WithConditions, now: float) -> Problem | None:
+    waiting = _holding(status, conditions.WAITING)
+    if not waiting or waiting.reason == "Suspended":
+        return None
+    problem = _problem(wait_reason(waiting.reason), waiting)
+    return None if waiting.reason in _ORDINARY_WAITS and now - problem.since < PATIENCE else problem
+
+
+def executor_problem(status: WithConditions) -> Problem | None:
+    trouble = _holding(status, conditions.EXECUTOR_TROUBLE)
+    return _problem(wait_reason(trouble.reason), trouble) if trouble else None
+
+
+def _holding(status: WithConditions, condition_type: str) -> Condition | None:
+    condition = status.condition(condition_type)
+    return condition if condition and condition.status == "True" else None
+
+
+def _problem(reason: str, condition: Condition) -> Problem:
+    return Problem(reason, condition.message, condition.last_transition_time.timestamp())

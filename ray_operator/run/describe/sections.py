@@ -1,0 +1,70 @@
+"""What the description of any run says: what blocks it, a held edit, and how its executors ended."""
+
+from ray_operator.model import labels
+from ray_operator.model.description import stamp
+from ray_operator.model.pods.records import Record
+from ray_operator.model.reasons import Reason
+from ray_operator.model.spec.field_names import FieldNames
+from ray_operator.model.status import conditions
+from ray_operator.model.status.fields import ExecutorFailure, RunStatus
+from ray_operator.model.workload import Workload
+from ray_operator.run.describe.problems import message_of
+
+_MEMORY_FIELDS = {
+    Reason.OUT_OF_HEAP: "spec.executor.memory",
+    Reason.OUT_OF_MEMORY: "spec.executor.memoryOverhead",
+}
+
+
+def why_held(resource: Workload) -> str:
+    """Why the user's last edit or rerun is not in force, if the operator has said so of that very one."""
+    held, asked = resource.status.held_edit, (resource.generation, resource.rerun_pending)
+    is_current = held and (held.generation, held.rerun_token) == asked and resource.superseded
+    return message_of(resource.status, conditions.EDIT_NOT_IN_FORCE) if is_current else ""
+
+
+def is_behind(resource: Workload) -> bool:
+    """Whether an operator has yet to answer its last edit or a rerun."""
+    # Kubeflow writes no generation.
+    behind = resource.status.observed_generation not in (0, resource.generation)
+    return (behind or bool(resource.rerun_pending)) and not why_held(resource)
+
+
+def obstacles(resource: Workload, pod: Record | None) -> list[str]:
+    """What status says that it waits for, and what its pod shows that status does not say yet."""
+    status = resource.status
+    wait = status.condition(conditions.WAITING) if status.holds(conditions.WAITING) else None
+    found = [wait.message] if wait and wait.message else []
+    if pod and pod.obstacle and not (wait and wait.reason == pod.obstacle.reason):
+        found.append(f"pod {pod.name} cannot start: {pod.obstacle.reason}: {pod.obstacle.message}")
+    if status.executor_health and status.executor_health.obstacle:
+        found.append(status.executor_health.obstacle)
+    if resource.deleting:
+        found.append(f"it is deleted, but held by finalizer {', '.join(resource.finalizers)}")
+    return found
+
+
+def applied_policies(status: RunStatus) -> tuple[str, ...]:
+    if (applied := status.policies) is None:
+        return ()
+    return (
+        ", ".join(applied.names),
+        *(f"{path}: {origin}" for path, origin in sorted(applied.fields.items())),
+        *(f"{labels.OURS}{name}: {value} by default" for name, value in sorted(applied.options.items())),
+    )
+
+
+def executor_ends(status: RunStatus, fields: FieldNames) -> tuple[str, ...]:
+    ends = status.executor_ends
+    if not ends.keys() - {Reason.COMPLETED, Reason.STOPPED}:
+        return ()
+    lines = ["ended: " + ", ".join(f"{count} {cause}" for cause, count in sorted(ends.items()))]
+    lines += (f"{stamp(e.time)}  {e.name}  {e.cause}: {how_it_ended(e)}" for e in status.executor_failures)
+    short = (path for cause, path in _MEMORY_FIELDS.items() if cause in ends)
+    lines += (f"executors ran out of memory: raise {fields.name(path)}" for path in short)
+    return tuple(lines)
+
+
+def how_it_ended(executor: ExecutorFailure) -> str:
+    exited = "" if executor.exit_code is None else f"exit code {executor.exit_code}"
+    return ", ".join(filter(None, (exited, executor.reason, executor.node and f"on node {executor.node}")))

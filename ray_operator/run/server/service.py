@@ -1,0 +1,59 @@
+"""A service that belongs to the resource, and so keeps its address from one run to the next."""
+
+from ray_operator.engine.effects import Effect, send
+from ray_operator.engine.freshness import Freshness
+from ray_operator.model import labels
+from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.pods.records import Record, Role, name_of
+from ray_operator.run.create.effects import create
+from ray_operator.run.create.refusals import RefusedError, Severity, name_taken, refused
+from ray_operator.run.step import RunStep
+from ray_operator.run.teardown import remove
+from ray_operator.spark.connect_service import service_patch
+
+
+def is_service(record: Record) -> bool:
+    return record.kind is Kind.SERVICE and record.role is Role.FRONT
+
+
+def keep_service(step: RunStep, wanted: Manifest, note: str = "") -> Record | None:
+    """Creates it or patches it in place, and deletes one of an earlier name. Returns it once it exists."""
+    known, spec_hash = step.objects.get(name_of(wanted)), _hash_of(wanted)
+    if known and known.deletion:
+        step.wait_for("Deletion", f"waiting for the deletion of service {known.name}, to make it anew")
+        step.due(step.now + 30, "look at the service again")
+        return None
+    if known is None or known.details.spec_hash != spec_hash:
+        step.attempt("service", spec_hash, _apply(step, wanted), note)
+    others = (each for each in step.objects.others.values() if each is not known and each.owner)
+    if known and (renamed := list(filter(is_service, others))):
+        if step.observed.freshness is Freshness.CONFIRMED:
+            remove(step, step.observed, renamed, step.teardown_rules)
+        else:
+            # Our copy of the resource may have the older spec.
+            step.do(step.observed.read())
+    return known
+
+
+def _hash_of(service: Manifest) -> str:
+    return str(service["metadata"]["annotations"][labels.SPEC_HASH_ANNOTATION])
+
+
+def _apply(step: RunStep, wanted: Manifest) -> Effect[None]:
+    observed, name = step.observed, name_of(wanted)
+    before = observed.resource
+    # If the watch is late with the resource's deletion, the collector would undo each create at once.
+    yield from observed.read()
+    if observed.resource != before:
+        return
+    if (stored := (yield from observed.read_object(name))) is None:
+        yield from create(step, wanted)
+    elif observed.objects.get(name) is None:
+        raise name_taken(name, stored)
+    else:
+        if error := (yield from send(observed.patch(name, service_patch(wanted, stored)))).error:
+            raise refused(error, f"cannot change service {name[1]}")
+        yield from observed.read_object(name)
+    if (known := observed.objects.get(name)) and known.details.spec_hash != _hash_of(wanted):
+        message = f"an admission webhook replaces the metadata of service {name[1]}; it must only add to it"
+        raise RefusedError(Severity.BLOCKED, "PodRewritten", message)

@@ -1,0 +1,42 @@
+"""What every kind that runs Spark's pods watches."""
+
+from functools import partial
+
+from ray_operator.engine.controller import NamespaceSource, Source
+from ray_operator.model.kinds import Kind, Resource
+from ray_operator.model.pods.records import record_from
+from ray_operator.model.policy import policy_from
+from ray_operator.model.quota import deleted_quota, limit_range_from, quota_from, replacement_grace
+from ray_operator.run.ownership import claimant
+from ray_operator.run.settings import RunSettings, check_options
+from ray_operator.run.workload import compare_records
+
+METADATA_IS_ENOUGH = (Kind.INGRESS, Kind.HTTP_ROUTE, Kind.CONFIG_MAP, Kind.NETWORK_POLICY)
+
+
+def record_source(owner_kind: Resource, kind: Kind) -> Source:
+    return Source(
+        kind,
+        partial(record_from, kind),
+        claimant(kind, owner_kind),
+        compare_records,
+        bucketed=True,
+        metadata_only=kind in METADATA_IS_ENOUGH,
+    )
+
+
+def rule_sources(settings: RunSettings) -> tuple[NamespaceSource, ...]:
+    grace = replacement_grace(settings.queue_patience)
+    quotas = NamespaceSource(
+        Kind.QUOTA, quota_from, lambda new, old: new.hard != old.hard, deleted_quota, grace
+    )
+    policies = NamespaceSource(
+        Kind.POLICY, partial(policy_from, check_options), lambda new, old: new.digest != old.digest
+    )
+    return (quotas, policies) if settings.queueing else (policies,)
+
+
+def limit_range_sources(settings: RunSettings) -> tuple[NamespaceSource, ...]:
+    """The right to watch them comes with the queue."""
+    source = NamespaceSource(Kind.LIMIT_RANGE, limit_range_from, lambda new, old: new.version != old.version)
+    return (source,) if settings.queueing else ()

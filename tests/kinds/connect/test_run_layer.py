@@ -1,0 +1,225 @@
+"""What a server has because it is a run like an application's, in virtual time."""
+
+import pytest
+
+from ray_operator.engine.effects import Verb
+from ray_operator.model import labels
+from ray_operator.model.kinds import Kind
+from tests.simulation.api_server import CLUSTER, USER
+from tests.simulation.cluster import SPARK, is_executor, pod_status
+from tests.simulation.limits import TOO_LARGE, limit_memory
+from tests.simulation.servers import Server
+from tests.simulation.teams import Teams
+
+HELD = "EditNotInForce"
+TRACE = b"""\
+Exception in thread "main" java.lang.RuntimeException: cannot start
+\tat org.example.Catalog.load(Catalog.java:12)
+Caused by: java.lang.ClassNotFoundException: org.example.Driver
+\tat java.base/java.lang.Class.forName(Class.java:375)
+"""
+
+
+@pytest.fixture
+def server(world):
+    return Server(world)
+
+
+def kill_for_memory(world, pod, container):
+    status = pod_status(container, 137, world.now)
+    status["containerStatuses"][0]["state"]["terminated"]["reason"] = "OOMKilled"
+    world.server.patch(pod, {"status": status}, CLUSTER)
+
+
+def cores_of(pod):
+    return pod.spec["containers"][0]["resources"]["requests"]["cpu"]
+
+
+@pytest.mark.parametrize("operator_down", [False, True])
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        ({"server": {"cores": 40}}, "the server needs 40 of requests.cpu, and quota compute allows only 4"),
+        ({"executor": {"cores": 40}}, "the server with 1 executor needs 41 of requests.cpu"),
+        ({"server": {"memory": TOO_LARGE}}, "refuses the server: maximum memory usage"),
+        ({"server": {"memory": "plenty"}}, "spec.server.memory: "),
+    ],
+)
+def test_g13_an_edit_that_cannot_start_leaves_the_server_alone(world, server, edit, words, operator_down):
+    limit_memory(world.server)
+    Teams(world, cores=4)
+    server.start()
+    if operator_down:
+        world.restart_operator()
+    server.edit(**edit)
+    world.run(3600)
+    world.restart_operator()
+    world.run(60)
+    assert (server.resource.state, len(server.started)) == ("Ready", 1)
+    assert words in server.resource.condition(HELD)["message"] and words in server.waiting[1]
+    assert server.resource.status["observedGeneration"] == 1
+    assert [each.reason for each in world.notices if each.warning] == ["SparkConnectEditNotInForce"]
+
+    server.edit(server={"cores": 1, "memory": "512m"}, executor={"cores": 1})
+    world.run()
+    assert (server.resource.condition(HELD), server.waiting, len(server.started)) == (None, None, 1)
+
+
+def test_g13_a_held_edit_comes_into_force_when_the_quota_allows(world, server):
+    teams = Teams(world, cores=4)
+    server.start()
+    server.edit(server={"cores": 6})
+    world.run(60)
+    teams.quota(10)
+    world.run(10)
+    assert (server.resource.state, cores_of(server.pod), server.resource.condition(HELD)) == (
+        "Ready",
+        "6",
+        None,
+    )
+
+
+def test_g13_a_server_that_is_lost_while_an_edit_is_held_comes_back_as_it_was(world, server):
+    Teams(world, cores=4)
+    server.start()
+    server.edit(server={"cores": 40})
+    world.run()
+    world.restart_operator()
+    world.cluster.exit(server.pod, 1)
+    world.run(20)
+    assert (server.resource.state, len(server.started), cores_of(server.pod)) == ("Ready", 2, "1")
+    assert server.resource.condition(HELD)
+
+
+def test_g13_a_rerun_that_cannot_start_is_held_too(world, server):
+    server.start()
+    world.refuse(Verb.CREATE, Kind.POD, 403, "denied by a webhook", seconds=100)
+    server.annotate("rerun", "1")
+    world.run(90)
+    assert (server.resource.state, len(server.started)) == ("Ready", 1)
+    world.run(200)
+    assert (server.resource.state, len(server.started)) == ("Ready", 2)
+
+
+def test_g3_executors_that_keep_dying_are_reported_with_a_servers_own_field(world, server):
+    server.start(executor={"instances": 1})
+    for _ in range(5):
+        (executor,) = (each for each in server.objects() if is_executor(each) and each.phase == "Running")
+        kill_for_memory(world, executor, labels.EXECUTOR_CONTAINER)
+        world.run(5)
+    trouble, status = server.resource.condition("ExecutorTrouble"), server.resource.status
+    assert (server.resource.state, trouble["reason"]) == ("Ready", "ExecutorsFailing")
+    assert trouble["message"].startswith("executors failed: 5; ")
+    assert "raise spec.sparkConf[spark.executor.memoryOverhead]" in trouble["message"]
+    assert (status["executorCounts"]["failed"], status["executorEnds"]) == (5, {"OutOfMemory": 5})
+    assert "SparkExecutorFailed" in [each.reason for each in world.notices]
+    world.run(700)
+    assert server.resource.condition("ExecutorTrouble") is None
+
+
+def test_g3_executors_that_will_never_be_admitted_do_not_stop_the_server(world, server):
+    world.cluster.paused.add(SPARK)
+    server.submit()
+    world.run(5)
+    world.refuse(Verb.CREATE, Kind.POD, 403, "violates PodSecurity")
+    world.run(400)
+    assert server.resource.condition("ExecutorTrouble")["reason"] == "ExecutorsRefused"
+    assert server.pod.uid == server.started[0].uid
+
+
+@pytest.mark.parametrize("given", ["field", "properties"])
+def test_a_run_that_starts_with_no_executor_is_not_checked_at_once(world, server, given):
+    prefix = "spark.dynamicAllocation."
+    spec = {
+        "field": {"dynamicAllocation": {"enabled": True}},
+        "properties": {"sparkConf": {f"{prefix}enabled": "true", f"{prefix}shuffleTracking.enabled": "true"}},
+    }[given]
+    world.start({"executor": {"instances": None}} | spec)
+    server.start(**spec)
+    since = world.now
+    world.run(250)
+    assert not world.requests(Verb.CREATE, Kind.POD, since)
+    world.run(100)
+    assert len(world.requests(Verb.CREATE, Kind.POD, since)) == 2
+
+
+def test_g3_capacity_timeout_ends_a_wait_in_the_queue_and_the_server_tries_again(world, server):
+    teams = Teams(world, cores=4)
+    teams.submit("first")
+    world.run()
+    server.submit(annotations={labels.OURS + "capacity-timeout": "1m"})
+    world.run(55)
+    assert server.waiting[0] == "Queued" and "lastFailure" not in server.resource.status
+    world.run(20)
+    failure = server.resource.status["lastFailure"]
+    assert failure["cause"] == "Queued" and "within 1m (capacity_timeout)" in failure["message"]
+    teams.finish("first")
+    world.run(30)
+    assert server.resource.state == "Ready"
+
+
+def test_g3_capacity_timeout_replaces_a_pod_that_no_node_takes(world, server):
+    world.cluster.has_node = lambda _: False
+    server.submit(annotations={labels.OURS + "capacity-timeout": "1m"})
+    world.run()
+    first = server.pod
+    condition = {"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": "no nodes"}
+    world.server.patch(first, {"status": {"conditions": [condition]}}, CLUSTER)
+    world.run(70)
+    assert server.resource.status["lastFailure"]["cause"] == "Unschedulable"
+    assert server.pod.uid != first.uid
+
+
+def test_a_server_with_kueues_label_does_not_wait_in_our_queue(world, server):
+    teams = Teams(world, cores=4)
+    teams.submit("first")
+    world.run()
+    server.submit()
+    world.run()
+    assert server.waiting[0] == "Queued"
+    world.server.patch(server.resource, {"metadata": {"labels": {labels.KUEUE_QUEUE: "team"}}}, USER)
+    world.run(10)
+    assert server.pod.phase == "Running"
+
+
+def test_g12_a_failure_has_its_verdict_and_root_exception(world, server):
+    world.server.log = TRACE
+    server.start()
+    world.cluster.exit(server.pod, 1)
+    world.run(10)
+    failure = server.resource.status["lastFailure"]
+    assert (failure["cause"], failure["runNumber"]) == ("DriverError", 1)
+    assert failure["exception"] == "java.lang.ClassNotFoundException: org.example.Driver"
+
+
+def test_g12_a_server_that_ran_out_of_memory_names_a_field_that_it_has(world, server):
+    server.start()
+    kill_for_memory(world, server.pod, labels.DRIVER_CONTAINER)
+    world.run(10)
+    failure, field = server.resource.status["lastFailure"], "spec.sparkConf[spark.driver.memoryOverhead]"
+    assert (failure["cause"], failure["shortage"]["field"]) == ("OutOfMemory", field)
+    assert failure["message"].startswith("server container failed") and failure["message"].endswith(field)
+
+
+@pytest.mark.parametrize("released", [True, False])
+def test_a_status_that_an_earlier_release_stored_opens_whole_and_restarts_nothing(world, server, released):
+    Teams(world).policy(defaults={"driver": {"serviceAccount": "spark"}})
+    world.cluster.has_node = lambda _: released
+    server.submit()
+    world.run(5)
+    world.stop_operator()
+    pod, failure = (
+        server.pod,
+        {"time": "2026-01-01T00:00:00Z", "message": "pod was deleted", "logTail": "bye"},
+    )
+    later = dict.fromkeys(("appliedPolicies", "executorState", "executorHealth"))
+    run = dict.fromkeys(("driverVersion", "objects", "requests"))
+    world.server.patch(server.resource, {"status": later | {"run": run, "lastFailure": failure}}, CLUSTER)
+    world.start_operator()
+    world.run(60)
+    world.cluster.has_node = lambda _: True
+    world.cluster.wake()
+    world.run(700)
+    status = server.resource.status
+    assert (server.resource.state, server.pod.uid) == ("Ready", pod.uid)
+    assert (status["lastFailure"], status["policies"]) == (failure, ["rules"])
