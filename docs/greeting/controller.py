@@ -1,12 +1,12 @@
 """Creates a Greeting's ConfigMap, and creates it again whenever it is deleted."""
 
 import msgspec
+from ray_operator.kinds.greeting.api import Example, Greeting, GreetingStatus, greeting_from
 
 from ray_operator.engine.controller import Controller, Permission, Source
 from ray_operator.engine.effects import Call, Effect, Fact, Verb, require
 from ray_operator.engine.observed import Observed
 from ray_operator.engine.plan import Plan
-from ray_operator.kinds.greeting.api import Example, Greeting, GreetingStatus, greeting_from
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import Record, record_from

@@ -1,6 +1,7 @@
 """What `list`, `explain` and the console show of a Greeting."""
 
 from ray_operator.kinds.greeting.api import Example, greeting_from
+
 from ray_operator.model.description import Summary, Tone, View
 from ray_operator.model.wire import WireObject
 

@@ -73,7 +73,7 @@ def _parse(words: list[str]) -> argparse.Namespace:
     for name, summary in _COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if completing or words[:1] == [name]:
-            module = importlib.import_module(f"ray_operator.cli.{name.replace('-', '_')}")
+            module = importlib.import_module(f"ray_operator.cli.commands.{name.replace('-', '_')}")
             module.add_arguments(command)
             command.set_defaults(handler=module.run)
     if completing:

@@ -8,10 +8,6 @@ import pytest
 
 from tests.clients_go.go_types import GoTypes
 from tests.e2e.conftest import (
-    forked_operators,
-    operators,
-    proxy,
-    scene,
     scene_with,  # noqa: F401
 )
 

@@ -9,7 +9,6 @@ from tests.kinds.schedule import test_replacing
 from tests.simulation import test_guarantees, test_queue, test_servers
 from tests.simulation.schedules import schedule_world
 from tests.simulation.state_check import (
-    checking_state,
     only_absorb_changes_state,  # noqa: F401
 )
 from tests.simulation.world import simulated_world

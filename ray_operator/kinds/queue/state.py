@@ -19,7 +19,7 @@ from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quota import ONE, RUNNING, Quota, caps_of, charge, group_of
 from ray_operator.model.status.ticket import Ticket
 
-__all__ = ["Cap", "QueueEntry", "QueueState", "Member", "entry_from", "may_have_ticket"]
+__all__ = ["Cap", "Member", "QueueEntry", "QueueState", "entry_from", "may_have_ticket"]
 
 
 class Cap(NamedTuple):

@@ -1,0 +1,1 @@
+"""What `ray-operator demo` runs and shows."""

@@ -1,1 +1,0 @@
-"""What every controller is made of: plans, effects, caches and back-off. Pure: no I/O, no clock."""

@@ -1,0 +1,1 @@
+"""Reads a driver's log: finds its root exception, and redacts secrets."""

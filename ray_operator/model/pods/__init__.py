@@ -1,0 +1,1 @@
+"""What is kept of pods and other objects, and what a pod's status means."""

@@ -1,0 +1,1 @@
+"""Creates a run's objects, and records the run before its driver can start."""

@@ -1,0 +1,1 @@
+"""What the description of any run says, whatever its kind."""

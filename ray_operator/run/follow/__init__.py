@@ -1,0 +1,1 @@
+"""Follows a recorded run: its driver, its executors and its deadlines."""

@@ -1,0 +1,1 @@
+"""A run that is kept up behind a service, whatever it serves."""

@@ -1,0 +1,1 @@
+"""A run's Spark properties, and the ConfigMap that carries them."""

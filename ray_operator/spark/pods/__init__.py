@@ -1,0 +1,1 @@
+"""The driver pod and the executor template."""

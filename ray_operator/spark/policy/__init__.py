@@ -1,0 +1,1 @@
+"""Applies a policy's defaults, overrides and limits to a run."""

@@ -1,0 +1,1 @@
+"""The services, ingresses and routes of a run."""
