@@ -89,8 +89,8 @@ class OperatorProcess:
         if wait:
             self.wait_until_ready()
 
-    def wait_until_ready(self) -> None:
-        self._started.wait_until(self.is_ready, _START_TIMEOUT)
+    def wait_until_ready(self, timeout: float = _START_TIMEOUT) -> None:
+        self._started.wait_until(self.is_ready, timeout)
 
     def wait_for_exit(self, timeout: float = 60) -> int:
         if (code := self._started.wait(timeout)) is None:
