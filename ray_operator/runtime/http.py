@@ -4,43 +4,26 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from typing import Protocol
 
 import msgspec
 from aiohttp import web
 
 from ray_operator.client.peer_user import is_from_own_user
 from ray_operator.model.errors import OperatorError
-from ray_operator.model.status.snapshot import ActorInfo
 from ray_operator.runtime.cluster import ShardUnavailableError
 from ray_operator.runtime.exposition import process_exposition
-from ray_operator.runtime.problems import Problem
+from ray_operator.runtime.supervisor import Supervisor
 
 # Not all of 127.0.0.0/8: a service mesh passes other pods' requests on from 127.0.0.6.
 _LOCAL = ("127.0.0.1", "::1", "localhost")
 _ACTORS_TIMEOUT = 10.0
 
 
-class Monitored(Protocol):
-    @property
-    def synced(self) -> bool: ...
-
-    @property
-    def problems(self) -> list[Problem]: ...
-
-    @property
-    def failure(self) -> str: ...
-
-    async def metrics(self) -> str: ...
-
-    async def actors(self) -> list[ActorInfo]: ...
-
-
 class Endpoints:
     """The endpoints are served from the start, so that a taken port is reported before Ray is up."""
 
     def __init__(self) -> None:
-        self.operator: Monitored | None = None
+        self.operator: Supervisor | None = None
 
     @asynccontextmanager
     async def serving(self, host: str, port: int) -> AsyncIterator[None]:

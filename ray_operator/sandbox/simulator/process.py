@@ -4,10 +4,12 @@ import secrets
 import sys
 from typing import Self
 
+import msgspec
+
 from ray_operator.sandbox.child import Child
 from ray_operator.sandbox.control_plane import ControlPlane
 from ray_operator.sandbox.json_lines import JsonLines
-from ray_operator.sandbox.simulator.starts import DriverStart, parse_start
+from ray_operator.sandbox.simulator.starts import DriverStart
 
 _START_TIMEOUT = 120
 
@@ -16,7 +18,7 @@ class Simulator:
     def __init__(self, control_plane: ControlPlane, *, termination_status: bool = True) -> None:
         self.log = control_plane.directory / f"simulator-{secrets.token_hex(4)}.log"
         self.starts_file = self.log.with_suffix(".starts.jsonl")
-        self._starts = JsonLines(self.starts_file, parse_start)
+        self._starts = JsonLines(self.starts_file, msgspec.json.Decoder(DriverStart).decode)
         self._command = [
             *(sys.executable, "-P", "-m", "ray_operator.sandbox.simulator"),
             f"--kubeconfig={control_plane.simulator_kubeconfig}",

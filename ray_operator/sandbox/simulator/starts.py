@@ -18,7 +18,3 @@ class DriverStart(msgspec.Struct, frozen=True):
 def append_start(path: Path, start: DriverStart) -> None:
     with path.open("ab") as file:
         file.write(msgspec.json.encode(start) + b"\n")
-
-
-def parse_start(line: bytes) -> DriverStart:
-    return msgspec.json.decode(line, type=DriverStart)
