@@ -3,7 +3,6 @@
 import difflib
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -13,48 +12,31 @@ from ray_operator.client.documents import Document
 from ray_operator.client.errors import InvalidError
 from ray_operator.client.names import checked_name, checked_namespace
 from ray_operator.client.sources import namespace_for, require_kind
-from ray_operator.kinds.application.creation import identity_of
-from ray_operator.kinds.connect import creation as servers
+from ray_operator.kinds.connect.builder import ServerBuilder, service_of
 from ray_operator.kinds.registry import crds, custom_resource_definitions
 from ray_operator.kinds.schedule.api import schedule_from
 from ray_operator.kinds.schedule.cron import Timetable, parse_timetable
 from ray_operator.kinds.schedule.runs import run_manifest
-from ray_operator.model.application import Application, application_from
-from ray_operator.model.connect import CONNECT_FROM, TOKEN, Connect, connect_from
+from ray_operator.model.application import application_from
+from ray_operator.model.connect import CONNECT_FROM, connect_from
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.policy import SparkPolicy, applying_to, policy_of
-from ray_operator.model.spec.kubernetes import KEEP_UNKNOWN
+from ray_operator.model.spec.kubernetes import KEEP_UNKNOWN, schema_of
 from ray_operator.model.spec.parse import field_path
 from ray_operator.model.spec.type_errors import faults_in
 from ray_operator.model.wire import WireObject, decode_object
-from ray_operator.run.create.requests import default_options
+from ray_operator.run.create.requests import Builder, default_options
 from ray_operator.run.settings import RunSettings, check_options
 from ray_operator.spark.connect import grpc_port
 from ray_operator.spark.connect_access import open_ports, server_policy
-from ray_operator.spark.inputs import RunInputs
-from ray_operator.spark.invocation import with_submitter
 from ray_operator.spark.services.web_ui import served_ui
 
 # Stands for what only the cluster can give, so that the same file always renders the same.
 _NO_ID = "00000000-0000-4000-8000-000000000000"
 _NO_SUFFIX = "xxxxx"
-_METADATA: Manifest = {
-    "properties": {
-        name: {}
-        for name in (
-            *("name", "generateName", "namespace", "labels", "annotations", "finalizers", "ownerReferences"),
-            *(
-                "creationTimestamp",
-                "generation",
-                "selfLink",
-                "deletionTimestamp",
-                "deletionGracePeriodSeconds",
-            ),
-        )
-    }
-}
+_METADATA: Manifest = {name: {} for name in schema_of("ObjectMeta")["properties"]}
 
 
 class Rendered(NamedTuple):
@@ -70,20 +52,19 @@ def render(
     document: Document, namespace: str | None, settings: RunSettings, policies: Sequence[SparkPolicy] = ()
 ) -> Rendered:
     namespace = namespace_for(document, namespace) or "default"
-    if document.is_server:
-        return _render_server(document, namespace, settings, policies)
+    manifest = document.manifest
     if document.is_schedule:
-        run, _ = first_run(document, namespace, settings.local_zone, now=0)
+        manifest, _ = first_run(document, namespace, settings.local_zone, now=0)
     else:
-        require_kind(document, Kind.APPLICATION)
+        require_kind(document, Kind.CONNECT if document.is_server else Kind.APPLICATION)
     try:
-        if document.is_schedule:
-            objects, origins, warnings = _render(run, namespace, settings, policies)
-            return Rendered([run, *objects], origins, tuple(map(_in_template, warnings)))
-        return _render(document.manifest, namespace, settings, policies)
+        objects, origins, warnings = _render(manifest, namespace, settings, policies)
     except (InvalidApplicationError, InvalidError) as error:
         fault = _in_template(str(error)) if document.is_schedule else error
         raise InvalidError(f"{document}: {fault}") from None
+    if document.is_schedule:
+        return Rendered([manifest, *objects], origins, tuple(map(_in_template, warnings)))
+    return Rendered(objects, origins, warnings)
 
 
 def _in_template(message: str) -> str:
@@ -122,54 +103,29 @@ def first_run(document: Document, namespace: str, local_zone: str, now: float) -
 def _render(
     manifest: Manifest, namespace: str, settings: RunSettings, given: Sequence[SparkPolicy]
 ) -> Rendered:
-    application = application_from(_as_stored(manifest, namespace))
-    policies = _policies_for(application, settings, given)
-    options = with_submitter(settings.build, default_options(policies) | application.options)
-    identity = identity_of(application, 1, _NO_ID)
-    inputs = RunInputs(manifest["spec"], application.labels, identity, options).under(policies)
-    rendered = _built(inputs)
-    _check_types(manifest)
-    return rendered
-
-
-def _check_types(manifest: Manifest) -> None:
-    """The builder reads only some fields of a pod, and the CRD checks them all."""
-    if fault := next(faults_in(manifest["spec"], crds()[manifest["kind"]].spec), None):
-        raise InvalidError(f"{fault.field}: should be {fault.expected}")
-
-
-def _render_server(
-    document: Document, namespace: str, settings: RunSettings, given: Sequence[SparkPolicy]
-) -> Rendered:
-    require_kind(document, Kind.CONNECT)
-    try:
-        server = connect_from(_as_stored(document.manifest, namespace))
-        policies = _policies_for(server, settings, given)
-        options, identity = default_options(policies) | server.options, servers.identity_of(server, 1, _NO_ID)
-        inputs, service = servers.inputs_of(server, options.get(TOKEN), policies, settings.build, "")
-        objects, origins, warnings = _built(replace(inputs, identity=identity))
-        pods, conf = inputs.sizing.pods.values(), inputs.sizing.conf
-        ports = open_ports(pods, service["spec"], (grpc_port(conf), served_ui(conf).number))
-        objects.insert(1, server_policy(identity, options.get(CONNECT_FROM, ""), ports))
-        _check_types(document.manifest)
-    except (InvalidApplicationError, InvalidError) as error:
-        raise InvalidError(f"{document}: {error}") from None
-    return Rendered([service, *objects], origins, warnings)
-
-
-def _policies_for(
-    resource: Application | Connect, settings: RunSettings, given: Sequence[SparkPolicy]
-) -> list[SparkPolicy]:
+    is_server, stored = manifest["kind"] == Kind.CONNECT, _as_stored(manifest, namespace)
+    resource = connect_from(stored) if is_server else application_from(stored)
     if problems := settings.overridden(resource.options)[1]:
         raise InvalidError("; ".join(problems))
-    scopes = ("", resource.key.namespace)
-    known = (each for each in (*given, settings.default_policy) if each and each.key.namespace in scopes)
-    return applying_to(resource.labels, known)
-
-
-def _built(inputs: RunInputs) -> Rendered:
+    known = (
+        each for each in (*given, settings.default_policy) if each and each.key.namespace in ("", namespace)
+    )
+    policies = applying_to(resource.labels, known)
+    builder, identity = ServerBuilder() if is_server else Builder(), resource.identity(1, _NO_ID)
+    inputs = builder.inputs(settings.build, resource, identity, policies).under(policies)
     run = inputs.build()
+    builder.check(resource, inputs)
+    # The builder reads only some fields of a pod, and the CRD checks them all.
+    if fault := next(faults_in(manifest["spec"], crds()[manifest["kind"]].spec), None):
+        raise InvalidError(f"{fault.field}: should be {fault.expected}")
     objects = [run.driver, *(each.manifest for each in run.attachments), run.config_map]
+    if is_server:
+        service, conf = service_of(resource, inputs), inputs.sizing.conf
+        ports = open_ports(
+            inputs.sizing.pods.values(), service["spec"], (grpc_port(conf), served_ui(conf).number)
+        )
+        admitted = (default_options(policies) | resource.options).get(CONNECT_FROM, "")
+        objects[:1] = service, run.driver, server_policy(identity, admitted, ports)
     origins = {inputs.fields.name(field_path(*path)): origin for path, origin in inputs.origins.items()}
     return Rendered(objects, origins, run.warnings)
 
@@ -179,7 +135,7 @@ def _schemas() -> dict[str, Manifest]:
     schemas = {}
     for definition in custom_resource_definitions():
         schema = definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
-        schema["properties"]["metadata"] = _METADATA
+        schema["properties"]["metadata"] = {"properties": _METADATA}
         schemas[definition["spec"]["names"]["kind"]] = schema
     return schemas
 

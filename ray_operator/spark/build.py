@@ -1,12 +1,11 @@
 """From an application to the objects of one run: what spark-submit and Kubeflow's webhook would make."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ray_operator.model import labels
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.quantities import quantity_value
-from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec import parse_spec, type_errors
 from ray_operator.model.status.fields import DriverInfo, Requests
 from ray_operator.spark import client_mode, count_limits
@@ -19,7 +18,7 @@ from ray_operator.spark.conf.properties import K8S
 from ray_operator.spark.conf.spark_config_map import defaults_hash, set_defaults
 from ray_operator.spark.conf.spark_submit import set_submit_conf
 from ray_operator.spark.invocation import invocation
-from ray_operator.spark.manifests import SPARK_SUBMIT, Attachment, BuildOptions, Probe, RunManifests
+from ray_operator.spark.manifests import SPARK_SUBMIT, Attachment, Probe, RunManifests
 from ray_operator.spark.names import GeneratedNames
 from ray_operator.spark.pods import feature_steps, from_conf, gang_scheduling, mirrored_fields
 from ray_operator.spark.pods.driver import driver_pod
@@ -36,27 +35,20 @@ from ray_operator.spark.pods.executor import (
 from ray_operator.spark.pods.pod import CONTAINER_NAMES, spark_container
 from ray_operator.spark.policy import enforcement
 from ray_operator.spark.policy.demands import Path
-from ray_operator.spark.policy.enforcement import NO_RULES, Rules
+from ray_operator.spark.policy.enforcement import Rules
 from ray_operator.spark.policy.limits import write_sizes_out
 from ray_operator.spark.policy.overrides import RecordingConf
 from ray_operator.spark.services import objects
 from ray_operator.spark.sizing import Sizing, cap_executors
 from ray_operator.spark.submission import ROLES, Submission
 
+if TYPE_CHECKING:
+    from ray_operator.spark.inputs import RunInputs
 
-def build_run(
-    spec: dict[str, Any],
-    metadata_labels: dict[str, str],
-    identity: RunIdentity,
-    options: BuildOptions,
-    defaults: str = "",
-    rules: Rules = NO_RULES,
-) -> RunManifests:
-    """Gives the same objects for the same arguments. Raises InvalidApplicationError, and nothing else.
 
-    `defaults` is the text of spark-defaults.conf that the operator could read.
-    """
-    run = _submission(spec, metadata_labels, identity, options, defaults, rules)[0]
+def build_run(inputs: "RunInputs") -> RunManifests:
+    """Gives the same objects for the same inputs. Raises InvalidApplicationError, and nothing else."""
+    run, options = _submission(inputs)[0], inputs.options
     pod_group = gang_scheduling.join_gang(run, options)
 
     ui = objects.web_ui(run, options)
@@ -71,8 +63,8 @@ def build_run(
     enforcement.check_overrides(run, driver)
     if options.enable_batch_scheduler and not pod_group:
         enforcement.check_own_group(run)
-    if run.spec.spark_config_map or defaults:
-        driver["metadata"]["annotations"][labels.DEFAULTS_HASH_ANNOTATION] = defaults_hash(defaults)
+    if run.spec.spark_config_map or run.defaults:
+        driver["metadata"]["annotations"][labels.DEFAULTS_HASH_ANNOTATION] = defaults_hash(run.defaults)
     if kinds := made_for_executors(run):
         driver["metadata"]["annotations"][labels.CREATES_ANNOTATION] = ",".join(kinds)
     if f"{K8S}executor.deleteOnTermination" in run.conf and not run.conf.flag(
@@ -88,7 +80,7 @@ def build_run(
             client_mode.check_template_file(run, template)
         else:
             run.conf.set(f"{K8S}{role}.podTemplateContainerName", CONTAINER_NAMES[role])
-    if run.kind.client_mode and client_mode.loads_defaults(run) and not _is_judged(run, rules):
+    if run.kind.client_mode and client_mode.loads_defaults(run) and not _is_judged(run, inputs.rules):
         client_mode.leave_sizes_to_defaults(run)
 
     attachments = []
@@ -123,30 +115,16 @@ def build_run(
     )
 
 
-def build_executor_probe(
-    spec: dict[str, Any],
-    metadata_labels: dict[str, str],
-    identity: RunIdentity,
-    options: BuildOptions,
-    defaults: str = "",
-    rules: Rules = NO_RULES,
-) -> Probe:
+def build_executor_probe(inputs: "RunInputs") -> Probe:
     """An executor pod for a dry run. It is not part of build_run, since few runs need it."""
-    run = _submission(spec, metadata_labels, identity, options, defaults, rules)[0]
-    gang_scheduling.join_gang(run, options)
+    run = _submission(inputs)[0]
+    gang_scheduling.join_gang(run, inputs.options)
     return executor_probe(run)
 
 
-def size_run(
-    spec: dict[str, Any],
-    metadata_labels: dict[str, str],
-    identity: RunIdentity,
-    options: BuildOptions,
-    defaults: str = "",
-    rules: Rules = NO_RULES,
-) -> Sizing:
+def size_run(inputs: "RunInputs") -> Sizing:
     """The run's pods and executor counts. Not part of build_run: only policies and the queue need them."""
-    run, without_effect = _submission(spec, metadata_labels, identity, options, defaults, rules)
+    run, without_effect = _submission(inputs)
     pods: dict[str, Manifest] = {"driver": driver_pod(run), "executor": sample_executor(run)}
     if run.by_spark_submit:
         # spark-submit sets these resources over the template, whatever the role's fields say.
@@ -160,31 +138,20 @@ def size_run(
     return Sizing(pods, run.conf, without_effect)
 
 
-def _submission(
-    spec: dict[str, Any],
-    metadata_labels: dict[str, str],
-    identity: RunIdentity,
-    options: BuildOptions,
-    defaults: str,
-    rules: Rules,
-) -> tuple[Submission, frozenset[Path]]:
+def _submission(inputs: "RunInputs") -> tuple[Submission, frozenset[Path]]:
     """Settles the properties. Also returns the overrides that have no effect."""
+    spec, identity, options, rules = inputs.spec, inputs.identity, inputs.options, inputs.rules
     kind, by_spark_submit = options.kind, options.submitter == SPARK_SUBMIT
+    names = GeneratedNames.of(identity)
     run = Submission(
-        parse_spec(spec),
-        identity,
-        GeneratedNames.of(identity),
-        RecordingConf(),
-        kind,
-        by_spark_submit,
-        defaults,
+        parse_spec(spec), identity, names, RecordingConf(), kind, by_spark_submit, inputs.defaults
     )
     count_limits.check_containers(run)
     admit(run)
     if unquoted := type_errors.unquoted_fields(spec):
         run.warnings[type_errors.in_brief([kind.fields.name(each) for each in unquoted])] = type_errors.ADVICE
     set_defaults(run)
-    set_spec_conf(run, metadata_labels)
+    set_spec_conf(run, inputs.labels)
     count_limits.check_properties(run.conf)
     without_effect = enforcement.impose(run, rules)
     read_old_names(run.conf)

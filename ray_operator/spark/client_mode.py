@@ -4,7 +4,7 @@ from copy import deepcopy
 
 from ray_operator.model.kinds import Manifest
 from ray_operator.spark.conf.properties import K8S
-from ray_operator.spark.pods.pod import Pod, extend, template_container
+from ray_operator.spark.pods.pod import Pod, amounts_in, template_container
 from ray_operator.spark.submission import Submission
 
 EXECUTOR_TEMPLATE_KEY = f"{K8S}executor.podTemplateFile"
@@ -58,7 +58,7 @@ def apply_to_driver(pod: Pod, run: Submission) -> None:
     """Comes last. Under Kubeflow such a pod is its template, so what that says stands."""
     container, template = pod.container, template_container(run, "driver")
     # A service's name resolves only once the pod is ready, which may need executors first.
-    extend(container, "env", [{"name": "SPARK_LOCAL_HOSTNAME", "value": "$(SPARK_DRIVER_BIND_ADDRESS)"}])
+    pod.add_env("SPARK_LOCAL_HOSTNAME", "$(SPARK_DRIVER_BIND_ADDRESS)")
     # Kubeflow replaces both, so its manifests may hold anything there.
     if template.get("command") or template.get("args"):
         run.warn("spec.driver.template", "has a command or args for Spark's container, which are ignored")
@@ -77,5 +77,5 @@ def apply_to_driver(pod: Pod, run: Submission) -> None:
 
 
 def _sized_by_template(run: Submission) -> set[str]:
-    given = template_container(run, "driver").get("resources", {})
-    return {*given.get("requests", ()), *given.get("limits", ())}
+    given = template_container(run, "driver")
+    return {*amounts_in(given, "resources", "requests"), *amounts_in(given, "resources", "limits")}

@@ -16,7 +16,7 @@ from ray_operator.spark.conf.properties import K8S, Conf
 from ray_operator.spark.conf.spark_submit import NO_MAIN_FILE
 from ray_operator.spark.connect_access import TOKEN_VARIABLE, token_of
 from ray_operator.spark.manifests import BUILT_IN, BuildOptions
-from ray_operator.spark.pods.pod import CONTAINER_NAMES, spark_container
+from ray_operator.spark.pods.pod import CONTAINER_NAMES, spark_container, spark_index
 from ray_operator.spark.submission import ROLES, KindOptions, Submission, Token
 
 _MAIN_CLASS = "org.apache.spark.sql.connect.service.SparkConnectServer"
@@ -57,8 +57,7 @@ def application_spec(name: str, given: Manifest, token: str | None) -> Manifest:
     spec["hadoopConf"] = {key.removeprefix("spark.hadoop."): each for key, each in parsed.hadoop_conf.items()}
     for role in ROLES:
         containers = spec.get(role, {}).get("template", {}).get("spec", {}).get("containers") or [{}]
-        named = (each for each in containers if each.get("name") == CONTAINER_NAMES[role])
-        if image := next(named, containers[0]).get("image"):
+        if image := containers[spark_index(containers, role, CONTAINER_NAMES[role])].get("image"):
             spec[role]["image"] = image
     if token is not None:
         spec["driver"]["envSecretKeyRefs"] = {TOKEN_VARIABLE: _token_reference(parsed, token)}
@@ -78,13 +77,6 @@ def server_options(options: BuildOptions, token: str | None) -> BuildOptions:
     # spark-submit refuses a server in cluster mode, and the server's own service exposes its UI.
     plain = replace(options, enable_ui_service=False, can_resize=False, default_batch_scheduler="")
     return replace(plain, submitter=BUILT_IN, kind=kind)
-
-
-def in_server_words(text: str) -> str:
-    """The builder names the fields of an application."""
-    return text.replace("spec.driver.memoryOverhead", "spec.sparkConf[spark.driver.memoryOverhead]").replace(
-        "spec.driver", "spec.server"
-    )
 
 
 def grpc_port(conf: Conf) -> int:

@@ -8,6 +8,7 @@ from ray_operator.model.spec import limits
 from ray_operator.model.spec.parse import field_path
 from ray_operator.spark.conf.properties import K8S, Conf
 from ray_operator.spark.pods.feature_steps import excluded_key
+from ray_operator.spark.pods.pod import amounts_in
 from ray_operator.spark.submission import ROLES, Role, Submission
 
 _LISTS = ("spark.local.dir", f"{K8S}container.image.pullSecrets", *map(excluded_key, ROLES))
@@ -51,12 +52,9 @@ def check_properties(conf: Conf) -> None:
 def check_resource_names(pod: Manifest, role: Role) -> None:
     spec = pod["spec"]
     holders = (spec, *spec.get("initContainers", ()), *spec["containers"])
-    sections = [spec.get("overhead")]
-    for resources in (each.get("resources") for each in holders):
-        sections += (
-            (resources.get("requests"), resources.get("limits")) if isinstance(resources, dict) else ()
-        )
-    names = {name for each in sections if isinstance(each, dict) for name in each}
+    names = set(amounts_in(spec, "overhead"))
+    for holder in holders:
+        names.update(amounts_in(holder, "resources", "requests"), amounts_in(holder, "resources", "limits"))
     if len(names) > limits.RESOURCE_NAMES:
         cause = (
             f"makes a pod that asks for {len(names)} kinds of resource; the limit is {limits.RESOURCE_NAMES}"

@@ -1,14 +1,13 @@
 """What defines a run: the spec, its policies and its defaults, as one value that the builder takes."""
 
 import hashlib
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
 
 from ray_operator.model.errors import InvalidApplicationError
-from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.kinds import Manifest
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec import parse_spec
@@ -18,7 +17,6 @@ from ray_operator.model.status.ticket import Ticket
 from ray_operator.spark import versions
 from ray_operator.spark.build import build_executor_probe, build_run, size_run
 from ray_operator.spark.conf.spark_config_map import FIELD, DefaultsFile, mounted_defaults
-from ray_operator.spark.connect import server_options
 from ray_operator.spark.manifests import BuildOptions, Probe, RunManifests
 from ray_operator.spark.names import is_dns_subdomain
 from ray_operator.spark.policy.demands import Path
@@ -27,7 +25,6 @@ from ray_operator.spark.policy.layers import layered, overrides_in_order
 from ray_operator.spark.policy.limits import check_limits
 from ray_operator.spark.sizing import Sizing
 
-_T = TypeVar("_T")
 _MOST_FAILURES = "spark.executor.maxNumFailures"
 
 
@@ -42,12 +39,6 @@ class RunInputs:
     policies: Sequence[SparkPolicy] = ()
     rules: Rules = NO_RULES
 
-    def __post_init__(self) -> None:
-        # Until the servers' controller passes these options itself.
-        if self.identity.kind is Kind.CONNECT and not self.options.kind.client_mode:
-            token = "" if "envSecretKeyRefs" in self.spec["driver"] else None
-            object.__setattr__(self, "options", server_options(self.options, token))
-
     @property
     def fields(self) -> FieldNames:
         return self.options.kind.fields
@@ -55,8 +46,8 @@ class RunInputs:
     @cached_property
     def sizing(self) -> Sizing:
         # Without resizing, executors have their full memory limit from the start, so it is counted.
-        options = replace(self.options, can_resize=False)
-        return self._built(size_run, options)
+        with self._naming_fields():
+            return size_run(replace(self, options=replace(self.options, can_resize=False)))
 
     @property
     def origins(self) -> dict[Path, str]:
@@ -74,12 +65,10 @@ class RunInputs:
         inputs = replace(self, spec=spec, policies=policies, rules=rules)
         if not (limiting or rules.overrides):
             return inputs
-        try:
-            sizing = inputs.sizing
+        sizing = inputs.sizing
+        with inputs._naming_fields():
             for policy in limiting:
                 check_limits(sizing, policy, spec)
-        except InvalidApplicationError as error:
-            raise inputs.blamed(error) from None
         caps = [(most, str(e)) for e in limiting if (most := e.spec.limits.max_executors) is not None]
         if not (caps and (key := sizing.maximum_key)):
             return inputs
@@ -109,27 +98,25 @@ class RunInputs:
         return replace(inputs, spec={**self.spec, "sparkConf": conf})
 
     def build(self) -> RunManifests:
-        return self._built(build_run, self.options)
+        with self._naming_fields():
+            return build_run(self)
 
     def executor_probe(self) -> Probe:
-        return self._built(build_executor_probe, self.options)
+        with self._naming_fields():
+            return build_executor_probe(self)
 
-    def _built(self, builder: Callable[..., _T], options: BuildOptions) -> _T:
+    @contextmanager
+    def _naming_fields(self) -> Iterator[None]:
+        """Gives an error's field the kind's name, and says so if a policy set it."""
         try:
-            return builder(self.spec, self.labels, self.identity, options, self.defaults, self.rules)
+            yield
         except InvalidApplicationError as error:
-            raise self.blamed(error) from None
-
-    def blamed(self, error: InvalidApplicationError) -> InvalidApplicationError:
-        """Gives the field the kind's name, and says if a policy set it, as the spec does not show that."""
-        if error.shown_as:
-            return error
-        cause = error.cause
-        for path, origin in self.rules.origins.items():
-            if is_under(error.field, field_path(*path)):
-                cause += f" (the value is {'an' if origin.startswith('override') else 'a'} {origin})"
-                break
-        return type(error)(error.field, cause, self.fields.name(error.field))
+            cause = error.cause
+            for path, origin in self.rules.origins.items():
+                if is_under(error.field, field_path(*path)):
+                    cause += f" (the value is {'an' if origin.startswith('override') else 'a'} {origin})"
+                    break
+            raise type(error)(error.field, cause, self.fields.name(error.field)) from None
 
 
 def defaults_files(

@@ -76,9 +76,9 @@ def check_selector(conf: Conf, prefix: str) -> None:
             raise conf.error(prefix + key, fault)
 
 
-def check_labels(given: Mapping[str, str], *origin: str | int) -> None:
+def check_labels(given: Mapping[str, str], *origin: str | int, is_label: bool = True) -> None:
     for key, value in given.items():
-        if fault := _fault(key, value, is_label=True):
+        if fault := _fault(key, value, is_label):
             raise InvalidApplicationError(field_path(*origin, key), fault)
 
 
@@ -107,9 +107,7 @@ def this_driver(identity: RunIdentity) -> dict[str, str]:
 
 def _admitted(given: Mapping[str, str], origin: tuple[str | int, ...], is_label: bool) -> dict[str, str]:
     kept = {key: value for key, value in given.items() if not is_reserved(key)}
-    for key, value in kept.items():
-        if fault := _fault(key, value, is_label):
-            raise InvalidApplicationError(field_path(*origin, key), fault)
+    check_labels(kept, *origin, is_label=is_label)
     return kept
 
 

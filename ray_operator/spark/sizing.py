@@ -8,6 +8,7 @@ from ray_operator.model.spec.limits import EXECUTORS
 from ray_operator.model.status.ticket import ContainerShape, PodShape
 from ray_operator.spark.conf.from_spec import DYNAMIC, is_dynamic
 from ray_operator.spark.conf.properties import Conf
+from ray_operator.spark.pods.pod import amounts_in, started_containers
 from ray_operator.spark.policy.demands import Path
 
 STREAMING = "spark.streaming.dynamicAllocation."
@@ -59,32 +60,23 @@ def cap_executors(conf: Conf, most: int) -> None:
 
 
 def shape_of(pod: Manifest) -> PodShape:
-    """These fields are free-form. What is malformed is left for the API server to refuse."""
     spec = pod["spec"]
-    stages = [(each, each.get("restartPolicy") != "Always") for each in spec.get("initContainers", ())]
     return PodShape(
         containers=tuple(
             ContainerShape(
-                requests=_given(each, "requests"), limits=_given(each, "limits"), ends_first=ends_first
+                requests=amounts_in(each, "resources", "requests"),
+                limits=amounts_in(each, "resources", "limits"),
+                ends_first=not stays,
             )
-            for each, ends_first in (*stages, *((each, False) for each in spec["containers"]))
+            for each, stays in started_containers(spec)
         ),
-        requests=_given(spec, "requests"),
-        limits=_given(spec, "limits"),
-        overhead=_texts(spec.get("overhead")),
+        requests=amounts_in(spec, "resources", "requests"),
+        limits=amounts_in(spec, "resources", "limits"),
+        overhead=amounts_in(spec, "overhead"),
         priority_class_name=str(spec.get("priorityClassName", "")),
         has_deadline="activeDeadlineSeconds" in spec,
         cross_namespace_affinity=_names_namespaces(spec.get("affinity")),
     )
-
-
-def _given(holder: Manifest, section: str) -> dict[str, str]:
-    resources = holder.get("resources")
-    return _texts(resources.get(section) if isinstance(resources, dict) else None)
-
-
-def _texts(given: Any) -> dict[str, str]:
-    return {name: str(value) for name, value in given.items()} if isinstance(given, dict) else {}
 
 
 def _names_namespaces(value: Any) -> bool:

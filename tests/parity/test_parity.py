@@ -20,8 +20,8 @@ from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec.type_errors import with_text
 from ray_operator.sandbox.control_plane import ControlPlane
 from ray_operator.sandbox.spark_home import SPARK_4, spark_home, spark_submit_path
-from ray_operator.spark.build import build_run
 from ray_operator.spark.conf.file_format import parse_properties
+from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions, RunManifests
 from ray_operator.spark.versions import version_of
 from tests.parity.applications import APPLICATIONS
@@ -98,7 +98,7 @@ def store_and_build(
         }
     )
     identity = RunIdentity(namespace, name, application["metadata"]["uid"], 1, str(uuid.uuid4()), "hash")
-    run = build_run(application["spec"], labels, identity, BuildOptions(api_server=cluster.server))
+    run = RunInputs(application["spec"], labels, identity, BuildOptions(api_server=cluster.server)).build()
     return application, identity, run
 
 

@@ -10,7 +10,6 @@ from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.policy import policy_of
 from ray_operator.model.run import RunIdentity
 from ray_operator.run.settings import check_options
-from ray_operator.spark.build import build_run
 from ray_operator.spark.connect import application_spec, server_options
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions, RunManifests
@@ -43,9 +42,9 @@ def build(
     defaults: str = "",
     **fields: Any,
 ) -> RunManifests:
-    return build_run(
+    return RunInputs(
         PLAIN | fields, labels or {}, replace(IDENTITY, name=name), options or BuildOptions(), defaults
-    )
+    ).build()
 
 
 def load_properties(text: str) -> dict[str, str]:

@@ -7,7 +7,7 @@ import pytest
 
 from ray_operator.model import labels
 from ray_operator.sandbox.client import KubeClient
-from ray_operator.spark.build import build_run
+from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions
 from tests.spark.building import IDENTITY, PLAIN, attached, build, executor_template, properties
 
@@ -16,7 +16,9 @@ INGRESS = {"servicePort": 8080, "ingressURLFormat": "api.example.com"}
 
 
 def test_the_same_identity_gives_the_same_run_and_another_gives_new_names() -> None:
-    other = build_run(PLAIN, {}, replace(IDENTITY, submission_id=str(uuid.UUID(int=1))), BuildOptions())
+    other = RunInputs(
+        PLAIN, {}, replace(IDENTITY, submission_id=str(uuid.UUID(int=1))), BuildOptions()
+    ).build()
 
     assert build() == build()
     assert other.driver["metadata"]["name"] == build().driver["metadata"]["name"] == "pi-driver"
@@ -81,7 +83,7 @@ def test_every_object_is_valid_and_marked_whatever_the_name(
     kube: KubeClient, namespace: str, name: str
 ) -> None:
     identity = replace(IDENTITY, name=name, namespace=namespace)
-    run = build_run(PLAIN | {"driverIngressOptions": [INGRESS]}, {}, identity, WITH_INGRESS)
+    run = RunInputs(PLAIN | {"driverIngressOptions": [INGRESS]}, {}, identity, WITH_INGRESS).build()
 
     for manifest in (run.driver, run.config_map, *(each.manifest for each in run.attachments)):
         metadata = kube.create(manifest, dryRun="All", fieldValidation="Strict")["metadata"]

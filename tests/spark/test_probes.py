@@ -6,7 +6,7 @@ import pytest
 
 from ray_operator.model.kinds import Manifest
 from ray_operator.sandbox.client import KubeClient, RequestError
-from ray_operator.spark.build import build_run
+from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions
 from tests.spark.building import IDENTITY, PLAIN, build
 
@@ -18,7 +18,7 @@ KUEUE_STUB = {
 
 
 def rejections(kube: KubeClient, namespace: str, fields: Manifest) -> dict[str, str]:
-    run = build_run(PLAIN | fields, {}, replace(IDENTITY, namespace=namespace), BuildOptions())
+    run = RunInputs(PLAIN | fields, {}, replace(IDENTITY, namespace=namespace), BuildOptions()).build()
     assert run.probes
     found = {}
     for probe in run.probes:

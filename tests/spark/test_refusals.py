@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
-from ray_operator.spark.build import build_run
+from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions
 from tests.parity.applications import APPLICATIONS
 from tests.spark.building import IDENTITY, PLAIN, build, properties
@@ -189,12 +189,12 @@ def test_junk_anywhere_gives_a_run_or_a_named_field(valid: Manifest, data: st.Da
     before = repr(spec)
 
     try:
-        run = build_run(
+        run = RunInputs(
             spec,
             {},
             IDENTITY,
             BuildOptions(ingress_url_format="example.com/{{$appName}}", enable_batch_scheduler=True),
-        )
+        ).build()
     except InvalidApplicationError as error:
         assert error.field.startswith("spec.")
     else:

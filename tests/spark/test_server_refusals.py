@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ray_operator.kinds.connect.creation import inputs_of
+from ray_operator.kinds.connect.builder import ServerBuilder, service_of
 from ray_operator.model.connect import connect_from
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.keys import Key
@@ -73,12 +73,15 @@ POLICY = {
 
 def prepare(server, rules):
     metadata = {"name": "notebook", "namespace": "jobs", "uid": "u", "resourceVersion": "1"}
+    metadata["annotations"] = {"ray-operator.dev/connect-token": "token"}
     resource = connect_from(decode_object(msgspec.json.encode({"metadata": metadata, "spec": server})))
     policy = policy_of(Key("jobs", "rules", "p"), rules, check_options)
-    inputs, service = inputs_of(resource, "token", [policy], BuildOptions(), "")
+    builder = ServerBuilder()
+    inputs = builder.inputs(BuildOptions(), resource, resource.identity(1, "id"), [policy]).under([policy])
+    builder.check(resource, inputs)
     caps = {str(policy): caps_of(policy)}
     why_queued(sized(Ticket(since=None), inputs, None, caps), caps)
-    return service
+    return service_of(resource, inputs)
 
 
 def test_the_server_that_is_filled_with_junk_is_valid_without():

@@ -32,10 +32,6 @@ def dropped_fields(probe: Probe, message: str) -> list[str]:
     ]
 
 
-def executor_refusal(probe: Probe, message: str, fields: FieldNames = APPLICATION_FIELDS) -> str:
-    return pod_refusal("executor", probe.pod["metadata"]["name"], message, fields)
-
-
 def pod_refusal(role: str, name: str, message: str, fields: FieldNames = APPLICATION_FIELDS) -> str:
     """Leaves out the pod's name, which is made up and differs from one dry run to the next."""
     cause = re.sub(rf'^(pods|Pod) "{name}" is (forbidden|invalid): ', "", message)

@@ -10,7 +10,7 @@ from ray_operator.model.kinds import Manifest
 from ray_operator.spark.manifests import Probe
 from ray_operator.spark.pods.driver import driver_pod
 from ray_operator.spark.pods.executor import sample_executor
-from ray_operator.spark.pods.pod import CONTAINER_NAMES
+from ray_operator.spark.pods.pod import spark_container
 from ray_operator.spark.pods.volumes import conf_volumes
 from ray_operator.spark.submission import ROLES, Role, Submission
 
@@ -90,9 +90,8 @@ def _is_vouched_for(executor: Manifest, driver: Manifest) -> bool:
 
 
 def _split(pod: Manifest, role: Role) -> tuple[Manifest, list[Manifest]]:
-    containers = pod["spec"]["containers"]
-    spark = next(each for each in containers if each.get("name") == CONTAINER_NAMES[role])
-    return spark, [each for each in containers if each is not spark]
+    spark = spark_container(pod, role)
+    return spark, [each for each in pod["spec"]["containers"] if each is not spark]
 
 
 def _is_alike(ours: Manifest, theirs: Manifest, lists: tuple[str, ...], ignored: tuple[str, ...]) -> bool:

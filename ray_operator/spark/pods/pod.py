@@ -1,6 +1,6 @@
 """A pod under construction, started from the role's template."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -91,6 +91,20 @@ def merge(target: Manifest, key: str, values: Mapping[str, Any]) -> None:
 
 def is_native(sidecar: Mapping[str, Any]) -> bool:
     return sidecar.get("restartPolicy") == "Always"
+
+
+def started_containers(spec: Manifest) -> Iterator[tuple[Manifest, bool]]:
+    """In the order in which they start, each with whether it keeps running beside the later ones."""
+    yield from ((each, is_native(each)) for each in spec.get("initContainers", ()))
+    yield from ((each, True) for each in spec["containers"])
+
+
+def amounts_in(holder: Mapping[str, Any], *path: str) -> dict[str, str]:
+    """Such as resources.limits. These fields are free-form: what is malformed is left for the API server."""
+    given: Any = holder
+    for step in path:
+        given = given.get(step) if isinstance(given, dict) else None
+    return {name: str(value) for name, value in given.items()} if isinstance(given, dict) else {}
 
 
 def spark_container(pod: Manifest, role: Role) -> Manifest:

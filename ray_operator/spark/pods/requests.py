@@ -1,12 +1,11 @@
 """What the scheduler reserves for a pod."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from decimal import Decimal
-from typing import Any
 
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.quantities import is_quantity, quantity_value
+from ray_operator.spark.pods.pod import amounts_in, started_containers
 
 Amounts = dict[str, Decimal]
 
@@ -16,8 +15,7 @@ def pod_requests(pod: Manifest) -> Amounts:
     spec = pod["spec"]
     running: defaultdict[str, Decimal] = defaultdict(Decimal)
     peak: defaultdict[str, Decimal] = defaultdict(Decimal)
-    stages = [(each, each.get("restartPolicy") == "Always") for each in spec.get("initContainers", ())]
-    for container, stays in (*stages, *((each, True) for each in spec["containers"])):
+    for container, stays in started_containers(spec):
         # A limit with no request stands for the request.
         for name, amount in (_amounts(container, "limits") | _amounts(container, "requests")).items():
             peak[name] = max(peak[name], running[name] + amount)
@@ -25,10 +23,6 @@ def pod_requests(pod: Manifest) -> Amounts:
     return {name: amount for name, amount in (peak | _amounts(spec, "requests")).items() if amount}
 
 
-def _amounts(holder: Mapping[str, Any], section: str) -> Amounts:
-    """These fields are free-form. What is malformed is left for the API server to refuse."""
-    resources = holder.get("resources")
-    given = resources.get(section) if isinstance(resources, dict) else None
-    if not isinstance(given, dict):
-        return {}
-    return {name: quantity_value(str(value)) for name, value in given.items() if is_quantity(str(value))}
+def _amounts(holder: Manifest, section: str) -> Amounts:
+    given = amounts_in(holder, "resources", section)
+    return {name: quantity_value(text) for name, text in given.items() if is_quantity(text)}

@@ -7,7 +7,7 @@ from ray_operator.model.kinds import Manifest
 from ray_operator.model.policy import SparkPolicy, in_defaults_order
 from ray_operator.spark.conf.deprecated_keys import NEW_NAMES
 from ray_operator.spark.conf.from_spec import DYNAMIC
-from ray_operator.spark.pods.pod import CONTAINER_NAMES
+from ray_operator.spark.pods.pod import spark_index
 from ray_operator.spark.policy.aliases import DYNAMIC_FIELDS, NODE_SELECTOR, displaced_by
 from ray_operator.spark.policy.demands import Path
 from ray_operator.spark.submission import ROLES
@@ -119,8 +119,7 @@ def _template_images(spec: Manifest) -> Manifest:
         given = _parent(spec, (role, "template", "spec", "")).get("containers")
         containers = [each for each in given if isinstance(each, dict)] if isinstance(given, list) else []
         if containers and not (spec.get("image") or spec[role].get("image")):
-            named = (e for name in (CONTAINER_NAMES[role], role) for e in containers if e.get("name") == name)
-            images[role] = {"image": next(named, containers[0]).get("image")}
+            images[role] = {"image": containers[spark_index(containers, role, "")].get("image")}
     return images
 
 

@@ -11,7 +11,7 @@ from ray_operator.model.spec.parse import field_path
 from ray_operator.spark.conf.from_spec import DYNAMIC
 from ray_operator.spark.conf.properties import K8S, Conf, Origin
 from ray_operator.spark.pods import from_conf
-from ray_operator.spark.pods.pod import CONTAINER_NAMES, is_native, spark_container
+from ray_operator.spark.pods.pod import CONTAINER_NAMES, spark_container, started_containers
 from ray_operator.spark.policy.source_fields import Written, amount_in
 from ray_operator.spark.sizing import Sizing
 from ray_operator.spark.submission import ROLES, Role, Submission
@@ -63,8 +63,7 @@ def _taken(pod: Manifest, conf: Conf, role: Role) -> int:
 def _peak(pod: Manifest, role: Role, name: str, for_spark: int = 0) -> Decimal:
     """The most at any one time. For each container, the larger of request and limit counts."""
     spec, running, peak = pod["spec"], Decimal(0), Decimal(0)
-    stages = [(each, is_native(each)) for each in spec.get("initContainers", ())]
-    for container, stays in (*stages, *((each, True) for each in spec["containers"])):
+    for container, stays in started_containers(spec):
         least = Decimal(for_spark if container.get("name") == CONTAINER_NAMES[role] else 0)
         amount = max(least, amount_in(container, name, role))
         peak = max(peak, running + amount)

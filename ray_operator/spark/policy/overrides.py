@@ -15,9 +15,11 @@ from ray_operator.spark.conf.from_spec import DEPENDENCIES, DYNAMIC, ENV_PREFIXE
 from ray_operator.spark.conf.properties import K8S, Conf
 from ray_operator.spark.names import config_map_volume_name
 from ray_operator.spark.pods import env as variables
+from ray_operator.spark.pods.mirrored_fields import ESCALATION, GRACE
 from ray_operator.spark.pods.pod import CONTAINER_NAMES, is_native, template_container
 from ray_operator.spark.pods.role_fields import HADOOP_CONF_DIRECTORY
 from ray_operator.spark.pods.volumes import LOCAL_DIR_PREFIX
+from ray_operator.spark.policy.aliases import NODE_SELECTOR
 from ray_operator.spark.policy.demands import ENTRY_KEYS, Demand, Path
 from ray_operator.spark.submission import ROLES, Role, Submission
 
@@ -25,13 +27,11 @@ from ray_operator.spark.submission import ROLES, Role, Submission
 FROM_PROPERTIES = object()
 PULL_SECRETS = f"{K8S}container.image.pullSecrets"
 
-_ESCALATION = "securityContext.allowPrivilegeEscalation"
-_GRACE = "terminationGracePeriodSeconds"
 _IN_POD = {"podSecurityContext": "securityContext"} | {
     field: field
     for field in (
         *("affinity", "dnsConfig", "hostAliases", "hostNetwork", "nodeSelector", "priorityClassName"),
-        *("schedulerName", "shareProcessNamespace", _GRACE, "tolerations"),
+        *("schedulerName", "shareProcessNamespace", GRACE, "tolerations"),
     )
 }
 _IN_CONTAINER = ("env", "envFrom", "lifecycle", "securityContext", "volumeMounts")
@@ -42,9 +42,8 @@ _FOR_BOTH_ROLES = {
     f"{K8S}container.image": K8S + "{}.container.image",
     f"{K8S}memoryOverheadFactor": "spark.{}.memoryOverheadFactor",
     f"{K8S}scheduler.name": K8S + "{}.scheduler.name",
-    K8S + _ESCALATION: K8S + "{}." + _ESCALATION,
+    K8S + ESCALATION: K8S + "{}." + ESCALATION,
 }
-_NODE_SELECTOR = f"{K8S}node.selector."
 _DYNAMIC_KEYS = {
     "shuffleTrackingEnabled": "shuffleTracking.enabled",
     "shuffleTrackingTimeout": "shuffleTracking.timeout",
@@ -81,8 +80,8 @@ def _set_from_properties(role: Role) -> dict[Path, str]:
         _in_container(role, "imagePullPolicy"): f"{K8S}container.image.pullPolicy",
         _in_container(role, "resources", "requests", "cpu"): f"{K8S}{role}.request.cores",
         _in_container(role, "resources", "limits", "cpu"): f"{K8S}{role}.limit.cores",
-        _in_container(role, *_ESCALATION.split(".")): f"{K8S}{role}.{_ESCALATION}",
-        **({(_GRACE,): f"{K8S}executor.{_GRACE}"} if role == "executor" else {}),
+        _in_container(role, *ESCALATION.split(".")): f"{K8S}{role}.{ESCALATION}",
+        **({(GRACE,): f"{K8S}executor.{GRACE}"} if role == "executor" else {}),
     }
 
 
@@ -212,7 +211,7 @@ class _Override:
     def _property(self, key: str, value: str) -> None:
         if not key.startswith("spark."):
             raise self._refusal("Spark drops a key that does not start with spark.")
-        if key in _FOR_BOTH_ROLES or key.startswith(_NODE_SELECTOR):
+        if key in _FOR_BOTH_ROLES or key.startswith(NODE_SELECTOR):
             for role in ROLES:
                 own = _FOR_BOTH_ROLES[key].format(role) if key in _FOR_BOTH_ROLES else ""
                 self._property(own or f"{K8S}{role}.{key.removeprefix(K8S)}", value)
@@ -249,7 +248,7 @@ class _Override:
                 raise self._refusal("the key belongs to the operator or to Spark")
 
     def _typed(self, name: str, text: str) -> Any:
-        if name == _GRACE:
+        if name == GRACE:
             return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else None
         return text.strip().lower() == "true" if name == "allowPrivilegeEscalation" else text.strip()
 

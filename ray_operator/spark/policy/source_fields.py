@@ -9,7 +9,7 @@ from ray_operator.model.quantities import is_quantity, quantity_value
 from ray_operator.model.spec.parse import field_path
 from ray_operator.spark.conf.properties import K8S, Conf, Origin
 from ray_operator.spark.pods import from_conf
-from ray_operator.spark.pods.pod import spark_container
+from ray_operator.spark.pods.pod import amounts_in, spark_container
 from ray_operator.spark.submission import Role
 
 _Share = tuple[Decimal | int, Origin]
@@ -19,10 +19,9 @@ def amount_in(
     holder: Manifest, name: str, role: Role, sections: tuple[str, ...] = ("requests", "limits")
 ) -> Decimal:
     """The largest in these sections of a container's or a pod's resources."""
-    resources, most = holder.get("resources"), Decimal(0)
+    most = Decimal(0)
     for section in sections:
-        given = resources.get(section) if isinstance(resources, dict) else None
-        text = str(given.get(name, 0) if isinstance(given, dict) else 0)
+        text = amounts_in(holder, "resources", section).get(name, "0")
         if not is_quantity(text):
             # The API server accepts forms that we cannot parse, and they must not slip past a limit.
             cause = f"has an amount of {name} that a limit cannot judge; write it like 2, 500m or 1Gi"
