@@ -16,7 +16,7 @@ from ray_operator.model.kinds import GROUP, Kind, Manifest
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.status import conditions
 from ray_operator.model.status.fields import ApplicationState, Condition, Run, State, Status
-from ray_operator.spark.build import build_run
+from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions, RunManifests
 
 _TWIN_GROUP = "baseline.example.com"
@@ -54,7 +54,7 @@ class BareSubmission:
     def of(cls, application: Manifest) -> "BareSubmission":
         namespace, name = application["metadata"]["namespace"], application["metadata"]["name"]
         identity = RunIdentity(namespace, name, _APPLICATION_UID, 1, str(uuid.uuid4()), "0" * 20)
-        run = build_run(application["spec"], {}, identity, BuildOptions())
+        run = RunInputs(application["spec"], {}, identity, BuildOptions()).build()
         owner = {"apiVersion": "v1", "kind": "Pod", "name": run.driver_info.pod_name, "uid": _DRIVER_UID}
         for manifest in (
             run.config_map,
