@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ray_operator.client.actors import ActorListing
     from ray_operator.client.application import SparkApplication
     from ray_operator.client.async_client import AsyncClient
     from ray_operator.client.errors import (
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
         TimedOutError,
         UnavailableError,
     )
+    from ray_operator.client.queues import Queue
     from ray_operator.client.resource import Change, SparkResource
     from ray_operator.client.resources import AsyncResources
     from ray_operator.client.server_connection import ServerConnection
@@ -48,6 +50,7 @@ if TYPE_CHECKING:
     from ray_operator.runtime.direct import DirectClient
 
 __all__ = [
+    "ActorListing",
     "AlreadyExistsError",
     "ApplicationFailedError",
     "AsyncClient",
@@ -76,6 +79,7 @@ __all__ = [
     "Port",
     "Problem",
     "Prometheus",
+    "Queue",
     "Reconciliation",
     "Resources",
     "RestartPolicy",
@@ -92,10 +96,12 @@ __all__ = [
 ]
 
 _MODULES = {
+    "ActorListing": "client.actors",
     "AsyncClient": "client.async_client",
     "AsyncResources": "client.resources",
     "DirectClient": "runtime.direct",
     "Explanation": "controllers.application.description",
+    "Queue": "client.queues",
     "Reconciliation": "model.status",
     "ServerConnection": "client.connecting",
     "Snapshot": "model.snapshot",

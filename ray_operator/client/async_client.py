@@ -3,28 +3,26 @@
 import asyncio
 import builtins
 import os
-from collections.abc import AsyncGenerator
-from contextlib import AbstractAsyncContextManager, aclosing
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Self, cast, overload
 
+from ray_operator.client.actors import ActorListing, actors_in, find_operators
 from ray_operator.client.application import SparkApplication, stored
+from ray_operator.client.application_waits import reconcile, until_state
 from ray_operator.client.errors import InvalidError, NotFoundError
 from ray_operator.client.kinds import kind_names, view_named
-from ray_operator.client.logs import check_numbers, in_lines, log_chunks
-from ray_operator.client.names import checked_namespace
-from ray_operator.client.objects import Objects
+from ray_operator.client.queues import Queue, queues_in
 from ray_operator.client.resource import SparkResource
 from ray_operator.client.resources import AsyncResources, Target
-from ray_operator.client.run_now import run_now
+from ray_operator.client.run_now import start_run
 from ray_operator.client.server_connection import ServerConnection, connected
 from ray_operator.client.session import Session
-from ray_operator.client.waiting import Waiter
 from ray_operator.kinds.application.description import VIEW, Explanation
 from ray_operator.model.status.fields import Reconciliation, State
 
-CONCURRENT_TRIGGERS = 16
-_DRIVER_HAS_STARTED = {State.RUNNING, State.UNKNOWN, State.SUCCEEDING, State.FAILING, State.FAILED}
+_CONCURRENT_TRIGGERS = 16
 
 
 class AsyncClient(AsyncResources[SparkApplication]):
@@ -37,8 +35,7 @@ class AsyncClient(AsyncResources[SparkApplication]):
         kubeconfig: str | os.PathLike[str] | None = None,
         context: str | None = None,
     ) -> None:
-        namespace = None if namespace is None else checked_namespace(namespace)
-        super().__init__(Objects(Session(kubeconfig, context), namespace), VIEW, SparkApplication)
+        super().__init__(Session(kubeconfig, context, namespace), VIEW, SparkApplication)
 
     async def __aenter__(self) -> Self:
         return self
@@ -53,24 +50,16 @@ class AsyncClient(AsyncResources[SparkApplication]):
         """The calls for another kind, such as "schedule". They use this client's connection."""
         if not (view := view_named(kind)):
             raise InvalidError(f"kind: {kind!r} is none of {', '.join(kind_names())}")
-        return self if view is VIEW else AsyncResources(self._objects, view, partial(SparkResource, view))
+        return self if view is VIEW else AsyncResources(self._session, view, partial(SparkResource, view))
 
     async def wait(
-        self, name: Target, *, until: State | str = State.COMPLETED, timeout: float | None = None
+        self, name: Target, *, until: State | str | None = None, timeout: float | None = None
     ) -> SparkApplication:
         """Returns when it is in that state or COMPLETED. Raises ApplicationFailedError if it is FAILED."""
+        until = State.COMPLETED if until is None else until
         if until not in (states := [state for state in State if state]):
             raise InvalidError(f"until: {until!r} is none of {', '.join(states)}")
-        return await (await self._waiter(name)).until_state({State(until)}, timeout)
-
-    async def logs(
-        self, name: Target, *, follow: bool = False, tail: int | None = None, executor: int | None = None
-    ) -> AsyncGenerator[str]:
-        """Yields the lines of the driver's or an executor's log. `follow` first waits for a start."""
-        async with aclosing(self._log_batches(name, follow, tail, executor)) as batches:
-            async for lines in batches:
-                for line in lines:
-                    yield line
+        return await until_state(await self._waiter(name), {State(until)}, timeout)
 
     @overload
     async def reconcile(self, name: Target, *, timeout: float | None = 30) -> Reconciliation: ...
@@ -84,25 +73,45 @@ class AsyncClient(AsyncResources[SparkApplication]):
         """Returns once a pass that began after this call has ended. For a selector: one result a name."""
         return await self._reconcile(name, selector, timeout)
 
-    async def run_now(self, name: str, *, timeout: float | None = 30) -> SparkApplication:
+    async def run_now(self, name: Target, *, timeout: float | None = 30) -> SparkApplication:
         """Makes the schedule of that name start a run, and returns the run."""
-        return await run_now(self._session, *await self._objects.locate(name), timeout)
+        run = await start_run(await self.resources("schedule")._waiter(name), timeout)
+        try:
+            return await self.get(run)
+        except NotFoundError:
+            raise NotFoundError(f"schedule {name} started {run}, which is already gone") from None
 
     async def explain(self, name: Target) -> Explanation:
         """Says why it is in its state. It only reads, and needs no operator."""
         return cast(Explanation, await super().explain(name))
 
-    def connect(
-        self, name: str, *, port: int = 0, timeout: float | None = None
-    ) -> AbstractAsyncContextManager[ServerConnection]:
+    @asynccontextmanager
+    async def connect(
+        self, name: Target, *, port: int = 0, timeout: float | None = None
+    ) -> AsyncIterator[ServerConnection]:
         """Waits for the SparkConnect of that name, waking it if idle, and forwards a local port to it."""
-        return connected(self._objects, name, port, timeout)
+        async with connected(await self.resources("sparkconnect")._waiter(name), port, timeout) as server:
+            yield server
+
+    async def queues(self, *, all_namespaces: bool = False) -> builtins.list[Queue]:
+        """Who holds the room and who waits, for each namespace that has a queue."""
+        return await queues_in(self._session, None if all_namespaces else await self._session.home())
+
+    async def actors(
+        self, *, all_namespaces: bool = False, operator_namespace: str | None = None
+    ) -> ActorListing:
+        """Asks the operator's pods, which are looked for in every namespace unless one is given."""
+        home = await self._session.home()
+        found = await actors_in(self._session, await find_operators(self._session, operator_namespace))
+        return found._replace(
+            actors=[each for each in found.actors if all_namespaces or each.namespace == home]
+        )
 
     async def _reconcile(
         self, name: Target | None, selector: str | None, timeout: float | None
     ) -> Reconciliation | dict[str, Reconciliation]:
         if name is not None and selector is None:
-            return await (await self._waiter(name)).reconcile(timeout)
+            return await reconcile(await self._waiter(name), timeout)
         if name is not None or selector is None:
             raise InvalidError("reconcile takes either a name or a selector")
         results: dict[str, Reconciliation] = {}
@@ -117,25 +126,8 @@ class AsyncClient(AsyncResources[SparkApplication]):
 
         try:
             async with asyncio.TaskGroup() as workers:
-                for _ in range(CONCURRENT_TRIGGERS):
+                for _ in range(_CONCURRENT_TRIGGERS):
                     workers.create_task(work())
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
         return dict(sorted(results.items()))
-
-    async def _log_batches(
-        self, name: Target, follow: bool, tail: int | None, executor: int | None
-    ) -> AsyncGenerator[builtins.list[str]]:
-        check_numbers(tail, executor)
-        if follow:
-            application = await (await self._waiter(name)).until_state(_DRIVER_HAS_STARTED, None)
-        else:
-            application = await self.get(name)
-        async with aclosing(
-            in_lines(log_chunks(self._session, application, executor, follow, tail))
-        ) as batches:
-            async for lines in batches:
-                yield lines
-
-    async def _waiter(self, name: Target) -> Waiter:
-        return Waiter(self._session, *await self._locate(name))

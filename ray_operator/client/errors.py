@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from ray_operator.kinds.registry import views
 from ray_operator.model.errors import ApiError, OperatorError
 from ray_operator.model.kinds import Kind
 from ray_operator.model.printable import printable
@@ -19,11 +20,11 @@ class InvalidError(ClientError, ValueError):
 
 
 class NotFoundError(ClientError):
-    """The application, its pod or the resource type does not exist, or no longer does."""
+    """The resource, its pod or its CRD does not exist, or no longer does."""
 
 
 class AlreadyExistsError(ClientError):
-    """An application of that name exists."""
+    """A resource of that name exists."""
 
 
 class ForbiddenError(ClientError):
@@ -39,7 +40,7 @@ class TimedOutError(ClientError, TimeoutError):
 
 
 class NoOperatorError(TimedOutError):
-    """The time ran out, and no operator had so much as acknowledged the request."""
+    """The time ran out, and no operator had acknowledged the request."""
 
 
 class ApplicationFailedError(ClientError):
@@ -63,7 +64,9 @@ def translated(error: ApiError, path: str = "") -> ClientError:
     if error.code == 403:
         return ForbiddenError(error.message)
     if error.code == 404 and ("page not found" in error.message or "requested resource" in error.message):
-        kind = next((each for each in Kind if each.plural in path.split("/")[-2:]), Kind.APPLICATION)
+        kind = next(
+            (each for each in (*views(), *Kind) if each.plural in path.split("/")[-2:]), Kind.APPLICATION
+        )
         return NotFoundError(f"the cluster has no {kind} resource; see ray-operator crds --help")
     if error.code == 404:
         return NotFoundError(error.message)

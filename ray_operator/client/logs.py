@@ -1,29 +1,58 @@
-"""Finds a run's pod and streams its log."""
+"""Finds the pod of an application or a server, and streams its log."""
 
 import codecs
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from typing import Any
 
 import msgspec
 
 from ray_operator.archive.reader import archived_log
 from ray_operator.client.application import SparkApplication
+from ray_operator.client.application_waits import until_state
 from ray_operator.client.errors import InvalidError, NotFoundError, UnavailableError
+from ray_operator.client.resource import SparkResource
+from ray_operator.client.server_connection import server_of
 from ray_operator.client.session import Session
+from ray_operator.client.waiting import Waiter
+from ray_operator.kinds.connect.description import is_unanswered, why_in_state
 from ray_operator.model import labels
+from ray_operator.model.connect import NOT_READY, READY, Connect
 from ray_operator.model.errors import OperatorError
-from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.kinds import Kind, Manifest, Resource
+from ray_operator.model.status.fields import State
 
 _LONGEST_LINE = 1 << 20
 _SPARK_CONTAINERS = (labels.DRIVER_CONTAINER, labels.EXECUTOR_CONTAINER)
-_PATIENCE = 60.0
+_SERVER_POD = f"{labels.SPARK_ROLE}={labels.SERVER_ROLE}"
+_IDLE_TIMEOUT = 60.0
+_DRIVER_HAS_STARTED = {State.RUNNING, State.UNKNOWN, State.SUCCEEDING, State.FAILING, State.FAILED}
+
+
+async def until_started(waiter: Waiter[Any], kind: Resource) -> SparkResource:
+    """Waits for a driver or a server that is on its way, so that it has a log to follow."""
+    if kind is Kind.APPLICATION:
+        return await until_state(waiter, _DRIVER_HAS_STARTED, None)
+
+    async def is_settled(resource: SparkResource) -> bool:
+        server = server_of(resource)
+        pod = await _server_pod(waiter.session, server)
+        is_starting = server.state in (NOT_READY, READY) or is_unanswered(server)
+        return not is_starting or (pod is not None and pod["status"]["phase"] != "Pending")
+
+    server: SparkResource = await waiter.until(is_settled)
+    return server
 
 
 async def log_chunks(
-    session: Session, application: SparkApplication, executor: int | None, follow: bool, tail: int | None
+    session: Session, resource: SparkResource, executor: int | None, follow: bool, tail: int | None
 ) -> AsyncGenerator[bytes]:
-    pod = await _find_pod(session, application, executor)
-    source = pod_log(session, pod, follow, tail) if pod else _archived(application, executor, tail)
+    if not isinstance(resource, SparkApplication):
+        source = _pod_log(session, await _of_server(session, server_of(resource), executor), follow, tail)
+    elif pod := await _of_application(session, resource, executor):
+        source = _pod_log(session, pod, follow, tail)
+    else:
+        source = _archived(resource, executor, tail)
     async with aclosing(source) as chunks:
         async for chunk in chunks:
             yield chunk
@@ -35,7 +64,7 @@ def check_numbers(tail: int | None, executor: int | None) -> None:
             raise InvalidError(f"{what}: {number!r} is not a whole number from 0")
 
 
-async def pod_log(session: Session, pod: Manifest, follow: bool, tail: int | None) -> AsyncGenerator[bytes]:
+async def _pod_log(session: Session, pod: Manifest, follow: bool, tail: int | None) -> AsyncGenerator[bytes]:
     containers = [each["name"] for each in pod["spec"]["containers"]]
     params = {
         "container": next((name for name in containers if name in _SPARK_CONTAINERS), containers[0]),
@@ -45,7 +74,7 @@ async def pod_log(session: Session, pod: Manifest, follow: bool, tail: int | Non
         params["tailLines"] = str(tail)
     path = Kind.POD.path(pod["metadata"]["namespace"], pod["metadata"]["name"]) + "/log"
     async with session.using() as transport:
-        stream = transport.stream(path, params, accept="*/*", idle_timeout=None if follow else _PATIENCE)
+        stream = transport.stream(path, params, accept="*/*", idle_timeout=None if follow else _IDLE_TIMEOUT)
         async with aclosing(stream):
             async for chunk in stream:
                 yield chunk
@@ -82,23 +111,47 @@ async def _archived(
         raise UnavailableError(str(error)) from None
 
 
-async def _find_pod(session: Session, application: SparkApplication, executor: int | None) -> Manifest | None:
-    """Only the recorded run's: a name is no proof of that."""
+async def _of_application(
+    session: Session, application: SparkApplication, executor: int | None
+) -> Manifest | None:
+    """Only a pod of the recorded run: an earlier run's driver has the same name."""
     status = application.status
     if not status.driver_info.pod_name:
         return None
     if executor is not None:
         selector = f"{labels.SUBMISSION_ID}={status.submission_id},{labels.SPARK_EXECUTOR_ID}={executor}"
-        page = await session.request(
-            "GET", Kind.POD.path(application.namespace), None, {"labelSelector": selector}
-        )
-        return next(iter(msgspec.json.decode(page)["items"]), None)
+        return next(iter(await _pods(session, application.namespace, selector)), None)
     try:
         body = await session.request("GET", Kind.POD.path(application.namespace, status.driver_info.pod_name))
     except NotFoundError:
         return None
     pod = msgspec.json.decode(body, type=Manifest)
     return pod if status.run is None or pod["metadata"]["uid"] == status.run.driver_uid else None
+
+
+async def _of_server(session: Session, server: Connect, executor: int | None) -> Manifest:
+    if not (pod := await _server_pod(session, server)):
+        raise NotFoundError(f"server {server.key} has no pod: {why_in_state(server)}")
+    if executor is not None:
+        pod = await _server_pod(
+            session, server, f"{labels.SPARK_ROLE}=executor,{labels.SPARK_EXECUTOR_ID}={executor}"
+        )
+    if not pod:
+        raise NotFoundError(f"server {server.key} has no pod for executor {executor}")
+    return pod
+
+
+async def _server_pod(session: Session, server: Connect, selector: str = _SERVER_POD) -> Manifest | None:
+    """By labels that Kubeflow's pods have too. Status omits a failed pod, which stays during the back-off."""
+    key = server.key
+    pods = await _pods(session, key.namespace, f"{labels.CONNECT_NAME}={key.name},{selector}")
+    ours = (pod for pod in pods if pod["metadata"]["labels"].get(labels.CONNECT_UID, key.uid) == key.uid)
+    return next(ours, None)
+
+
+async def _pods(session: Session, namespace: str, selector: str) -> list[Manifest]:
+    page = await session.request("GET", Kind.POD.path(namespace), None, {"labelSelector": selector})
+    return list(msgspec.json.decode(page)["items"])
 
 
 def _absence(application: SparkApplication, executor: int | None) -> str:

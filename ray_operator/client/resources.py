@@ -8,17 +8,17 @@ from typing import Generic
 
 from ray_operator.client.describing import describe
 from ray_operator.client.errors import InvalidError
-from ray_operator.client.names import checked_name
-from ray_operator.client.objects import Objects
-from ray_operator.client.other_managers import refuse_if_managed
+from ray_operator.client.logs import check_numbers, in_lines, log_chunks, until_started
+from ray_operator.client.names import checked_name, checked_namespace
 from ray_operator.client.resource import Change, R, SparkResource, wire_of
-from ray_operator.client.server_connection import wake_patch
+from ray_operator.client.server_connection import until_ready, wake_patch
+from ray_operator.client.session import Session
 from ray_operator.client.sources import Source, document_from, namespace_for
-from ray_operator.client.waiting import Waiter, trigger_patch
+from ray_operator.client.waiting import Waiter
 from ray_operator.client.watching import Follower, list_objects
 from ray_operator.kube.watch import Query
 from ray_operator.model import triggers
-from ray_operator.model.connect import connect_from
+from ray_operator.model.connect import READY, connect_from
 from ray_operator.model.description import Description, View
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.wire import decode_object
@@ -30,9 +30,8 @@ Target = str | SparkResource
 class AsyncResources(Generic[R]):
     """The resources of one kind. Get it from `AsyncClient.resources`."""
 
-    def __init__(self, objects: Objects, view: View, read: Callable[[bytes], R]) -> None:
-        self._objects = objects
-        self._session = objects.session
+    def __init__(self, session: Session, view: View, read: Callable[[bytes], R]) -> None:
+        self._session = session
         self._view = view
         self._read = read
 
@@ -40,7 +39,7 @@ class AsyncResources(Generic[R]):
         """Creates one from a file, a dict or a model. `name` replaces its own."""
         kind, name = self._view.kind, None if name is None else checked_name(name)
         document = await asyncio.to_thread(document_from, source, name, kind)
-        path = kind.path(namespace_for(document, self._objects.namespace) or await self._objects.home())
+        path = kind.path(namespace_for(document, self._session.namespace) or await self._session.home())
         strict = {"fieldValidation": "Strict"}
         return self._read(await self._session.request("POST", path, document.manifest, strict))
 
@@ -51,7 +50,7 @@ class AsyncResources(Generic[R]):
         self, *, selector: str = "", all_namespaces: bool = False, cached: bool = False
     ) -> builtins.list[R]:
         """`cached` reads the API server's cache, which is faster but can be a moment behind."""
-        path = self._view.kind.path(None if all_namespaces else await self._objects.home())
+        path = self._view.kind.path(None if all_namespaces else await self._session.home())
         return (await list_objects(self._session, Query(path, selector, cached=cached), self._read))[0]
 
     async def watch(
@@ -63,7 +62,7 @@ class AsyncResources(Generic[R]):
         timeout: float | None = None,
     ) -> AsyncGenerator[Change[R]]:
         """Yields what exists as ADDED, then each change, until `timeout` is over."""
-        namespace, only = (await self._objects.home(), "") if name is None else await self._locate(name)
+        namespace, only = (await self._session.home(), "") if name is None else await self._locate(name)
         everywhere = all_namespaces and not (isinstance(name, str) and "/" in name)
         path = self._view.kind.path(None if everywhere else namespace)
         query = Query(path, selector, field_selector=only and f"metadata.name={only}")
@@ -79,6 +78,29 @@ class AsyncResources(Generic[R]):
                 except TimeoutError:
                     return
                 yield change
+
+    async def wait(self, name: Target, *, until: str | None = None, timeout: float | None = None) -> R:
+        """Returns when it is in that state, by default Ready."""
+        states = {state.lower(): state for state in self._view.states}
+        if not (wanted := states.get((READY if until is None else until).lower())):
+            raise InvalidError(f"until: {until!r} is none of {', '.join(states.values())}")
+
+        async def reached(resource: SparkResource) -> bool:
+            return resource.state == wanted
+
+        waiter = await self._waiter(name)
+        if self._view.kind is Kind.CONNECT and wanted == READY:
+            return await until_ready(waiter, timeout, wake=False)
+        return await waiter.until(reached, timeout)
+
+    async def logs(
+        self, name: Target, *, follow: bool = False, tail: int | None = None, executor: int | None = None
+    ) -> AsyncGenerator[str]:
+        """Yields the lines of the driver's or an executor's log. `follow` first waits for a start."""
+        async with aclosing(self._log_batches(name, follow, tail, executor)) as batches:
+            async for lines in batches:
+                for line in lines:
+                    yield line
 
     async def explain(self, name: Target) -> Description:
         """Says why it is in its state. It only reads, and needs no operator."""
@@ -100,16 +122,26 @@ class AsyncResources(Generic[R]):
     async def rerun(self, name: Target) -> R:
         """Asks for one new run of the same object, in place of any that is under way."""
         self._require("rerun")
-        changed = await self._patch(name, trigger_patch(triggers.RERUN))
-        refuse_if_managed(changed, changed.summary.manager)
-        return changed
+        return await (await self._waiter(name)).trigger(triggers.RERUN)
 
     async def delete(self, name: Target, *, wait: bool = True, timeout: float | None = None) -> None:
         """With `wait`, returns once no finalizer holds it any more. Its pods go after that."""
         options = {"propagationPolicy": "Background"}
-        answer = decode_object(await self._session.request("DELETE", await self._path(name), options))
-        if wait and answer.metadata.finalizers and self._view.kind is Kind.APPLICATION:
-            await Waiter(self._session, *await self._locate(name)).until_gone(answer.metadata.uid, timeout)
+        answer = await self._session.request("DELETE", await self._path(name), options)
+        if wait and decode_object(answer).metadata.finalizers:
+            await (await self._waiter(name)).until_gone(answer, timeout)
+
+    async def _log_batches(
+        self, name: Target, follow: bool, tail: int | None, executor: int | None
+    ) -> AsyncGenerator[builtins.list[str]]:
+        self._require("logs")
+        check_numbers(tail, executor)
+        resource = await (
+            until_started(await self._waiter(name), self._view.kind) if follow else self.get(name)
+        )
+        async with aclosing(in_lines(log_chunks(self._session, resource, executor, follow, tail))) as batches:
+            async for lines in batches:
+                yield lines
 
     def _require(self, verb: str) -> None:
         if verb not in self._view.verbs:
@@ -121,9 +153,16 @@ class AsyncResources(Generic[R]):
     async def _path(self, name: Target) -> str:
         return self._view.kind.path(*await self._locate(name))
 
+    async def _waiter(self, name: Target) -> Waiter[R]:
+        return Waiter(self._session, self._view, self._read, *await self._locate(name))
+
     async def _locate(self, name: Target) -> tuple[str, str]:
-        if not isinstance(name, SparkResource):
-            return await self._objects.locate(name)
-        if name.kind != self._view.kind:
-            raise InvalidError(f"{name} is a {name.kind}, not a {self._view.kind}")
-        return name.namespace, name.name
+        if isinstance(name, SparkResource):
+            if name.kind != self._view.kind:
+                raise InvalidError(f"{name} is a {name.kind}, not a {self._view.kind}")
+            return name.namespace, name.name
+        if isinstance(name, str) and "/" in name:
+            namespace, _, name = name.partition("/")
+            return checked_namespace(namespace), checked_name(name)
+        checked_name(name)
+        return await self._session.home(), name

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 
 from ray_operator.client.errors import ClientError, translated
 from ray_operator.client.fork_safety import renew_after_fork
+from ray_operator.client.names import checked_namespace
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.transport import JSON, MERGE_PATCH, Transport
 from ray_operator.model.errors import ApiError, OperatorError
@@ -18,7 +19,10 @@ _LONGEST_RETRY_AFTER = 10.0
 
 
 class Session:
-    def __init__(self, kubeconfig: str | os.PathLike[str] | None, context: str | None) -> None:
+    def __init__(
+        self, kubeconfig: str | os.PathLike[str] | None, context: str | None, namespace: str | None = None
+    ) -> None:
+        self.namespace = None if namespace is None else checked_namespace(namespace)
         try:
             self._credentials = Credentials(kubeconfig, context)
         except OperatorError as error:
@@ -48,6 +52,10 @@ class Session:
                 self._transport.use(connection)
                 self._fresh_until = time.monotonic() + _CREDENTIALS_REFRESH
             return self._transport
+
+    async def home(self) -> str:
+        """The namespace that was chosen, or else the context's."""
+        return self.namespace or (await self.transport()).connection.default_namespace
 
     @asynccontextmanager
     async def using(self, path: str = "") -> AsyncIterator[Transport]:

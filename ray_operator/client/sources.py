@@ -45,14 +45,6 @@ def require_kind(document: Document, kind: Resource) -> None:
         raise InvalidError(f"{document}: apiVersion must be {kind.api_version}, not {version}")
 
 
-def require_application(document: Document) -> None:
-    require_kind(document, Kind.APPLICATION)
-
-
-def require_version(document: Document) -> None:
-    require_kind(document, Kind.of(document.manifest))
-
-
 def namespace_for(document: Document, chosen: str | None) -> str | None:
     """As in kubectl, a namespace that was chosen explicitly must agree with the manifest's."""
     own = document.manifest["metadata"].get("namespace")

@@ -10,7 +10,6 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, overload
 from ray_operator.client.application import SparkApplication
 from ray_operator.client.async_client import AsyncClient
 from ray_operator.client.loop_thread import LoopThread
-from ray_operator.client.objects import Objects
 from ray_operator.client.resource import R, SparkResource
 from ray_operator.client.resources import AsyncResources, Target
 from ray_operator.model.status.fields import Reconciliation
@@ -24,7 +23,7 @@ Method = Callable[Concatenate[Any, P], T]
 def _call(method: Method[P, Awaitable[T]]) -> Method[P, T]:
     @wraps(method)
     def blocking(self: "Resources[Any]", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return self._thread.run(lambda: method(self._async, *args, **kwargs))
+        return self._thread.run(lambda: self._method(method)(*args, **kwargs))
 
     return blocking
 
@@ -32,7 +31,7 @@ def _call(method: Method[P, Awaitable[T]]) -> Method[P, T]:
 def _stream(method: Method[P, AsyncGenerator[T]]) -> Method[P, Generator[T]]:
     @wraps(method)
     def blocking(self: "Resources[Any]", /, *args: P.args, **kwargs: P.kwargs) -> Generator[T]:
-        yield from self._thread.iterate(method(self._async, *args, **kwargs))
+        yield from self._thread.iterate(self._method(method)(*args, **kwargs))
 
     return blocking
 
@@ -41,7 +40,7 @@ def _context(method: Method[P, AbstractAsyncContextManager[T]]) -> Method[P, Abs
     @contextmanager
     @wraps(method)
     def blocking(self: "Resources[Any]", /, *args: P.args, **kwargs: P.kwargs) -> Iterator[T]:
-        with self._thread.within(method(self._async, *args, **kwargs)) as entered:
+        with self._thread.within(self._method(method)(*args, **kwargs)) as entered:
             yield entered
 
     return blocking
@@ -56,15 +55,30 @@ class Resources(Generic[R]):
         # A client closes when it is collected, which must not happen while this is in use.
         self._client = client
 
+    def _method(self, method: Method[P, T]) -> Callable[P, T]:
+        """By name, so that a method which AsyncClient overrides is found."""
+        bound: Callable[P, T] = getattr(self._async, method.__name__)
+        return bound
+
     submit = _call(AsyncResources[R].submit)
     get = _call(AsyncResources[R].get)
     list = _call(AsyncResources[R].list)
     watch = _stream(AsyncResources[R].watch)
+    wait = _call(AsyncResources[R].wait)
     explain = _call(AsyncResources[R].explain)
     suspend = _call(AsyncResources[R].suspend)
     resume = _call(AsyncResources[R].resume)
     rerun = _call(AsyncResources[R].rerun)
     delete = _call(AsyncResources[R].delete)
+
+    def logs(
+        self, name: Target, *, follow: bool = False, tail: int | None = None, executor: int | None = None
+    ) -> Generator[str]:
+        """Yields the lines of the driver's or an executor's log. `follow` first waits for a start."""
+        # In batches: a change of thread for each line would cost far more than reading it.
+        with closing(self._thread.iterate(self._async._log_batches(name, follow, tail, executor))) as batches:
+            for lines in batches:
+                yield from lines
 
 
 class Client(Resources[SparkApplication]):
@@ -103,15 +117,8 @@ class Client(Resources[SparkApplication]):
     wait = _call(AsyncClient.wait)
     run_now = _call(AsyncClient.run_now)
     connect = _context(AsyncClient.connect)
-
-    def logs(
-        self, name: Target, *, follow: bool = False, tail: int | None = None, executor: int | None = None
-    ) -> Generator[str]:
-        """Yields the lines of the driver's or an executor's log. `follow` first waits for a start."""
-        # In batches: a change of thread for each line would cost far more than reading it.
-        with closing(self._thread.iterate(self._async._log_batches(name, follow, tail, executor))) as batches:
-            for lines in batches:
-                yield from lines
+    queues = _call(AsyncClient.queues)
+    actors = _call(AsyncClient.actors)
 
     @overload
     def reconcile(self, name: Target, *, timeout: float | None = 30) -> Reconciliation: ...
@@ -124,20 +131,3 @@ class Client(Resources[SparkApplication]):
     ) -> Reconciliation | dict[str, Reconciliation]:
         """Returns once a pass that began after this call has ended. For a selector: one result a name."""
         return self._thread.run(lambda: self._async._reconcile(name, selector, timeout))
-
-
-def on_objects(client: Client, act: Callable[[Objects], Awaitable[T]]) -> T:
-    """Lends the client's connection for other kinds than applications. It is not public."""
-    return client._thread.run(lambda: act(client._async._objects))
-
-
-def from_objects(client: Client, begin: Callable[[Objects], AsyncGenerator[T]]) -> Generator[T]:
-    """As `on_objects`, for a stream."""
-    return client._thread.iterate(begin(client._async._objects))
-
-
-def within_objects(
-    client: Client, enter: Callable[[Objects], AbstractAsyncContextManager[T]]
-) -> AbstractContextManager[T]:
-    """As `on_objects`, for what lasts as long as a `with` block."""
-    return client._thread.within(enter(client._async._objects))

@@ -2,15 +2,20 @@
 
 import gc
 import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import msgspec
 import pytest
 
-from ray_operator import Client, InvalidError, NotFoundError
-from ray_operator.client.kinds import kind_names
-from ray_operator.model.kinds import Kind
-from tests.support.applications import scheduled_application, spark_application, spark_connect
+from ray_operator import Client, ForbiddenError, InvalidError, NoOperatorError, NotFoundError, TimedOutError
+from ray_operator.client.kinds import kind_names, view_named
+from ray_operator.model.kinds import GROUP, Kind
+from ray_operator.sandbox.proxy import FaultProxy
+from tests.support.applications import merged, scheduled_application, spark_application, spark_connect
 from tests.support.command_line import call
+from tests.support.scene import HOLD
+from tests.support.waiting import wait_for
 
 MANIFESTS = {
     "application": spark_application("one"),
@@ -83,3 +88,61 @@ def test_the_calls_of_a_kind_keep_their_client_open(control_plane, namespace):
     gc.collect()
 
     assert schedules.list() == []
+
+
+@pytest.mark.parametrize("kind", kind_names())
+def test_delete_waits_for_a_finalizer_on_each_kind(spark, kube, namespace, kind):
+    resources, view = spark.resources(kind), view_named(kind)
+    resources.submit(merged(MANIFESTS[kind], {"metadata": {"finalizers": [HOLD]}}))
+
+    with pytest.raises(TimedOutError, match=f"still held by finalizer {HOLD}"):
+        resources.delete("one", timeout=0)
+    with ThreadPoolExecutor() as threads:
+        deleting = threads.submit(resources.delete, "one", timeout=60)
+        kube.patch(view.kind, namespace, "one", {"metadata": {"finalizers": None}})
+        # The finalizer may have gone before the call began.
+        with suppress(NotFoundError):
+            deleting.result()
+    assert resources.list() == []
+
+
+def test_a_wait_for_a_server_needs_only_get_and_outlasts_an_outage(control_plane, kube, namespace, spark):
+    spark.resources("sparkconnect").submit(MANIFESTS["sparkconnect"])
+    rules = [{"apiGroups": [GROUP], "resources": ["sparkconnects"], "verbs": ["get"]}]
+    reader = control_plane.service_account_kubeconfig(namespace, "reader", rules)
+
+    def is_allowed():
+        with suppress(ForbiddenError):
+            return servers.get("one")
+
+    def polled_again(times):
+        before = len(proxy.requests(verb="get"))
+        wait_for(lambda: len(proxy.requests(verb="get")) >= before + times, "more polls")
+
+    with (
+        ThreadPoolExecutor() as threads,
+        FaultProxy(control_plane, reader) as proxy,
+        Client(namespace, kubeconfig=proxy.kubeconfig) as client,
+    ):
+        servers = client.resources("sparkconnect")
+        wait_for(is_allowed, "RBAC to take effect")
+        with pytest.raises(NoOperatorError):
+            servers.wait("one", timeout=0)
+        waiting = threads.submit(servers.wait, "one", timeout=60)
+        polled_again(2)
+        with proxy.refuse(503, times=None, verb="get"):
+            polled_again(2)
+        kube.patch_status(Kind.CONNECT, namespace, "one", {"state": "Ready"})
+
+        assert waiting.result().state == "Ready"
+
+
+def test_python_has_the_queue_that_the_command_prints(spark, cli, kube, namespace):
+    quota = {"metadata": {"name": "compute"}, "spec": {"hard": {"requests.cpu": "4"}}}
+    kube.create({"apiVersion": "v1", "kind": "ResourceQuota", **quota}, namespace)
+    kube.patch_status(Kind.QUOTA, namespace, "compute", quota["spec"] | {"used": {"requests.cpu": "0"}})
+
+    (queue,) = spark.queues()
+
+    assert [(each.resource, each.free) for each in queue.uses] == [("requests.cpu", "4")]
+    assert cli("queue -o json").json == json.loads(msgspec.json.encode([queue]))

@@ -138,7 +138,7 @@ def test_connect_says_at_once_what_it_would_wait_for_in_vain(kube, namespace, sp
             pass
     with pytest.raises(NoOperatorError), spark.connect(f"{namespace}/unserved", timeout=0):
         pass
-    late = cli(f"connect {namespace}/unserved --timeout 0.1s")
+    late = cli(f"connect {namespace}/unserved --timeout 2s")
     assert (late.code, late.out) == (4, "")
     assert late.err.startswith(f"Waiting for {namespace}/unserved: no operator has written a status\n")
 

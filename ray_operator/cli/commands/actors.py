@@ -35,12 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    import asyncio
-
     from ray_operator.cli.output import Table, as_list, print_data
     from ray_operator.model.printable import one_line
 
-    actors, problems = asyncio.run(_ask(arguments))
+    actors, problems = _ask(arguments)
     if arguments.output:
         print_data(as_list(actors), arguments.output)
     elif actors:
@@ -52,26 +50,19 @@ def run(arguments: argparse.Namespace) -> int:
     return int(bool(problems))
 
 
-async def _ask(arguments: argparse.Namespace) -> tuple[list["ActorInfo"], list[str]]:
+def _ask(arguments: argparse.Namespace) -> tuple[list["ActorInfo"], list[str]]:
+    import asyncio
 
-    from ray_operator.client.actors import actors_at, actors_in, find_operators
-    from ray_operator.client.session import Session
+    from ray_operator.cli.targets import connect
+    from ray_operator.client.actors import actors_at
 
-    namespace, problems = arguments.namespace, list[str]()
-    if arguments.port is not None:
-        actors = await actors_at(arguments.port, f"port {arguments.port}")
-    else:
-        session = Session(arguments.kubeconfig, arguments.context)
-        try:
-            namespace = namespace or (await session.transport()).connection.default_namespace
-            actors, problems = await actors_in(
-                session, await find_operators(session, arguments.operator_namespace)
-            )
-        finally:
-            await session.close()
-    return [
-        each for each in actors if arguments.all_namespaces or namespace in (None, each.namespace)
-    ], problems
+    everywhere = arguments.all_namespaces
+    if arguments.port is None:
+        with connect(arguments) as spark:
+            return spark.actors(all_namespaces=everywhere, operator_namespace=arguments.operator_namespace)
+    # An operator on this machine is asked without a client, so that no kubeconfig is needed.
+    actors = asyncio.run(actors_at(arguments.port, f"port {arguments.port}"))
+    return [each for each in actors if everywhere or arguments.namespace in (None, each.namespace)], []
 
 
 def _row(actor: "ActorInfo") -> tuple[str, ...]:

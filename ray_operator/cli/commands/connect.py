@@ -4,7 +4,6 @@ import argparse
 import sys
 
 from ray_operator.cli import options
-from ray_operator.model.printable import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,28 +14,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    import logging
     import signal
 
     from ray_operator.cli.targets import connect, for_each, only_name
-    from ray_operator.client.server_connection import connected
-    from ray_operator.client.sync_client import within_objects
 
-    def say(words: object) -> None:
-        print(one_line(str(words)), file=sys.stderr, flush=True)
+    # The client logs what it waits for, and why a connection failed.
+    log, handler = logging.getLogger("ray_operator.client"), logging.StreamHandler(sys.stderr)
+    log.setLevel(logging.INFO)
 
     def forward(name: str) -> None:
-        with within_objects(
-            spark, lambda objects: connected(objects, name, arguments.port, arguments.timeout, say, say)
-        ) as server:
+        with spark.connect(name, port=arguments.port, timeout=arguments.timeout) as server:
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             try:
                 print(server.url, flush=True)
-                say(f"Forwarding port {server.port} to {name} (Ctrl-C stops it)")
+                log.info("Forwarding port %d to %s (Ctrl-C stops it)", server.port, name)
                 while True:
                     signal.pause()
             except KeyboardInterrupt:
                 return
 
     _, name = only_name(arguments, "connect")
-    with connect(arguments) as spark:
-        return for_each([name], forward)
+    log.addHandler(handler)
+    try:
+        with connect(arguments) as spark:
+            return for_each([name], forward)
+    finally:
+        log.removeHandler(handler)

@@ -2,8 +2,6 @@
 
 import argparse
 import sys
-from collections.abc import Iterable
-from itertools import chain
 
 from ray_operator.cli import options
 from ray_operator.model.printable import printable
@@ -20,26 +18,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from ray_operator.cli.targets import connect, only_name
-    from ray_operator.client.logs import in_lines
-    from ray_operator.client.server_logs import server_log
-    from ray_operator.client.sync_client import from_objects
-    from ray_operator.model.kinds import Kind
 
+    view, name = only_name(arguments, "logs")
     tail = None if arguments.tail == -1 else arguments.tail
     # A file or a pipe gets the log as it is.
     shown = printable if sys.stdout.isatty() else str
     with connect(arguments) as spark:
-        (view, name), follow, executor = only_name(arguments, "logs"), arguments.follow, arguments.executor
-        lines: Iterable[str]
-        if view.kind is Kind.CONNECT:
-            lines = chain.from_iterable(
-                from_objects(
-                    spark, lambda objects: in_lines(server_log(objects, name, executor, follow, tail))
-                )
-            )
-        else:
-            lines = spark.logs(name, follow=follow, tail=tail, executor=executor)
-        for line in lines:
+        resources = spark.resources(view.name)
+        for line in resources.logs(name, follow=arguments.follow, tail=tail, executor=arguments.executor):
             # As bytes, so that the terminal's encoding cannot refuse any of it.
             sys.stdout.buffer.write(shown(line).encode())
             if arguments.follow:

@@ -19,14 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from ray_operator.cli.output import Table, print_data
     from ray_operator.cli.targets import connect
-    from ray_operator.client.queues import amounts_in_words, queues_in
-    from ray_operator.client.sync_client import on_objects
+    from ray_operator.client.queues import amounts_in_words
     from ray_operator.model.description import stamp
     from ray_operator.model.printable import one_line
 
     with connect(arguments) as spark:
-        namespace = None if arguments.all_namespaces else on_objects(spark, lambda objects: objects.home())
-        queues = on_objects(spark, lambda objects: queues_in(objects.session, namespace))
+        queues = spark.queues(all_namespaces=arguments.all_namespaces)
     if arguments.output:
         print_data(queues, arguments.output)
         return 0

@@ -5,6 +5,8 @@ import argparse
 from ray_operator.cli import options
 from ray_operator.model.printable import one_line
 
+_THREADS = 16
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_changed_targets(parser)
@@ -20,11 +22,10 @@ def run(arguments: argparse.Namespace) -> int:
 
     from ray_operator.cli.output import print_data
     from ray_operator.cli.targets import confirmed, connect, for_each, read_kind, rehearse
-    from ray_operator.client.async_client import CONCURRENT_TRIGGERS
     from ray_operator.model.description import stamp
 
     # The client closes first, which ends whatever the threads still wait for.
-    with ThreadPoolExecutor(CONCURRENT_TRIGGERS) as threads, connect(arguments) as spark:
+    with ThreadPoolExecutor(_THREADS) as threads, connect(arguments) as spark:
         view = read_kind(spark, arguments, "reconcile")
         if arguments.dry_run:
             return rehearse(spark, arguments, "reconcile", "reconciled", view)
