@@ -11,7 +11,7 @@ from ray_operator.cli.terminal import printable_output
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.printable import one_line
 
-# Each names a module of this package with add_arguments(parser) and run(arguments).
+# Each names a module of `commands` with add_arguments(parser) and run(arguments).
 _COMMANDS = {
     "submit": "create applications or servers from manifests",
     "get": "show applications, or resources of another kind",
@@ -40,6 +40,8 @@ _COMMANDS = {
     "crds": "print the custom resource definitions",
     "demo": "run applications on a local control plane with simulated nodes",
 }
+# Those whose module has another name.
+_MODULES = {"run-now": "run_now", "suspend": "request", "resume": "request", "rerun": "request"}
 _CONNECTION_FLAGS = ("-n", "--namespace", "--context", "--kubeconfig")
 _USAGE_ERROR, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
 
@@ -73,9 +75,9 @@ def _parse(words: list[str]) -> argparse.Namespace:
     for name, summary in _COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if completing or words[:1] == [name]:
-            module = importlib.import_module(f"ray_operator.cli.commands.{name.replace('-', '_')}")
+            module = importlib.import_module(f"ray_operator.cli.commands.{_MODULES.get(name, name)}")
             module.add_arguments(command)
-            command.set_defaults(handler=module.run)
+            command.set_defaults(handler=module.run, verb=name)
     if completing:
         import argcomplete
 

@@ -104,6 +104,13 @@ def add_port(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def duration(text: str) -> float:
+    try:
+        return parse_duration(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
 def _port(text: str) -> int:
     if not (text.isdecimal() and int(text) < 2**16):
         raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
@@ -138,8 +145,6 @@ def _age(text: str) -> float:
 
 
 def _seconds(text: str) -> float | None:
-    try:
-        seconds = parse_duration(text + "s" if text[-1:].isdigit() else text)
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
+    """A bare number is seconds, and `never` is None."""
+    seconds = duration(text + "s" if text[-1:].isdigit() else text)
     return None if math.isinf(seconds) else seconds

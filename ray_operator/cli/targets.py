@@ -118,19 +118,6 @@ def rehearse(spark: Client, arguments: argparse.Namespace, verb: str, done: str,
     return code
 
 
-def request_each(arguments: argparse.Namespace, verb: str, done: str) -> int:
-    """Carries out a verb that only makes a request, by the client's call of the same name."""
-    with connect(arguments) as spark:
-        view = read_kind(spark, arguments, verb)
-        if arguments.dry_run:
-            return rehearse(spark, arguments, verb, done, view)
-        request = getattr(spark.resources(view.name), verb)
-        return for_each(
-            confirmed(spark, arguments, verb, view),
-            lambda target: print_done(request(target), f"asked to {verb}", arguments.output),
-        )
-
-
 def for_each(items: Iterable[T], act: Callable[[T], object]) -> int:
     """Goes on after an error, as kubectl does, and returns the exit code of the first."""
     code = 0

@@ -1,7 +1,9 @@
 """Help and imports are quick because of what they leave unloaded."""
 
+import ast
 import subprocess
 import sys
+from pathlib import Path
 
 import ray_operator
 from ray_operator.settings import Settings, flag_of
@@ -46,3 +48,11 @@ def test_every_export_exists_and_only_the_direct_client_needs_ray():
 
     assert "ray" not in loaded_by(f"from ray_operator import {names}")
     assert not hasattr(ray_operator, "Absent")
+
+
+def test_type_checkers_see_the_exports_that_programs_get():
+    tree = ast.parse(Path(ray_operator.__file__).read_text())
+    imports = next(each for each in tree.body if isinstance(each, ast.If)).body
+    declared = {name.asname: each.module for each in imports for name in each.names}
+
+    assert declared == {name: f"ray_operator.{module}" for name, module in ray_operator._MODULES.items()}

@@ -3,7 +3,6 @@
 import argparse
 
 from ray_operator.cli import options
-from ray_operator.model.durations import parse_duration
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for ending, default in (("succeeded", "10m"), ("failed", "24h")):
         parser.add_argument(
             f"--keep-{ending}-driver",
-            type=_duration,
+            type=options.duration,
             metavar="TIME",
             help=f"how long a {ending} driver stays (default: {default}, but ray-operator's are left to it)",
         )
@@ -26,10 +25,3 @@ def run(arguments: argparse.Namespace) -> int:
     from ray_operator.cli.audit_report import audit
 
     return audit(arguments)
-
-
-def _duration(text: str) -> float:
-    try:
-        return parse_duration(text)
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
