@@ -60,7 +60,7 @@ class _Owners:
         return record
 
     def owner_of(self, metadata: Metadata) -> Key | None:
-        if is_foreign(metadata):
+        if is_foreign(metadata, Kind.APPLICATION):
             return None
         for owner in metadata.owner_references:
             if owner.kind == Kind.APPLICATION:

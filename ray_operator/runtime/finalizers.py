@@ -8,7 +8,6 @@ from loguru import logger
 
 from ray_operator.engine.controller import Permission
 from ray_operator.kube.credentials import Credentials
-from ray_operator.kube.lease import lease_of
 from ray_operator.kube.permissions import Need, may
 from ray_operator.kube.transport import MERGE_PATCH, METADATA_ONLY, Transport
 from ray_operator.kube.watch import Query, Watch, pages
@@ -16,6 +15,7 @@ from ray_operator.model import labels
 from ray_operator.model.errors import ApiError, OperatorError
 from ray_operator.model.kinds import Kind
 from ray_operator.model.wire import Metadata
+from ray_operator.runtime.lease import lease_of
 from ray_operator.settings import Settings
 
 _ROUND_INTERVAL = 2.0

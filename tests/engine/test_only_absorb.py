@@ -95,7 +95,7 @@ def is_effect(function):
 
 
 def test_no_decision_or_effect_assigns_to_the_state():
-    paths = [path for folder in FOLDERS for path in folder.rglob("*.py")]
+    paths = [PACKAGE / "engine/observed.py", *(path for each in FOLDERS for path in each.rglob("*.py"))]
     assert all(folder.is_dir() for folder in FOLDERS)
 
     found = violations({path.relative_to(PACKAGE.parent): ast.parse(path.read_text()) for path in paths})
