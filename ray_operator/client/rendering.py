@@ -12,7 +12,9 @@ from ray_operator.client.documents import Document
 from ray_operator.client.errors import InvalidError
 from ray_operator.client.names import checked_name, checked_namespace
 from ray_operator.client.sources import namespace_for, require_kind
+from ray_operator.kinds.connect.as_application import grpc_port
 from ray_operator.kinds.connect.builder import ServerBuilder, service_of
+from ray_operator.kinds.connect.network_policy import open_ports, server_policy
 from ray_operator.kinds.registry import crds, custom_resource_definitions
 from ray_operator.kinds.schedule.api import schedule_from
 from ray_operator.kinds.schedule.cron import Timetable, parse_timetable
@@ -29,8 +31,6 @@ from ray_operator.model.spec.type_errors import faults_in
 from ray_operator.model.wire import WireObject, decode_object
 from ray_operator.run.create.requests import Builder, default_options
 from ray_operator.run.settings import RunSettings, check_options
-from ray_operator.spark.connect import grpc_port
-from ray_operator.spark.connect_access import open_ports, server_policy
 from ray_operator.spark.services.web_ui import served_ui
 
 # Stands for what only the cluster can give, so that the same file always renders the same.

@@ -5,12 +5,12 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from ray_operator.kinds.connect.as_application import application_spec, server_options
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.policy import policy_of
 from ray_operator.model.run import RunIdentity
 from ray_operator.run.settings import check_options
-from ray_operator.spark.connect import application_spec, server_options
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions, RunManifests
 

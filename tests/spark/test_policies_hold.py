@@ -7,13 +7,13 @@ from fnmatch import fnmatchcase
 
 import pytest
 
+from ray_operator.kinds.connect.as_application import application_spec, server_options
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind
 from ray_operator.model.policy import policy_of
 from ray_operator.run.settings import check_options
 from ray_operator.spark.conf.file_format import render_properties
-from ray_operator.spark.connect import application_spec, server_options
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions
 from tests.spark.as_spark_runs import MIB, outcome_of

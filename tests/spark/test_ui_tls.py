@@ -2,9 +2,9 @@
 
 import pytest
 
+from ray_operator.kinds.connect.service import server_service
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.spark.conf.properties import Conf
-from ray_operator.spark.connect_service import server_service
 from ray_operator.spark.manifests import BuildOptions
 from tests.spark.building import IDENTITY, attached, build
 

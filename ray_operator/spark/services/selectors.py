@@ -4,7 +4,7 @@ import re
 
 from ray_operator.model.kinds import Manifest
 from ray_operator.spark.metadata import is_label_value
-from ray_operator.spark.names import is_dns_subdomain
+from ray_operator.spark.names import is_dns_label, is_dns_subdomain
 
 LONGEST_SELECTOR = 4096
 _WORD = r"[^\s,()=!]"
@@ -28,6 +28,23 @@ def parse_selector(text: str) -> Manifest:
         terms.append(_term(match))
         at = match.end()
     return {"matchExpressions": terms}
+
+
+def namespace_selector(text: str) -> Manifest:
+    """Raises ValueError, also for a bare word that may be meant as a namespace's name."""
+    selector = parse_selector(text)
+    terms = selector["matchExpressions"]
+    compared = {each["key"] for each in terms if "values" in each}
+    if bare := [each for each in terms if each["key"] not in compared and is_dns_label(each["key"])]:
+        key, operator = bare[0]["key"], bare[0]["operator"]
+        names = ", ".join([each["key"] for each in bare if each["operator"] == operator][:5])
+        word = "in" if operator == "Exists" else "notin"
+        raise ValueError(
+            f"{key!r} is ambiguous: a selector reads it as a label's key, not as a namespace's name; "
+            f"to select by name, write kubernetes.io/metadata.name {word} ({names}), "
+            f"or by label, {key} {word} (VALUE, ...)"
+        )
+    return selector
 
 
 def _term(match: re.Match[str]) -> Manifest:
