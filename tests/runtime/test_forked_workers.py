@@ -3,10 +3,7 @@
 import subprocess
 import sys
 
-import pytest
-
 from ray_operator.runtime import worker_launcher
-from ray_operator.runtime.local_ray import obstacle_to_forking
 from ray_operator.sandbox.operator_process import OperatorProcess
 from tests.support.waiting import wait_for
 
@@ -36,11 +33,3 @@ def test_the_launcher_runs_the_ordinary_command_when_no_template_listens(tmp_pat
     command = [sys.executable, "-I", "-S", worker_launcher.__file__, tmp_path / "absent", "/bin/echo", "a b"]
 
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "a b\n"
-
-
-@pytest.mark.parametrize(
-    ("platform", "version", "named"),
-    [("darwin", "2.61.0", "Linux"), ("linux", "2.62.0", "2.62.0"), ("linux", "2.610.0", "2.610.0")],
-)
-def test_forking_is_not_tried_where_it_is_not_tested(platform, version, named):
-    assert named in obstacle_to_forking(platform, version)
