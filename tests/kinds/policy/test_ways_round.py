@@ -3,12 +3,12 @@
 import msgspec
 import pytest
 
+from ray_operator.kinds.connect.network_policy import token_of
 from ray_operator.kinds.schedule.api import schedule_from
 from ray_operator.kinds.schedule.runs import run_manifest
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.model.wire import decode_object
-from ray_operator.spark.connect_access import token_of
 from tests.simulation.api_server import USER
 from tests.simulation.servers import Server
 from tests.simulation.teams import Teams
