@@ -18,7 +18,6 @@ from loguru import logger
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind, Manifest
-from ray_operator.settings import Settings
 
 _STANDBY_POLL = 0.5
 
@@ -118,8 +117,3 @@ class Lease:
         self._stored = msgspec.json.decode(response, type=Manifest)
         if self._spec != before:
             self._changed_at = time.monotonic()
-
-
-def lease_of(transport: Transport, settings: Settings) -> Lease:
-    namespace = settings.lease_namespace(transport.connection.default_namespace)
-    return Lease(transport, namespace, settings.leader_election_lock_name, settings.lease_duration)

@@ -92,8 +92,8 @@ class _Connector(aiohttp.BaseConnector):
                 writer.close()
 
 
-class SparkUiClient:
-    """Gets pages from a Spark UI, and moves to its TLS port if the plain one redirects there."""
+class PodHttpClient:
+    """Gets pages that a pod serves, and moves to its TLS port if the plain one redirects there."""
 
     def __init__(self, tunnel_to: Callable[[int], Awaitable[ClientWebSocketResponse]], port: int) -> None:
         self._origin = f"http://localhost:{port}"
@@ -131,7 +131,7 @@ async def read_page(
     transport: Transport, namespace: str, pod: str, port: int, path: str, *, timeout: float, most_bytes: int
 ) -> bytes:
     """The pod is a user's, so its answer may be endless, and must not pass for the API server's."""
-    client = SparkUiClient(lambda number: open_tunnel(transport, namespace, pod, number), port)
+    client = PodHttpClient(lambda number: open_tunnel(transport, namespace, pod, number), port)
     try:
         async with asyncio.timeout(timeout), await client.get(path, {}) as answer:
             if answer.status != 200:
@@ -146,7 +146,7 @@ async def read_page(
 
 
 def _tls_port(answer: aiohttp.ClientResponse) -> int | None:
-    """A redirect to another host, such as a login page, is not Spark's."""
+    """A redirect to another host, such as a login page, is not the pod's own."""
     with suppress(ValueError):
         target = URL(answer.headers.get("Location", ""))
         asked = URL(f"//{answer.request_info.headers['Host']}")

@@ -14,7 +14,6 @@ from ray_operator.archive.access import StoreAccess, StoreCredentials
 from ray_operator.kube.connection import Connection
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.feeds import Share
-from ray_operator.kube.lease import lease_of
 from ray_operator.kube.symptoms import Symptoms
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import OperatorError
@@ -24,6 +23,7 @@ from ray_operator.runtime.cluster import Cluster
 from ray_operator.runtime.dedicated_budget import DedicatedBudget
 from ray_operator.runtime.finalizers import FinalizerJanitor
 from ray_operator.runtime.health_checks import HealthChecks
+from ray_operator.runtime.lease import lease_of
 from ray_operator.runtime.metrics import Metrics
 from ray_operator.runtime.permissions import needs
 from ray_operator.runtime.problems import Problem, failing_watches, summarised
