@@ -1,11 +1,12 @@
 """Archives runs in the background, and keeps trying for a bounded time while the store is down."""
 
 import asyncio
+import math
 from collections.abc import Callable
-from itertools import count
 from typing import Protocol
 
 from ray_operator.engine.backoff import Backoff
+from ray_operator.kube.retry import retry
 from ray_operator.model.status.fields import Archived
 from ray_operator.model.tasks import Archive, ArchiveNews
 
@@ -35,18 +36,21 @@ class Archiver:
 
     async def _run(self, name: tuple[str, int], request: Archive, post: Callable[[object], None]) -> None:
         problem = "the time ran out"
+
+        async def upload() -> Archived:
+            nonlocal problem
+            try:
+                async with self._uploads:
+                    return await self._store.archive(request)
+            except ArchiveError as error:
+                if str(error) != problem:
+                    problem = str(error)
+                    post(ArchiveNews(request.run_number, problem))
+                raise
+
         try:
             async with asyncio.timeout(min(request.timeout, 10**9)):
-                for failures in count(1):
-                    try:
-                        async with self._uploads:
-                            result = await self._store.archive(request)
-                        break
-                    except ArchiveError as error:
-                        if str(error) != problem:
-                            problem = str(error)
-                            post(ArchiveNews(request.run_number, problem))
-                    await asyncio.sleep(_BACKOFF.doubled(failures))
+                result = await retry(upload, ArchiveError, lambda _: math.inf, _BACKOFF)
         except TimeoutError:
             result = Archived(run_number=request.run_number, problem=problem)
         finally:

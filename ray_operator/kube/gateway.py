@@ -1,4 +1,4 @@
-"""A shard's one door to the API server: bounded, fair, and polite when told to slow down."""
+"""Sends a shard's requests: a bounded number at a time, in fair order, and none while it is throttled."""
 
 import asyncio
 import math
@@ -7,9 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from urllib.parse import urlencode
 
+from ray_operator.engine.backoff import Backoff
 from ray_operator.engine.deleter import CONCURRENT_DELETES
 from ray_operator.engine.effects import Call, Lane, Verb
 from ray_operator.engine.fair_queue import FairQueue
+from ray_operator.kube.retry import THROTTLED, pause_after, retry
 from ray_operator.kube.transport import JSON, MERGE_PATCH, METADATA_ONLY, Transport
 from ray_operator.kube.tunnel import read_page
 from ray_operator.model.errors import ApiError
@@ -52,10 +54,11 @@ _CONTENT_TYPES = {
 _TIMEOUT, _POD_TIMEOUT = 30.0, 5.0
 _LARGEST_PAGE = 16 << 20
 _THROTTLED_TRIES = 5
-_LONGEST_RETRY_AFTER = 60.0
+# A throttled request needs no pause of its own, because the whole shard pauses.
+_NO_PAUSE = Backoff(0.0, 0.0)
 _LOWER_LANES_TURN = 4
 _BURST_ENDS_AFTER = 2.0
-_LONGEST_GIVING_WAY = 0.5
+_LONGEST_SUBMIT_DELAY = 0.5
 
 
 class Gateway:
@@ -84,24 +87,23 @@ class Gateway:
         if not call.name and call.verb not in (Verb.LIST, Verb.CREATE):
             # The path would be that of the whole collection.
             raise ApiError(404, f"no {call.kind.lower()} has an empty name")
-        tries = 0
-        while True:
-            tries += 1
-            await self._enter(call, requester)
-            try:
-                return await self._send(call)
-            except ApiError as error:
-                # Clusters may limit the rate of events alone, and no event is worth a pause.
-                # A 429 with no Retry-After is a webhook's, which speaks for one namespace at most.
-                if error.code != 429 or call.lane is Lane.EVENTS or error.retry_after is None:
-                    raise
-                # The whole shard pauses: the next request in line would be no more welcome.
-                delay = min(error.retry_after or 1.0, _LONGEST_RETRY_AFTER)
-                self._closed_until = max(self._closed_until, time.monotonic() + delay)
-                if tries == _THROTTLED_TRIES:
-                    raise
-            finally:
-                self._leave(call, requester)
+        return await retry(
+            lambda: self._attempt(call, requester),
+            ApiError,
+            lambda error: _THROTTLED_TRIES if _pauses_shard(call, error) else 1,
+            _NO_PAUSE,
+        )
+
+    async def _attempt(self, call: Call, requester: str) -> bytes:
+        await self._enter(call, requester)
+        try:
+            return await self._send(call)
+        except ApiError as error:
+            if _pauses_shard(call, error):
+                self._closed_until = max(self._closed_until, time.monotonic() + pause_after(error, THROTTLED))
+            raise
+        finally:
+            self._leave(call, requester)
 
     async def _send(self, call: Call) -> bytes:
         if _METHODS[call.verb] != "GET" and time.monotonic() >= self.may_write_until:
@@ -203,9 +205,15 @@ class Gateway:
         return (
             begun.running >= _SLOTS[Lane.STATUS][0]
             and namespace in begun
-            and time.monotonic() < self._moved_at.get(namespace, -math.inf) + _LONGEST_GIVING_WAY
+            and time.monotonic() < self._moved_at.get(namespace, -math.inf) + _LONGEST_SUBMIT_DELAY
         )
 
     def _reopen(self) -> None:
         self._reopening = None
         self._admit()
+
+
+def _pauses_shard(call: Call, error: ApiError) -> bool:
+    # A 429 with no Retry-After is a webhook's, and may concern one namespace only.
+    # Clusters may limit the rate of events alone, and no event is worth a pause.
+    return error.code == 429 and error.retry_after is not None and call.lane is not Lane.EVENTS

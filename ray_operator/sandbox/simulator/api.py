@@ -1,15 +1,18 @@
 """The simulator's requests. They outlast an API server's restart, as a kubelet's do."""
 
-import asyncio
+import math
 from collections.abc import Mapping
+from functools import partial
 
 import msgspec
 
+from ray_operator.engine.backoff import Backoff
+from ray_operator.kube.retry import retry
 from ray_operator.kube.transport import JSON, METADATA_ONLY, Transport
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind, Manifest
 
-_LONGEST_PAUSE = 2.0
+_BACKOFF = Backoff(0.05, 2.0)
 _GONE_OR_REPLACED = (404, 409)
 # It merges conditions by type, and so keeps those that others wrote, as a kubelet does.
 _STRATEGIC_PATCH = "application/strategic-merge-patch+json"
@@ -83,14 +86,10 @@ class Api:
         accept: str = JSON,
     ) -> bytes:
         content_type = _STRATEGIC_PATCH if method == "PATCH" else JSON
-        pause = 0.05
-        while True:
-            try:
-                return await self._transport.request(
-                    method, path, body, params=params, content_type=content_type, accept=accept
-                )
-            except ApiError as error:
-                if not error.passing:
-                    raise
-                await asyncio.sleep(error.retry_after or pause)
-                pause = min(pause * 2, _LONGEST_PAUSE)
+        send = partial(self._transport.request, params=params, content_type=content_type, accept=accept)
+        return await retry(
+            lambda: send(method, path, body),
+            ApiError,
+            lambda error: math.inf if error.passing else 1,
+            _BACKOFF,
+        )
