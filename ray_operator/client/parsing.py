@@ -1,10 +1,9 @@
 """From a file's bytes to its values, as kubectl reads them.
 
-kubectl's YAML parser is a port of libyaml, so libyaml reads the syntax. What the words mean differs from
-PyYAML's idea in many small ways, so values are built here from the parser's events.
+kubectl's YAML parser is a port of libyaml, so the syntax is the same. The loader here gives unquoted words,
+keys and merges the meaning that they have in Go.
 """
 
-import base64
 import json
 import math
 import re
@@ -13,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import yaml
+from yaml.composer import Composer
 
 from ray_operator.client.errors import InvalidError
 
@@ -22,10 +22,9 @@ MOST_LEVELS = 100
 _MOST_WARNINGS = 20
 _TOO_MUCH = f"holds more than {MOST_VALUES:,} values or {MOST_BYTES >> 20} MiB, with its aliases written out"
 _TOO_DEEP = f"is nested more than {MOST_LEVELS} levels deep"
-_REPEATED = "is given twice; the last value counts, as with kubectl"
 
-_TAG = "tag:yaml.org,2002:"
-_TYPED = {_TAG + name for name in ("null", "bool", "int", "float")}
+_TAG, _PLAIN = "tag:yaml.org,2002:", "plain"
+_TYPED = {_PLAIN, *(_TAG + name for name in ("null", "bool", "int", "float"))}
 _WORDS = {
     spelling: meaning
     for meaning, words in ((True, "y yes on true"), (False, "n no off false"), (None, "null ~"))
@@ -35,15 +34,19 @@ _WORDS = {
 _INTEGER = re.compile(r"[-+]?(0x[0-9a-f]{1,16}|0o[0-7]{1,22}|0b[01]{1,64}|(0[0-7]{0,22})|[1-9][0-9]{0,18})")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)(e[-+]?[0-9]+)?")
 _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
-# Go's parser takes \' for an escape, and a colon for the last letter of [C:]. libyaml refuses both, so it is
-# shown two code points that Unicode reserves for a program's own use.
-_BACKSLASH, _COLON = "\ufdd0", "\ufdd1"
 _SPACE = re.compile(r"\s*")
-_PASTED_FAULTS = {
+# The parser blames these on something else, often on another line.
+_COMMON_MISTAKES = {
     r"^\t": "indent with spaces, not tabs",
     r"\A\s*/[/*]": "remove the comment, which JSON does not allow",
     r"^```": "remove the Markdown fence",
     r"^[ \w./-]*:?\xa0": "replace the non-breaking space with a plain one",
+}
+_PLAINER_WORDS = {
+    "exceeded maximum nesting depth": _TOO_DEEP,
+    "found unconstructable recursive node": "an alias is used inside its own anchor",
+    "found unexpected ':'": "put a space after the colon, or the value in quotes",
+    "found unknown escape character": "a backslash in double quotes escapes nothing; remove or double it",
 }
 
 
@@ -59,190 +62,170 @@ def parse(source: str, content: bytes) -> tuple[list[Any], tuple[str, ...]]:
     """The documents that are not empty, and warnings."""
     if len(content) > MOST_BYTES:
         raise InvalidError(f"{source}: is larger than {MOST_BYTES >> 20} MiB")
-    text = content.decode(json.detect_encoding(content), errors="replace")
-    # Files joined with `cat` have a byte order mark at the start of each part.
-    text = re.sub(r"(?m)^\ufeff", "", text)
-    reader = _Reader(source)
     try:
-        values = [value for value in reader.documents(text) if value is not None]
+        values, warnings = _load(source, content.decode(json.detect_encoding(content)))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InvalidError(
+            f"{source}, line {line}: cannot read a character; save the file as UTF-8"
+        ) from None
     except RecursionError:
         raise InvalidError(f"{source}: {_TOO_DEEP}") from None
     check_size(source, *values)
-    if (garbled := text.find("\ufffd")) >= 0:
-        reader.warnings.append(
-            f"{source}, line {_line(text, garbled)}: a character is lost; save the file as UTF-8"
-        )
-    return values, tuple(reader.warnings)
+    return [value for value in values if value is not None], tuple(warnings)
 
 
 def check_size(source: str, *values: Any) -> None:
-    """Measures a shared part once, so that it takes no longer than reading did."""
-    known: dict[int, tuple[int, int, int]] = {}
-    seen = 0
-
-    def measure(value: Any, level: int) -> tuple[int, int, int]:
-        nonlocal seen
-        if not isinstance(value, Mapping | list | tuple):
-            text = value.text if isinstance(value, Unquoted) else value
-            return 1, len(text) if isinstance(text, str) else 0, 0
-        if id(value) not in known and level <= MOST_LEVELS:
-            parts = [*value, *value.values()] if isinstance(value, Mapping) else value
-            if (seen := seen + len(parts)) > MOST_VALUES:
+    """Stops at the first limit, so aliases that multiply cost no more than a large file."""
+    level, count, size = list(values), len(values), 0
+    for _ in range(MOST_LEVELS + 1):
+        below: list[Any] = []
+        for value in level:
+            if isinstance(value, str | Unquoted):
+                size += len(value if isinstance(value, str) else value.text)
+            elif isinstance(value, list | tuple):
+                below += value
+            elif isinstance(value, Mapping):
+                below += (*value, *value.values())
+            if count + len(below) > MOST_VALUES or size > MOST_BYTES:
                 raise InvalidError(f"{source}: {_TOO_MUCH}")
-            counts, sizes, heights = zip(
-                (1, 0, 0), *(measure(each, level + 1) for each in parts), strict=True
-            )
-            known[id(value)] = sum(counts), sum(sizes), max(heights) + 1
-        if level > MOST_LEVELS or level + known[id(value)][2] > MOST_LEVELS + 1:
-            raise InvalidError(f"{source}: {_TOO_DEEP}")
-        return known[id(value)]
+        if not below:
+            return
+        level, count = below, count + len(below)
+    raise InvalidError(f"{source}: {_TOO_DEEP}")
 
-    count, size, _ = measure(values, 0)
-    if count > MOST_VALUES or size > MOST_BYTES:
-        raise InvalidError(f"{source}: {_TOO_MUCH}")
+
+def _load(source: str, text: str) -> tuple[list[Any], list[str]]:
+    """kubectl's rule: what starts like JSON is a stream of it, or else YAML after all."""
+    # Files joined with `cat` have a byte order mark at the start of each part.
+    text = re.sub(r"(?m)^\ufeff", "", text)
+    not_json = ""
+    if text.lstrip().startswith(("{", "[")):
+        try:
+            reader = _JsonReader(source)
+            return list(reader.documents(text)), reader.warnings
+        except json.JSONDecodeError as error:
+            not_json = f"{source}, line {error.lineno}: {error.msg}"
+    try:
+        # kubectl cuts a file into lines and documents before its parser sees them.
+        loader = _Loader(source, re.sub(r"(?m)^---#", "--- #", text).removesuffix("\n") + "\n")
+        return list(loader.documents()), loader.warnings
+    except yaml.YAMLError as error:
+        raise InvalidError(not_json or source + _explained(error, text)) from None
+
+
+def _explained(error: yaml.YAMLError, text: str) -> str:
+    for pattern, advice in _COMMON_MISTAKES.items():
+        if match := re.search(pattern, text, re.MULTILINE):
+            line = text.count("\n", 0, match.start()) + 1
+            return f", line {line}: {advice}"
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return (
+            f", line {error.problem_mark.line + 1}: {_PLAINER_WORDS.get(error.problem or '', error.problem)}"
+        )
+    return f": {str(error).splitlines()[0]}"
 
 
 class _Reader:
+    """Counts values as they are read, which bounds the memory that a file can take."""
+
     def __init__(self, source: str) -> None:
+        self.source = source
         self.warnings: list[str] = []
-        self._source = source
-        self._events: Iterator[yaml.Event] = iter(())
-        self._anchors: dict[str, Any] = {}
-        self._count = 0
+        self._values = 0
 
-    def documents(self, text: str) -> list[Any]:
-        """kubectl's rule: what starts like JSON is a stream of it, or else YAML after all."""
-        not_json = ""
-        if text.lstrip().startswith(("{", "[")):
-            try:
-                return list(self._json(text))
-            except json.JSONDecodeError as error:
-                not_json = f"{self._source}, line {error.lineno}: {error.msg}"
-                self._count, self.warnings = 0, []
-        try:
-            return list(self._yaml(text))
-        except yaml.YAMLError as error:
-            raise InvalidError(not_json or self._fault(text, error)) from None
+    def count(self, values: int) -> None:
+        self._values += values
+        if self._values > MOST_VALUES:
+            raise InvalidError(f"{self.source}: {_TOO_MUCH}")
 
-    def _json(self, text: str) -> Iterator[Any]:
-        def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-            result: dict[str, Any] = {}
-            for key, value in pairs:
-                if key in result:
-                    self._warn(f"{self._source}: {key} {_REPEATED}")
-                result[key] = value
-            return result
+    def warn_of_repeat(self, place: str, key: str) -> None:
+        if len(self.warnings) < _MOST_WARNINGS:
+            self.warnings.append(f"{place}: {key} is given twice; the last value counts, as with kubectl")
 
-        def number(digits: str) -> Any:
-            self._spend(1)
-            return _meaning(digits)
 
-        decoder = json.JSONDecoder(object_pairs_hook=mapping, parse_int=number, parse_float=number)
+class _JsonReader(_Reader):
+    def documents(self, text: str) -> Iterator[Any]:
+        decoder = json.JSONDecoder(
+            object_pairs_hook=self._mapping, parse_int=self._number, parse_float=self._number
+        )
         position = 0
         while (gap := _SPACE.match(text, position)) and gap.end() < len(text):
             value, position = decoder.raw_decode(text, gap.end())
-            self._spend(1)
+            self.count(1)
             yield value
 
-    def _yaml(self, text: str) -> Iterator[Any]:
-        # kubectl cuts a file into lines and documents before its parser sees them.
-        text = re.sub(r"(?m)^---#", "--- #", text).removesuffix("\n") + "\n"
-        text = re.sub(r"(\\\\)|\\(?=')", lambda found: found[1] or _BACKSLASH, text)
-        text = re.sub(r":(?=[,\[\]{}?])(?<![\"'\s]:)", _COLON, text)
-        self._events = yaml.parse(text, yaml.CBaseLoader)
-        for event in self._events:
-            if isinstance(event, yaml.DocumentStartEvent):
-                self._anchors = {}
-                yield self._value(next(self._events))
+    def _mapping(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        result: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in result:
+                self.warn_of_repeat(self.source, key)
+            result[key] = value
+        return result
 
-    def _value(self, event: Any) -> Any:
-        self._spend(1)
-        value: Any
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise InvalidError(
-                    f"{self._at(event)}: *{event.anchor} names no anchor that has ended before"
-                )
-            return self._anchors[event.anchor]
-        if isinstance(event, yaml.ScalarEvent):
-            value = self._scalar(event)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = [self._value(each) for each in self._children()]
-        else:
-            value = self._mapping()
-        if event.anchor:
-            self._anchors[event.anchor] = value
-        return value
+    def _number(self, digits: str) -> Any:
+        self.count(1)
+        return _meaning(digits)
 
-    def _children(self) -> Iterator[Any]:
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
-            yield event
 
-    def _scalar(self, event: yaml.ScalarEvent) -> Any:
-        event.value = event.value.replace(_COLON, ":").replace(_BACKSLASH, "" if event.style == '"' else "\\")
-        if event.tag in _TYPED or not (event.tag or event.style):
-            return _meaning(event.value)
-        if event.tag != _TAG + "binary":
-            return event.value
-        try:
-            return base64.b64decode(event.value).decode(errors="replace")
-        except ValueError:
-            raise InvalidError(f"{self._at(event)}: is not base64") from None
+class _Loader(_Reader, Composer, yaml.CBaseLoader):
+    """Composes in Python, where values can be counted and deep nesting cannot overflow the C stack."""
 
-    def _mapping(self) -> dict[str, Any]:
+    def __init__(self, source: str, text: str) -> None:
+        _Reader.__init__(self, source)
+        Composer.__init__(self)
+        yaml.CBaseLoader.__init__(self, text)
+
+    def documents(self) -> Iterator[Any]:
+        while self.check_node():
+            yield self.get_data()
+
+    def compose_node(self, parent: Any, index: Any) -> yaml.Node:
+        self.count(1)
+        event: Any = self.peek_event()
+        if isinstance(event, yaml.ScalarEvent) and not (event.tag or event.style):
+            event.tag = _PLAIN
+        if not isinstance(event, yaml.AliasEvent):
+            # An anchor may be defined again.
+            self.anchors.pop(event.anchor, None)
+        return super().compose_node(parent, index)
+
+    def construct_scalar(self, node: Any) -> Any:
+        if node.tag == _TAG + "binary":
+            raise self._refusal(node, "write the text itself, not !!binary")
+        return _meaning(node.value) if node.tag in _TYPED else node.value
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         result: dict[str, Any] = {}
         given: set[str] = set()
-        for event in self._children():
-            key, value = self._value(event), self._value(next(self._events))
-            # Kubernetes has no keys but text.
-            key = getattr(event, "value", key.text if isinstance(key, Unquoted) else key)
-            if not isinstance(key, str):
-                raise InvalidError(f"{self._at(event)}: a key must be text; is this an unfilled template?")
-            merges = key == "<<" and not getattr(event, "style", True)
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise self._refusal(key, "a key must be text; is this an unfilled template?")
+            merges = key.value == "<<" and not key.style
             # Against YAML's rules, kubectl lets a merge replace the keys above it.
-            entries = self._merged(value, event) if merges else {key: value}
+            entries = self._merged(key, value) if merges else {key.value: self.construct_object(value)}
             for name in filter(given.__contains__, entries):
-                self._warn(f"{self._at(event)}: {name} {_REPEATED}")
+                self.warn_of_repeat(self._at(key), name)
             if not merges:
-                given.add(key)
+                given.add(key.value)
             result |= entries
         return result
 
-    def _merged(self, value: Any, event: Any) -> dict[str, Any]:
+    def _merged(self, key: yaml.Node, node: yaml.Node) -> dict[str, Any]:
+        value = self.construct_object(node)
         merged: dict[str, Any] = {}
         for each in reversed(value) if isinstance(value, list) else [value]:
             if not isinstance(each, dict):
-                raise InvalidError(f"{self._at(event)}: << takes a mapping or a list of mappings")
-            self._spend(len(each) + 1)
+                raise self._refusal(key, "<< takes a mapping or a list of mappings")
+            self.count(len(each) + 1)
             merged |= each
         return merged
 
-    def _fault(self, text: str, error: yaml.YAMLError) -> str:
-        if "maximum nesting depth" in str(error):
-            return f"{self._source}: {_TOO_DEEP}"
-        # The parser blames these on something else, often on another line.
-        for pattern, advice in _PASTED_FAULTS.items():
-            if match := re.search(pattern, text, re.MULTILINE):
-                return f"{self._source}, line {_line(text, match.start())}: {advice}"
-        if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
-            return f"{self._source}, line {error.problem_mark.line + 1}: {error.problem}"
-        return f"{self._source}: {str(error).splitlines()[0]}"
+    def _at(self, node: yaml.Node) -> str:
+        return f"{self.source}, line {node.start_mark.line + 1}"
 
-    def _at(self, event: Any) -> str:
-        return f"{self._source}, line {event.start_mark.line + 1}"
-
-    def _spend(self, values: int) -> None:
-        self._count += values
-        if self._count > MOST_VALUES:
-            raise InvalidError(f"{self._source}: {_TOO_MUCH}")
-
-    def _warn(self, warning: str) -> None:
-        if len(self.warnings) < _MOST_WARNINGS:
-            self.warnings.append(warning)
-
-
-def _line(text: str, position: int) -> int:
-    return text.count("\n", 0, position) + 1
+    def _refusal(self, node: yaml.Node, problem: str) -> InvalidError:
+        return InvalidError(f"{self._at(node)}: {problem}")
 
 
 def _meaning(text: str) -> Any:

@@ -65,7 +65,12 @@ def test_every_usual_way_to_save_manifests_reads_the_same(tmp_path, content):
         (f"{YAML}---\nkind: Secret\n", r"app.yaml \(document 2\): apiVersion is missing"),
         (f"// note\n{JSON.expandtabs()}", "line 1: remove the comment"),
         (JSON[:-1], "app.yaml, line 12: Expecting"),
-        (YAML + "loop: &a [*a]\n", r"line 9: \*a names no anchor"),
+        (YAML + "loop: &a [*a]\n", "line 9: an alias is used inside its own anchor"),
+        (YAML + "x: *a\n", "line 9: found undefined alias 'a'"),
+        (YAML + "x: {a:, b: 1}\n", "line 9: put a space after the colon, or the value in quotes"),
+        (YAML + 'x: "it\\\'s"\n', "line 9: a backslash in double quotes escapes nothing"),
+        (YAML + "x: !!binary aGk=\n", "line 9: write the text itself"),
+        (YAML.encode("cp1252"), "line 8: cannot read a character; save the file as UTF-8"),
         (YAML + "size: .inf\n", "cannot be sent as JSON"),
         (YAML + "<<: 1\n", "line 9: << takes a mapping"),
     ],
@@ -78,12 +83,12 @@ def test_a_fault_is_named_with_its_place(tmp_path, content, message):
 ODD_VALUES = [
     "[y, N, Yes, yEs, ON, off, TRUE, tRue, ~, Null, nULL, =, <<]",
     "[010, 08, 0o17, 0X1f, -0b11, 1_000, _1, +1, 1e3, .5, ._5, 1., 2.0, 3.10, 1e400, 0x, -]",
-    "[12:30, 2024-01-02, 2024-01-02T01:02:03Z, C:, s3://a, {a:b}, {'a':[1]}]",
-    "[!!str 1, !!int '1', !!bool 'yes', !!null '', !Ref 1, ! 1, !!binary aGk=, !!set {a}, !Foo {a: 1}]",
+    "[12:30, 2024-01-02, 2024-01-02T01:02:03Z, s3://a, {a:b}, {'a':[1]}]",
+    "[!!str 1, !!int '1', !!bool 'yes', !!null '', !Ref 1, ! 1, !!set {a}, !Foo {a: 1}]",
     "[&a 1, &a 2, *a, &k key, {*k : 1}]",
     "[{a: 1, <<: {a: 2, b: 2}, b: 3}, {<<: [{a: 1}, {a: 2, b: 2}], <<: {c: 1}}, {'<<': 1}]",
     "{a: {b: 1}, a: {c: 2}}",
-    r"""["it\'s", "a\\'s", 'a\', a\'b, "a:,b"]""",
+    r"""["a\\'s", 'a\', a\'b, "a:,b"]""",
     "\n  a:\t1\n  b: x\ty\t# note",
     "|\n  it\\'s\r\n  last",
 ]
@@ -91,7 +96,6 @@ THING = "apiVersion: example.com/v1\nkind: Thing\nmetadata: {name: a}\n"
 JSON_THING = '{"apiVersion": "example.com/v1", "kind": "Thing", "metadata": {"name": "a"}, "x": %s}'
 ODD_FILES = {
     "values": "\n---#next\n".join(f"{THING}x: {value}" for value in ODD_VALUES).encode(),
-    "latin-1": f"# café\n{THING}x: café".encode("latin-1"),
     "json": (JSON_THING % r'{"a": 1, "a": 2.0, "b": "\ud83d\ude00"}' + JSON_THING % "1e2").encode(),
     "flow": (JSON_THING % "[07, ]").encode(),
     "list": b"apiVersion: example.com/v1\nkind: ThingList\nitems: [{metadata: {name: a}}]",
@@ -180,7 +184,6 @@ def test_a_repeated_key_takes_its_last_value_with_a_warning(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (YAML.encode("latin-1"), ["line 8: a character is lost; save the file as UTF-8"]),
         (f"{THING}x: {{a: 1, <<: {{a: 2}}}}".encode(), ["line 4: a is given twice"]),
         (f"{THING}x: {{<<: {{a: 2}}, a: 1}}".encode(), []),
     ],
