@@ -4,7 +4,6 @@ import subprocess
 import sys
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from loguru import logger
 from ray import _raylet
@@ -60,8 +59,11 @@ class LeanNode(NodeWithoutDashboard):
             return start([self._changed(word) for word in command], *rest, **named)
 
         # Ray builds the raylet's command line and runs it in one step, with no parameter for these flags.
-        with patch.object(services, "start_ray_process", start_changed):
+        services.start_ray_process = start_changed
+        try:
             super().start_raylet(*arguments, **options)
+        finally:
+            services.start_ray_process = start
 
     def _changed(self, word: str) -> str:
         flag, _, value = word.partition("=")
