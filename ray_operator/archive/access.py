@@ -1,4 +1,4 @@
-"""Where the store is and how to sign for it. The supervisor finds out, and shards are told."""
+"""Where the store is and how to sign for it. The supervisor finds out, and shards are base."""
 
 import os
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ class StoreAccess:
 
         files = {"profiles": {"default": self.profile}, "services": self.services}
 
-        class Told(botocore.session.Session):  # type: ignore[misc]
+        class SessionWithoutFiles(botocore.session.Session):  # type: ignore[misc]
             full_config = files
 
         config = Config(
@@ -40,8 +40,8 @@ class StoreAccess:
             request_checksum_calculation="when_required",
             response_checksum_validation="when_required",
         )
-        told = Told(profile="default")
-        session = boto3.session.Session(self.access_key, self.secret_key, self.token, self.region, told)
+        base = SessionWithoutFiles(profile="default")
+        session = boto3.session.Session(self.access_key, self.secret_key, self.token, self.region, base)
         return session.client("s3", endpoint_url=self.endpoint or None, config=config)
 
 

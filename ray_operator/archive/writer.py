@@ -23,7 +23,7 @@ from ray_operator.model.tasks import Archive
 
 # With S3's limit of 10,000 parts, this allows a log of 78 GiB.
 PART_BYTES = 8 << 20
-_LOG_PATIENCE = 30.0
+_LOG_IDLE_TIMEOUT = 30.0
 _LONGEST_PROBLEM = 300
 
 
@@ -74,14 +74,16 @@ class ArchiveWriter:
         return resource | {"spec": msgspec.Raw(application.spec), "status": application.status}
 
     async def _copy_log(self, request: Archive, pod: Record | None, key: str) -> str | None:
-        """Why there is no log, if there is none. That a driver never started needs no word."""
+        """None once the log is stored, and otherwise why not. That is empty if the pod never started."""
         if pod is None:
             return "the driver pod was gone before its log could be read"
         if pod.phase == "Pending":
             return ""
         path = Kind.POD.path(request.application.key.namespace, pod.name) + "/log"
         container = labels.DRIVER_CONTAINER if pod is request.driver else labels.EXECUTOR_CONTAINER
-        log = self._transport.stream(path, {"container": container}, accept="*/*", idle_timeout=_LOG_PATIENCE)
+        log = self._transport.stream(
+            path, {"container": container}, accept="*/*", idle_timeout=_LOG_IDLE_TIMEOUT
+        )
         try:
             async with aclosing(log), aclosing(_in_parts(log)) as parts:
                 await self._upload(key, parts)

@@ -12,14 +12,14 @@ from ray_operator.model.kinds import Kind
 from ray_operator.model.wire import decode_object
 
 # After these, no other request would fare better.
-_HOPELESS = (0, 401, 429)
+_FATAL_CODES = (0, 401, 429)
 
 
 async def purge(transport: Transport, findings: Iterable[Finding], progress: Callable[[], None]) -> None:
     """Sets the outcome of each leak. Raises ApiError if it had to give up."""
     leaks = [finding for finding in findings if isinstance(finding.reason, Leak)]
     leaks.sort(key=lambda finding: finding.witness.key.uid if finding.witness else "")
-    # Drivers go last. They are the proof against the rest, which a second run may need.
+    # Drivers go last. They show who owns the rest, which a second audit may need to know.
     for drivers in (False, True):
         wave = _Wave(transport, progress)
         await for_each([leak for leak in leaks if leak.item.is_driver is drivers], wave.settle)
@@ -37,7 +37,7 @@ class _Wave:
             leak.outcome = await self._delete(leak.item) if holds else Outcome.CHANGED
         except ApiError as error:
             leak.outcome, leak.error = Outcome.FAILED, str(error)
-            if error.code in _HOPELESS:
+            if error.code in _FATAL_CODES:
                 raise
         self._progress()
 

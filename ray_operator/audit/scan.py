@@ -39,9 +39,9 @@ class Scan:
     inventory: Inventory = field(default_factory=Inventory)
     # The UIDs that match the user's selector, if there is one. It must not hide an owner from the proof.
     selected: set[str] | None = None
-    # What could not be seen.
+    # Lists that failed, so the audit is incomplete.
     gaps: list[str] = field(default_factory=list)
-    # What could not be seen either, though no leftover depends on it.
+    # Kinds that we may not list. No leftover depends on them.
     unchecked: list[Kind] = field(default_factory=list)
     # By UID, because a list may have to start again.
     unquoted: dict[str, Mistyped] = field(default_factory=dict)
@@ -136,7 +136,7 @@ async def _list_applications(transport: Transport, namespace: str | None, select
 
 
 async def _list_servers(transport: Transport, namespace: str | None, selector: str, found: Scan) -> None:
-    """The kind is optional, so being without it is no gap. Its objects are then left alone."""
+    """The kind is optional. If it cannot be listed, its objects are left alone, with no error."""
 
     def slim(wire: WireObject) -> Key:
         if not selector:
@@ -154,7 +154,7 @@ async def _list_servers(transport: Transport, namespace: str | None, selector: s
 
 
 async def _find_mistyped(transport: Transport, kind: Kind, query: Query, found: Scan) -> None:
-    """No leftover depends on this list, so being denied it is no gap."""
+    """No leftover depends on this list, so it is no error if it is forbidden."""
     try:
         await _list(transport, query, partial(_note_mistyped, kind, found))
     except ApiError as error:

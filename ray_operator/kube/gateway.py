@@ -191,7 +191,7 @@ class Gateway:
         for lane, queue in self._lanes.items():
             backed_up = lane is Lane.SUBMIT and self._lanes[Lane.STATUS]
             if (
-                whose := queue.next_up(1, self._is_ahead)
+                whose := queue.next_up(1, self._must_wait)
                 if backed_up
                 else queue.next_up(_SLOTS[lane][crowded])
             ):
@@ -199,8 +199,8 @@ class Gateway:
             crowded = crowded or queue.running > 0
         return lanes
 
-    def _is_ahead(self, namespace: str) -> bool:
-        """Runs that have begun go first, or a burst's pods would all wait for their ConfigMaps to its end."""
+    def _must_wait(self, namespace: str) -> bool:
+        """Whether new drivers wait for begun runs. Else no pod of a burst gets its ConfigMap till the end."""
         begun = self._lanes[Lane.STATUS]
         return (
             begun.running >= _SLOTS[Lane.STATUS][0]

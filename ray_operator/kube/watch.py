@@ -131,8 +131,8 @@ async def event_lines(
 class Phase(Enum):
     LISTING = auto()
     FOLLOWING = auto()
-    # After a break. A server that was restored from a snapshot accepts a version from its future, and then
-    # says nothing, so we ask how far its history goes before we resume.
+    # After a break, we ask for the server's latest version before we resume. One that was restored from a
+    # snapshot would accept our newer version and then send no events.
     CHECKING = auto()
 
 

@@ -27,7 +27,7 @@ from ray_operator.runtime.worker_template import start_template
 RAY_NAMESPACE = "ray-operator"
 ORDINARY_WORKERS = "Using ordinary Ray workers, which take more memory and start more slowly than forked ones"
 
-_QUIET = {
+_REQUIRED_ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
     "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",
@@ -36,7 +36,7 @@ _QUIET = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
-_LEAN = {
+_DEFAULT_ENVIRONMENT = {
     # Ray would keep a history of the millions of calls that nobody reads.
     "RAY_task_events_report_interval_ms": "0",
     "RAY_enable_metrics_collection": "0",
@@ -44,7 +44,7 @@ _LEAN = {
     "RAY_enable_worker_prestart": "0",
     "RAY_prestart_worker_first_driver": "0",
     "RAY_enable_pipe_based_agent_to_parent_health_check": "1",
-    # Kubernetes minds memory. Ray would kill shards because of what else runs on the node.
+    # Kubernetes limits memory. Ray would kill shards because of what else runs on the node.
     "RAY_memory_monitor_refresh_ms": "0",
     # A lost node takes its shards with it, so notice within seconds. A worker without a head should end.
     "RAY_health_check_period_ms": "1000",
@@ -62,7 +62,7 @@ _LEAN = {
     # These report to an autoscaler and to metrics, and we run neither.
     "RAY_gcs_pull_resource_loads_period_milliseconds": "60000",
     "RAY_io_context_event_loop_lag_collection_interval_ms": "-1",
-    # As good as never. Even with metrics off, a process that has had this timer keeps 236 KiB more.
+    # In effect, never. Even with metrics off, a process that has had this timer keeps 236 KiB more.
     "RAY_metrics_report_interval_ms": str(2**31 - 1),
     # Every run has a process, and Ray would remember a hundred thousand that have ended.
     "RAY_maximum_gcs_destroyed_actor_cached_count": "200",
@@ -85,7 +85,14 @@ def node_environment(home: Path, host: str) -> dict[str, str]:
     """What the processes of a Ray node need so that they send no report and probe no metadata address."""
     # Without this file Ray asks the cloud's metadata addresses where it runs, even with reports off.
     (home / "ray_bootstrap_config.yaml").write_text("{}")
-    return {**_LEAN, **os.environ, **_QUIET, **_reach(host), "HOME": str(home), "RAY_AUTH_MODE": "token"}
+    return {
+        **_DEFAULT_ENVIRONMENT,
+        **os.environ,
+        **_REQUIRED_ENVIRONMENT,
+        **_address_mode(host),
+        "HOME": str(home),
+        "RAY_AUTH_MODE": "token",
+    }
 
 
 @contextmanager
@@ -103,9 +110,9 @@ def _encrypted(purpose: str, *hosts: str) -> Iterator[None]:
 
 
 @contextmanager
-def joining(address: str, purpose: str, patience: float = 0) -> Iterator[tuple[str, str]]:
+def joining(address: str, purpose: str, timeout: float = 0) -> Iterator[tuple[str, str]]:
     """Waits for a head, and turns TLS on. Yields the address for Ray to dial, and our own towards it."""
-    with _connect(address, patience) as connection:
+    with _connect(address, timeout) as connection:
         host = connection.getsockname()[0]
         with _encrypted(purpose, host):
             yield certified_address(connection, host_of(address), os.environ), host
@@ -113,12 +120,12 @@ def joining(address: str, purpose: str, patience: float = 0) -> Iterator[tuple[s
 
 @contextmanager
 def _node(host: str, **role: Any) -> Iterator[Any]:
-    """Ray's own launchers always start a dashboard process, and join no cluster while kept on loopback."""
+    """Replaces `ray start`, which always starts a dashboard process and joins no cluster on loopback."""
     with scratch_folder() as folder:
         real_home = os.environ.get("HOME")
         os.environ.update(node_environment(folder, host))
         try:
-            node = _launch_patiently(folder, host, role)
+            node = _launch_with_retries(folder, host, role)
         finally:
             # Credential plugins look in the user's own home.
             if real_home is None:
@@ -132,7 +139,7 @@ def _node(host: str, **role: Any) -> Iterator[Any]:
             _kill_children()
 
 
-def _launch_patiently(folder: Path, host: str, role: dict[str, Any]) -> Any:
+def _launch_with_retries(folder: Path, host: str, role: dict[str, Any]) -> Any:
     """Ray gives a node a fixed 30 s to start, which a busy machine or a tight CPU limit can miss."""
     if obstacle := obstacle_to_forking(sys.platform, version("ray")):
         logger.info("{}: {}", ORDINARY_WORKERS, obstacle)
@@ -149,7 +156,7 @@ def _launch_patiently(folder: Path, host: str, role: dict[str, Any]) -> Any:
 
 
 def obstacle_to_forking(platform: str, ray_version: str) -> str:
-    """Forked workers rely on Ray's insides, which change between versions."""
+    """Forked workers rely on Ray's private modules, which change between versions."""
     if platform != "linux":
         return "forking is safe on Linux only"
     if not ray_version.startswith(f"{_FORKABLE_RAY}."):
@@ -158,7 +165,7 @@ def obstacle_to_forking(platform: str, ray_version: str) -> str:
 
 
 def _kill_children() -> None:
-    """Nothing in Ray is worth saving, and its agents would outlive their raylet by many seconds."""
+    """Ray holds no state that we need, and its agents would outlive their raylet by many seconds."""
     family = psutil.Process().children(recursive=True)
     for process in family:
         with suppress(psutil.Error):
@@ -224,7 +231,7 @@ def ray_session(address: str, listen: str) -> Iterator[Callable[[], list[str]]]:
     with ExitStack() as stack:
         if address:
             address, _ = stack.enter_context(joining(address, "--ray-address"))
-            os.environ.update(_QUIET | _reach(host_of(address)))
+            os.environ.update(_REQUIRED_ENVIRONMENT | _address_mode(host_of(address)))
             own = {}
         else:
             head = stack.enter_context(_head(listen))
@@ -262,8 +269,8 @@ def host_of(address: str) -> str:
     return address.rpartition(":")[0].strip("[]")
 
 
-def _reach(host: str) -> dict[str, str]:
-    """Off, this makes Ray take 127.0.0.1 for its address, rather than the machine's outward one."""
+def _address_mode(host: str) -> dict[str, str]:
+    """With this variable at 0, Ray takes 127.0.0.1 as its address, not the machine's outward one."""
     return {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0" if host in (_LOOPBACK, "localhost") else "1"}
 
 
@@ -281,9 +288,9 @@ def _head(listen: str) -> Iterator[Any]:
         yield node
 
 
-def _connect(address: str, patience: float) -> socket.socket:
+def _connect(address: str, timeout: float) -> socket.socket:
     """Ray itself would retry for minutes, and fill the screen meanwhile."""
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + timeout
     while True:
         try:
             return socket.create_connection((host_of(address), int(address.rpartition(":")[2])), timeout=10)

@@ -1,4 +1,4 @@
-"""The supervisor's hold on one shard: beats, restarts and the shard's log."""
+"""Keeps one shard running: sends its heartbeats, restarts it, and writes its log."""
 
 import asyncio
 import sys
@@ -19,8 +19,8 @@ _FROZEN_AFTER = 30.0
 _RETRY_PAUSE = 0.25
 
 
-class SupervisorState(Protocol):
-    """What shards may do, as of now, and where their symptoms go."""
+class Supervision(Protocol):
+    """What a keeper needs of the supervisor: the shard's current orders, and where to report symptoms."""
 
     places: DedicatedBudget
 
@@ -40,11 +40,12 @@ class SupervisorState(Protocol):
 
 
 class ShardMonitor:
-    def __init__(self, config: ShardConfig, supervisor: SupervisorState, cluster: Cluster, node: str) -> None:
+    def __init__(self, config: ShardConfig, supervisor: Supervision, cluster: Cluster, node: str) -> None:
         self.index = config.share.index
         self.ready = False
         self.problems: list[Problem] = []
-        # Under a limited scope: the namespaces of its last answered orders, and of any since.
+        # With a limited scope, the namespaces that the shard may still serve: those of the last orders
+        # that it acknowledged, and of all sent since.
         self.may_serve: frozenset[str] = frozenset()
         self.node = node
         self.answered_at = time.monotonic()

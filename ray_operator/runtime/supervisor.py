@@ -1,4 +1,4 @@
-"""Starts the shards, keeps them supplied with credentials, and knows whether they are well."""
+"""Starts the shards, keeps them supplied with credentials, and checks their health."""
 
 import asyncio
 import math
@@ -40,8 +40,8 @@ _UNHEALTHY_AFTER = 180.0
 _STOP_TIMEOUT = 3.0
 _SPREAD_INTERVAL = 5.0
 _HEALTH_INTERVAL = 1.0
-# In a row, because the silence may have been our own, in a frozen process.
-_STRIKES = 10
+# Several in a row, because shards also seem silent right after this process was frozen.
+_FAILED_CHECKS_TO_EXIT = 10
 
 
 class Supervisor:
@@ -114,21 +114,21 @@ class Supervisor:
     async def run(self, stop: asyncio.Event) -> None:
         try:
             async with asyncio.TaskGroup() as group:
-                chores = [
+                loops = [
                     self._refresh_credentials(),
                     self._spread_shards(),
                     self._metrics.run(),
                     *(shard.run() for shard in self.shards),
                 ]
-                chores += (self._scope.run(), self._health_checks.run(), self._mind_health())
+                loops += (self._scope.run(), self._health_checks.run(), self._check_health())
                 if self._settings.archive_url:
-                    chores.append(self._refresh_store_access())
+                    loops.append(self._refresh_store_access())
                 if self._lease:
-                    chores.append(self._lease.campaign(self._fit_to_lead))
+                    loops.append(self._lease.campaign(self._fit_to_lead))
                 if self._settings.uses_finalizer and self._settings.has_limited_scope:
                     janitor = FinalizerJanitor(self._transport, self._settings)
-                    chores.append(janitor.run(self._served))
-                tasks = [group.create_task(chore) for chore in chores]
+                    loops.append(janitor.run(self._served))
+                tasks = [group.create_task(loop) for loop in loops]
                 await stop.wait()
                 for task in tasks:
                     task.cancel()
@@ -167,7 +167,7 @@ class Supervisor:
         )
 
     def _served(self) -> frozenset[str] | None:
-        """A shard that has yet to hear of a narrower scope would put a dropped finalizer back."""
+        """Includes namespaces that a shard may still serve, where it would put a dropped finalizer back."""
         if self.namespaces is None or not self._scope.known or time.monotonic() >= self.write_until:
             return None
         return self.namespaces.union(*(shard.may_serve for shard in self.shards))
@@ -180,16 +180,16 @@ class Supervisor:
         return self._longest_silence() < _UNFIT_AFTER if self._leading else self.synced
 
     def _restart_shards(self) -> None:
-        """What they read under another CRD lacks our fields, and no event will tell them so."""
+        """Objects cached while another CRD was installed lack our fields, and no event refreshes them."""
         for shard in self.shards:
             shard.move_to(shard.node)
 
-    async def _mind_health(self) -> None:
-        strikes = 0
-        while strikes < _STRIKES and not self._cluster.failure():
+    async def _check_health(self) -> None:
+        failed_checks = 0
+        while failed_checks < _FAILED_CHECKS_TO_EXIT and not self._cluster.failure():
             await asyncio.sleep(_HEALTH_INTERVAL)
             self.consider(self._transport.take_symptoms())
-            strikes = strikes + 1 if self.failure else 0
+            failed_checks = failed_checks + 1 if self.failure else 0
         raise OperatorError(self.failure)
 
     async def _spread_shards(self) -> None:

@@ -7,13 +7,13 @@ from ray_operator.model.errors import OperatorError
 from ray_operator.runtime.local_ray import joining, worker_node
 from ray_operator.runtime.tls import cluster_token
 
-_HEAD_PATIENCE = 300.0
+_HEAD_TIMEOUT = 300.0
 
 
 def run_worker(address: str) -> int:
     """Ends with its head, so that whatever restarts it makes it join the next one."""
     cluster_token("a worker")
-    with joining(address, "a worker", _HEAD_PATIENCE) as (certified, host):
+    with joining(address, "a worker", _HEAD_TIMEOUT) as (certified, host):
         stop = threading.Event()
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: stop.set())

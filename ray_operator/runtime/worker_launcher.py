@@ -10,13 +10,13 @@ import os
 import sys
 
 # Below the minute that the raylet gives a worker to register.
-_PATIENCE = 30.0
+_TIMEOUT = 30.0
 
 
 def _forked(path: str, arguments: list[str]) -> bool:
     template = _socket.socket(_socket.AF_UNIX)
     try:
-        template.settimeout(_PATIENCE)
+        template.settimeout(_TIMEOUT)
         template.connect(path)
         template.sendall(marshal.dumps((arguments, dict(os.environ))))
         template.shutdown(_socket.SHUT_WR)

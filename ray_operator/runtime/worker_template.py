@@ -19,7 +19,7 @@ PRELOADED = (
     "ray_operator.runtime.shard_actor",
     "uvloop",
 )
-_REQUEST_PATIENCE = 5.0
+_REQUEST_TIMEOUT = 5.0
 
 
 def start_template(path: Path) -> subprocess.Popen[bytes]:
@@ -64,7 +64,7 @@ def _become_worker(launcher: socket.socket) -> None:
 
     # The raylet ends a worker by killing its process group.
     os.setpgid(0, 0)
-    launcher.settimeout(_REQUEST_PATIENCE)
+    launcher.settimeout(_REQUEST_TIMEOUT)
     with launcher, launcher.makefile("rb") as request:
         command, environment = marshal.loads(request.read())
         # Fails if the launcher has given up and become the worker itself.
