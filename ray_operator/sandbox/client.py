@@ -2,15 +2,13 @@
 
 import builtins
 import contextlib
-import http.client
-import select
-import threading
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import quote, urlencode
 
 import msgspec
+import urllib3
 
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.sandbox.credentials import Access
@@ -26,6 +24,7 @@ SERVICE_ACCOUNT = ("v1", "ServiceAccount")
 CRD = ("apiextensions.k8s.io/v1", "CustomResourceDefinition")
 
 _MERGE_PATCH = "application/merge-patch+json"
+_IDLE_CONNECTIONS = 32
 
 
 class RequestError(SandboxError):
@@ -43,9 +42,9 @@ class KubeClient:
 
     def __init__(self, kubeconfig: Path) -> None:
         self._access = Access.read(kubeconfig)
-        self._tls = self._access.tls_context()
-        self._idle: builtins.list[http.client.HTTPSConnection] = []
-        self._lock = threading.Lock()
+        self._pool = urllib3.PoolManager(
+            maxsize=_IDLE_CONNECTIONS, ssl_context=self._access.tls_context(), timeout=60, retries=False
+        )
         self._resources: dict[tuple[str, str], Manifest] = {}
 
     def create(self, manifest: Manifest, namespace: str | None = None, **query: str) -> Manifest:
@@ -148,34 +147,15 @@ class KubeClient:
             "Authorization": f"Bearer {self._access.token}",
             "Content-Type": _MERGE_PATCH if method == "PATCH" else "application/json",
         }
-        connection = self._connection()
+        content = None if body is None else msgspec.json.encode(body)
         try:
-            connection.request(method, target, None if body is None else msgspec.json.encode(body), headers)
-            response = connection.getresponse()
-            content = response.read()
-        except BaseException:
-            connection.close()
-            raise
-        with self._lock:
-            self._idle.append(connection)
-        return response.status, content
+            response = self._pool.request(method, self._access.server + target, body=content, headers=headers)
+        except urllib3.exceptions.HTTPError as error:
+            raise ConnectionError(str(error)) from error
+        return response.status, response.data
 
     def close(self) -> None:
-        with self._lock:
-            while self._idle:
-                self._idle.pop().close()
-
-    def _connection(self) -> http.client.HTTPSConnection:
-        with self._lock:
-            while self._idle:
-                connection = self._idle.pop()
-                if connection.sock and not _is_readable(connection.sock):
-                    return connection
-                # An idle connection turns readable only when the server closes it.
-                connection.close()
-        return http.client.HTTPSConnection(
-            urlsplit(self._access.server).netloc, context=self._tls, timeout=60
-        )
+        self._pool.clear()
 
     def _resource(self, kind: tuple[str, str]) -> Manifest:
         api_version, name = kind
@@ -191,9 +171,3 @@ class KubeClient:
 
 def _group_path(api_version: str) -> str:
     return f"/{'apis' if '/' in api_version else 'api'}/{quote(api_version)}"
-
-
-def _is_readable(connection: Any) -> bool:
-    poller = select.poll()
-    poller.register(connection, select.POLLIN)
-    return bool(poller.poll(0))
