@@ -10,21 +10,15 @@ from functools import partial
 from typing import TypeVar
 
 from ray_operator.audit.classify import owners_to_read
-from ray_operator.audit.inventory import (
-    Inventory,
-    Item,
-    Summary,
-    item_from,
-    may_belong_to_spark,
-    summary_from,
-)
+from ray_operator.audit.inventory import Inventory, Item, item_from, may_belong_to_spark, summary_from
 from ray_operator.audit.mistyped import Mistyped, mistyped_in
 from ray_operator.audit.retrying_transport import for_each
+from ray_operator.kube.retry import NO_PAUSE, retry
 from ray_operator.kube.transport import Transport
 from ray_operator.kube.watch import Query, pages
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError, OperatorError
-from ray_operator.model.keys import Key, key_of
+from ray_operator.model.keys import key_of
 from ray_operator.model.kinds import GROUP, Kind
 from ray_operator.model.wire import WireObject, decode_object
 
@@ -63,11 +57,7 @@ async def scan(transport: Transport, namespace: str | None, selector: str) -> Sc
                 raise OperatorError(f"cannot list {kind.plural}: {error}") from None
             found.gaps.append(f"{kind.plural} were not audited: {error}")
     await _read_owners(transport, found)
-    await _list_applications(transport, namespace, selector, found)
-    await _list_servers(transport, namespace, selector, found)
-    # Only the lists of all applications and servers are at hand already.
-    for kind in (Kind.APPLICATION, Kind.SCHEDULE, Kind.CONNECT) if selector else (Kind.SCHEDULE,):
-        await _find_mistyped(transport, kind, Query(kind.path(namespace), selector), found)
+    await _list_resources(transport, namespace, selector, found)
     return found
 
 
@@ -77,18 +67,13 @@ def _slim(kind: Kind, wire: WireObject) -> Item | None:
 
 
 async def _list(transport: Transport, query: Query, slim: Callable[[WireObject], T | None]) -> list[T]:
-    tries = 0
-    while True:
-        tries += 1
-        kept: list[T] = []
-        try:
-            async for page in pages(transport, query):
-                kept += filter(None, map(slim, page.items or ()))
-            return kept
-        except ApiError as error:
-            # The snapshot expired between two pages. Going on without it could miss a driver.
-            if error.code != 410 or tries == _LIST_TRIES:
-                raise
+    async def read() -> list[T]:
+        return [
+            each async for page in pages(transport, query) for each in map(slim, page.items or ()) if each
+        ]
+
+    # A 410 means that the snapshot expired between two pages. Going on without it could miss a driver.
+    return await retry(read, ApiError, lambda error: _LIST_TRIES if error.code == 410 else 1, NO_PAUSE)
 
 
 async def _read_owners(transport: Transport, found: Scan) -> None:
@@ -117,51 +102,41 @@ async def _read_owners(transport: Transport, found: Scan) -> None:
         found.gaps.append(f"{len(refusals)} owning pods could not be read and count as live: {refusals[0]}")
 
 
-async def _list_applications(transport: Transport, namespace: str | None, selector: str, found: Scan) -> None:
-    def slim(wire: WireObject) -> Summary:
-        if not selector:
-            _note_mistyped(Kind.APPLICATION, found, wire)
-        return summary_from(wire)
+async def _list_resources(transport: Transport, namespace: str | None, selector: str, found: Scan) -> None:
+    async def listed(
+        kind: Kind, slim: Callable[[WireObject], T | None], among: str = ""
+    ) -> list[T] | ApiError:
+        """Returns the error if the kind is missing or forbidden. Notes mistyped values in the selection."""
 
-    try:
-        query = Query(Kind.APPLICATION.path(namespace))
-        found.inventory.applications = await _list(transport, query, slim)
-    except ApiError as error:
-        if error.code not in (403, 404):
-            raise OperatorError(f"cannot list {Kind.APPLICATION.plural}: {error}") from None
-        if await _has_no_applications(transport):
-            found.inventory.applications = []
-        else:
-            found.gaps.append(f"what depends on an application was not audited: {error}")
+        is_selection = bool(among) or not selector
 
+        def read(wire: WireObject) -> T | None:
+            if is_selection:
+                _note_mistyped(kind, found, wire)
+            return slim(wire)
 
-async def _list_servers(transport: Transport, namespace: str | None, selector: str, found: Scan) -> None:
-    """The kind is optional. If it cannot be listed, its objects are left alone, with no error."""
+        try:
+            return await _list(transport, Query(kind.path(namespace), among), read)
+        except ApiError as error:
+            if error.code not in (403, 404):
+                raise OperatorError(f"cannot list {kind.plural}: {error}") from None
+            # Applications that may not be listed at all are reported as a gap.
+            if error.code == 403 and is_selection and (among or kind is not Kind.APPLICATION):
+                found.unchecked.append(kind)
+            return error
 
-    def slim(wire: WireObject) -> Key:
-        if not selector:
-            _note_mistyped(Kind.CONNECT, found, wire)
-        return key_of(wire.metadata)
-
-    try:
-        keys = await _list(transport, Query(Kind.CONNECT.path(namespace)), slim)
-        found.inventory.servers = {key.uid: key for key in keys}
-    except ApiError as error:
-        if error.code not in (403, 404):
-            raise OperatorError(f"cannot list {Kind.CONNECT.plural}: {error}") from None
-        if error.code == 403 and not selector:
-            found.unchecked.append(Kind.CONNECT)
-
-
-async def _find_mistyped(transport: Transport, kind: Kind, query: Query, found: Scan) -> None:
-    """No leftover depends on this list, so it is no error if it is forbidden."""
-    try:
-        await _list(transport, query, partial(_note_mistyped, kind, found))
-    except ApiError as error:
-        if error.code not in (403, 404):
-            raise OperatorError(f"cannot list {kind.plural}: {error}") from None
-        if error.code == 403:
-            found.unchecked.append(kind)
+    if not isinstance(applications := await listed(Kind.APPLICATION, summary_from), ApiError):
+        found.inventory.applications = applications
+    elif await _has_no_applications(transport):
+        found.inventory.applications = []
+    else:
+        found.gaps.append(f"what depends on an application was not audited: {applications}")
+    # Servers are optional. If they cannot be listed, their objects are left alone.
+    if not isinstance(servers := await listed(Kind.CONNECT, lambda wire: key_of(wire.metadata)), ApiError):
+        found.inventory.servers = {key.uid: key for key in servers}
+    # Without a selector, the lists above have covered applications and servers.
+    for kind in (Kind.APPLICATION, Kind.SCHEDULE, Kind.CONNECT) if selector else (Kind.SCHEDULE,):
+        await listed(kind, lambda _: None, selector)
 
 
 def _note_mistyped(kind: Kind, found: Scan, wire: WireObject) -> None:

@@ -7,11 +7,10 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from urllib.parse import urlencode
 
-from ray_operator.engine.backoff import Backoff
 from ray_operator.engine.deleter import CONCURRENT_DELETES
 from ray_operator.engine.effects import Call, Lane, Verb
 from ray_operator.engine.fair_queue import FairQueue
-from ray_operator.kube.retry import THROTTLED, pause_after, retry
+from ray_operator.kube.retry import NO_PAUSE, THROTTLED, pause_after, retry
 from ray_operator.kube.transport import JSON, MERGE_PATCH, METADATA_ONLY, Transport
 from ray_operator.kube.tunnel import read_page
 from ray_operator.model.errors import ApiError
@@ -54,8 +53,6 @@ _CONTENT_TYPES = {
 _TIMEOUT, _POD_TIMEOUT = 30.0, 5.0
 _LARGEST_PAGE = 16 << 20
 _THROTTLED_TRIES = 5
-# A throttled request needs no pause of its own, because the whole shard pauses.
-_NO_PAUSE = Backoff(0.0, 0.0)
 _LOWER_LANES_TURN = 4
 _BURST_ENDS_AFTER = 2.0
 _LONGEST_SUBMIT_DELAY = 0.5
@@ -91,7 +88,8 @@ class Gateway:
             lambda: self._attempt(call, requester),
             ApiError,
             lambda error: _THROTTLED_TRIES if _pauses_shard(call, error) else 1,
-            _NO_PAUSE,
+            # The whole shard pauses instead.
+            NO_PAUSE,
         )
 
     async def _attempt(self, call: Call, requester: str) -> bytes:

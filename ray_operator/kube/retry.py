@@ -11,6 +11,7 @@ T = TypeVar("T")
 E = TypeVar("E", bound=Exception)
 
 THROTTLED = Backoff(1.0, 60.0)
+NO_PAUSE = Backoff(0.0, 0.0)
 
 
 async def retry(
