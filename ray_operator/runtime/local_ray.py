@@ -12,7 +12,6 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +73,7 @@ _OBJECT_STORE_BYTES = 128 << 20
 # Our actors reserve no CPUs. Ray also takes this number as how many processes it may start at once.
 _CONCURRENT_PROCESS_STARTS = 2
 _START_TRIES = 3
-_FORKABLE_RAY = "2.61"
+_FORKS = sys.platform == "linux"
 _LOOPBACK = "127.0.0.1"
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 # Ray's sockets live below its folder, and their paths may have 107 bytes at most.
@@ -141,27 +140,18 @@ def _node(host: str, **role: Any) -> Iterator[Any]:
 
 def _launch_with_retries(folder: Path, host: str, role: dict[str, Any]) -> Any:
     """Ray gives a node a fixed 30 s to start, which a busy machine or a tight CPU limit can miss."""
-    if obstacle := obstacle_to_forking(sys.platform, version("ray")):
-        logger.info("{}: {}", ORDINARY_WORKERS, obstacle)
+    if not _FORKS:
+        logger.info("{}: forking is safe on Linux only", ORDINARY_WORKERS)
     tries_left = _START_TRIES
     while True:
         try:
-            return _launch(folder, host, role, not obstacle)
+            return _launch(folder, host, role)
         except Exception as error:
             _kill_children()
             tries_left -= 1
             if not tries_left or "timed out during startup" not in str(error):
                 raise OperatorError(f"Ray did not start on {host}: {error}") from None
             logger.warning("Ray took too long to start; trying again")
-
-
-def obstacle_to_forking(platform: str, ray_version: str) -> str:
-    """Forked workers rely on Ray's private modules, which change between versions."""
-    if platform != "linux":
-        return "forking is safe on Linux only"
-    if not ray_version.startswith(f"{_FORKABLE_RAY}."):
-        return f"forking is tested with Ray {_FORKABLE_RAY}, and this is {ray_version}"
-    return ""
 
 
 def _kill_children() -> None:
@@ -173,10 +163,10 @@ def _kill_children() -> None:
     psutil.wait_procs(family, timeout=1)
 
 
-def _launch(folder: Path, host: str, role: dict[str, Any], forks: bool) -> Any:
+def _launch(folder: Path, host: str, role: dict[str, Any]) -> Any:
     # First, so that its imports overlap with ours and with the start of the head.
     template_socket = folder / f"template-{secrets.token_hex(2)}"
-    template = start_template(template_socket) if forks else None
+    template = start_template(template_socket) if _FORKS else None
 
     from ray._private.parameter import RayParams
 
