@@ -10,8 +10,8 @@ from ray_operator.model.durations import NEVER, parse_duration
 from ray_operator.model.kinds import Internal, Resource
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.status import learnt_memory
-from ray_operator.spark.connect_access import namespace_selector
 from ray_operator.spark.manifests import BUILT_IN, SPARK_SUBMIT, BuildOptions
+from ray_operator.spark.services.selectors import namespace_selector
 
 DURATION_OPTIONS = (
     "keep-succeeded-driver",
