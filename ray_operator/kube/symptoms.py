@@ -3,10 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from ray_operator.model.kinds import GROUP
-
 _RESOURCE = re.compile(r"/(?:api|apis/[^/]+)/[^/]+(?:/namespaces/([^/]+))?/([^/]+)")
-_OUR_KINDS = f"/apis/{GROUP}/"
+# Any kind of ours is in one, whatever its group.
+_NAMED_GROUPS = "/apis/"
 
 
 @dataclass(slots=True)
@@ -22,10 +21,10 @@ class Symptoms:
         # A full quota is a 403 too, but only RBAC's message says what the user "cannot" do.
         if code == 403 and "cannot " in complaint and (found := _RESOURCE.match(path)):
             self.forbidden.add((found[1], found[2]))
-        if path.startswith(_OUR_KINDS) and "unknown field" in complaint:
+        if path.startswith(_NAMED_GROUPS) and "unknown field" in complaint:
             self.crd_may_have_changed = True
 
     def note_watch_cut_short(self, path: str) -> None:
         # The API server ends the watches of a kind some seconds after its CRD has changed.
-        if path.startswith(_OUR_KINDS):
+        if path.startswith(_NAMED_GROUPS):
             self.crd_may_have_changed = True
