@@ -18,7 +18,7 @@ from ray_operator.client.errors import ClientError, NotFoundError
 from ray_operator.client.port_forward import LOOPBACK, PodPort, tunnel_to
 from ray_operator.client.session import Session
 from ray_operator.console.guard import Login, require_own_link
-from ray_operator.kube.tunnel import SparkUiClient
+from ray_operator.kube.tunnel import PodHttpClient
 from ray_operator.model.kinds import Kind
 from ray_operator.model.status.fields import State
 
@@ -97,7 +97,7 @@ async def _proxy(session: Session, target: PodPort, prefix: str) -> AsyncIterato
 
     await (await tunnel_to(session, target)).close()
     async with AsyncExitStack() as stack:
-        client = SparkUiClient(lambda port: tunnel_to(session, replace(target, port=port)), target.port)
+        client = PodHttpClient(lambda port: tunnel_to(session, replace(target, port=port)), target.port)
         stack.push_async_callback(client.close)
         login = Login("spark-ui", "Open the Spark UI from the console.")
         application = web.Application(middlewares=login.middlewares)
