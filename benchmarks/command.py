@@ -21,7 +21,7 @@ from benchmarks.sizes import FULL, OPTIONS, PRESETS
 from benchmarks.stage import Plan
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.kinds import GROUP
-from ray_operator.settings import Settings, flag_of, load_settings
+from ray_operator.settings import SETTINGS, flag_of, load_settings
 
 _INTERRUPTED = 130
 
@@ -99,8 +99,8 @@ def _plan(arguments: argparse.Namespace) -> Plan:
         raise ValueError(f"--only: {unknown[0]!r} is not one of {', '.join(possible)}")
     settings = {}
     for name, _, value in (each.partition("=") for each in arguments.setting):
-        if name not in Settings.model_fields:
-            raise ValueError(f"--setting: {name!r} is not one of {', '.join(Settings.model_fields)}")
+        if name not in SETTINGS:
+            raise ValueError(f"--setting: {name!r} is not one of {', '.join(SETTINGS)}")
         settings[name] = value
     load_settings(settings)
     return Plan(sizes, tuple(name for name in runner.SCENARIOS if name in wanted), settings, rival, peers)

@@ -39,7 +39,7 @@ class Peer:
 class OurOperator(OperatorProcess):
     @property
     def most_dedicated(self) -> int:
-        size = self.settings.get("dedicated_actors", Settings.model_fields["dedicated_actors"].default)
+        size = self.settings.get("dedicated_actors", Settings().dedicated_actors)
         return sys.maxsize if size == "unlimited" else int(str(size))
 
     def metric(self, name: str, by: str = "shard") -> Counter[str]:

@@ -11,7 +11,7 @@ from benchmarks.applications import APACHE_GROUP
 from benchmarks.operators import Peer, Rival
 from ray_operator.client.documents import load_documents
 from ray_operator.model.kinds import GROUP
-from ray_operator.settings import Settings, load_settings
+from ray_operator.settings import SETTINGS, load_settings
 
 
 class _Entry(msgspec.Struct, forbid_unknown_fields=True):
@@ -35,7 +35,7 @@ def load_peers(path: Path) -> tuple[Peer, ...]:
 def _peer(entry: _Entry, folder: Path) -> Peer:
     if bool(entry.command) != bool(entry.crds) or (entry.command and entry.settings):
         raise ValueError(f"{entry.name} needs command and crds, or settings if it is our operator")
-    if unknown := entry.settings.keys() - Settings.model_fields.keys():
+    if unknown := entry.settings.keys() - SETTINGS.keys():
         raise ValueError(f"{entry.name}: there is no setting {min(unknown)!r}")
     settings = {name: str(value) for name, value in entry.settings.items()}
     load_settings(settings)

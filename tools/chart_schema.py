@@ -1,103 +1,90 @@
-"""The form of each setting's text, so that the chart can refuse what the operator would refuse in its pod.
+"""The chart's checks of the settings: its schema, and the facts for what a schema cannot say.
 
-The patterns are in Go's dialect. A test gives the same texts to the chart and to the operator.
+helm/values.schema.json is the file of that name beside this one, with the settings filled in.
+
+Helm words its own errors, and for a pattern it prints only the pattern. So a rule with a reason is written
+as `"else": {"const": REASON}`, which Helm prints as "at '/the/field': value must be 'REASON'".
 """
 
-from collections.abc import Iterator
-from typing import Any, Literal, get_args, get_origin
+import json
+from pathlib import Path
+from typing import Any
 
-from pydantic.fields import FieldInfo
+from ray_operator.model.setting_forms import SWITCH, Form
+from ray_operator.settings import ENV_PREFIX, SETTINGS
 
-from ray_operator.model.spec.policy import SparkPolicySpec
-from ray_operator.settings import Settings
+Schema = dict[str, Any]
 
-
-def _form(expected: str, pattern: str, **more: object) -> dict[str, Any]:
-    return {"expected": expected, "pattern": f"^(?:{pattern})$", **more}
-
-
-def _list_of(item: str) -> str:
-    return rf"\s*(?:{item})\s*(?:,\s*(?:{item})\s*)*"
-
-
-_NAME = "[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?"
-_DIGITS = r"\d+(?:_\d+)*"
-_PORT = r"0*(?:[1-9]\d{0,3}|[1-5]\d{4}|6[0-4]\d{3}|65[0-4]\d\d|655[0-2]\d|6553[0-5])"
-_LABEL = r"[a-zA-Z0-9](?:[-\w.]{0,61}[a-zA-Z0-9])?"
-_KEY = rf"(?:{_NAME}(?:\.{_NAME})*/)?{_LABEL}"
-_COMPARISON = rf"\s*(?:==?|!=)\s*(?:{_LABEL})?|\s*[<>]\s*\d+|\s+(?:not)?in\s*\({_list_of(f'{_LABEL}|')}\)"
-
-_BY_TYPE: dict[object, dict[str, Any]] = {
-    bool: _form("on or off", "(?i)on|off|true|false|yes|no|[01tfyn]"),
-    int: _form("a whole number", rf"\s*[-+]?{_DIGITS}(?:\.0+)?\s*"),
-    float: _form("a number", rf"\s*[-+]?(?:{_DIGITS}\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*"),
-    list[dict[str, Any]]: _form("a list of objects", r"(?s)\s*\[.*", members="map"),
-    dict[str, str]: _form("an object whose values are text", r"(?s)\s*\{.*", members="string"),
+# The chart's other objects depend on these too, so they cannot be given as settings.
+_DECIDED_BY = {
+    "namespaces": "spark.jobNamespaces",
+    "namespace_selector": "spark.jobNamespaceSelector",
+    "leader_election": "controller.leaderElection.enable",
+    "leader_election_namespace": "the namespace of the release",
+    "leader_election_lock_name": "fullnameOverride",
+    "http_port": "prometheus.metrics.port",
+    "ray_address": "ray.address",
+    "ray_listen": "ray.workers.replicas",
 }
-_POLICY_FIELDS = [field.alias or name for name, field in SparkPolicySpec.model_fields.items()]
-_BY_VALIDATOR = {
-    "duration": _form(
-        "a duration such as 90s, 10m or 24h, or never",
-        r"(?i)\s*(?:never|0|(?:\d{1,9}(?:\.\d+)?(?:ms|[dhms]))+)\s*",
-        unit="s",
-    ),
-    "namespaces": _form("names of namespaces", _list_of(f"{_NAME}|")),
-    "dns_label": _form("at most 63 lower-case letters, digits and dashes", f"{_NAME}|"),
-    "metrics_prefix": _form(
-        "letters, digits, dashes and underscores, and not begin with a digit or dash", r"[a-zA-Z_][-\w]*|"
-    ),
-    "metrics_labels": _form(
-        "names of labels, other than le and quantile",
-        _list_of(r"[a-zA-Z][-\w./]*|"),
-        forbidden=r"(^|,)\s*(le|quantile)\s*(,|$)",
-    ),
-    "leases": _form("names or namespace/name pairs, or none", _list_of("(?:[-a-z0-9]+/)?[-.a-z0-9]+")),
-    "bucket_url": _form("s3://bucket or s3://bucket/prefix", r"s3://[a-z0-9][-.a-z0-9]{1,62}(/[^\s?#]*)?|"),
-    "http_url": _form("an http or https URL, without credentials", r"https?://[-.\w\pL:\[\]]+(/\S*)?|"),
-    "pool_size": _form("a whole number from 0, or unlimited", r"(?i)\s*(?:\d+|unlimited)\s*"),
-    "host_and_port": _form("host:port", f"[^/]+:{_PORT}|"),
-    "gateway": _form(
-        "name or namespace/name, with :listener after it if needed",
-        f"(?:{_NAME}/)?[a-z0-9][-.a-z0-9]*(?::[a-z0-9][-.a-z0-9]*)?|",
-    ),
-    "memory": _form(
-        "a size such as 64g or 64Gi", r"\d{1,12}(?i:[kmgt]b?)|(?:\d{1,18}(?:\.\d{0,18})?|\.\d{1,18})[KMGTPE]i"
-    ),
-    # What is inside those fields is left to the operator.
-    "_policy_spec": _form(
-        f"an object with no fields but {', '.join(_POLICY_FIELDS)}", r"(?s)\s*\{.*", fields=_POLICY_FIELDS
-    ),
-    "directory": _form("an absolute path", "(?s)/.*|"),
-}
-# The operator leaves this one to the API server, which it asks as it starts.
-_BY_NAME = {
-    "namespace_selector": _form(
-        "a label selector", _list_of(rf"!\s*{_KEY}|{_KEY}(?:{_COMPARISON})?") + r"|\s*"
-    )
-}
+# Kubernetes expands $(NAME) later, and the operator ignores an empty variable.
+_UNKNOWN_TEXT = {"anyOf": [{"const": ""}, {"type": "string", "pattern": r"\$\("}]}
 
 
-def setting_forms() -> dict[str, dict[str, Any]]:
-    """A setting that takes any text has none."""
+def values_schema() -> Schema:
+    schema: Schema = json.loads(Path(__file__).with_name("values.schema.json").read_text())
+    schema["definitions"] |= {
+        name: {"description": each.help} | _definition(each.form) for name, each in SETTINGS.items()
+    }
+    schema["definitions"]["variable"] = {"type": "object", "allOf": [*map(_variable, SETTINGS)]}
+    schema["properties"]["settings"]["properties"] = {name: _value(name) for name in SETTINGS}
+    return schema
+
+
+def _definition(form: Form[Any]) -> Schema:
+    text: Schema = {"type": "string", "pattern": f"^(?:{form.pattern})$"}
+    if form.forbidden:
+        text["not"] = {"pattern": form.forbidden}
+    choices = [{"type": "null"}, text]
+    if form.in_yaml == {"type": "array"}:
+        choices.append({"type": "array", "items": text})
+    elif form.in_yaml:
+        choices.append({**form.in_yaml})
+    limits = {"minimum": form.least, "maximum": form.most}
+    rule = {"if": {"anyOf": choices}, "else": {"const": form.expected}}
+    return rule | {name: limit for name, limit in limits.items() if limit is not None and not form.unit}
+
+
+def _value(name: str) -> Schema:
+    if name in _DECIDED_BY:
+        return {"const": f"left out, because it is decided by {_DECIDED_BY[name]}"}
+    if SETTINGS[name].form is SWITCH:
+        # The templates derive roles from these, and to them the text "off" would be true.
+        return {"description": SETTINGS[name].help, "type": ["boolean", "null"]}
+    return {"$ref": f"#/definitions/{name}"}
+
+
+def _variable(name: str) -> Schema:
     return {
-        name: form | _limits(field)
-        for name, field in Settings.model_fields.items()
-        if (form := _BY_NAME.get(name) or next(_forms_of(field), None))
+        "if": {"required": ["name"], "properties": {"name": {"pattern": f"^(?i:{ENV_PREFIX}{name})$"}}},
+        "then": {"properties": {"value": {"if": _UNKNOWN_TEXT, "else": {"$ref": f"#/definitions/{name}"}}}},
     }
 
 
-def _forms_of(field: FieldInfo) -> Iterator[dict[str, Any]]:
-    validators = [each.func.__name__ for each in field.metadata if hasattr(each, "func")]
-    yield from (_BY_VALIDATOR[name] for name in validators if name in _BY_VALIDATOR)
-    patterns = (each.pattern for each in field.metadata if hasattr(each, "pattern"))
-    yield from (_form(f"text that matches {pattern}", pattern) for pattern in patterns)
-    if get_origin(field.annotation) is Literal:
-        choices = get_args(field.annotation)
-        yield _form(" or ".join(choices), ("(?i)" if "lower" in validators else "") + "|".join(choices))
-    if field.annotation in _BY_TYPE:
-        yield _BY_TYPE[field.annotation]
-
-
-def _limits(field: FieldInfo) -> dict[str, float]:
-    limits = ("ge", "gt", "le", "lt")
-    return {name: getattr(each, name) for each in field.metadata for name in limits if hasattr(each, name)}
+def setting_forms() -> dict[str, dict[str, Any]]:
+    """For _checks.tpl: a schema can neither compare the number in a text, nor look into JSON in one."""
+    forms = {}
+    for name, each in SETTINGS.items():
+        form, in_yaml = each.form, each.form.in_yaml or {}
+        members = in_yaml.get("items") or in_yaml.get("additionalProperties") or {}
+        facts = {
+            "least": form.least,
+            "most": form.most,
+            "unit": form.unit if form.least else None,
+            "members": members.get("type", "").replace("object", "map"),
+            "fields": in_yaml.get("propertyNames", {}).get("enum"),
+        }
+        if facts["members"] or facts["fields"]:
+            facts["expected"] = form.expected
+        if facts := {key: value for key, value in facts.items() if value}:
+            forms[name] = facts
+    return forms

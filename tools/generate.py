@@ -4,24 +4,21 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Any
 
 import yaml
 
 from ray_operator.kinds.registry import custom_resource_definitions
 from ray_operator.kube.permissions import Need
 from ray_operator.model.kinds import Manifest
+from ray_operator.model.setting_forms import SWITCH, Setting
 from ray_operator.runtime.permissions import needs
-from ray_operator.settings import ENV_PREFIX, Settings, flag_of
-from tools.chart_schema import setting_forms
+from ray_operator.settings import ENV_PREFIX, SETTINGS, Settings, flag_of
+from tools.chart_schema import setting_forms, values_schema
 from tools.state_diagrams import with_state_diagrams
 
 ROOT = Path(__file__).parents[1]
 
-# Spelled out, so that none comes from the environment.
-_DEFAULTS = Settings(
-    **{name: field.get_default(call_default_factory=True) for name, field in Settings.model_fields.items()}
-)
 _NOTICE = "Written by `make generate`. Do not edit."
 _SETTINGS_PAGE = f"""<!-- {_NOTICE} -->
 # Settings
@@ -38,6 +35,8 @@ written as `90s`, `10m`, `24h` or `never`, and switches as `on` or `off`.
 def generated_files() -> dict[Path, str]:
     files = {
         ROOT / "helm/generated/forms.yaml": _yaml(setting_forms()),
+        ROOT / "helm/values.schema.json": json.dumps({"$comment": _NOTICE} | values_schema(), indent=1)
+        + "\n",
         ROOT / "docs/settings.md": _settings_page(),
         ROOT / "docs/lifecycle.md": with_state_diagrams((ROOT / "docs/lifecycle.md").read_text()),
         ROOT / "ray_operator/cli/commands/setting_flags.json": _flags(),
@@ -50,37 +49,36 @@ def generated_files() -> dict[Path, str]:
 
 def _settings_page() -> str:
     rows = []
-    for name, field in Settings.model_fields.items():
-        meaning = (field.description or "").replace("|", r"\|")
-        rows.append(f"| `{name}` | {_default(field.default)} | {meaning} |\n")
+    for name, each in _in_reading_order():
+        default, meaning = _default(each), each.help.replace("|", r"\|")
+        rows.append(f"| `{name}` | {default and f'`{default}`'} | {meaning} |\n")
     return _SETTINGS_PAGE + "".join(rows)
 
 
 def _flags() -> str:
     flags = {}
-    for name, field in Settings.model_fields.items():
-        default = _default(field.default).strip("`")
+    for name, each in _in_reading_order():
         flags[flag_of(name)] = {
-            "switch": field.annotation is bool,
-            "help": f"{field.description} (default: {default})" if default else field.description,
+            "switch": each.form is SWITCH,
+            "help": f"{each.help} (default: {each.default})" if _default(each) else each.help,
         }
     return json.dumps(flags, indent=2) + "\n"
 
 
-def _default(value: object) -> str:
-    if isinstance(value, bool):
-        return "`on`" if value else "`off`"
-    if isinstance(value, tuple):
-        value = ",".join(map(str, value))
-    return "" if value in ("", None, [], {}) else f"`{value}`"
+def _in_reading_order() -> list[tuple[str, Setting]]:
+    """A dataclass lists inherited fields first, and a reader wants `namespaces` first."""
+    names = (name for owner in Settings.__mro__[:-1] for name in owner.__annotations__)
+    return [(name, SETTINGS[name]) for name in names if name in SETTINGS]
+
+
+def _default(setting: Setting) -> str:
+    return "" if setting.default in ("[]", "{}") else setting.default
 
 
 def _chart_facts() -> Manifest:
     return {
-        "settings": list(Settings.model_fields),
-        "switches": [name for name, field in Settings.model_fields.items() if field.annotation is bool],
-        "values": _keys_of(json.loads((ROOT / "helm/values.schema.json").read_text())),
-        "kubeflowLeases": _DEFAULTS.kubeflow_leases,
+        "values": _keys_of(json.loads((ROOT / "tools/values.schema.json").read_text())),
+        "kubeflowLeases": Settings().kubeflow_leases,
         "rules": {
             "jobs": _rules(_needed()),
             "kubeflowLease": _rules(_added_by({"kubeflow_leases": ("any",)})),
@@ -100,17 +98,16 @@ def _keys_of(schema: Manifest, definitions: Manifest | None = None) -> Manifest:
 
 
 def feature_choices() -> Iterator[tuple[str, object]]:
-    """Each way to move a switch, a choice or a list off its default, and to name a gateway or an account."""
-    for name, field in Settings.model_fields.items():
+    """Each way to move a switch or a list off its default, and the other settings that add permissions."""
+    for name, each in SETTINGS.items():
         # Turning the queue off needs nothing more, and the roles keep its rights.
         if name in ("namespaces", "leader_election", "kubeflow_leases", "queueing"):
             continue
-        if field.annotation is bool:
-            yield name, not field.default
-        elif get_origin(field.annotation) is Literal:
-            yield from ((name, choice) for choice in get_args(field.annotation) if choice != field.default)
-        elif get_origin(field.annotation) is tuple:
+        if each.form is SWITCH:
+            yield name, each.default == "off"
+        elif each.form.in_yaml == {"type": "array"}:
             yield name, ("any",)
+    yield "submitter", "spark-submit"
     yield "gateway", "any"
     yield "fallback_service_account", "any"
 
@@ -127,7 +124,7 @@ def _feature_rules() -> Iterator[Manifest]:
 
 
 def _needed(**settings: Any) -> list[Need]:
-    return needs(_DEFAULTS.model_copy(update={"kubeflow_leases": (), **settings}), "home")
+    return needs(Settings(**{"kubeflow_leases": (), **settings}), "home")
 
 
 def _added_by(changes: dict[str, Any], **base: Any) -> list[Need]:

@@ -22,7 +22,7 @@ class _Run:
 
 
 async def placement(stage: Stage) -> None:
-    count, shards = stage.sizes.placement_applications, Settings.model_fields["shards"].default
+    count, shards = stage.sizes.placement_applications, Settings().shards
     earlier = await stage.once(_packed_runs) if "shards" in stage.plan.scenarios else {}
     packed = earlier.get(shards) or await _run(stage, "packed", shards)
     dedicated = await _run(stage, "dedicated", shards)

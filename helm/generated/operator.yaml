@@ -1,75 +1,4 @@
 # Written by `make generate`. Do not edit.
-settings:
-- namespaces
-- namespace_selector
-- shards
-- dedicated_actors
-- finalizer
-- keep_succeeded_driver
-- keep_failed_driver
-- default_time_to_live
-- max_retry_backoff
-- recheck_interval
-- queueing
-- queue_patience
-- default_policy
-- driver_start_timeout
-- submission_timeout
-- capacity_timeout
-- executor_timeout
-- run_timeout
-- force_delete_after
-- oom_retries
-- oom_max_memory
-- disruption_retries
-- log_tail_lines
-- archive_url
-- archive_endpoint_url
-- archive_timeout
-- default_service_account
-- fallback_service_account
-- enable_ui_service
-- ingress_url_format
-- ingress_class_name
-- ingress_tls
-- ingress_annotations
-- gateway
-- history_server_url
-- resize_executors
-- enable_driver_pdb
-- enable_batch_scheduler
-- kube_scheduler_names
-- default_batch_scheduler
-- submitter
-- allow_spark_submit
-- spark_submit_path
-- spark_submit_files
-- spark_submit_concurrency
-- spark_submit_timeout
-- leader_election
-- leader_election_namespace
-- leader_election_lock_name
-- lease_duration
-- kubeflow_leases
-- kube_api_qps
-- watch_timeout
-- ray_address
-- ray_listen
-- http_host
-- http_port
-- metrics_prefix
-- metrics_labels
-- log_level
-- log_format
-switches:
-- finalizer
-- queueing
-- enable_ui_service
-- resize_executors
-- enable_driver_pdb
-- enable_batch_scheduler
-- allow_spark_submit
-- leader_election
 values:
   global: {}
   enabled: {}
@@ -464,7 +393,7 @@ rules:
       - create
       - delete
   - when:
-      submitter: spark-submit
+      allow_spark_submit: true
     rules:
     - apiGroups:
       - ''
@@ -492,7 +421,7 @@ rules:
       - create
       - patch
   - when:
-      allow_spark_submit: true
+      submitter: spark-submit
     rules:
     - apiGroups:
       - ''

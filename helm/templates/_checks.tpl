@@ -1,17 +1,12 @@
-{{/* Fails on what would keep the operator from starting, and names every such value at once. */}}
+{{/*
+values.schema.json checks the form of each value. This checks what a schema cannot: the amount that a text
+stands for, JSON inside a text, and one setting against another. It names every bad value at once.
+*/}}
 {{- define "ray-operator.checkSettings" -}}
 {{- $forms := .Files.Get "generated/forms.yaml" | fromYaml }}
 {{- $texts := include "ray-operator.settingTexts" . | fromJson }}
 {{- $sources := dict
   "lease_duration" "controller.leaderElection.leaseDuration"
-  "metrics_labels" "prometheus.metrics.labels"
-  "metrics_prefix" "prometheus.metrics.prefix"
-  "namespace_selector" "spark.jobNamespaceSelector"
-  "ray_address" "ray.address"
-  "default_time_to_live" "controller.defaultTimeToLiveSeconds"
-  "default_service_account" "controller.defaultServiceAccount"
-  "fallback_service_account" "spark.serviceAccount.name"
-  "log_level" "controller.logLevel"
   "default_batch_scheduler" "controller.batchScheduler.default"
 }}
 {{- range $name, $_ := .Values.settings }}{{ $_ := unset $sources $name }}{{ end }}
@@ -25,18 +20,21 @@
   {{- end }}
 {{- end }}
 
-{{- $schedulers := $texts.kube_scheduler_names | default "" | nospace | splitList "," | compact }}
-{{- /* Variables from elsewhere may name further schedulers. */}}
-{{- if or $schedulers (not .Values.controller.envFrom) }}
-  {{- $schedulers = concat (list "volcano" "yunikorn") $schedulers }}
-  {{- $pattern := join "\\E|\\Q" $schedulers | printf "^(\\Q%s\\E)?$" }}
-  {{- $_ := set $forms "default_batch_scheduler" (dict "pattern" $pattern "expected" (join " or " $schedulers)) }}
+{{- $expected := dict }}
+{{- range $name, $text := $texts }}
+  {{- $_ := set $expected $name (include "ray-operator.expected" (dict "text" $text "form" (get $forms $name))) }}
+{{- end }}
+{{- $named := $texts.kube_scheduler_names | default "" | nospace | splitList "," | compact }}
+{{- $schedulers := concat (list "volcano" "yunikorn") $named }}
+{{- /* A variable from envFrom may name further schedulers. */}}
+{{- if and $texts.default_batch_scheduler (not (has $texts.default_batch_scheduler $schedulers)) (or $named (not .Values.controller.envFrom)) }}
+  {{- $_ := set $expected "default_batch_scheduler" (join " or " $schedulers) }}
 {{- end }}
 
 {{- $problems := list }}
-{{- range $name, $text := $texts }}
-  {{- with include "ray-operator.expected" (dict "text" $text "form" (get $forms $name)) }}
-    {{- $problems = append $problems (printf "%s must be %s" (get $sources $name | default (print "settings." $name)) .) }}
+{{- range $name, $words := $expected }}
+  {{- if $words }}
+    {{- $problems = append $problems (printf "%s must be %s" (get $sources $name | default (print "settings." $name)) $words) }}
   {{- end }}
 {{- end }}
 {{- with $problems }}{{ fail (join "; " .) }}{{ end }}
@@ -44,29 +42,19 @@
 
 {{/* Takes `text` and a generated `form`. Gives what the text should have been, or nothing if it is right. */}}
 {{- define "ray-operator.expected" -}}
-{{- $text := .text }}
-{{- with $form := .form }}
-  {{- $fits := and (regexMatch .pattern $text) (not (and .forbidden (regexMatch .forbidden $text))) }}
-  {{- if and $fits (or .members .fields) }}
-    {{- /* What is not JSON comes back as a list of one message. */}}
-    {{- $parsed := printf "[%s]" $text | fromJsonArray }}
-    {{- $fits = and (eq (len $parsed) 1) (not (kindIs "string" (first $parsed))) }}
-    {{- range $key, $member := $fits | ternary (first $parsed) list }}
-      {{- if $form.members }}{{ $fits = and $fits (kindIs $form.members $member) }}{{ end }}
-      {{- if $form.fields }}{{ $fits = and $fits (has $key $form.fields) }}{{ end }}
-    {{- end }}
+{{- $form := .form | default dict }}
+{{- if $form.expected }}
+  {{- /* Helm gives a list of one error message for what is not JSON. */}}
+  {{- $parsed := printf "[%s]" .text | fromJsonArray }}
+  {{- $fits := and (eq (len $parsed) 1) (not (kindIs "string" (first $parsed))) }}
+  {{- range $key, $member := $fits | ternary (first $parsed) list }}
+    {{- $fits = and $fits (empty $form.fields | ternary (kindIs (toString $form.members) $member) (has $key ($form.fields | default list))) }}
   {{- end }}
-  {{- if not $fits }}
-    {{- .expected }}
-  {{- else }}
-    {{- $amount := trim $text | replace "_" "" }}
-    {{- if .unit }}{{ $amount = include "ray-operator.seconds" $text }}{{ end }}
-    {{- $amount = float64 $amount }}
-    {{- if and (hasKey . "ge") (lt $amount (float64 .ge)) }}at least {{ toJson .ge }}{{ get . "unit" }}
-    {{- else if and (hasKey . "gt") (le $amount (float64 .gt)) }}more than {{ toJson .gt }}{{ get . "unit" }}
-    {{- else if and (hasKey . "le") (gt $amount (float64 .le)) }}at most {{ toJson .le }}{{ get . "unit" }}
-    {{- else if and (hasKey . "lt") (ge $amount (float64 .lt)) }}less than {{ toJson .lt }}{{ get . "unit" }}
-    {{- end }}
+  {{- if not $fits }}{{ $form.expected }}{{ end }}
+{{- else if $form }}
+  {{- $amount := empty $form.unit | ternary (trim .text) (include "ray-operator.seconds" .text) | float64 }}
+  {{- if lt $amount (float64 $form.least) }}at least {{ toJson $form.least }}{{ get $form "unit" }}
+  {{- else if and $form.most (gt $amount (float64 $form.most)) }}at most {{ toJson $form.most }}{{ get $form "unit" }}
   {{- end }}
 {{- end }}
 {{- end }}
@@ -87,7 +75,7 @@
 {{- mulf (toString . | trimSuffix $unit) (get $units $unit | default 1) }}
 {{- end }}
 
-{{/* Helm merges our requests into values that give only limits, and no request may be above its limit. */}}
+{{/* Lowers the chart's default request to the user's limit, since Kubernetes refuses a request above its limit. */}}
 {{- define "ray-operator.resources" -}}
 {{- $resources := deepCopy (. | default dict) }}
 {{- $ours := dict "cpu" (list "500m") "memory" (list "1Gi" "1536Mi") }}

@@ -29,7 +29,7 @@
 {{- $given }}
 {{- end }}
 
-{{/* Kubeflow's default. It does not cap the deletion of executors there, as it would here. */}}
+{{/* Kubeflow's default of 20 is ignored, because here it would also slow the deletion of executors. */}}
 {{- define "ray-operator.isKubeflowsRate" -}}
 {{- if eq (float64 .Values.controller.kubeAPIQPS) 20.0 }}true{{ end }}
 {{- end }}

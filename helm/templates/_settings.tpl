@@ -51,30 +51,10 @@
   {{- if $value }}{{ $_ := set $settings $name $value }}{{ end }}
 {{- end }}
 
-{{- $known := .Files.Get "generated/operator.yaml" | fromYaml }}
-{{- $decidedBy := dict
-  "namespaces" "spark.jobNamespaces"
-  "namespace_selector" "spark.jobNamespaceSelector"
-  "leader_election" "controller.leaderElection.enable"
-  "leader_election_namespace" "the release's namespace"
-  "leader_election_lock_name" "fullnameOverride"
-  "http_port" "prometheus.metrics.port"
-  "ray_address" "ray.address"
-  "ray_listen" "ray.workers.replicas"
-}}
 {{- range $name, $value := .Values.settings }}
-  {{- if not (has $name $known.settings) }}
-    {{- fail (printf "settings.%s is not a setting; docs/settings.md lists them" $name) }}
-  {{- else if hasKey $decidedBy $name }}
-    {{- fail (printf "settings.%s is decided by %s" $name (get $decidedBy $name)) }}
-  {{- else if kindIs "invalid" $value }}
-  {{- else if and (has $name $known.switches) (not (kindIs "bool" $value)) }}
-    {{- fail (printf "settings.%s must be true or false" $name) }}
-  {{- else }}
-    {{- $_ := set $settings $name $value }}
-  {{- end }}
+  {{- if not (kindIs "invalid" $value) }}{{ $_ := set $settings $name $value }}{{ end }}
 {{- end }}
-{{- /* The operator would do the same, and the roles and the uninstall hook must know. */}}
+{{- /* archive_url turns the finalizer on, which the roles and the uninstall hook depend on. */}}
 {{- if $settings.archive_url }}{{ $_ := set $settings "finalizer" true }}{{ end }}
 {{- toYaml $settings }}
 {{- end }}

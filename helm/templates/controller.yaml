@@ -9,12 +9,6 @@
 {{- /* `ray-operator actors` finds the pods by this, whatever the release calls them. */}}
 {{- $podLabels := dict "ray-operator.dev/component" "controller" }}
 {{- $scrape := dict "prometheus.io/scrape" "true" "prometheus.io/port" (toJson $metrics.port) }}
-{{- if and (gt (int $controller.replicas) 1) (not $controller.leaderElection.enable) }}
-  {{- fail "controller.replicas above 1 needs controller.leaderElection.enable" }}
-{{- end }}
-{{- if and $ray.address $ray.workers.replicas }}
-  {{- fail "ray.workers.replicas must be 0 with ray.address, whose cluster has its own workers" }}
-{{- end }}
 {{- include "ray-operator.checkSettings" . }}
 {{- include "ray-operator.checkMemory" . }}
 apiVersion: apps/v1
@@ -100,9 +94,6 @@ kind: Lease
 {{- end }}
 
 {{- if $controller.podDisruptionBudget.enable }}
-{{- if lt (int $controller.replicas) 2 }}
-  {{- fail "controller.podDisruptionBudget.enable needs controller.replicas above 1, or no node could be drained" }}
-{{- end }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

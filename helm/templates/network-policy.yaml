@@ -1,8 +1,5 @@
 {{- with .Values.networkPolicy }}
 {{- if .enable }}
-{{- if and $.Values.ray.address (not .rayFrom) }}
-  {{- fail "ray.address needs networkPolicy.rayFrom, since that cluster's pods connect to ours" }}
-{{- end }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 {{ include "ray-operator.metadata" (dict "root" $ "name" (include "ray-operator.fullname" $)) }}

@@ -1,7 +1,4 @@
 {{- if not .Values.ray.existingSecret }}
-{{- if .Values.ray.address }}
-  {{- fail "ray.address needs ray.existingSecret, with that cluster's token" }}
-{{- end }}
 {{- $token := include "ray-operator.token" . | fromYaml }}
 {{- if eq $token.key "auth_token" }}
 apiVersion: v1

@@ -112,7 +112,7 @@ def _render(
     )
     policies = applying_to(resource.labels, known)
     builder, identity = ServerBuilder() if is_server else Builder(), resource.identity(1, _NO_ID)
-    inputs = builder.inputs(settings.build, resource, identity, policies).under(policies)
+    inputs = builder.inputs(settings, resource, identity, policies).under(policies)
     run = inputs.build()
     builder.check(resource, inputs)
     # The builder reads only some fields of a pod, and the CRD checks them all.

@@ -126,7 +126,7 @@ class ObservedRun(ObservedWorkload[Any]):
         self.not_to_repair = _NO_NAMES
         if via is Via.OWN_WRITE:
             return
-        self.objects.doubt(*possibly_left(resource, self.driver_name(status), self.settings.build))
+        self.objects.doubt(*possibly_left(resource, self.driver_name(status), self.settings))
         # A first word from the watch is as old as the other caches. One from a read may be ahead of them.
         is_news = (via is Via.READ and status.run_number > 0) if first else True
         if is_news and not self.objects.has_seen_driver(status.submission_id):
@@ -138,9 +138,7 @@ class ObservedRun(ObservedWorkload[Any]):
     def look_for_restored(self) -> None:
         """What comes back from a backup has the old UID in its labels, so no watch brings it here."""
         if self.resource and (status := self.resource.status).run:
-            readable = (
-                name for name in recorded_names(status) if name[0] in self.settings.build.readable_kinds
-            )
+            readable = (name for name in recorded_names(status) if name[0] in self.settings.readable_kinds)
             self.objects.doubt((Kind.POD, self.driver_name(status)), *readable)
             self.objects.distrust_watch()
 

@@ -17,5 +17,5 @@ def run_permissions(settings: RunSettings, sources: Iterable[Source]) -> tuple[P
         Permission(Kind.NETWORK_POLICY, ("get", "create", "delete"), optional=True),
         *(Permission(kind, ("get", "list", "delete"), optional=True) for kind in EXECUTOR_SETS),
         Permission(Kind.VOLUME_CLAIM, ("get", "list", "create", "delete")),
-        *(Permission(kind, ("get", "create", "delete")) for kind in settings.build.optional_kinds),
+        *(Permission(kind, ("get", "create", "delete")) for kind in settings.optional_kinds),
     )

@@ -27,7 +27,7 @@ def recheck(step: RunStep, *others: ObjectName) -> None:
     if driver and not driver.watched:
         interval = min(interval, _UNWATCHED_DRIVER_INTERVAL)
     if step.due(step.observed.rechecked_at + interval, "read again"):
-        unwatched = sorted(recorded_unwatched(step.status, step.settings.build))
+        unwatched = sorted(recorded_unwatched(step.status, step.settings))
         step.do(step.observed.read_again([driver.object_name, *unwatched, *others] if driver else [*others]))
 
 

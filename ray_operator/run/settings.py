@@ -1,128 +1,184 @@
-"""The settings that decisions depend on, and the annotations that override them for one application."""
+"""The settings that decisions depend on, and the annotations that override them for one resource."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from ray_operator.engine.placement import DEDICATED, PACKED
 from ray_operator.model import connect, labels, triggers
-from ray_operator.model.durations import NEVER, parse_duration
-from ray_operator.model.kinds import Internal, Resource
-from ray_operator.model.policy import SparkPolicy
+from ray_operator.model import setting_forms as forms
+from ray_operator.model.durations import NEVER
+from ray_operator.model.keys import Key
+from ray_operator.model.policy import DEFAULT_POLICY, SparkPolicy, policy_of
+from ray_operator.model.setting_forms import Form, Option, declared, option_only, setting
+from ray_operator.model.spec.policy import SparkPolicySpec
 from ray_operator.model.status import learnt_memory
 from ray_operator.spark.manifests import BUILT_IN, SPARK_SUBMIT, BuildOptions
 from ray_operator.spark.services.selectors import namespace_selector
 
-DURATION_OPTIONS = (
-    "keep-succeeded-driver",
-    "keep-failed-driver",
-    "driver-start-timeout",
-    "submission-timeout",
-    "capacity-timeout",
-    "executor-timeout",
-    "run-timeout",
-    "force-delete-after",
-    "sidecar-timeout",
-    connect.IDLE_TIMEOUT,
+# Each of these times ends in a delete, so a typo must mean waiting, not losing.
+_TIME = Option(forms.DURATION, NEVER, "treated as never")
+# A job that may not run twice must not be repeated over a typo.
+_RETRIES = Option(forms.COUNT, 0, "it has no effect")
+_LINES = forms.COUNT.within(0, 200)
+
+
+def _default_policy(spec: dict[str, Any]) -> SparkPolicy | None:
+    if not spec:
+        return None
+    policy = policy_of(Key("", DEFAULT_POLICY, DEFAULT_POLICY), spec, check_options)
+    if policy.problem:
+        raise ValueError(policy.problem.removeprefix("spec."))
+    return policy
+
+
+_POLICY_FIELDS = list(SparkPolicySpec.model_fields)
+_POLICY = forms.json_form(
+    f"an object with no fields but {', '.join(_POLICY_FIELDS)}",
+    {"type": "object", "propertyNames": {"enum": _POLICY_FIELDS}},
+    dict,
+    _default_policy,
 )
-# With what a value counts as if it cannot be read.
-_COUNT_OPTIONS = {"min-executors": None, "oom-retries": 0, "disruption-retries": 0}
-MOST_LOG_TAIL_LINES = 200
 
 
 @dataclass(frozen=True, slots=True)
-class RunSettings:
-    """Durations are seconds."""
+class RunSettings(BuildOptions):
+    """Durations are seconds, and sizes are bytes."""
 
-    keep_succeeded_driver: float = 600.0
-    keep_failed_driver: float = 86400.0
-    default_time_to_live: float = NEVER
-    max_retry_backoff: float = 300.0
-    recheck_interval: float = 600.0
-    queue_patience: float = 120.0
-    driver_start_timeout: float = 900.0
-    submission_timeout: float = 900.0
-    capacity_timeout: float = NEVER
-    executor_timeout: float = NEVER
-    run_timeout: float = NEVER
-    force_delete_after: float = NEVER
-    idle_timeout: float = NEVER
+    finalizer: bool = setting(
+        forms.SWITCH,
+        "off",
+        "Hold a deleted application until its sweep is done. Deletes then need the operator.",
+    )
+    keep_succeeded_driver: float = setting(
+        forms.DURATION, "10m", "How long the driver pod of a COMPLETED run stays.", _TIME
+    )
+    keep_failed_driver: float = setting(
+        forms.DURATION, "24h", "How long the driver pod of a FAILED run stays.", _TIME
+    )
+    default_time_to_live: float = setting(
+        forms.TIMEOUT, "never", "How long a finished application without `timeToLiveSeconds` stays."
+    )
+    max_retry_backoff: float = setting(forms.TIMEOUT, "5m", "The cap on the growing pause before a retry.")
+    recheck_interval: float = setting(
+        forms.TIMEOUT,
+        "10m",
+        "How often an unfinished application and its driver are reread, in case an event was lost.",
+    )
+
+    queueing: bool = setting(
+        forms.SWITCH, "on", "Start a run only when it fits in its namespace's quotas and caps."
+    )
+    queue_patience: float = setting(
+        forms.TIMEOUT,
+        "2m",
+        "How long free room may stand idle for the run that is next, and a quota may refuse an admitted run.",
+    )
+    default_policy: SparkPolicy | None = setting(
+        _POLICY, "{}", "The spec of a SparkPolicy for every namespace, as JSON."
+    )
+
+    driver_start_timeout: float = setting(
+        forms.TIMEOUT, "15m", "How long a driver may take to start once it has a node.", _TIME
+    )
+    submission_timeout: float = setting(
+        forms.TIMEOUT,
+        "15m",
+        "How long a run's objects may be impossible to create, for another reason than quota.",
+        _TIME,
+    )
+    capacity_timeout: float = setting(
+        forms.TIMEOUT, "never", "How long a driver may wait for a node, or for quota.", _TIME
+    )
+    executor_timeout: float = setting(
+        forms.TIMEOUT, "never", "How long a driver may run with no executor running.", _TIME
+    )
+    run_timeout: float = setting(forms.TIMEOUT, "never", "How long an attempt's driver may run.", _TIME)
+    force_delete_after: float = setting(
+        forms.DURATION,
+        "never",
+        "How long past its grace period a pod on a silent node is deleted by force. It may still run.",
+        _TIME,
+    )
+    oom_retries: int = setting(
+        forms.COUNT, "0", "Further attempts, each with more memory, after running out of it.", _RETRIES
+    )
+    oom_max_memory: int = setting(forms.MEMORY, "64g", "The most memory that those attempts give one pod.")
+    disruption_retries: int = setting(
+        forms.COUNT,
+        "0",
+        "Further attempts after the driver was evicted, preempted or lost with its node.",
+        _RETRIES,
+    )
+    log_tail_lines: int = setting(
+        _LINES,
+        "40",
+        "Lines of a failed driver's log to keep in status. 0 is none.",
+        Option(_LINES, 0, "treated as 0"),
+    )
+    archive_url: str = setting(
+        forms.BUCKET_URL, "", "Archive drivers' logs at `s3://bucket/prefix`. This turns `finalizer` on."
+    )
+    archive_endpoint_url: str = setting(
+        forms.HTTP_URL,
+        "",
+        "The address of a store other than Amazon's. Empty leaves it to AWS's own configuration.",
+    )
+    archive_timeout: float = setting(
+        forms.DURATION.within(1, 86400), "5m", "How long archiving may delay the deletion of a driver."
+    )
+
+    idle_timeout: float = option_only(NEVER, _TIME)
     # How long the sidecars of a spec may outlive Spark.
-    sidecar_timeout: float = 600.0
-    log_tail_lines: int = 40
-    archive: bool = False
-    archive_timeout: float = 300.0
-    finalizer: bool = False
+    sidecar_timeout: float = option_only(600.0, _TIME)
+    # Fewer executors for the queue to reserve than the spec asks for.
+    min_executors: int | None = option_only(None, Option(forms.COUNT, None, "it has no effect"))
+
+    # Tells apart the finalizers of two operators in one cluster.
     installation: str = "ray-operator"
     # For schedules that name no time zone.
     local_zone: str = "UTC"
-    oom_retries: int = 0
-    # Bytes, for one pod.
-    oom_max_memory: int = 64 << 30
-    disruption_retries: int = 0
-    # Fewer executors for the queue to reserve than the spec asks for.
-    min_executors: int | None = None
-    default_policy: SparkPolicy | None = None
-    # The optional controllers that do not run, and the fields of status that the installed CRD lacks.
-    disabled: frozenset[Resource] = frozenset()
-    unstored_fields: tuple[str, ...] = ()
-    build: BuildOptions = field(default_factory=BuildOptions)
 
     @property
-    def queueing(self) -> bool:
-        return Internal.QUEUE not in self.disabled
+    def uses_finalizer(self) -> bool:
+        """Without it, the garbage collector would take a deleted application's log before we could."""
+        return self.finalizer or bool(self.archive_url)
 
-    def overridden(self, options: Mapping[str, str]) -> tuple["RunSettings", list[str]]:
-        """The policy of one application, and what is wrong with its annotations."""
-        changes: dict[str, Any] = {}
-        problems = []
+    def overridden(self, options: Mapping[str, str]) -> tuple[Self, list[str]]:
+        """The settings of one resource, and what is wrong with its annotations."""
+        changes, problems = {}, []
         for name, text in sorted(options.items()):
-            if name in (triggers.RECONCILE, triggers.RERUN):
+            if name in _READ_ELSEWHERE:
                 continue
             where = f"metadata.annotations[{labels.OURS}{name}]"
-            if name in (labels.SUBMITTER_OPTION, learnt_memory.OPTION, connect.TOKEN):
-                continue
-            if name == connect.CONNECT_FROM:
-                try:
-                    # An empty value takes back a policy's default.
-                    if text.strip():
-                        namespace_selector(text)
-                except ValueError as error:
-                    problems.append(f"{where}: {error}; no other namespace is admitted")
-                continue
-            if name in _COUNT_OPTIONS:
-                if text.isascii() and text.isdigit() and len(text) < 10:
-                    changes[name.replace("-", "_")] = int(text)
-                else:
-                    # A job that may not run twice must not be repeated over a typo.
-                    changes[name.replace("-", "_")] = _COUNT_OPTIONS[name]
-                    problems.append(f"{where}: must be a whole number; it has no effect")
-                continue
-            if name == labels.PLACEMENT_OPTION:
-                if text not in (DEDICATED, PACKED):
-                    problems.append(f"{where}: must be {DEDICATED} or {PACKED}; ignored")
-                continue
-            if name == "log-tail-lines":
-                valid = (
-                    text.isascii() and text.isdigit() and len(text) < 4 and int(text) <= MOST_LOG_TAIL_LINES
-                )
-                changes["log_tail_lines"] = int(text) if valid else 0
-                if not valid:
-                    problems.append(
-                        f"{where}: must be a number from 0 to {MOST_LOG_TAIL_LINES}; treated as 0"
-                    )
-                continue
-            if name not in DURATION_OPTIONS:
+            if (option := _OPTIONS.get(name) or _CHECKED_ONLY.get(name)) is None:
                 problems.append(f"{where}: no such option")
                 continue
             try:
-                seconds = parse_duration(text)
+                value = option.form.parse(text)
             except ValueError as error:
-                # Each of these times ends in a delete, so a typo must mean waiting, not losing.
-                seconds = NEVER
-                problems.append(f"{where}: {error}; treated as never")
-            changes[name.replace("-", "_")] = seconds
+                value = option.fallback
+                problems.append(f"{where}: {error}; {option.consequence}")
+            if name in _OPTIONS:
+                changes[name.replace("-", "_")] = value
         return replace(self, **changes) if changes else self, problems
+
+
+_OPTIONS = {name.replace("_", "-"): each for name, each in declared(RunSettings, Option).items()}
+# An empty selector takes back a SparkPolicy's default.
+_SELECTOR = Form("a label selector", "(?s:.*)", lambda text: text.strip() and namespace_selector(text))
+# These annotations set no field, since their readers take them from the resource.
+_CHECKED_ONLY = {
+    labels.PLACEMENT_OPTION: Option(forms.choice(DEDICATED, PACKED), None, "ignored"),
+    connect.CONNECT_FROM: Option(_SELECTOR, None, "no other namespace is admitted"),
+}
+_READ_ELSEWHERE = (
+    triggers.RECONCILE,
+    triggers.RERUN,
+    labels.SUBMITTER_OPTION,
+    learnt_memory.OPTION,
+    connect.TOKEN,
+)
 
 
 def check_options(options: Mapping[str, str]) -> list[str]:

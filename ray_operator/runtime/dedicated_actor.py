@@ -12,8 +12,8 @@ from ray_operator.engine.observed import Observed
 from ray_operator.engine.placement import SleepInfo
 from ray_operator.kinds.registry import declared
 from ray_operator.model.errors import ApiError
-from ray_operator.run.settings import RunSettings
 from ray_operator.runtime.logs import LogBuffer, configure_logging
+from ray_operator.settings import Settings
 
 
 class _RemoteLink:
@@ -45,12 +45,10 @@ class DedicatedActor:
     While that thread is free, Ray wakes it a hundred times a second, which is most of an idle worker's CPU.
     """
 
-    def __init__(
-        self, shard: Any, number: int, settings: RunSettings, log_level: str, log_format: str
-    ) -> None:
+    def __init__(self, shard: Any, number: int, settings: Settings) -> None:
         self._controllers = {each.kind: each for each in declared(settings)}
         self._logs = LogBuffer()
-        configure_logging(log_level, log_format, self._logs.write)
+        configure_logging(settings.log_level, settings.log_format, self._logs.write)
         self._link = _RemoteLink(shard, number, self._logs)
 
     def pid(self) -> int:

@@ -98,7 +98,7 @@ async def _wait_until_nobody_leads(transport: Transport, settings: Settings) -> 
 
 
 def _held_by(transport: Transport, settings: Settings) -> Query:
-    installation = settings.installation(transport.connection.default_namespace)
+    installation = settings.connected_to("", transport.connection.default_namespace).installation
     return Query(Kind.APPLICATION.path(), f"{labels.HELD_BY}={installation}", metadata_only=True)
 
 

@@ -15,7 +15,6 @@ from ray_operator.runtime.cluster import Cluster
 from ray_operator.runtime.http import Endpoints
 from ray_operator.runtime.local_ray import ORDINARY_WORKERS, ray_session
 from ray_operator.runtime.logs import configure_logging
-from ray_operator.runtime.scope import check_selector
 from ray_operator.runtime.settings_check import try_settings
 from ray_operator.runtime.startup_checks import check_cluster
 from ray_operator.runtime.supervisor import Supervisor
@@ -49,10 +48,9 @@ async def _run(settings: Settings, open_cluster: OpenCluster) -> None:
         Transport(credentials.load()) as transport,
         endpoints.serving(settings.http_host, settings.http_port),
     ):
+        settings = settings.connected_to(transport.connection.server, transport.connection.default_namespace)
         lease_namespace = settings.lease_namespace(transport.connection.default_namespace)
-        policy = settings.policy(transport.connection.server, transport.connection.default_namespace)
-        await check_cluster(transport, settings, policy)
-        await check_selector(transport, settings.namespace_selector)
+        await check_cluster(transport, settings)
         await check_kubeflow_is_stopped(transport, settings, lease_namespace)
         await try_settings(transport, settings)
         if stop.is_set():
@@ -61,7 +59,7 @@ async def _run(settings: Settings, open_cluster: OpenCluster) -> None:
             # Ray has put its own handlers in place of ours.
             _stop_on_signals(stop)
             logger.info("Serving {} with {} shards", transport.connection.server, settings.shards)
-            endpoints.operator = supervisor = Supervisor(settings, policy, credentials, transport, cluster)
+            endpoints.operator = supervisor = Supervisor(settings, credentials, transport, cluster)
             await supervisor.run(stop)
     logger.info("Stopped")
 

@@ -16,7 +16,7 @@ _FOR_SPARK_SUBMIT = (
 
 def needs(settings: Settings, lease_namespace: str) -> list[Need]:
     declared_verbs: dict[Permission, dict[str, None]] = {}
-    for controller in declared(settings.policy("")):
+    for controller in declared(settings):
         for each in controller.permissions():
             declared_verbs.setdefault(each._replace(verbs=()), {}).update(dict.fromkeys(each.verbs))
     permissions = [each._replace(verbs=tuple(verbs)) for each, verbs in declared_verbs.items()]

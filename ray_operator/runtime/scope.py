@@ -1,8 +1,7 @@
 """Which namespaces are served: the listed ones, and those that match the selector just now."""
 
-from ray_operator.kube.transport import METADATA_ONLY_LIST, Transport
+from ray_operator.kube.transport import Transport
 from ray_operator.kube.watch import Query, Watch
-from ray_operator.model.errors import ApiError, OperatorError
 from ray_operator.model.kinds import Kind
 from ray_operator.settings import Settings
 
@@ -37,13 +36,3 @@ class Scope:
     def apply(self, item: str, deleted: bool, /) -> None:
         others = (self.namespaces or frozenset()) - {item}
         self.replace([*others] if deleted else [*others, item])
-
-
-async def check_selector(transport: Transport, selector: str) -> None:
-    if not selector:
-        return
-    try:
-        params = {"labelSelector": selector, "limit": "1"}
-        await transport.request("GET", Kind.NAMESPACE.path(), params=params, accept=METADATA_ONLY_LIST)
-    except ApiError as error:
-        raise OperatorError(f"cannot use --namespace-selector: {error}") from None

@@ -7,17 +7,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from msgspec import structs
+
 from ray_operator.kinds.schedule.cron import parse_timetable
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import ApiError, InvalidApplicationError, OperatorError
 from ray_operator.model.kinds import POD_GROUPS, Kind, Manifest
 from ray_operator.model.policy import memory_bytes
 from ray_operator.model.run import RunIdentity
+from ray_operator.model.spec.policy import Limits
 from ray_operator.run.create.requests import default_options
-from ray_operator.settings import Settings, bad_setting, spark_policy
+from ray_operator.settings import Settings, bad_setting
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.invocation import with_submitter
-from ray_operator.spark.manifests import SPARK_SUBMIT, BuildOptions
+from ray_operator.spark.manifests import SPARK_SUBMIT
 
 # Added one at a time, to tell which is at fault. Each comes after those that it depends on.
 _SHAPING = (
@@ -43,15 +46,15 @@ _TIMEOUT = 5.0
 async def try_settings(transport: Transport, settings: Settings) -> None:
     """Raises OperatorError. A dry run that times out or is forbidden counts as passed."""
     _check_this_machine(settings)
-    _check_limits(settings)
+    if settings.default_policy:
+        _check_limits(settings.default_policy.spec.limits)
     if settings.gateway and not await _is_served(transport, Kind.HTTP_ROUTE):
         raise bad_setting("gateway", _not_served(Kind.HTTP_ROUTE))
     namespace = next(iter(settings.namespaces), transport.connection.default_namespace)
-    blank = {name: Settings.model_fields[name].default for name in _SHAPING}
-    tried = settings.model_copy(update=blank)
+    tried = replace(settings, **{name: getattr(Settings(), name) for name in _SHAPING})
     passed = plain = _objects(tried, namespace)
     for name in (each for each in _SHAPING if getattr(settings, each)):
-        tried = tried.model_copy(update={name: getattr(settings, name)})
+        tried = replace(tried, **{name: getattr(settings, name)})
         try:
             objects = _objects(tried, namespace)
         except InvalidApplicationError as error:
@@ -78,7 +81,7 @@ def _check_this_machine(settings: Settings) -> None:
     if settings.may_run_spark_submit and folder and not os.path.isdir(folder):
         raise bad_setting("spark_submit_files", f"there is no directory {folder}")
     # Only Area/City names are checked, since the C library also takes forms such as CET-1CEST.
-    if re.fullmatch(r"[A-Za-z]+/[-+\w/]+", zone := settings.policy("").local_zone):
+    if re.fullmatch(r"[A-Za-z]+/[-+\w/]+", zone := settings.local_zone):
         try:
             parse_timetable("@daily", zone)
         except InvalidApplicationError:
@@ -87,8 +90,7 @@ def _check_this_machine(settings: Settings) -> None:
             ) from None
 
 
-def _check_limits(settings: Settings) -> None:
-    limits = spark_policy(settings.default_policy).spec.limits
+def _check_limits(limits: Limits) -> None:
     if limits.images == []:
         raise bad_setting("default_policy", "limits.images allows no image")
     if limits.max_memory and memory_bytes(limits.max_memory) < _SMALLEST_POD:
@@ -97,11 +99,11 @@ def _check_limits(settings: Settings) -> None:
 
 def _objects(settings: Settings, namespace: str) -> list[Manifest]:
     """The objects of the first sample that can be built, with the driver first."""
-    errors = []
-    for inputs in _sample_inputs(settings, namespace):
+    errors, policies = [], []
+    if policy := settings.default_policy:
         # A limit that the sample exceeds may suit other jobs.
-        unlimited = {name: each for name, each in settings.default_policy.items() if name != "limits"}
-        policies = [spark_policy(unlimited)] if unlimited else []
+        policies.append(structs.replace(policy, spec=policy.spec.model_copy(update={"limits": Limits()})))
+    for inputs in _sample_inputs(settings, namespace):
         try:
             options = with_submitter(inputs.options, default_options(policies))
             run = replace(inputs, options=options).under(policies).build()
@@ -114,18 +116,14 @@ def _objects(settings: Settings, namespace: str) -> list[Manifest]:
 
 
 def _sample_inputs(settings: Settings, namespace: str) -> Iterator[RunInputs]:
-    identity, options = (
-        RunIdentity(namespace, "sample", _UID, 1, _UID, "0"),
-        settings.policy(BuildOptions().api_server).build,
-    )
-    for submitter in dict.fromkeys((options.submitter, *[SPARK_SUBMIT] * options.allow_spark_submit)):
+    identity = RunIdentity(namespace, "sample", _UID, 1, _UID, "0")
+    defaults = settings.default_policy.spec.defaults if settings.default_policy else {}
+    for submitter in dict.fromkeys((settings.submitter, *[SPARK_SUBMIT] * settings.may_run_spark_submit)):
         for sample in _SAMPLES:
             own: Manifest = {
-                name: each
-                for name, each in sample.items()
-                if isinstance(each, dict) or name not in settings.default_policy.get("defaults", {})
+                name: each for name, each in sample.items() if isinstance(each, dict) or name not in defaults
             }
-            yield RunInputs(own, {}, identity, replace(options, submitter=submitter))
+            yield RunInputs(own, {}, identity, replace(settings, submitter=submitter))
 
 
 async def _refusal(transport: Transport, namespace: str, manifest: Any) -> str:

@@ -30,12 +30,12 @@ from ray_operator.model.errors import HistoryRewoundError
 from ray_operator.model.kinds import Kind
 from ray_operator.model.status.snapshot import ActorInfo
 from ray_operator.model.tasks import ARCHIVE, SPARK_SUBMIT
-from ray_operator.run.settings import RunSettings
 from ray_operator.runtime.actor_list import actors_of
 from ray_operator.runtime.logs import LogBuffer
 from ray_operator.runtime.problems import Problem, failing_watches
 from ray_operator.runtime.shard_meter import Reading, ShardMeter
-from ray_operator.submitter.spark_submit import Program, SparkSubmit
+from ray_operator.settings import Settings
+from ray_operator.submitter.spark_submit import SparkSubmit
 
 BEAT_SECONDS = 1.0
 _SYNC_POLL = 0.05
@@ -47,20 +47,8 @@ preload()
 
 @dataclass(frozen=True, slots=True)
 class ShardConfig:
-    """Plain values, so that neither a shard nor its children import the settings library."""
-
     share: Share
-    watched_namespaces: tuple[str | None, ...]
-    settings: RunSettings
-    archive_url: str
-    spark_submit: Program
-    # Over all shards. None is no limit.
-    most_dedicated: int | None
-    requests_per_second: float
-    watch_timeout: float
-    log_level: str
-    log_format: str
-    metrics_labels: tuple[str, ...]
+    settings: Settings
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,16 +144,17 @@ class ShardServer:
     def _assemble(self, connection: Connection) -> None:
         config = self._config
         self._transport = Transport(connection)
-        self._gateway = Gateway(self._transport, config.requests_per_second)
+        settings = config.settings
+        self._gateway = Gateway(self._transport, settings.kube_api_qps / settings.shards)
         self._events = EventRecorder(self._gateway, self._gateway.is_in_burst)
         submitter = SparkSubmit(
-            config.spark_submit,
+            settings,
             lambda: self._transport.connection,
             lambda: time.monotonic() < self._gateway.may_write_until,
         )
-        self._archive = ArchiveWriter(self._transport, config.archive_url)
+        self._archive = ArchiveWriter(self._transport, settings.archive_url)
         self._manager = Manager(
-            declared(config.settings),
+            declared(settings),
             self._gateway,
             self._events,
             self._pool,
@@ -174,18 +163,18 @@ class ShardServer:
                 SPARK_SUBMIT: lambda invocation, _: submitter(invocation),
             },
             shard=config.share.index,
-            most_dedicated=config.most_dedicated,
+            most_dedicated=settings.dedicated_actors,
         )
         self._applications = self._manager.routers[Kind.APPLICATION]
         routers = self._manager.routers.values()
         self._watches = {
-            namespace: watches_of(self._transport, routers, config.share, namespace, config.watch_timeout)
-            for namespace in config.watched_namespaces
+            namespace: watches_of(self._transport, routers, config.share, namespace, settings.watch_timeout)
+            for namespace in settings.watched_namespaces
         }
         self._meter = ShardMeter(
             config.share.index,
-            config.metrics_labels,
-            config.settings.local_zone,
+            settings.metrics_labels,
+            settings.local_zone,
             self._manager,
             self._gateway,
             self._events,
@@ -193,9 +182,9 @@ class ShardServer:
         )
         self._inheritances = {
             namespace: Inheritance(
-                self._transport, self._applications, config.share, namespace, config.watch_timeout
+                self._transport, self._applications, config.share, namespace, settings.watch_timeout
             )
-            for namespace in config.watched_namespaces
+            for namespace in settings.watched_namespaces
         }
 
     def _watch_groups(self) -> dict[str | None, list[Watch[Any]]]:

@@ -23,7 +23,7 @@ class Shard:
         self._config = config
         self._node = ray.get_runtime_context().get_node_id()
         self._logs = LogBuffer()
-        configure_logging(config.log_level, config.log_format, self._logs.write)
+        configure_logging(config.settings.log_level, config.settings.log_format, self._logs.write)
         self._pool = DedicatedPool(self._spawn_dedicated, self._logs)
         self._server = ShardServer(config, self._pool, self._logs, self._node)
         self._heap = Heap()
@@ -59,11 +59,4 @@ class Shard:
             scheduling_strategy=NodeAffinitySchedulingStrategy(self._node, soft=False),
             enable_task_events=False,
         )
-        config = self._config
-        return options.remote(
-            ray.get_runtime_context().current_actor,
-            number,
-            config.settings,
-            config.log_level,
-            config.log_format,
-        )
+        return options.remote(ray.get_runtime_context().current_actor, number, self._config.settings)

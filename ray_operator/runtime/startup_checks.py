@@ -10,7 +10,6 @@ from ray_operator.kube.permissions import check_permissions, list_rules
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import ApiError, OperatorError
 from ray_operator.model.kinds import Manifest, Resource
-from ray_operator.run.settings import RunSettings
 from ray_operator.runtime.permissions import needs
 from ray_operator.settings import Settings
 
@@ -19,7 +18,7 @@ _DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 _TIMEOUT = 10.0
 
 
-async def check_cluster(transport: Transport, settings: Settings, policy: RunSettings) -> None:
+async def check_cluster(transport: Transport, settings: Settings) -> None:
     """Raises OperatorError with one line that says what to do. It writes nothing."""
     home = settings.lease_namespace(transport.connection.default_namespace)
     try:

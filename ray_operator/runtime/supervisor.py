@@ -18,7 +18,6 @@ from ray_operator.kube.symptoms import Symptoms
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.status.snapshot import ActorInfo
-from ray_operator.run.settings import RunSettings
 from ray_operator.runtime.cluster import Cluster
 from ray_operator.runtime.dedicated_budget import DedicatedBudget
 from ray_operator.runtime.finalizers import FinalizerJanitor
@@ -32,7 +31,6 @@ from ray_operator.runtime.scope import Scope
 from ray_operator.runtime.shard import ShardConfig
 from ray_operator.runtime.shard_monitor import ShardMonitor
 from ray_operator.settings import Settings
-from ray_operator.submitter.spark_submit import Program
 
 _CREDENTIALS_REFRESH = 60.0
 _UNFIT_AFTER = 60.0
@@ -48,13 +46,11 @@ class Supervisor:
     def __init__(
         self,
         settings: Settings,
-        policy: RunSettings,
         credentials: Credentials,
         transport: Transport,
         cluster: Cluster,
     ) -> None:
         self._settings = settings
-        self._policy = policy
         self._credentials = credentials
         self._transport = transport
         self._cluster = cluster
@@ -63,10 +59,12 @@ class Supervisor:
         self._lease = lease_of(transport, settings) if settings.leader_election else None
         lease_namespace = settings.lease_namespace(transport.connection.default_namespace)
         self._health_checks = HealthChecks(transport, needs(settings, lease_namespace), self._restart_shards)
-        self.places = DedicatedBudget(settings.most_dedicated, settings.shards)
+        self.places = DedicatedBudget(settings.dedicated_actors, settings.shards)
         nodes = cluster.nodes()
         self.shards = [
-            ShardMonitor(self._shard_config(index), self, cluster, nodes[index % len(nodes)])
+            ShardMonitor(
+                ShardConfig(Share(index, settings.shards), settings), self, cluster, nodes[index % len(nodes)]
+            )
             for index in range(settings.shards)
         ]
         self._metrics = Metrics(self.shards, settings.metrics_prefix, settings.metrics_labels)
@@ -146,24 +144,6 @@ class Supervisor:
         lists = await asyncio.gather(*(shard.handle.actors() for shard in self.shards))
         return sorted(
             (actor for each in lists for actor in each), key=attrgetter("namespace", "name", "kind")
-        )
-
-    def _shard_config(self, index: int) -> ShardConfig:
-        settings = self._settings
-        return ShardConfig(
-            share=Share(index, settings.shards),
-            watched_namespaces=settings.watched_namespaces,
-            settings=self._policy,
-            archive_url=settings.archive_url,
-            spark_submit=Program(
-                settings.spark_submit_path, settings.spark_submit_concurrency, settings.spark_submit_timeout
-            ),
-            most_dedicated=settings.most_dedicated,
-            requests_per_second=settings.kube_api_qps / settings.shards,
-            watch_timeout=settings.watch_timeout,
-            log_level=settings.log_level,
-            log_format=settings.log_format,
-            metrics_labels=settings.metrics_labels,
         )
 
     def _served(self) -> frozenset[str] | None:

@@ -172,7 +172,7 @@ def _submission(inputs: "RunInputs") -> tuple[Submission, frozenset[Path]]:
         cap_executors(run.conf, rules.most_executors)
     if rules.limited_by or rules.reserved:
         write_sizes_out(run)
-    follow_memory_limit(run, options.can_resize)
+    follow_memory_limit(run, options.resize_executors)
     enforcement.size_driver(run)
     return run, without_effect
 

@@ -75,7 +75,7 @@ def server_options(options: BuildOptions, token: str | None) -> BuildOptions:
         adjust_driver=_make_server,
     )
     # spark-submit refuses a server in cluster mode, and the server's own service exposes its UI.
-    plain = replace(options, enable_ui_service=False, can_resize=False, default_batch_scheduler="")
+    plain = replace(options, enable_ui_service=False, resize_executors=False, default_batch_scheduler="")
     return replace(plain, submitter=BUILT_IN, kind=kind)
 
 

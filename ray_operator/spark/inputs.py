@@ -47,7 +47,7 @@ class RunInputs:
     def sizing(self) -> Sizing:
         # Without resizing, executors have their full memory limit from the start, so it is counted.
         with self._naming_fields():
-            return size_run(replace(self, options=replace(self.options, can_resize=False)))
+            return size_run(replace(self, options=replace(self.options, resize_executors=False)))
 
     @property
     def origins(self) -> dict[Path, str]:

@@ -46,7 +46,7 @@ def with_submitter(options: BuildOptions, annotations: Mapping[str, str]) -> Bui
         raise InvalidApplicationError(_ANNOTATION, f"should be {BUILT_IN} or {SPARK_SUBMIT}")
     if submitter == options.submitter:
         return options
-    if submitter == SPARK_SUBMIT and not options.allow_spark_submit:
+    if submitter == SPARK_SUBMIT and not options.may_run_spark_submit:
         raise InvalidApplicationError(
             _ANNOTATION, f"{SPARK_SUBMIT} is not allowed here; an administrator can set allow_spark_submit"
         )

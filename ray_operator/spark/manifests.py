@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from ray_operator.model import setting_forms as forms
 from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.setting_forms import setting
 from ray_operator.model.status.fields import DriverInfo, Requests
 from ray_operator.spark.submission import KindOptions
 
@@ -13,26 +15,69 @@ BUILT_IN, SPARK_SUBMIT = "built-in", "spark-submit"
 class BuildOptions:
     """The operator's settings that shape a run, and what its kind asks for."""
 
+    default_service_account: str = setting(
+        forms.ACCOUNT, "", "The service account of a driver or a Connect server that names none."
+    )
+    fallback_service_account: str = setting(
+        forms.ACCOUNT, "", "The same, but only in namespaces where it can run Spark and `default` cannot."
+    )
+    enable_ui_service: bool = setting(forms.SWITCH, "on", "Create a service for each driver's web UI.")
+    ingress_url_format: str = setting(
+        forms.TEXT, "", "Create an ingress for the UI, such as `{{$appName}}.spark.example.com`."
+    )
+    ingress_class_name: str = setting(forms.TEXT, "", "The class of the ingresses.")
+    ingress_tls: list[Manifest] = setting(
+        forms.OBJECTS, "[]", "Default `tls` of the ingresses, as a JSON list."
+    )
+    ingress_annotations: dict[str, str] = setting(
+        forms.TEXT_MAP, "{}", "Default annotations of the ingresses, as a JSON object."
+    )
+    gateway: str = setting(
+        forms.GATEWAY,
+        "",
+        "Create HTTPRoutes for this Gateway in place of ingresses: `namespace/name[:listener]`.",
+    )
+    history_server_url: str = setting(
+        forms.HTTP_URL, "", "The address of Spark's history server, for the link in each run's status."
+    )
+
+    resize_executors: bool = setting(
+        forms.SWITCH, "on", "Reach `executor.memoryLimit` by a resize in place, not by a larger request."
+    )
+    enable_driver_pdb: bool = setting(forms.SWITCH, "off", "Honour `driverPodDisruptionBudget`.")
+    enable_batch_scheduler: bool = setting(forms.SWITCH, "off", "Schedule gangs as `batchScheduler` asks.")
+    kube_scheduler_names: tuple[str, ...] = setting(
+        forms.WORDS, "", "Schedulers that run the coscheduling plugin, separated by commas."
+    )
+    default_batch_scheduler: str = setting(
+        forms.TEXT, "", "The `batchScheduler` of applications that name none."
+    )
+
+    submitter: str = setting(
+        forms.choice(BUILT_IN, SPARK_SUBMIT),
+        BUILT_IN,
+        "What creates the driver: `built-in`, or `spark-submit`, which allows it too.",
+    )
+    allow_spark_submit: bool = setting(
+        forms.SWITCH, "off", "Let applications choose spark-submit. They can then run code as the operator."
+    )
+    spark_submit_files: str = setting(
+        forms.DIRECTORY,
+        "",
+        "The directory whose files spark-submit may upload or log in with. Empty means none.",
+    )
+    spark_submit_path: str = setting(forms.TEXT, "spark-submit", "The program, by name or by path.")
+    spark_submit_concurrency: int = setting(forms.COUNT.within(1), "2", "How many run at once in each shard.")
+    spark_submit_timeout: float = setting(
+        forms.DURATION.within(1, 3600), "2m", "When a spark-submit is killed, which fails the attempt."
+    )
+
     api_server: str = "https://kubernetes.default.svc:443"
-    default_service_account: str = ""
-    fallback_service_account: str = ""
-    enable_ui_service: bool = True
-    ingress_url_format: str = ""
-    ingress_class_name: str = ""
-    ingress_tls: list[Manifest] = field(default_factory=list)
-    ingress_annotations: dict[str, str] = field(default_factory=dict)
-    gateway: str = ""
-    history_server_url: str = ""
-    submitter: str = BUILT_IN
-    allow_spark_submit: bool = False
-    spark_submit_files: str = ""
-    enable_driver_pdb: bool = False
-    enable_batch_scheduler: bool = False
-    default_batch_scheduler: str = ""
-    kube_scheduler_names: tuple[str, ...] = ()
-    # Whether the operator can raise the memory limit of a pod that exists.
-    can_resize: bool = True
     kind: KindOptions = field(default_factory=KindOptions)
+
+    @property
+    def may_run_spark_submit(self) -> bool:
+        return self.allow_spark_submit or self.submitter == SPARK_SUBMIT
 
     @property
     def optional_kinds(self) -> list[Kind]:

@@ -8,7 +8,6 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -19,7 +18,7 @@ from ray_operator.model.errors import ApiError, NoFreeSlotError
 from ray_operator.model.logs.redaction import without_secrets
 from ray_operator.spark.conf.file_format import render_properties
 from ray_operator.spark.conf.properties import K8S
-from ray_operator.spark.manifests import Invocation
+from ray_operator.spark.manifests import BuildOptions, Invocation
 
 # An actor that waits for a slot handles no events, so it soon returns to check that its run is still wanted.
 _LONGEST_QUEUEING = 10.0
@@ -41,21 +40,14 @@ _CAUSE = re.compile(r"Exception in thread|Caused by:|Error:")
 _TRANSIENT_STATUS = re.compile(r"Status\(apiVersion=v1, code=(401|409|429|5\d\d),")
 
 
-@dataclass(frozen=True, slots=True)
-class Program:
-    path: str = "spark-submit"
-    concurrency: int = 2
-    timeout: float = 120.0
-
-
 class SparkSubmit:
     def __init__(
-        self, program: Program, connection: Callable[[], Connection], may_write: Callable[[], bool]
+        self, settings: BuildOptions, connection: Callable[[], Connection], may_write: Callable[[], bool]
     ) -> None:
-        self._program = program
+        self._settings = settings
         self._connection = connection
         self._may_write = may_write
-        self._slots = asyncio.Semaphore(program.concurrency)
+        self._slots = asyncio.Semaphore(settings.spark_submit_concurrency)
 
     async def __call__(self, invocation: Invocation) -> None:
         try:
@@ -65,9 +57,10 @@ class SparkSubmit:
         try:
             if not self._may_write():
                 raise ApiError(0, "this replica is not the leader")
-            if (path := shutil.which(self._program.path)) is None:
+            if (path := shutil.which(self._settings.spark_submit_path)) is None:
                 raise ApiError(
-                    422, f"the operator's image has no {self._program.path}; use the one with Spark"
+                    422,
+                    f"the operator's image has no {self._settings.spark_submit_path}; use the one with Spark",
                 )
             with tempfile.TemporaryDirectory(prefix="spark-submit-", ignore_cleanup_errors=True) as scratch:
                 await self._run(os.path.abspath(path), invocation, Path(scratch))
@@ -95,11 +88,11 @@ class SparkSubmit:
         assert keeper.stdin and keeper.stdout and keeper.stderr
         reading = asyncio.create_task(_tail(keeper.stderr))
         try:
-            async with asyncio.timeout(self._program.timeout):
+            async with asyncio.timeout(self._settings.spark_submit_timeout):
                 _pid, code = await keeper.stdout.readline(), (await keeper.stdout.readline()).strip().decode()
             ending = f"exit code {code or 'unknown'}"
         except TimeoutError:
-            code, ending = "", f"killed after {self._program.timeout:g} s"
+            code, ending = "", f"killed after {self._settings.spark_submit_timeout:g} s"
         finally:
             keeper.stdin.close()
             await keeper.wait()

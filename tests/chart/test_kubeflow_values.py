@@ -181,6 +181,7 @@ def test_an_upgrade_keeps_the_selectors_that_are_installed(control_plane, kube, 
         labels = each["spec"]["template"]["metadata"]["labels"]
         assert policy["spec"]["podSelector"]["matchLabels"].items() <= labels.items()
     assert f"The pods keep the label {NAME}=ray-operator" in notes
+    assert "kubectl apply --server-side --force-conflicts -f helm/crds" in notes
 
 
 def test_a_selector_may_be_an_object_as_from_kubeflows_2_6():

@@ -112,6 +112,5 @@ def test_the_uninstall_hook_releases_what_this_operator_held(settings):
     manifests = render({"settings": settings}, HOME)
 
     assert granted_to(f"{RELEASE}-controller", manifests) == needed_by(manifests)
-    assert settings_of(manifests, "release").installation("other") == settings_of(manifests).installation(
-        HOME
-    )
+    hook = settings_of(manifests, "release").connected_to("", "other")
+    assert hook.installation == settings_of(manifests).connected_to("", HOME).installation

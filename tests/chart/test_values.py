@@ -5,7 +5,7 @@ import tomllib
 import pytest
 import yaml
 
-from ray_operator.settings import Settings
+from ray_operator.settings import SETTINGS, Settings
 from tests.chart.rendering import EVERYTHING, of_kind, pod_templates, settings_of
 from tests.support.helm import CHART, HelmError, helm, render
 
@@ -22,7 +22,8 @@ def test_the_chart_passes_lint_and_has_the_packages_version():
 def test_the_defaults_are_the_operators_own_apart_from_scope_and_election():
     settings, defaults = settings_of(render({}, HOME)), Settings()
 
-    assert {name: value for name, value in settings if value != getattr(defaults, name)} == {
+    given = {name: getattr(settings, name) for name in SETTINGS}
+    assert {name: value for name, value in given.items() if value != getattr(defaults, name)} == {
         "namespaces": ("default",),
         "fallback_service_account": "spark-operator-spark",
         "leader_election": True,
@@ -108,24 +109,28 @@ def test_the_network_policy_covers_every_pod_and_opens_only_http_to_others():
             {"controller": {"volumeMounts": [{"name": "tmp", "mountPath": "/tmp/", "readOnly": True}]}},
             "makes /tmp read-only",
         ),
-        ({"controller": {"logLevel": "loud"}}, "controller.logLevel must be"),
+        ({"controller": {"logLevel": "loud"}}, "/controller/logLevel': value must be 'debug or info"),
         ({"controller": {"replicas": "two"}}, "/controller/replicas"),
         ({"spark": {"jobNamespaces": ["a,b"]}}, "/spark/jobNamespaces"),
-        ({"settings": {"finalizer": "off"}}, "settings.finalizer must be true or false"),
-        ({"settings": {"shard": 4}}, "settings.shard is not a setting"),
+        ({"settings": {"finalizer": "off"}}, "/settings/finalizer': got string, want null or boolean"),
+        ({"settings": {"shard": 4}}, "/settings': additional properties 'shard' not allowed"),
         ({"settings": {"namespaces": "a"}}, "decided by spark.jobNamespaces"),
         (
             {"controller": {"replicas": 2, "leaderElection": {"enable": False}}},
-            "needs controller.leaderElection",
+            "/leaderElection/enable': value must be 'true when controller.replicas is above 1",
         ),
-        ({"controller": {"podDisruptionBudget": {"enable": True}}}, "needs controller.replicas above 1"),
+        ({"controller": {"podDisruptionBudget": {"enable": True}}}, "unless controller.replicas is above 1"),
         (
             {"controller": {"rbac": {"create": False}}, "settings": {"finalizer": True}},
             "outlives the release",
         ),
-        ({"ray": {"address": "ray://head:10001"}}, "/ray/address"),
-        ({"ray": {"address": "head:6379"}}, "needs ray.existingSecret"),
-        ({"ray": {"address": "head:6379", "existingSecret": "ray"}}, "needs networkPolicy.rayFrom"),
+        ({"ray": {"address": "ray://head:10001"}}, "/ray/address': value must be 'host:port'"),
+        ({"ray": {"address": "head:6379"}}, "/ray/existingSecret': value must be 'a Secret with the token"),
+        ({"ray": {"address": "head:6379", "existingSecret": "ray"}}, "/networkPolicy/rayFrom': value must"),
+        ({"ray": {"address": "head:6379", "workers": {"replicas": 1}}}, "must be '0 with ray.address"),
+        ({"spark": {"serviceAccount": {"name": "Spark"}}}, "/name': value must be 'the name of a service"),
+        ({"settings": {"metrics_labels": ["team", "le"]}}, "other than le and quantile"),
+        ({"settings": {"default_policy": {"limit": {}}}}, "an object with no fields but selector"),
     ],
 )
 def test_wrong_values_are_refused_by_name(values, words):

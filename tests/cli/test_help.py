@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import ray_operator
-from ray_operator.settings import Settings, flag_of
+from ray_operator.settings import SETTINGS, flag_of
 from tests.support.command_line import call
 
 ALL_HELP = """
@@ -39,8 +39,8 @@ def test_each_setting_is_a_flag_with_its_description(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "1000")
     shown = call(capsys, "run", "--help").out
 
-    for name, field in Settings.model_fields.items():
-        assert f"{flag_of(name)} " in shown and field.description in shown, "run `make generate`"
+    for name, field in SETTINGS.items():
+        assert f"{flag_of(name)} " in shown and field.help in shown, "run `make generate`"
 
 
 def test_every_export_exists_and_only_the_direct_client_needs_ray():

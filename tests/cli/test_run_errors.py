@@ -88,7 +88,7 @@ def test_a_missing_and_an_older_crd(refusal, bare_plane):
         ([], {"RAY_OPERATOR_DEDICATED_ACTORS": "-1"}, "whole number from 0, or unlimited"),
         ([], {"RAY_OPERATOR_INGRESS_TLS": "[{"}, "--ingress-tls (RAY_OPERATOR_INGRESS_TLS): must be JSON"),
         (["--shards=0"], {}, "--shards"),
-        (["--namespaces=a,B/c"], {}, "'B/c' is not a namespace's name"),
+        (["--namespaces=a,B/c"], {}, "--namespaces (RAY_OPERATOR_NAMESPACES): must be names of namespaces"),
         (["--shard=1"], {}, "unrecognized arguments: --shard=1"),
     ],
 )

@@ -5,14 +5,13 @@ import pytest
 from ray_operator.engine.effects import Verb
 from ray_operator.model.kinds import Kind
 from ray_operator.run.settings import RunSettings
-from ray_operator.spark.manifests import BuildOptions
 from tests.simulation.api_server import USER
 from tests.simulation.network import Fault
 from tests.simulation.world import World, simulated_world
 from tests.spark.building import load_properties, spark_container
 from tests.support.applications import ALL_OBJECTS
 
-POLICY = RunSettings(build=BuildOptions(enable_driver_pdb=True, enable_batch_scheduler=True))
+POLICY = RunSettings(enable_driver_pdb=True, enable_batch_scheduler=True)
 GROUP = Kind.VOLCANO_GROUP, "spark-job-pg"
 
 
@@ -108,7 +107,7 @@ def test_a_deleted_budget_is_made_again(world):
 def test_a_run_ends_although_its_kinds_are_no_longer_ours_to_read(world):
     world.start(ALL_OBJECTS)
     world.settings = RunSettings()
-    for kind in POLICY.build.optional_kinds:
+    for kind in POLICY.optional_kinds:
         world.refuse(Verb.GET, kind, 403, "forbidden")
     world.restart_operator()
     world.run()

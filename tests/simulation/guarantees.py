@@ -133,7 +133,7 @@ class Guarantees:
                 may_force or "gracePeriodSeconds" not in body, f"G5: {call.name} lost its grace period"
             )
         if call.verb is Verb.PATCH and labels.FINALIZER in body["metadata"].get("finalizers", ()):
-            self.require(self._settings.finalizer, "G6: a finalizer that nobody asked for")
+            self.require(self._settings.uses_finalizer, "G6: a finalizer that nobody asked for")
 
     def _created(self, new: Stored) -> None:
         owners = [owner["kind"] for owner in new.metadata.get("ownerReferences", ())]
@@ -207,7 +207,7 @@ class Guarantees:
         application = self.orphaning.get(uid) or next((e for e in self._server.all() if e.uid == uid), None)
         if (
             application
-            and self._settings.archive
+            and self._settings.archive_url
             and target.uid in self._recorded
             and uid not in self.orphaning
         ):

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.run.settings import RunSettings
-from ray_operator.spark.manifests import BuildOptions
 from tests.simulation.limits import limit_memory
 from tests.simulation.process import KINDS
 from tests.simulation.settling import settle
@@ -31,7 +30,8 @@ class Climate(NamedTuple):
 
 
 def policy(archive: bool, finalizer: bool, **others: object) -> RunSettings:
-    return RunSettings(archive=archive, finalizer=finalizer or archive, archive_timeout=20, **others)
+    url = "s3://logs" if archive else ""
+    return RunSettings(archive_url=url, finalizer=finalizer, archive_timeout=20, **others)
 
 
 POLICIES = st.builds(
@@ -41,7 +41,7 @@ POLICIES = st.builds(
     finalizer=st.booleans(),
     oom_retries=st.sampled_from([0, 1]),
     disruption_retries=st.sampled_from([0, 1]),
-    build=st.just(BuildOptions(ingress_url_format="{{$appName}}.example.com")),
+    ingress_url_format=st.just("{{$appName}}.example.com"),
 )
 CLIMATES = st.builds(
     Climate,

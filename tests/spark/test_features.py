@@ -221,7 +221,7 @@ def test_what_cannot_act_is_dropped_with_a_warning(fields, field):
 
 def test_without_resizing_an_executors_memory_limit_is_reached_through_its_overhead():
     run = build(
-        options=Settings(resize_executors=False).policy("").build,
+        options=Settings(resize_executors=False),
         executor={"memory": "1g", "memoryLimit": "3g"},
     )
 
@@ -231,7 +231,7 @@ def test_without_resizing_an_executors_memory_limit_is_reached_through_its_overh
 @pytest.mark.parametrize(("core_limit", "request_"), [(None, None), ("2500m", None), (2, "1999m")])
 def test_executors_that_will_be_resized_request_no_more_and_are_burstable(core_limit, request_):
     executor = {"memory": "2g", "memoryLimit": "8g", "cores": 2, "coreLimit": core_limit}
-    run = build(options=BuildOptions(can_resize=True), executor=executor)
+    run = build(options=BuildOptions(resize_executors=True), executor=executor)
     conf = properties(run)
 
     assert conf[f"{K}executor.annotation.ray-operator.dev/memory-limit"] == "8192Mi"

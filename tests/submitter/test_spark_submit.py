@@ -10,9 +10,9 @@ import pytest
 
 from ray_operator.kube.connection import Connection
 from ray_operator.model.errors import ApiError, NoFreeSlotError
-from ray_operator.spark.manifests import Invocation
+from ray_operator.spark.manifests import BuildOptions, Invocation
 from ray_operator.submitter import spark_submit
-from ray_operator.submitter.spark_submit import Program, SparkSubmit
+from ray_operator.submitter.spark_submit import SparkSubmit
 
 TOKEN = "operator-token-0123456789"
 CONNECTION = Connection("https://127.0.0.1:1", f"Bearer {TOKEN}")
@@ -26,7 +26,9 @@ def stand_in(tmp_path):
         preamble = f"import json, os, signal, sys, time\nos.chdir({str(tmp_path)!r})"
         path.write_text(f"#!{sys.executable} -S\n{preamble}\n{body}\n")
         path.chmod(0o755)
-        return SparkSubmit(Program(str(path), **limits), lambda: connection, lambda: may_write)
+        return SparkSubmit(
+            BuildOptions(spark_submit_path=str(path), **limits), lambda: connection, lambda: may_write
+        )
 
     return make
 
@@ -46,7 +48,7 @@ time.sleep(600)
 
 
 def test_a_time_out_kills_all_that_it_started(stand_in, tmp_path):
-    error = failure(stand_in(HANGS_WITH_A_CHILD, timeout=5))
+    error = failure(stand_in(HANGS_WITH_A_CHILD, spark_submit_timeout=5))
 
     assert error.message.startswith("killed after 5 s") and not error.passing
     assert [psutil.pid_exists(int(path.stem)) for path in tmp_path.glob("*.pid")] == [False, False]
@@ -54,7 +56,9 @@ def test_a_time_out_kills_all_that_it_started(stand_in, tmp_path):
 
 def test_one_too_many_waits_and_a_cancelled_one_frees_its_turn(stand_in, tmp_path, monkeypatch):
     monkeypatch.setattr(spark_submit, "_LONGEST_QUEUEING", 0.1)
-    submit = stand_in(f"if sys.argv[-1] == 'quick': sys.exit()\n{HANGS_WITH_A_CHILD}", concurrency=1)
+    submit = stand_in(
+        f"if sys.argv[-1] == 'quick': sys.exit()\n{HANGS_WITH_A_CHILD}", spark_submit_concurrency=1
+    )
     quick = replace(INVOCATION, arguments=("quick",))
 
     async def scenario():
@@ -118,7 +122,9 @@ def test_its_output_is_redacted_like_a_drivers_log(stand_in, words):
 
 
 def test_a_missing_program_is_named_and_a_deposed_shard_starts_none(stand_in, tmp_path):
-    missing = SparkSubmit(Program(str(tmp_path / "absent")), lambda: CONNECTION, lambda: True)
+    missing = SparkSubmit(
+        BuildOptions(spark_submit_path=str(tmp_path / "absent")), lambda: CONNECTION, lambda: True
+    )
 
     assert f"has no {tmp_path}/absent" in failure(missing).message
     assert failure(stand_in("open('ran', 'w')", may_write=False)).passing

@@ -35,7 +35,7 @@ class ThisProcess:
         return ""
 
     def start_shard(self, config, node):
-        assert config.most_dedicated == 0, "dedicated actors need Ray"
+        assert config.settings.dedicated_actors == 0, "dedicated actors need Ray"
         # Its lines go straight to this process's log, so the buffer stays empty.
         return LocalShard(config, None, LogBuffer(), node)
 

@@ -27,9 +27,8 @@ def run(arguments: argparse.Namespace) -> int:
     from ray_operator.client.rendering import checked_policy, render
     from ray_operator.model.kinds import GROUP, Kind
     from ray_operator.settings import load_settings
-    from ray_operator.spark.manifests import BuildOptions
 
-    settings = load_settings({}).policy(BuildOptions().api_server)
+    settings = load_settings({})
     policies = [checked_policy(each) for each in load_documents(arguments.policy)] if arguments.policy else []
     objects, faults = [], []
     for document in load_documents(arguments.files):

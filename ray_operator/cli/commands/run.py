@@ -27,11 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def settings_from(arguments: argparse.Namespace) -> "Settings":
-    from ray_operator.settings import Settings, load_settings
+    from ray_operator.settings import SETTINGS, load_settings
 
-    return load_settings(
-        {name: value for name, value in vars(arguments).items() if name in Settings.model_fields}
-    )
+    return load_settings({name: value for name, value in vars(arguments).items() if name in SETTINGS})
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -20,7 +20,7 @@ _ANSWER_SLACK = 15.0
 
 def is_archived(step: "ApplicationStep", run_number: int, driver: Record | None) -> bool:
     """Whether the run's driver may go. If not, the archiving is started or waited for."""
-    if not step.settings.archive or run_number > step.status.run_number:
+    if not step.settings.archive_url or run_number > step.status.run_number:
         return True
     if any(each.run_number == run_number for each in step.status.archives):
         return True

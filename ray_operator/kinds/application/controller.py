@@ -22,7 +22,7 @@ SOURCES = tuple(map(_source, (Kind.POD, Kind.SERVICE, Kind.INGRESS, Kind.CONFIG_
 
 def controller(settings: RunSettings) -> Controller:
     # A cluster without a gateway may well lack the resource.
-    sources = (*SOURCES, _source(Kind.HTTP_ROUTE)) if settings.build.gateway else SOURCES
+    sources = (*SOURCES, _source(Kind.HTTP_ROUTE)) if settings.gateway else SOURCES
     return Controller(
         Kind.APPLICATION,
         application_from,

@@ -15,7 +15,7 @@ class FinalizerSet(Note, frozen=True):
 
 def add_finalizer(step: ApplicationStep) -> bool:
     """Whether it was wanted and missing."""
-    if missing := step.settings.finalizer and labels.FINALIZER not in step.resource.finalizers:
+    if missing := step.settings.uses_finalizer and labels.FINALIZER not in step.resource.finalizers:
         step.do(_set(step.observed, step.resource, step.settings.installation), "add the finalizer")
     return missing
 
@@ -29,7 +29,7 @@ def drop_unwanted_finalizer(step: ApplicationStep) -> None:
     """Only our own, and only once: if it comes back, another installation wants it."""
     ours = step.resource.labels.get(labels.HELD_BY, step.settings.installation) == step.settings.installation
     if ours and not (
-        step.settings.finalizer or step.observed.last(FinalizerSet) == FinalizerSet(present=False)
+        step.settings.uses_finalizer or step.observed.last(FinalizerSet) == FinalizerSet(present=False)
     ):
         drop_finalizer(step)
 

@@ -129,7 +129,7 @@ class ApplicationStep(RunStep):
 
     def record(self, run: RunManifests) -> None:
         self._begin_attempt()
-        server, application_id = self.settings.build.history_server_url, run.spark_application_id
+        server, application_id = self.settings.history_server_url, run.spark_application_id
         self.enter(
             State.SUBMITTED,
             execution_attempts=self.status.execution_attempts + 1,

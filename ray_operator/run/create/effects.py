@@ -208,7 +208,7 @@ def _build(inputs: RunInputs, ticket: Ticket | None) -> Effect[RunManifests]:
         inputs = inputs.within(ticket)
         run = inputs.build()
         if run.needs_resizing and not (yield from can_resize(inputs.identity)):
-            return replace(inputs, options=replace(inputs.options, can_resize=False)).build()
+            return replace(inputs, options=replace(inputs.options, resize_executors=False)).build()
         return run
     except InvalidApplicationError as error:
         raise invalid(error) from None

@@ -58,7 +58,7 @@ class Builder:
                 message = f"{policy} is invalid: {policy.problem}"
                 raise RefusedError(Severity.BLOCKED, "PolicyInvalid", message)
         try:
-            inputs = self.inputs(settings.build, resource, identity, policies)
+            inputs = self.inputs(settings, resource, identity, policies)
         except InvalidApplicationError as error:
             raise invalid(error) from None
         return replace(inputs, defaults=(yield from _read_defaults(inputs, policies)))

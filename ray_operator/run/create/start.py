@@ -125,7 +125,7 @@ def _record(step: RunStep, driver: Record) -> None:
     else:
         identity = resource.identity(driver.run_number, driver.submission_id)
         try:
-            inputs = step.observed.builder.inputs(step.settings.build, resource, identity, ())
+            inputs = step.observed.builder.inputs(step.settings, resource, identity, ())
             run = inputs.under((), resource.learnt_memory).build()
         except InvalidApplicationError as error:
             # The pod was made under other settings or labels.

@@ -56,7 +56,7 @@ def start(bare_plane, monkeypatch):
             {"spark_submit_path": "sh", "allow_spark_submit": True, "spark_submit_files": "/no"},
             "no directory",
         ),
-        ({"default_service_account": "a..b"}, "pattern"),
+        ({"default_service_account": "a..b"}, "the name of a service account"),
     ],
 )
 def test_the_setting_is_named_with_the_cause(start, settings, words):

@@ -15,7 +15,7 @@ ONE_RETRY = {"restartPolicy": {"type": "OnFailure", "onFailureRetries": 1}}
 
 @pytest.fixture
 def archiving():
-    with simulated_world(RunSettings(archive=True, finalizer=True, keep_succeeded_driver=0)) as world:
+    with simulated_world(RunSettings(archive_url="s3://logs", keep_succeeded_driver=0)) as world:
         yield world
 
 

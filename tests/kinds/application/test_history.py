@@ -7,7 +7,6 @@ import pytest
 from ray_operator.engine.effects import Verb
 from ray_operator.model.kinds import Kind
 from ray_operator.run.settings import RunSettings
-from ray_operator.spark.manifests import BuildOptions
 from tests.simulation.world import simulated_world
 
 SIZES = {
@@ -62,9 +61,7 @@ def test_a_run_adds_up_its_requests_until_the_driver_ends_with_no_writes_for_it(
 
 
 def test_status_links_to_the_run_in_the_history_server():
-    with simulated_world(
-        RunSettings(build=BuildOptions(history_server_url="https://example.com/spark/"))
-    ) as world:
+    with simulated_world(RunSettings(history_server_url="https://example.com/spark/")) as world:
         world.start()
         world.finish()
         world.run()

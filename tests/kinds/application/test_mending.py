@@ -254,7 +254,7 @@ def test_executors_ends_are_counted_by_cause_and_the_last_failures_are_kept(worl
 
 
 def test_g4_failed_executors_stay_with_their_driver_if_asked_for_and_are_archived():
-    with simulated_world(RunSettings(archive=True, finalizer=True, keep_failed_driver=100)) as world:
+    with simulated_world(RunSettings(archive_url="s3://logs", keep_failed_driver=100)) as world:
         world.start({"executor": {"deleteOnTermination": False}}, executors=14)
         failed = world.executors[:12]
         for pod in failed:

@@ -4,7 +4,6 @@ import pytest
 
 from ray_operator.model import labels
 from ray_operator.run.settings import RunSettings
-from ray_operator.spark.manifests import BuildOptions
 from tests.simulation.servers import Server
 from tests.simulation.world import simulated_world
 
@@ -40,7 +39,7 @@ def test_sparks_own_folder_of_configuration_is_left_to_it(world, version, reads_
 
 
 def test_the_old_key_for_the_account_wins_over_the_default():
-    with simulated_world(RunSettings(build=BuildOptions(default_service_account="spark"))) as world:
+    with simulated_world(RunSettings(default_service_account="spark")) as world:
         server = Server(world)
         server.start(server={"template": {"spec": {"serviceAccount": "own", "containers": []}}})
         assert (server.pod.spec["serviceAccount"], server.pod.spec.get("serviceAccountName", "own")) == (

@@ -6,7 +6,6 @@ from ray_operator.engine.effects import Verb
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.run.settings import RunSettings
-from ray_operator.spark.manifests import BuildOptions
 from tests.simulation.api_server import CLUSTER, USER, timestamp
 from tests.simulation.cluster import COLLECTOR, KUBELET, SPARK
 from tests.simulation.network import Fault
@@ -293,7 +292,7 @@ def test_a_templates_account_beats_a_policys_default_but_not_its_override(world,
 
 
 def test_the_default_service_account_serves_both_kinds_and_yields_to_a_template():
-    with simulated_world(RunSettings(build=BuildOptions(default_service_account="spark"))) as world:
+    with simulated_world(RunSettings(default_service_account="spark")) as world:
         world.start()
         assert world.driver.spec["serviceAccountName"] == "spark"
         server = Server(world)

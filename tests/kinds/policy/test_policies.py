@@ -7,7 +7,7 @@ from ray_operator.model import labels
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.kinds import Kind
 from ray_operator.run.settings import RunSettings
-from ray_operator.settings import load_settings, spark_policy
+from ray_operator.settings import load_settings
 from tests.simulation.api_server import USER
 from tests.simulation.servers import Server
 from tests.simulation.teams import Teams
@@ -26,7 +26,9 @@ def test_layers_apply_in_order_and_status_says_where_each_value_came_from():
     def conf(origin, *keys):
         return {"sparkConf": {f"spark.{key}": origin for key in keys}}
 
-    everywhere = spark_policy({"defaults": conf("setting", "a", "b"), "overrides": conf("setting", "f")})
+    everywhere = load_settings(
+        {"default_policy": {"defaults": conf("setting", "a", "b"), "overrides": conf("setting", "f")}}
+    ).default_policy
     with simulated_world(RunSettings(default_policy=everywhere)) as world:
         teams = Teams(world)
         teams.policy("second", defaults=conf("second", "c", "d"), overrides=conf("second", "e", "f"))

@@ -8,7 +8,7 @@ import pytest
 from ray_operator.engine.effects import Verb
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
-from ray_operator.model.kinds import Internal, Kind
+from ray_operator.model.kinds import Kind
 from ray_operator.run.settings import RunSettings
 from tests.simulation.api_server import USER
 from tests.simulation.network import Fault
@@ -19,9 +19,9 @@ JOBS = [f"job-{number}" for number in range(12, 0, -1)]
 ALWAYS = {"restartPolicy": {"type": "Always"}}
 
 
-@pytest.mark.parametrize(("disabled", "finished"), [((), 12), ((Internal.QUEUE,), 0)])
-def test_g11_a_burst_that_deadlocks_without_the_queue_runs_in_order_with_it(disabled, finished):
-    with simulated_world(RunSettings(disabled=frozenset(disabled))) as world:
+@pytest.mark.parametrize(("queueing", "finished"), [(True, 12), (False, 0)])
+def test_g11_a_burst_that_deadlocks_without_the_queue_runs_in_order_with_it(queueing, finished):
+    with simulated_world(RunSettings(queueing=queueing)) as world:
         teams = Teams(world, cores=6, run_time=lambda _: 10)
         teams.submit(*JOBS)
         world.run(120)
@@ -202,7 +202,7 @@ def test_with_no_quota_and_no_policy_a_submission_makes_the_same_requests():
             world.start()
             return [(each.call.verb, each.call.kind) for each in world.requests()]
 
-    assert requests(RunSettings()) == requests(RunSettings(disabled=frozenset((Internal.QUEUE, Kind.POLICY))))
+    assert requests(RunSettings()) == requests(RunSettings(queueing=False))
 
 
 @pytest.mark.parametrize("seed", range(8))
