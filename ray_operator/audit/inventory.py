@@ -8,8 +8,8 @@ from sys import intern
 import msgspec
 from msgspec import Struct
 
+from ray_operator.kinds.application.api import application_from
 from ray_operator.model import labels
-from ray_operator.model.application import application_from
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import GROUP, Kind
 from ray_operator.model.pods.state import read_last_change, read_pod_state

@@ -7,9 +7,9 @@ from ray_operator.client.application import SparkApplication, stored
 from ray_operator.client.errors import ApplicationFailedError, NoOperatorError, TimedOutError
 from ray_operator.client.other_managers import managed_by
 from ray_operator.client.waiting import Waiter, still_held
+from ray_operator.kinds.application.api import Application
 from ray_operator.kinds.application.description import is_unseen
 from ray_operator.model import triggers
-from ray_operator.model.application import Application
 from ray_operator.model.status.fields import Reconciliation, State
 from ray_operator.run.describe.sections import why_held
 

@@ -15,11 +15,12 @@ from ray_operator.client.resource import SparkResource
 from ray_operator.client.server_connection import server_of
 from ray_operator.client.session import Session
 from ray_operator.client.waiting import Waiter
+from ray_operator.kinds.connect.api import Connect
 from ray_operator.kinds.connect.description import is_unanswered, why_in_state
 from ray_operator.model import labels
-from ray_operator.model.connect import NOT_READY, READY, Connect
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.kinds import Kind, Manifest, Resource
+from ray_operator.model.server import NOT_READY, READY
 from ray_operator.model.status.fields import State
 
 _LONGEST_LINE = 1 << 20

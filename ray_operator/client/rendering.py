@@ -12,6 +12,8 @@ from ray_operator.client.documents import Document
 from ray_operator.client.errors import InvalidError
 from ray_operator.client.names import checked_name, checked_namespace
 from ray_operator.client.sources import namespace_for, require_kind
+from ray_operator.kinds.application.api import application_from
+from ray_operator.kinds.connect.api import connect_from
 from ray_operator.kinds.connect.as_application import grpc_port
 from ray_operator.kinds.connect.builder import ServerBuilder, service_of
 from ray_operator.kinds.connect.network_policy import open_ports, server_policy
@@ -19,8 +21,7 @@ from ray_operator.kinds.registry import crds, custom_resource_definitions
 from ray_operator.kinds.schedule.api import schedule_from
 from ray_operator.kinds.schedule.cron import Timetable, parse_timetable
 from ray_operator.kinds.schedule.runs import run_manifest
-from ray_operator.model.application import application_from
-from ray_operator.model.connect import CONNECT_FROM, connect_from
+from ray_operator.model.connect import CONNECT_FROM
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Manifest

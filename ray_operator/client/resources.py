@@ -16,11 +16,12 @@ from ray_operator.client.session import Session
 from ray_operator.client.sources import Source, document_from, namespace_for
 from ray_operator.client.waiting import Waiter
 from ray_operator.client.watching import Follower, list_objects
+from ray_operator.kinds.connect.api import connect_from
 from ray_operator.kube.watch import Query
 from ray_operator.model import triggers
-from ray_operator.model.connect import READY, connect_from
 from ray_operator.model.description import Description, View
 from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.model.server import READY
 from ray_operator.model.wire import decode_object
 
 # A name in the client's namespace, a namespace/name, or a resource that a call returned.

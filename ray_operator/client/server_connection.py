@@ -20,11 +20,13 @@ from ray_operator.client.port_forward import PodPort, port_forward
 from ray_operator.client.resource import SparkResource, wire_of
 from ray_operator.client.session import Session
 from ray_operator.client.waiting import R, Waiter
+from ray_operator.kinds.connect.api import Connect, connect_from
 from ray_operator.kinds.connect.description import is_unanswered, why_in_state
 from ray_operator.model import labels, triggers
-from ray_operator.model.connect import FAILED, IDLE, PORT, READY, Connect, connect_from, token_secret
+from ray_operator.model.connect import PORT, token_secret
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.printable import one_line
+from ray_operator.model.server import FAILED, IDLE, READY
 from ray_operator.model.status import conditions
 
 # A gRPC client gives a connection 20 s, and then makes another.

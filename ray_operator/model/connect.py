@@ -1,96 +1,9 @@
-"""A SparkConnect as the operator holds it."""
-
-from typing import ClassVar, Self
-
-import msgspec
-from msgspec import field
-from msgspec.structs import replace
-
-from ray_operator.model import labels, triggers
-from ray_operator.model.kinds import Kind, Manifest, Resource
-from ray_operator.model.server import FAILED as FAILED
-from ray_operator.model.server import IDLE as IDLE
-from ray_operator.model.server import NEW as NEW
-from ray_operator.model.server import NOT_READY as NOT_READY
-from ray_operator.model.server import READY as READY
-from ray_operator.model.server import STATES as STATES
-from ray_operator.model.server import SUSPENDED as SUSPENDED
-from ray_operator.model.server import Server, ServerStatus
-from ray_operator.model.server import ServerFailure as ServerFailure
-from ray_operator.model.spec.canonical import hash_as_written, hash_of, meaning_of
-from ray_operator.model.spec.connect import SparkConnectSpec
-from ray_operator.model.status.fields import AppliedPolicies
-from ray_operator.model.wire import WireObject, shallow
-from ray_operator.model.workload import metadata_fields
+"""The port, options and names of a Spark Connect server, which the builder needs too."""
 
 # Of the service. The Kubeflow SDK knows no other.
 PORT = 15002
 IDLE_TIMEOUT, TOKEN, CONNECT_FROM = "idle-timeout", "connect-token", "connect-from"
 _TOKEN_KEY = "token"
-
-
-class ConnectStatus(ServerStatus, frozen=True, kw_only=True):
-    # Where a client that forwards a port must connect, and the Secret's name and key if it needs a token.
-    grpc_port: int = 0
-    token_secret: str = ""
-    policy_names: tuple[str, ...] = field(default=(), name="policies")
-    policies: AppliedPolicies | None = field(default=None, name="appliedPolicies")
-
-
-class Connect(Server, frozen=True, kw_only=True):
-    kind: ClassVar[Resource] = Kind.CONNECT
-
-    status: ConnectStatus
-
-    def with_spec(self, spec: bytes) -> Self:
-        # The token's annotation is part of the run too, and may have changed since.
-        for options in (self.options, self.options | {TOKEN: self.status.token_secret}):
-            spec_hash = _hash_of(_pod_spec(spec), options)
-            if spec_hash == self.status.spec_hash:
-                break
-        return replace(self, spec=spec, spec_hash=spec_hash, options=options)
-
-
-def connect_from(wire: WireObject) -> Connect:
-    spec, options = shallow(bytes(wire.spec)), labels.options_in(wire.metadata.annotations)
-    try:
-        status = msgspec.json.decode(shallow(bytes(wire.status)), type=ConnectStatus)
-    except msgspec.ValidationError:
-        # Nothing is lost by that: the pod itself says what it is.
-        status = ConnectStatus()
-    of_pod = _pod_spec(spec)
-    spec_hash = _hash_of(of_pod, options)
-    if not status.spec_hash:
-        status = replace(status, rerun_token=triggers.token_in(options, triggers.RERUN))
-    elif status.spec_hash != spec_hash and status.spec_hash == hash_as_written(of_pod | _token_in(options)):
-        # 0.1.0 stored that hash.
-        status = replace(status, spec_hash=spec_hash)
-    if status.policy_names and not status.policies:
-        # Earlier releases stored only the names.
-        status = replace(status, policies=AppliedPolicies(names=status.policy_names, digest=""))
-    return Connect(
-        **metadata_fields(wire.metadata),
-        suspended=of_pod.get("suspend") is True,
-        spec=spec,
-        spec_hash=spec_hash,
-        status=status,
-    )
-
-
-def _pod_spec(spec: bytes) -> Manifest:
-    """The service can change without a new pod."""
-    of_pod = msgspec.json.decode(spec) or {}
-    if isinstance(server := of_pod.get("server"), dict):
-        server.pop("service", None)
-    return of_pod
-
-
-def _hash_of(of_pod: Manifest, options: dict[str, str]) -> str:
-    return hash_of(meaning_of(of_pod, SparkConnectSpec) | _token_in(options))
-
-
-def _token_in(options: dict[str, str]) -> dict[str, str]:
-    return {TOKEN: options[TOKEN]} if TOKEN in options else {}
 
 
 def server_name(name: str) -> str:

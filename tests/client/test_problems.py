@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from ray_operator import SparkApplication
 from ray_operator.cli.listing import print_resources
+from ray_operator.kinds.application.api import status_from
 from ray_operator.kinds.application.description import VIEW
 from ray_operator.kinds.application.summary import problem_of
-from ray_operator.model.application import status_from
 from ray_operator.model.reasons import FAILURE_REASONS, STABLE_AFTER
 from ray_operator.model.status.fields import NO_STATUS, ApplicationState, Attempt, Condition, State
 from ray_operator.run.describe.problems import PATIENCE

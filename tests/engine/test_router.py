@@ -3,8 +3,8 @@ import msgspec
 from ray_operator.engine.feeds import feeds_of
 from ray_operator.engine.messages import Signal
 from ray_operator.engine.router import Router
+from ray_operator.kinds.application.api import application_from
 from ray_operator.kinds.application.controller import controller
-from ray_operator.model.application import application_from
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import Role

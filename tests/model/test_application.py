@@ -3,7 +3,7 @@ import hashlib
 import msgspec
 import pytest
 
-from ray_operator.model.application import Application, application_from
+from ray_operator.kinds.application.api import Application, application_from
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.spec import parse_spec
 from ray_operator.model.status.fields import NO_STATUS, State

@@ -6,7 +6,7 @@ import pytest
 from ray_operator.client.documents import documents_in
 from ray_operator.client.errors import InvalidError
 from ray_operator.client.rendering import render
-from ray_operator.model.application import application_from
+from ray_operator.kinds.application.api import application_from
 from ray_operator.model.spec.canonical import hash_as_written, hash_of, meaning_of
 from ray_operator.model.spec.connect import SparkConnectSpec
 from ray_operator.model.wire import decode_object

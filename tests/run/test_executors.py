@@ -13,9 +13,9 @@ from ray_operator.engine.effects import Call, Verb
 from ray_operator.engine.messages import News
 from ray_operator.engine.observed import Via
 from ray_operator.kinds.application import controller
+from ray_operator.kinds.application.api import application_from
 from ray_operator.kinds.application.decide import decide
 from ray_operator.kinds.application.observed import ObservedApplication
-from ray_operator.model.application import application_from
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import Record, Role, record_from

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from ray_operator.engine.effects import Verb
+from ray_operator.kinds.application.api import application_from
 from ray_operator.kinds.application.summary import problem_of
 from ray_operator.model import labels
-from ray_operator.model.application import application_from
 from ray_operator.model.kinds import Kind
 from tests.simulation.api_server import USER
 from tests.simulation.limits import TOO_LARGE, limit_memory

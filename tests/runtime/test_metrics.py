@@ -13,11 +13,11 @@ import pytest
 from ray_operator.engine.feeds import ResourceFeed
 from ray_operator.engine.manager import Manager
 from ray_operator.engine.metrics import CATALOGUE, MOST_LABEL_SETS
+from ray_operator.kinds.application.api import application_from
 from ray_operator.kinds.registry import declared
 from ray_operator.kube.events import EventRecorder
 from ray_operator.kube.gateway import Gateway
 from ray_operator.kube.watch import Phase
-from ray_operator.model.application import application_from
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.kinds import Kind
 from ray_operator.model.wire import decode_object

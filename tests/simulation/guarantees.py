@@ -7,8 +7,8 @@ import msgspec
 
 from ray_operator.engine.effects import Call, Verb
 from ray_operator.engine.plan import Plan
+from ray_operator.kinds.application.api import Application
 from ray_operator.model import labels
-from ray_operator.model.application import Application
 from ray_operator.model.durations import NEVER
 from ray_operator.model.kinds import POD_GROUPS, Kind, Manifest
 from ray_operator.run.settings import RunSettings

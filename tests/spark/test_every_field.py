@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from ray_operator.kinds.application.api import Control
 from ray_operator.kinds.registry import custom_resource_definitions
-from ray_operator.model.application import Control
 from ray_operator.model.kinds import Kind
 from ray_operator.model.spec.managed_by import other_manager
 from ray_operator.spark.manifests import BuildOptions

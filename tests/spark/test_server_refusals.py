@@ -7,8 +7,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from ray_operator.kinds.connect.api import connect_from
 from ray_operator.kinds.connect.builder import ServerBuilder, service_of
-from ray_operator.model.connect import connect_from
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.keys import Key
 from ray_operator.model.policy import policy_of

@@ -2,9 +2,10 @@
 
 import msgspec
 
+from ray_operator.kinds.connect.api import Connect, connect_from
 from ray_operator.kinds.connect.description import why_in_state
-from ray_operator.model.connect import NEW, NOT_READY, Connect, connect_from
 from ray_operator.model.kinds import Kind
+from ray_operator.model.server import NEW, NOT_READY
 from ray_operator.model.wire import decode_object
 from ray_operator.sandbox.client import KubeClient
 

@@ -14,9 +14,9 @@ from ray_operator.cli.demo.schedules import with_schedules_as_runs
 from ray_operator.cli.demo.servers import described, is_settled, servers_in
 from ray_operator.cli.output import print_warnings
 from ray_operator.client.documents import Document, load_documents
-from ray_operator.model.connect import READY, SUSPENDED
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.kinds import API_VERSION, Kind
+from ray_operator.model.server import READY, SUSPENDED
 from ray_operator.model.status.fields import State
 from ray_operator.sandbox.assets import cache_directory
 from ray_operator.sandbox.client import KubeClient, RequestError, kind_of

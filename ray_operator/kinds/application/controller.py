@@ -3,11 +3,11 @@
 from functools import partial
 
 from ray_operator.engine.controller import Controller, Permission
+from ray_operator.kinds.application.api import application_from
 from ray_operator.kinds.application.decide import decide
 from ray_operator.kinds.application.observed import ObservedApplication
 from ray_operator.kinds.schedule.api import owning_schedule, run_from
 from ray_operator.model import labels
-from ray_operator.model.application import application_from
 from ray_operator.model.keys import Key, key_of
 from ray_operator.model.kinds import Kind
 from ray_operator.model.spec.managed_by import is_ours

@@ -1,5 +1,5 @@
 """For `render`."""
 
-from ray_operator.model.application import Application
+from ray_operator.kinds.application.api import Application
 
 identity_of = Application.identity

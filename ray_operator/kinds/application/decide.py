@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ray_operator.engine.observed import STABLE_AFTER
 from ray_operator.engine.plan import Plan
 from ray_operator.kinds.application import endings
+from ray_operator.kinds.application.api import Application
 from ray_operator.kinds.application.archive import note_finished_archives
 from ray_operator.kinds.application.finalizer import drop_finalizer, drop_unwanted_finalizer
 from ray_operator.kinds.application.history import note_attempt
@@ -19,7 +20,6 @@ from ray_operator.kinds.application.states import BETWEEN_RUNS, FOLLOWING_DRIVER
 from ray_operator.kinds.application.step import ApplicationStep
 from ray_operator.kinds.application.triggers import acknowledged, fresh_reads
 from ray_operator.kinds.application.usage import note_usage
-from ray_operator.model.application import Application
 from ray_operator.model.status import conditions
 from ray_operator.model.status.fields import State, Status
 from ray_operator.run.admit.queue import keep_ticket_for_next_run, tend_ticket

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import msgspec
 
+from ray_operator.kinds.application.api import Application, application_from
 from ray_operator.kinds.application.headline import headline_of, sizes_that_failed
 from ray_operator.kinds.application.outlook import meaning_and_next, timers_of
 from ray_operator.kinds.application.summary import problem_of, summarize, ui_address
-from ray_operator.model.application import Application, application_from
 from ray_operator.model.description import (
     Command,
     Description,

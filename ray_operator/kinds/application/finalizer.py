@@ -2,10 +2,10 @@
 
 from ray_operator.engine.effects import Effect, Verb
 from ray_operator.engine.observed import Written
+from ray_operator.kinds.application.api import Application, application_from
 from ray_operator.kinds.application.observed import ObservedApplication
 from ray_operator.kinds.application.step import ApplicationStep
 from ray_operator.model import labels
-from ray_operator.model.application import Application, application_from
 from ray_operator.run.facts import Note
 
 

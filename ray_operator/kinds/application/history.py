@@ -5,8 +5,8 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from ray_operator.kinds.application.api import edited_fields
 from ray_operator.kinds.application.step import NO_ATTEMPT_USED, ApplicationStep
-from ray_operator.model.application import edited_fields
 from ray_operator.model.reasons import QUEUE_WAITS
 from ray_operator.model.status.fields import REPEATED, RUN_FAILED, SUBMISSION_FAILED, Attempt, State
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import structs
 
-from ray_operator.model.application import Application, Control, control_from
+from ray_operator.kinds.application.api import Application, Control, control_from
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.status.fields import AppliedPolicies
 from ray_operator.spark.policy.layers import layered

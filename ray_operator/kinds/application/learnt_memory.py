@@ -1,8 +1,8 @@
 """Drops learnt memory that can no longer be admitted."""
 
 from ray_operator.engine.effects import Effect
+from ray_operator.kinds.application.api import Application
 from ray_operator.kinds.application.observed import ObservedApplication
-from ray_operator.model.application import Application
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.run import RunIdentity
 from ray_operator.run.check.executors_fit import room_of

@@ -21,8 +21,8 @@ from ray_operator.engine.metrics import (
     prometheus_name,
     register,
 )
+from ray_operator.kinds.application.api import Application
 from ray_operator.kinds.application.namespace_metrics import NamespaceMetrics
-from ray_operator.model.application import Application
 from ray_operator.model.kinds import Kind
 from ray_operator.model.status import conditions
 from ray_operator.model.status.fields import (

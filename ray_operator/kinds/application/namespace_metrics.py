@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ray_operator.engine.metrics import NAMESPACE, LabelSets, Samples, measure
-from ray_operator.model.application import Application
+from ray_operator.kinds.application.api import Application
 from ray_operator.model.reasons import FAILURE_REASONS, as_failure, wait_reason
 from ray_operator.model.status import conditions
 from ray_operator.model.status.fields import Condition, State, Status

@@ -12,8 +12,8 @@ from ray_operator.engine.messages import Event, Question, Reply, Retry
 from ray_operator.engine.observed import StatusStored, Via
 from ray_operator.engine.placement import DEDICATED, PACKED, Claim
 from ray_operator.engine.plan import Plan
+from ray_operator.kinds.application.api import Application
 from ray_operator.model import labels
-from ray_operator.model.application import Application
 from ray_operator.model.durations import moment
 from ray_operator.model.errors import ApiError
 from ray_operator.model.keys import Key

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from ray_operator.kinds.application.api import Application
 from ray_operator.kinds.application.inputs import control_under
 from ray_operator.kinds.application.sidecars import sidecars_stop_at, time_for_sidecars
 from ray_operator.model import labels
-from ray_operator.model.application import Application
 from ray_operator.model.description import stamp
 from ray_operator.model.durations import moment
 from ray_operator.model.pods.records import Origin, Record

@@ -6,10 +6,10 @@ Both are opt-in. Each is granted in a status write while the run is FAILING, so 
 from msgspec.structs import replace
 
 from ray_operator.engine.effects import Effect
+from ray_operator.kinds.application.api import Application
 from ray_operator.kinds.application.growth import Growth, grow
 from ray_operator.kinds.application.observed import ObservedApplication
 from ray_operator.kinds.application.step import ApplicationStep
-from ray_operator.model.application import Application
 from ray_operator.model.errors import ApiError, InvalidApplicationError
 from ray_operator.model.quota import Quota
 from ray_operator.model.reasons import DISRUPTIONS

@@ -2,9 +2,9 @@
 
 import msgspec
 
+from ray_operator.kinds.application.api import control_from
 from ray_operator.kinds.application.step import ApplicationStep
 from ray_operator.model import labels
-from ray_operator.model.application import control_from
 from ray_operator.model.spec.canonical import without_blanks
 from ray_operator.model.status import conditions
 from ray_operator.model.status.fields import State

@@ -6,10 +6,10 @@ The new run only ends the old one's retention. The old one's own actor archives 
 import msgspec
 
 from ray_operator.engine.effects import Call, Effect, Lane, Outcome, Verb, send, send_all
+from ray_operator.kinds.application.api import Application, application_from
 from ray_operator.kinds.application.observed import ObservedApplication
 from ray_operator.kinds.schedule.api import owning_schedule
 from ray_operator.model import labels
-from ray_operator.model.application import Application, application_from
 from ray_operator.model.kinds import Kind
 from ray_operator.model.status.fields import State
 from ray_operator.model.wire import WireObject, decode_object

@@ -7,6 +7,7 @@ from typing import Any
 
 from ray_operator.engine.effects import Effect
 from ray_operator.engine.plan import LONGEST_MESSAGE
+from ray_operator.kinds.application.api import Application, Control
 from ray_operator.kinds.application.archive import is_archived
 from ray_operator.kinds.application.inputs import control_under, with_control
 from ray_operator.kinds.application.learnt_memory import check_memory
@@ -14,7 +15,6 @@ from ray_operator.kinds.application.observed import ObservedApplication
 from ray_operator.kinds.application.shared_names import wait_for_earlier_run
 from ray_operator.kinds.application.states import FOLLOWING_DRIVER, TRANSITIONS
 from ray_operator.model import connect, labels
-from ray_operator.model.application import Application, Control
 from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import Origin, Record
 from ray_operator.model.policy import SparkPolicy

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
+from ray_operator.kinds.application.api import application_from, status_from
 from ray_operator.kinds.application.headline import failure_line, headline_of
 from ray_operator.model import description
-from ray_operator.model.application import application_from, status_from
 from ray_operator.model.description import Problem, Summary, together, unanswered_creation
 from ray_operator.model.reasons import STABLE_AFTER, as_failure
 from ray_operator.model.spec.managed_by import is_ours

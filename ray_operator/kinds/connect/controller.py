@@ -3,9 +3,9 @@
 from functools import partial
 
 from ray_operator.engine.controller import Controller, Permission
+from ray_operator.kinds.connect.api import connect_from
 from ray_operator.kinds.connect.decide import decide
 from ray_operator.kinds.connect.observed import ObservedServer
-from ray_operator.model.connect import connect_from
 from ray_operator.model.kinds import Kind
 from ray_operator.run.permissions import run_permissions
 from ray_operator.run.settings import RunSettings

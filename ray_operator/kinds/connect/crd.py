@@ -1,6 +1,6 @@
 """The CRD of SparkConnect."""
 
-from ray_operator.model.connect import ConnectStatus
+from ray_operator.kinds.connect.api import ConnectStatus
 from ray_operator.model.crd import AGE, Column, Crd
 from ray_operator.model.kinds import Kind
 from ray_operator.model.spec.connect import SparkConnectSpec

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import msgspec
 
+from ray_operator.kinds.connect.api import Connect
 from ray_operator.kinds.connect.builder import ServerBuilder, service_of
-from ray_operator.model.connect import TOKEN, Connect
+from ray_operator.model.connect import TOKEN
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.spark.inputs import RunInputs

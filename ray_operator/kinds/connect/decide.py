@@ -3,9 +3,10 @@
 from functools import partial
 
 from ray_operator.kinds.connect import access, adoption, idleness
+from ray_operator.kinds.connect.api import ConnectStatus
 from ray_operator.kinds.connect.builder import service_of
 from ray_operator.model import labels
-from ray_operator.model.connect import PORT, TOKEN, ConnectStatus
+from ray_operator.model.connect import PORT, TOKEN
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.pods.records import Record
 from ray_operator.model.reasons import Reason

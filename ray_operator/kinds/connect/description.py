@@ -1,17 +1,7 @@
 """Why a Spark Connect server does or does not take clients."""
 
-from ray_operator.model.connect import (
-    FAILED,
-    IDLE,
-    NEW,
-    NOT_READY,
-    PORT,
-    READY,
-    SUSPENDED,
-    Connect,
-    ServerFailure,
-    connect_from,
-)
+from ray_operator.kinds.connect.api import Connect, connect_from
+from ray_operator.model.connect import PORT
 from ray_operator.model.description import (
     Command,
     Description,
@@ -27,6 +17,7 @@ from ray_operator.model.description import (
 )
 from ray_operator.model.kinds import Kind
 from ray_operator.model.reasons import STABLE_AFTER
+from ray_operator.model.server import FAILED, IDLE, NEW, NOT_READY, READY, SUSPENDED, ServerFailure
 from ray_operator.model.spec.connect import SERVER_FIELDS
 from ray_operator.model.status import conditions
 from ray_operator.model.status.fields import Failure

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from ray_operator.engine.metrics import NAMESPACE, Cached, KindMetrics, Samples, measure
-from ray_operator.model.connect import STATES, Connect
+from ray_operator.kinds.connect.api import Connect
 from ray_operator.model.kinds import Kind
+from ray_operator.model.server import STATES
 from ray_operator.run.metrics import QUEUE_STALLED
 
 _FAILURE, _REQUEST = "Failure", "Request"

@@ -2,8 +2,9 @@
 
 from ray_operator.engine.effects import Fact
 from ray_operator.engine.observed import StatusStored, Via
+from ray_operator.kinds.connect.api import Connect
 from ray_operator.kinds.connect.builder import ServerBuilder
-from ray_operator.model.connect import Connect, server_name
+from ray_operator.model.connect import server_name
 from ray_operator.model.kinds import Kind
 from ray_operator.model.status.fields import RunStatus
 from ray_operator.run.observed import ObservedRun

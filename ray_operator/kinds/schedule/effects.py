@@ -5,10 +5,10 @@ from msgspec.structs import replace
 
 from ray_operator.engine.effects import Call, Effect, Lane, Outcome, Verb, send
 from ray_operator.engine.messages import Log
+from ray_operator.kinds.application.api import application_from
 from ray_operator.kinds.schedule.api import Hold, RunNow, Schedule, ScheduledRun, run_from
 from ray_operator.kinds.schedule.observed import ObservedSchedule, RunCreated
 from ray_operator.model import labels
-from ray_operator.model.application import application_from
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.wire import decode_object

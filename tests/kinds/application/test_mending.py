@@ -5,9 +5,9 @@ import itertools
 import pytest
 
 from ray_operator.engine.effects import Verb
+from ray_operator.kinds.application.api import application_from
 from ray_operator.kinds.application.description import VIEW
 from ray_operator.model import labels
-from ray_operator.model.application import application_from
 from ray_operator.model.kinds import Kind
 from ray_operator.run.settings import RunSettings
 from tests.simulation.api_server import CLUSTER, USER

@@ -9,10 +9,10 @@ import pytest
 
 from ray_operator.engine.metrics import MOST_LABEL_SETS, VALUE, MetricsContext, Samples
 from ray_operator.kinds.application import namespace_metrics as measures
+from ray_operator.kinds.application.api import application_from
 from ray_operator.kinds.application.namespace_metrics import NamespaceMetrics
 from ray_operator.kinds.schedule.api import schedule_from
 from ray_operator.kinds.schedule.metrics import MISSED_TICKS, SCHEDULE_OVERDUE, ScheduleMetrics
-from ray_operator.model.application import application_from
 from ray_operator.model.wire import decode_object
 
 START = 1_800_000_000

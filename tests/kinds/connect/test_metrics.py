@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from ray_operator.engine.metrics import MetricsContext, Samples
+from ray_operator.kinds.connect.api import connect_from
 from ray_operator.kinds.connect.metrics import SERVER_RESTARTS, SERVERS, ServerMetrics
-from ray_operator.model.connect import connect_from
 from tests.kinds.application.test_namespace_metrics import at, series, wire
 
 IDLE = {"type": "Idle", "status": "True", "reason": "IdleTimeout", "message": "", "lastTransitionTime": at(0)}
