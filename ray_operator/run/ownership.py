@@ -41,7 +41,7 @@ def claimant(kind: Resource, owner_kind: Resource) -> Callable[[Metadata], Key |
     return claim
 
 
-def is_foreign(metadata: Metadata, owner_kind: Resource = Kind.APPLICATION) -> bool:
+def is_foreign(metadata: Metadata, owner_kind: Resource) -> bool:
     """Other controllers copy labels to what they create. That does not make it ours."""
     for owner in metadata.owner_references:
         if owner.kind == owner_kind:
