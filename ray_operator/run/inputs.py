@@ -10,7 +10,6 @@ from ray_operator.model.run import RunIdentity
 from ray_operator.model.workload import Workload
 from ray_operator.run.check.service_account import with_account
 from ray_operator.run.create.refusals import RefusedError, Severity
-from ray_operator.run.create.requests import invalid
 from ray_operator.run.observed import ObservedRun
 from ray_operator.spark.inputs import RunInputs, digest_of
 
@@ -24,12 +23,7 @@ def inputs_of(
         # A limit may have been lowered since, and what we added must not be what fails the run.
         with suppress(InvalidApplicationError):
             return (yield from with_account(bare.under(policies, learnt)))
-    try:
-        inputs = bare.under(policies)
-        observed.builder.check(resource, inputs)
-    except InvalidApplicationError as error:
-        raise invalid(error) from None
-    return (yield from with_account(inputs))
+    return (yield from with_account(observed.builder.under(resource, bare, policies)))
 
 
 def bare_inputs_of(

@@ -4,10 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
-from ray_operator.engine.effects import Fact
+from msgspec.structs import replace
+
+from ray_operator.engine.effects import Effect, Fact
 from ray_operator.engine.messages import Retry, Signal
 from ray_operator.engine.observed import StatusStored, Via
 from ray_operator.engine.plan import Plan
+from ray_operator.model.errors import ApiError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.pods.records import ObjectName, Origin, Record
@@ -124,6 +127,7 @@ class ObservedRun(ObservedWorkload[Any]):
         status = resource.status
         self.objects.forget_reads()
         self.not_to_repair = _NO_NAMES
+        self.teardown.polls, self.teardown.problem = 0, ""
         if via is Via.OWN_WRITE:
             return
         self.objects.doubt(*possibly_left(resource, self.driver_name(status), self.settings))
@@ -200,6 +204,20 @@ class ObservedRun(ObservedWorkload[Any]):
         waits_it_out = severity is Severity.REJECTED and self.never_gives_up
         if waits_it_out or severity in (Severity.BLOCKED, Severity.PASSING):
             self.report(Retry(error.reason, error.message))
+
+    def store(self, status: RunStatus) -> Effect[None]:
+        before = self.resource
+        assert before
+        try:
+            yield from self.store_unseen(status)
+        except ApiError as error:
+            too_large = error.code == 413 or any(e in error.message for e in ("too large", "larger than max"))
+            if not (too_large and status.executor_state):
+                raise
+            # The state matters more than the list of executors.
+            if (smaller := replace(status, executor_state={})) != before.status:
+                yield from self.store_unseen(smaller)
+        yield StatusStored(before, status)
 
     def absorb_plan(self, plan: Plan, now: float) -> None:
         self.now = now

@@ -15,13 +15,13 @@ from ray_operator.model.durations import NEVER
 from ray_operator.model.kinds import EXECUTOR_SETS, Kind
 from ray_operator.model.pods.records import Origin, Record, Role
 from ray_operator.run.objects import Objects
-from ray_operator.run.workload import DeletesSent, DependentRead, DriversListed, ObservedWorkload
+from ray_operator.run.workload import DeletesSent, ObservedWorkload, Searched
 
 MOST_KEPT_EXECUTORS = 10
 _DEFAULT_POLL_INTERVAL = 5
 _LONGEST_POLL_DELAY = 30
 _POLL_SAMPLE = 64
-_WATCH_PATIENCE = 3.0
+_WATCH_TIMEOUT = 3.0
 _NAMED_BLOCKERS = 3
 _KEPT_WITH_DRIVER = (Kind.CONFIG_MAP, Kind.VOLUME_CLAIM)
 
@@ -86,7 +86,7 @@ def tear_down(step: Step, observed: ObservedWorkload[Any], records: list[Record]
     if stale := observed.objects.with_freshness(Freshness.STALE):
         step.do(observed.read_objects(stale))
         return False
-    if gap and step.due(gap.since + _WATCH_PATIENCE, "list the run's pods"):
+    if gap and step.due(gap.since + _WATCH_TIMEOUT, "list the run's pods"):
         step.do(observed.list_pods())
         return False
     if driver := _unsearched_driver(observed):
@@ -125,12 +125,13 @@ def _runs_of_unseen_drivers(observed: ObservedWorkload[Any]) -> set[str]:
     if seen := {driver.submission_id for driver in (*objects.drivers(), objects.departed_driver) if driver}:
         # What names no run belongs with any driver.
         seen.add("")
-    return runs - seen - observed.teardown.runs_listed
+    return {run for run in runs - seen if Searched("driver", run) not in observed.teardown.searched}
 
 
-def _list_drivers(observed: ObservedWorkload[Any], runs: set[str]) -> Effect[DriversListed]:
+def _list_drivers(observed: ObservedWorkload[Any], runs: set[str]) -> Effect[None]:
     yield from observed.list_pods()
-    return DriversListed(runs)
+    for run in runs:
+        yield Searched("driver", run)
 
 
 def _unsearched_driver(observed: ObservedWorkload[Any]) -> Record | None:
@@ -148,7 +149,10 @@ def remove(step: Step, observed: ObservedWorkload[Any], records: list[Record], r
         step.do(_read_dependent(observed, dependent))
         return
     for record in records:
-        if _is_orphan_of_driver(record) and record.spark_application_id not in progress.orphans_listed:
+        if (
+            _is_orphan_of_driver(record)
+            and Searched("orphans", record.spark_application_id) not in progress.searched
+        ):
             # Before the delete, which would destroy the only hint that there is something to find.
             step.do(observed.list_orphans(record))
             return
@@ -176,14 +180,16 @@ def remove(step: Step, observed: ObservedWorkload[Any], records: list[Record], r
 def _possible_orphan(observed: ObservedWorkload[Any], records: list[Record]) -> Record | None:
     """A watch that has yet to show that the driver is gone may also hide that it left its dependents."""
     gap, driver = observed.objects.watch_gap, observed.objects.departed_driver
-    if not (gap and driver and gap.driver_uid == driver.uid) or driver.uid in observed.teardown.accounted_for:
+    if not (gap and driver and gap.driver_uid == driver.uid):
+        return None
+    if Searched("dependents", driver.uid) in observed.teardown.searched:
         return None
     return next((each for each in records if each.owner == driver.uid and each.spark_application_id), None)
 
 
-def _read_dependent(observed: ObservedWorkload[Any], record: Record) -> Effect[DependentRead]:
+def _read_dependent(observed: ObservedWorkload[Any], record: Record) -> Effect[Searched]:
     yield from observed.read_object(record.object_name, Lane.CLEANUP)
-    return DependentRead(record.owner)
+    return Searched("dependents", record.owner)
 
 
 def _delete(records: tuple[Record, ...], again: bool = False) -> Effect[None]:

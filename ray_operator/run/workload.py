@@ -1,7 +1,7 @@
 """The state of a resource that runs Spark's pods, and the direct reads that keep it true."""
 
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import msgspec
@@ -17,7 +17,6 @@ from ray_operator.model.keys import Key
 from ray_operator.model.kinds import EXECUTOR_SETS, Kind, Manifest, Resource
 from ray_operator.model.pods.records import ObjectName, Origin, Record, Role, name_of, record_from
 from ray_operator.model.run import LABEL_SCHEMES, app_name_label
-from ray_operator.model.status.ticket import PodShape
 from ray_operator.model.wire import WireObject, decode_object
 from ray_operator.run.objects import Objects
 from ray_operator.run.ownership import origin_of
@@ -25,21 +24,23 @@ from ray_operator.run.ownership import origin_of
 _DRIVER = Role.DRIVER
 
 
+class Searched(Fact, frozen=True):
+    """A teardown has looked for these, and need not do so again."""
+
+    # "driver" of a submission id, "orphans" of a Spark application id, or "dependents" or a kind of a driver.
+    what: str
+    of: str
+
+
 @dataclass(slots=True)
 class Teardown:
-    """How the deletes are going. Its sets are frozen so that all actors can share the empty ones."""
+    """How the deletes are going."""
 
     unanswered: int = 0
     polls: int = 0
     problem: str = ""
-    # The Spark application ids whose unlabelled objects were looked for.
-    orphans_listed: frozenset[str] = frozenset()
-    # The submission ids whose driver was looked for.
-    runs_listed: frozenset[str] = frozenset()
-    # The UIDs of drivers that we deleted, or of whose dependents we read one.
-    accounted_for: frozenset[str] = frozenset()
-    # Each driver's UID, with a kind in which its sets or claims were looked for.
-    searched: frozenset[tuple[str, Kind]] = frozenset()
+    # Frozen, so that all actors can share the empty one.
+    searched: frozenset[Searched] = frozenset()
 
 
 class Found(Fact, frozen=True):
@@ -59,33 +60,9 @@ class PodsListed(Fact, frozen=True):
     missing: list[str]
 
 
-class DriversListed(Fact, frozen=True):
-    submission_ids: set[str]
-
-
-class OrphansListed(Fact, frozen=True):
-    spark_application_id: str
-
-
-class KindSearched(Fact, frozen=True):
-    driver_uid: str
-    kind: Kind
-
-
-class DependentRead(Fact, frozen=True):
-    driver_uid: str
-
-
 class DeletesSent(Fact, frozen=True):
     records: tuple[Record, ...]
     again: bool
-
-
-class PodMeasured(Fact, frozen=True):
-    driver_uid: str
-    role: Role
-    # None if the pod was gone.
-    shape: PodShape | None
 
 
 def compare_records(record: Record, last: Record | None) -> bool:
@@ -103,9 +80,6 @@ def _is_hidden(call: Call, result: Result) -> bool:
 
 
 class ObservedWorkload(Observed[R]):
-    # For the queue: a driver's UID, and by role what a real pod of its run was made like.
-    pod_shapes: tuple[str, Mapping[Role, PodShape | None]] = ("", {})
-
     def __init__(self, kind: Resource, parse: Callable[[WireObject], R], key: Key, now: float) -> None:
         super().__init__(kind, parse, key, now)
         self.objects = Objects()
@@ -179,23 +153,16 @@ class ObservedWorkload(Observed[R]):
                 for pod in missing:
                     self._missing((Kind.POD, pod))
                 objects.watch_gap = None
-            case DriversListed(submission_ids):
-                teardown.runs_listed |= submission_ids
-            case OrphansListed(spark_application_id):
-                teardown.orphans_listed |= {spark_application_id}
-            case KindSearched(driver_uid, kind):
-                teardown.searched |= {(driver_uid, kind)}
-            case DependentRead(driver_uid):
-                teardown.accounted_for |= {driver_uid}
+            case Searched():
+                teardown.searched |= {fact}
             case DeletesSent(records, again):
                 objects.asked_to_delete |= dict.fromkeys(each.uid for each in records)
                 objects.deletion_moved_at = self.now
-                teardown.accounted_for |= {each.uid for each in records if each.role is _DRIVER}
+                teardown.searched |= {
+                    Searched("dependents", each.uid) for each in records if each.role is _DRIVER
+                }
                 teardown.unanswered += len(records)
                 teardown.polls += again
-            case PodMeasured(driver_uid, role, shape):
-                uid, known = self.pod_shapes
-                self.pod_shapes = driver_uid, {**(known if uid == driver_uid else {}), role: shape}
             case _:
                 super().absorb_fact(fact)
 
@@ -248,7 +215,7 @@ class ObservedWorkload(Observed[R]):
         yield from self._list(Kind.POD, selector, take)
         yield PodsListed(sorted(unlisted))
 
-    def list_orphans(self, sibling: Record) -> Effect[OrphansListed]:
+    def list_orphans(self, sibling: Record) -> Effect[Searched]:
         """Finds what Spark made, without our labels, for a driver that was deleted without its dependents."""
         run = f"{labels.SPARK_APP_ID}={sibling.spark_application_id}"
         selectors = {Kind.CONFIG_MAP: f"{run},{labels.SPARK_ROLE}=executor", Kind.VOLUME_CLAIM: run}
@@ -260,11 +227,11 @@ class ObservedWorkload(Observed[R]):
                 return Found(replace(self._record(kind, wire), submission_id=sibling.submission_id))
 
             yield from self._list(kind, selector, take)
-        return OrphansListed(sibling.spark_application_id)
+        return Searched("orphans", sibling.spark_application_id)
 
     def unsearched_kinds(self, driver: Record) -> list[Kind]:
         kinds = dict.fromkeys((*driver.creates, *self.objects.set_kinds))
-        return [kind for kind in kinds if (driver.uid, kind) not in self.teardown.searched]
+        return [kind for kind in kinds if Searched(kind, driver.uid) not in self.teardown.searched]
 
     def list_made_by(self, driver: Record, is_kept: bool) -> Effect[None]:
         """Finds the sets and claims that a driver, which has stopped, made for its executors."""
@@ -291,7 +258,7 @@ class ObservedWorkload(Observed[R]):
                 # Our right to sets is optional, and a driver that goes takes them along.
                 if is_kept or error.code != 403:
                     raise
-            yield KindSearched(driver.uid, kind)
+            yield Searched(kind, driver.uid)
 
     def _list(self, kind: Kind, selector: str, take: Callable[[WireObject], Found | None]) -> Effect[None]:
         call = Call(

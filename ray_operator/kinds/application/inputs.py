@@ -10,7 +10,6 @@ from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.status.fields import AppliedPolicies
 from ray_operator.spark.policy.layers import layered
 
-MOST_FIELDS = 50
 _TIME_TO_LIVE = "timeToLiveSeconds"
 
 

@@ -15,11 +15,11 @@ from ray_operator.engine.plan import Plan
 from ray_operator.kinds.application.api import Application
 from ray_operator.model import labels
 from ray_operator.model.durations import moment
-from ray_operator.model.errors import ApiError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.status import conditions
-from ray_operator.model.status.fields import ApplicationState, Condition, Reconciliation, State, Status
+from ray_operator.model.status.conditions import with_condition
+from ray_operator.model.status.fields import ApplicationState, Reconciliation, State, Status
 from ray_operator.model.status.snapshot import ObservedPod, Snapshot
 from ray_operator.model.tasks import ArchiveNews
 from ray_operator.model.wire import WireObject
@@ -167,20 +167,6 @@ class ObservedApplication(ObservedRun):
 
     # Plans
 
-    def store(self, status: Status) -> Effect[None]:
-        before = self.resource
-        assert before
-        try:
-            yield from self.store_unseen(status)
-        except ApiError as error:
-            too_large = error.code == 413 or any(e in error.message for e in ("too large", "larger than max"))
-            if not (too_large and status.executor_state):
-                raise
-            # The state matters more than the list of executors.
-            if (smaller := replace(status, executor_state={})) != before.status:
-                yield from self.store_unseen(smaller)
-        yield StatusStored(before, status)
-
     def _status_stored(self, before: Application, status: Status) -> None:
         change = f"{before.status.state or 'NEW'} -> {status.state}"
         if status.state is not before.status.state or status.run_number != before.status.run_number:
@@ -207,18 +193,10 @@ class ObservedApplication(ObservedRun):
         # Writing a status that is unreadable or pruned would lose what it hides (G2).
         if application.status_problem or not status.spec_hash:
             return
-        old = status.condition(conditions.ACTOR_UNSTABLE)
-        now = datetime.fromtimestamp(int(self.now), UTC)
-        new = Condition(
-            type=conditions.ACTOR_UNSTABLE,
-            status="True",
-            reason="ActorKeepsFailing",
-            message=message,
-            last_transition_time=old.last_transition_time if old and old.status == "True" else now,
-        )
+        now, old = datetime.fromtimestamp(int(self.now), UTC), status.conditions
+        new = with_condition(old, conditions.ACTOR_UNSTABLE, "True", "ActorKeepsFailing", message, now)
         if new != old:
-            others = (each for each in status.conditions if each is not old)
-            yield from self.store(replace(status, conditions=(*others, new)))
+            yield from self.store(replace(status, conditions=new))
 
     def absorb_plan(self, plan: Plan, now: float) -> None:
         super().absorb_plan(plan, now)

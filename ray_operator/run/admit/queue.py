@@ -2,16 +2,17 @@
 
 from datetime import UTC, datetime
 
+import msgspec
 from msgspec.structs import replace
 
 from ray_operator.engine.effects import Effect
 from ray_operator.engine.messages import Log
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
-from ray_operator.model.pods.records import Record
+from ray_operator.model.pods.records import Record, Role
 from ray_operator.model.quota import group_of
 from ray_operator.model.reasons import Reason
-from ray_operator.model.status.ticket import Ticket
+from ray_operator.model.status.ticket import PodShape, Stage, Ticket
 from ray_operator.model.workload import Workload
 from ray_operator.run.admit import sizes, tickets
 from ray_operator.run.admit.tickets import Caps
@@ -20,11 +21,22 @@ from ray_operator.run.facts import CREATE, Note
 from ray_operator.run.inputs import inputs_of, policies_of_run
 from ray_operator.run.observed import ObservedRun
 from ray_operator.run.step import RunStep
+from ray_operator.run.teardown import remove
 from ray_operator.run.verdict.judge import fail
 from ray_operator.spark.inputs import RunInputs
+from ray_operator.spark.sizing import shape_of
 
 # How old a direct read of the driver may be when it is stopped.
 _FRESH = 1.0
+# None for a pod that was gone.
+_Shapes = dict[Role, PodShape | None]
+
+
+class PodShapes(Note, frozen=True):
+    """What real pods of this driver's run were made like."""
+
+    driver_uid: str
+    by_role: _Shapes
 
 
 class TicketDrawn(Note, frozen=True):
@@ -48,7 +60,7 @@ def caps_on(observed: ObservedRun, resource: Workload) -> Caps:
 def wait_in_queue(step: RunStep) -> bool:
     """Whether the next run has a ticket that is not admitted yet."""
     ticket = _drawn(step) or step.status.queue
-    if not (ticket and tickets.is_waiting(ticket)) or not step.settings.queueing:
+    if not (ticket and ticket.driver) or ticket.admitted or not step.settings.queueing:
         return False
     if ticket.basis != _basis(step.observed, step.resource):
         return False
@@ -107,17 +119,17 @@ def tend_ticket(step: RunStep, driver: Record | None, may_stop: bool = True) -> 
 
 def keep_ticket_for_next_run(step: RunStep) -> None:
     """What the pods of the last run still hold, the quota counts by itself."""
-    if (ticket := step.status.queue) and step.settings.queueing:
-        ticket = tickets.under(ticket, _caps(step.observed, ticket.external))
+    tend_ticket(step, None)
+    if ticket := step.status.queue:
         step.update(queue=tickets.between_attempts(replace(ticket, permanent=step.is_permanent)))
-    elif ticket:
-        step.update(queue=None)
 
 
 def _follow(step: RunStep, ticket: Ticket, driver: Record, caps: Caps, may_stop: bool) -> None:
-    ticket = tickets.tended(step, step.observed, ticket, driver, step.teardown_rules)
+    ticket = _tended(step, ticket, driver)
     ticket = replace(ticket, permanent=step.is_permanent, retryable=step.would_be_retried)
-    step.update(queue=None if tickets.is_needless(ticket, caps, len(step.objects.executors)) else ticket)
+    # With no caps left, it needs no ticket. A quota that comes back counts the run's pods by itself.
+    complete = ticket.stage is Stage.WORKING and len(step.objects.executors) >= ticket.executors
+    step.update(queue=None if complete and not caps else ticket)
     if not ticket.stop or driver.ending or not may_stop:
         return
     if step.now > step.objects.driver_read_at + _FRESH:
@@ -127,6 +139,45 @@ def _follow(step: RunStep, ticket: Ticket, driver: Record, caps: Caps, may_stop:
         step.waiting = None
         fail(step, Reason.PREEMPTED, ticket.stop)
         step.warn("Preempted", ticket.stop)
+
+
+def _tended(step: RunStep, ticket: Ticket, driver: Record) -> Ticket:
+    """For a run with a driver: tells the queue how it fares, and gives up the executors that it must."""
+    executors = step.objects.executors.values()
+    if ticket.stage is Stage.WORKING or executors:
+        ticket = replace(ticket, stage=Stage.WORKING, stop="")
+    else:
+        ticket = replace(ticket, stage=Stage.PENDING if driver.phase == "Pending" else Stage.RUNNING)
+    if driver.deletion or driver.phase != "Running":
+        return ticket
+    keep = max(ticket.keep, ticket.executors)
+    if ticket.keep_until and step.due(ticket.keep_until.timestamp(), "stop taking executors back"):
+        message = f"The queue has taken back its executors beyond {keep}, which were not reserved"
+        if ticket.keep:
+            step.announce("ExecutorsTakenBack", message, warning=True)
+        ticket = replace(ticket, keep=0, keep_until=None)
+    elif ticket.keep:
+        going = step.objects.asked_to_delete
+        live = [each for each in executors if not (each.ending or each.deletion)]
+        # Those that have done the least work go first, after any whose delete may have failed.
+        live.sort(key=lambda each: (each.uid in going, each.phase != "Running", each.executor_id))
+        if surplus := live[keep:]:
+            remove(step, step.observed, surplus, step.teardown_rules)
+    last = step.observed.last(PodShapes)
+    shapes = last.by_role if last and last.driver_uid == driver.uid else {}
+    if Role.DRIVER not in shapes:
+        step.do(_read_shape(step, driver, driver, shapes))
+    elif Role.EXECUTOR not in shapes and (pod := next((e for e in executors if not e.wanted_memory), None)):
+        step.do(_read_shape(step, driver, pod, shapes))
+    elif ticket.driver and ticket.executor:
+        return sizes.with_real_pods(ticket, shapes[Role.DRIVER], shapes.get(Role.EXECUTOR))
+    return ticket
+
+
+def _read_shape(step: RunStep, driver: Record, pod: Record, known: _Shapes) -> Effect[PodShapes]:
+    wire = yield from step.observed.read_object(pod.object_name)
+    spec = msgspec.json.decode(wire.spec) if wire else None
+    return PodShapes(driver.uid, known | {pod.role: shape_of({"spec": spec}) if spec else None})
 
 
 def _caps(observed: ObservedRun, external: bool) -> Caps:
@@ -155,16 +206,16 @@ def _basis(observed: ObservedRun, resource: Workload) -> str:
 
 
 def _ticket_for(observed: ObservedRun, resource: Workload, inputs: RunInputs, caps: Caps) -> Ticket:
-    status = resource.status
     since = resource.created_at if resource.is_new else observed.now
-    age = status.queue or Ticket(since=datetime.fromtimestamp(int(since), UTC), order=resource.version)
+    age = resource.status.queue or Ticket(
+        since=datetime.fromtimestamp(int(since), UTC), order=resource.version
+    )
     blank = replace(tickets.only_age(age), basis=_basis(observed, resource), external=_is_external(inputs))
     fewest = observed.settings.overridden(observed.options_of(resource))[0].min_executors
     return tickets.sized(blank, inputs, fewest, caps)
 
 
 def _size_running(observed: ObservedRun, resource: Workload) -> Effect[TicketDrawn | Unqueued]:
-    status = resource.status
     identity = resource.recorded_identity
     try:
         inputs = yield from inputs_of(observed, resource, identity, policies_of_run(observed, resource) or [])
@@ -175,4 +226,4 @@ def _size_running(observed: ObservedRun, resource: Workload) -> Effect[TicketDra
         if error.severity is Severity.PASSING:
             raise ApiError(503, error.message) from None
         yield Log("WARNING", f"The queue counts this run's pods as anyone else's: {error.message}")
-    return Unqueued(status.submission_id)
+    return Unqueued(identity.submission_id)

@@ -4,14 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
-from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
-from ray_operator.engine.effects import Call, Effect, Lane, Verb, send
+from ray_operator.engine.effects import Effect, send
 from ray_operator.model.kinds import Kind, Manifest
-from ray_operator.model.pods.records import Record
 from ray_operator.model.quantities import is_quantity, quantity_text, quantity_value
 from ray_operator.model.quota import (
     CLAIMS,
@@ -25,9 +22,8 @@ from ray_operator.model.quota import (
 )
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.status.ticket import PodShape, Ticket
-from ray_operator.run.check.dry_runs import DryRun, dry_run_pods
+from ray_operator.run.check.dry_runs import DryRun, dry_run, dry_run_pods
 from ray_operator.run.create.refusals import refused
-from ray_operator.run.workload import ObservedWorkload, PodMeasured
 from ray_operator.spark.conf.properties import K8S
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.sizing import shape_of
@@ -83,12 +79,6 @@ def measured(ticket: Ticket, inputs: RunInputs) -> Effect[Ticket]:
     )
 
 
-def read_pod(observed: ObservedWorkload[Any], driver: Record, pod: Record) -> Effect[PodMeasured]:
-    wire = yield from observed.read_object(pod.object_name)
-    spec = msgspec.json.decode(wire.spec) if wire else None
-    return PodMeasured(driver.uid, pod.role, shape_of({"spec": spec}) if spec else None)
-
-
 def with_real_pods(ticket: Ticket, driver: PodShape | None, executor: PodShape | None) -> Ticket:
     """A webhook may pass over dry runs, and a run may have begun before there was a queue."""
     assert ticket.driver and ticket.executor
@@ -136,10 +126,8 @@ def _with_objects(shape: PodShape, known: PodShape) -> PodShape:
 
 def _priority_of(identity: RunIdentity, driver: Manifest) -> Effect[int]:
     """A pod that misstates its priority is told the right one, before any quota is asked."""
-    body = msgspec.json.encode({**driver, "spec": {**driver["spec"], "priority": -(2**31)}})
-    params = {"dryRun": "All", "fieldValidation": "Ignore"}
-    call = Call(Verb.CREATE, Kind.POD, identity.namespace, "", body, params, Lane.SUBMIT, True)
-    error = (yield from send(call)).error
+    pod = {**driver, "spec": {**driver["spec"], "priority": -(2**31)}}
+    error = (yield from send(dry_run(identity.namespace, pod, metadata_only=True))).error
     if error and error.passing:
         raise refused(error, "cannot learn the driver's priority")
     # Any other refusal is one that the real pod will meet, and is told of then.

@@ -1,26 +1,21 @@
-"""A run's side of the queue, whichever its kind: drawing a ticket, and doing what the queue writes on it."""
+"""A run's ticket for the queue: its size, when it must be drawn anew, and the words for its wait."""
 
 import hashlib
 import zlib
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from ray_operator.engine.effects import Effect
 from ray_operator.engine.plan import Step
-from ray_operator.model.errors import InvalidApplicationError
-from ray_operator.model.pods.records import Record, Role
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.quota import ONE, RUNNING, Quota, caps_of, charge, group_of, in_words
 from ray_operator.model.status.conditions import WAITING
 from ray_operator.model.status.fields import Condition, find_condition
 from ray_operator.model.status.ticket import PodShape, Stage, Ticket
 from ray_operator.run.admit import sizes
-from ray_operator.run.create.requests import invalid
-from ray_operator.run.teardown import Rules, remove
-from ray_operator.run.workload import ObservedWorkload
+from ray_operator.run.create.requests import refusing_invalid
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.sizing import shape_of
 
@@ -50,14 +45,12 @@ def under(ticket: Ticket, caps: Caps) -> Ticket:
 
 def sized(ticket: Ticket, inputs: RunInputs, fewest: int | None, caps: Caps) -> Ticket:
     """By the pods as they are built. `fewest` is the option min-executors."""
-    try:
+    with refusing_invalid():
         sizing = inputs.sizing
         most = executors = sizing.least_executors
         if sizing.maximum_key:
             most = sizing.counts.get(sizing.maximum_key, _SPARKS_MOST_EXECUTORS)
         of_driver, of_executor = sizes.objects_of_driver(inputs), sizes.objects_of_executor(inputs)
-    except InvalidApplicationError as error:
-        raise invalid(error) from None
     executors = executors if fewest is None else min(executors, max(fewest, 1))
     driver, executor = shape_of(sizing.pods["driver"]), shape_of(sizing.pods["executor"])
     # A reservation stays good for as long as this does. What Spark is told depends on a policy's caps.
@@ -96,14 +89,10 @@ def next_ticket(
         note="" if stored.admitted else stored.note,
         next_since=stored.next_since,
         passed=stored.passed,
-        # One that has waited out its patience once does not do so again.
+        # A run that has already waited for queue_patience does not wait that long again.
         overtaken=max(stored.overtaken, int(holds and stored.executors < blank.executors)),
         overtaken_at=stored.overtaken_at,
     )
-
-
-def is_waiting(ticket: Ticket | None) -> bool:
-    return bool(ticket and ticket.driver and not ticket.admitted)
 
 
 def is_lent(ticket: Ticket | None) -> bool:
@@ -126,46 +115,6 @@ def between_attempts(ticket: Ticket) -> Ticket:
     if not (ticket.admitted and ticket.permanent) or ticket.stop:
         return only_age(ticket)
     return replace(ticket, stage=Stage.NO_DRIVER, keep=0, keep_until=None)
-
-
-def tended(
-    step: Step, observed: ObservedWorkload[Any], ticket: Ticket, driver: Record, rules: Rules
-) -> Ticket:
-    """For a run with a driver: tells the queue how it fares, and gives up the executors that it must."""
-    executors = observed.objects.executors.values()
-    if ticket.stage is Stage.WORKING or executors:
-        ticket = replace(ticket, stage=Stage.WORKING, stop="")
-    else:
-        ticket = replace(ticket, stage=Stage.PENDING if driver.phase == "Pending" else Stage.RUNNING)
-    if driver.deletion or driver.phase != "Running":
-        return ticket
-    keep = max(ticket.keep, ticket.executors)
-    if ticket.keep_until and step.due(ticket.keep_until.timestamp(), "stop taking executors back"):
-        message = f"The queue has taken back its executors beyond {keep}, which were not reserved"
-        if ticket.keep:
-            step.announce("ExecutorsTakenBack", message, warning=True)
-        ticket = replace(ticket, keep=0, keep_until=None)
-    elif ticket.keep:
-        going = observed.objects.asked_to_delete
-        live = [each for each in executors if not (each.ending or each.deletion)]
-        # Those that have done the least work go first, after any whose delete may have failed.
-        live.sort(key=lambda each: (each.uid in going, each.phase != "Running", each.executor_id))
-        if surplus := live[keep:]:
-            remove(step, observed, surplus, rules)
-    uid, shapes = observed.pod_shapes
-    shapes = shapes if uid == driver.uid else {}
-    if Role.DRIVER not in shapes:
-        step.do(sizes.read_pod(observed, driver, driver))
-    elif Role.EXECUTOR not in shapes and (pod := next((e for e in executors if not e.wanted_memory), None)):
-        step.do(sizes.read_pod(observed, driver, pod))
-    elif ticket.driver and ticket.executor:
-        return sizes.with_real_pods(ticket, shapes[Role.DRIVER], shapes.get(Role.EXECUTOR))
-    return ticket
-
-
-def is_needless(ticket: Ticket, caps: Caps, executors: int) -> bool:
-    """Should a quota come back, it counts the run's pods by itself."""
-    return not caps and ticket.stage is Stage.WORKING and executors >= ticket.executors
 
 
 def reminders(conditions: tuple[Condition, ...], uid: str, now: float, interval: float) -> int:

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import msgspec
 
-from ray_operator.engine.effects import Call, Effect, Lane, Result, Verb, send_all
+from ray_operator.engine.effects import Call, Effect, Lane, Result, Verb, send, send_all
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec.field_names import FieldNames
 from ray_operator.run.create.refusals import RefusedError, Severity, refused
 from ray_operator.spark.inputs import RunInputs
-from ray_operator.spark.pods.dry_run_errors import pod_refusal
+from ray_operator.spark.manifests import Probe
+from ray_operator.spark.pods.dry_run_errors import dropped_fields, pod_refusal
 
 # These answers say nothing about the pod.
 _NO_VERDICT = ("ApiServerError", "OperatorForbidden")
@@ -39,21 +40,42 @@ class DryRun(NamedTuple):
         return self.refusal is not None and self.refusal.severity is Severity.REJECTED
 
 
+def dry_run(
+    namespace: str,
+    manifest: Manifest,
+    lane: Lane = Lane.SUBMIT,
+    *,
+    strict: bool = False,
+    metadata_only: bool = False,
+) -> Call:
+    params = {"dryRun": "All", "fieldValidation": "Strict" if strict else "Ignore"}
+    body = msgspec.json.encode(manifest)
+    return Call(Verb.CREATE, Kind.of(manifest), namespace, "", body, params, lane, metadata_only)
+
+
+def check_probe(namespace: str, probe: Probe) -> Effect[list[str]]:
+    """For a strict probe. Returns a warning for each field that the API server will drop."""
+    error = (yield from send(dry_run(namespace, probe.pod, strict=True, metadata_only=True))).error
+    if dropped := dropped_fields(probe, error.message) if error else []:
+        # Strict decoding comes before validation, and has kept it from running.
+        error = (yield from send(dry_run(namespace, probe.pod, metadata_only=True))).error
+    if error and error.code in (400, 422):
+        raise RefusedError(Severity.REJECTED, "Invalid", f"{probe.field}: {error}")
+    if error and error.passing:
+        raise refused(error, f"cannot check {probe.field}")
+    return dropped
+
+
 def dry_run_pods(
     inputs: RunInputs, pods: Mapping[str, Manifest], lane: Lane = Lane.SUBMIT
 ) -> Effect[dict[str, DryRun]]:
     """By role, all at once. Raises RefusedError if the API server gives no verdict on one of them."""
-    identity, params = inputs.identity, {"dryRun": "All", "fieldValidation": "Ignore"}
+    identity = inputs.identity
     # The run that is to be replaced may still hold the real name.
     bodies = (
         {**pod, "metadata": {**pod["metadata"], "name": _name(identity, role)}} for role, pod in pods.items()
     )
-    results = yield from send_all(
-        tuple(
-            Call(Verb.CREATE, Kind.POD, identity.namespace, "", msgspec.json.encode(body), params, lane)
-            for body in bodies
-        )
-    )
+    results = yield from send_all(tuple(dry_run(identity.namespace, body, lane) for body in bodies))
     return {
         role: _answer(role, _name(identity, role), pod, result, inputs.fields)
         for (role, pod), result in zip(pods.items(), results, strict=True)

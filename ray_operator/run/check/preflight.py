@@ -4,18 +4,15 @@ import uuid
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-import msgspec
-
-from ray_operator.engine.effects import Call, Effect, Lane, Verb, send_all
-from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.engine.effects import Effect, Lane, send_all
 from ray_operator.model.pods.records import name_of
 from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quota import ONE, RUNNING, Quota, amount_text, caps_of, charge, chargeable_amounts
 from ray_operator.model.spec.field_names import FieldNames
 from ray_operator.model.workload import Workload
-from ray_operator.run.check.dry_runs import DryRun, dry_run_pods
+from ray_operator.run.check.dry_runs import DryRun, check_probe, dry_run, dry_run_pods
 from ray_operator.run.create.refusals import RefusedError, Severity, refused
-from ray_operator.run.create.requests import Builder, check_probe, default_options, invalid
+from ray_operator.run.create.requests import Builder, default_options, refusing_invalid
 from ray_operator.run.settings import RunSettings
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import RunManifests
@@ -57,12 +54,9 @@ def check_run(
     policies = applying_to(resource.labels, known)
     identity = resource.identity(resource.status.run_number + 1, _NO_SUBMISSION)
     bare = yield from builder.read_inputs(settings, resource, identity, policies)
-    try:
-        inputs = bare.under(policies)
+    inputs = builder.under(resource, bare, policies)
+    with refusing_invalid():
         run = inputs.build()
-        builder.check(resource, inputs)
-    except InvalidApplicationError as error:
-        raise invalid(error) from None
     for probe in run.probes:
         if probe.strict:
             yield from check_probe(identity.namespace, probe)
@@ -80,30 +74,21 @@ def obstacle(
     answers = yield from try_pods(inputs, asked, lane)
     for role, answer in answers.items():
         if (refusal := answer.refusal) and refusal.reason != "QuotaExceeded":
-            of_executors = role == "executor" and answer.rejected
-            return (
-                RefusedError(refusal.severity, "ExecutorsRefused", refusal.message)
-                if of_executors
-                else refusal
-            )
-    return misfit(answers, fewest_executors(inputs, room.floor), room, inputs.fields)
+            if role == "executor" and answer.rejected:
+                return RefusedError(refusal.severity, "ExecutorsRefused", refusal.message)
+            return refusal
+    return misfit(answers, min(inputs.sizing.least_executors, room.floor or 1), room, inputs.fields)
 
 
 def try_pods(inputs: RunInputs, asked: Collection[str], lane: Lane) -> Effect[dict[str, DryRun]]:
     """The driver, and an executor unless the run wants none. One that is not `asked` stays as built."""
-    try:
+    with refusing_invalid():
         pods = {"driver": inputs.sizing.pods["driver"]}
         if inputs.sizing.least_executors:
             pods["executor"] = inputs.executor_probe().pod
-    except InvalidApplicationError as error:
-        raise invalid(error) from None
     tried = {role: pod for role, pod in pods.items() if role in asked}
     answers = yield from dry_run_pods(inputs, tried, lane)
     return {role: answers.get(role) or DryRun(pod) for role, pod in pods.items()}
-
-
-def fewest_executors(inputs: RunInputs, floor: int | None) -> int:
-    return min(inputs.sizing.least_executors, floor or 1)
 
 
 def misfit(
@@ -148,13 +133,7 @@ def _needs(answer: DryRun, room: Room) -> dict[str, dict[str, int]]:
 
 def _check_objects(namespace: str, run: RunManifests) -> Effect[None]:
     manifests = [*(each.manifest for each in run.attachments if each.required), run.config_map]
-    params = {"dryRun": "All", "fieldValidation": "Ignore"}
-    calls = tuple(
-        Call(
-            Verb.CREATE, name_of(each)[0], namespace, "", msgspec.json.encode(each), params, Lane.CHECKS, True
-        )
-        for each in manifests
-    )
+    calls = tuple(dry_run(namespace, each, Lane.CHECKS, metadata_only=True) for each in manifests)
     for manifest, result in zip(manifests, (yield from send_all(calls)), strict=True):
         # The run that is to be replaced may hold the name, or the room.
         if result.error and result.error.code != 409:

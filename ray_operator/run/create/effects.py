@@ -5,19 +5,19 @@ from dataclasses import replace
 
 from ray_operator.engine.effects import Effect, Lane, Result, send, send_all
 from ray_operator.model import labels
-from ray_operator.model.errors import ApiError, InvalidApplicationError, NoFreeSlotError
+from ray_operator.model.errors import ApiError, NoFreeSlotError
 from ray_operator.model.kinds import POD_GROUPS, Kind, Manifest
 from ray_operator.model.pods.records import ObjectName, Record, name_of
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.status.ticket import Ticket
 from ray_operator.model.wire import WireObject
-from ray_operator.model.workload import Workload
 from ray_operator.run.admit.queue import pass_queue
+from ray_operator.run.check.dry_runs import check_probe
 from ray_operator.run.check.executors_fit import check_executor, check_fit
 from ray_operator.run.create.predecessors import wait_for_predecessors
 from ray_operator.run.create.recorded import recorded_names
 from ray_operator.run.create.refusals import RefusedError, Severity, name_taken, refused
-from ray_operator.run.create.requests import check_probe, invalid, owned_by
+from ray_operator.run.create.requests import owned_by, refusing_invalid
 from ray_operator.run.create.spark_submit import lift_gate, spark_submit
 from ray_operator.run.facts import CREATE, DriverCreated, Provisioned, Refused, Unrefused, Unrepairable
 from ray_operator.run.follow.resizing import can_resize
@@ -59,10 +59,9 @@ def create_driver(step: RunStep, run_number: int) -> Effect[Refused | Unrefused]
 
 def create_missing(step: RunStep, driver: Record, missing: frozenset[ObjectName]) -> Effect[Provisioned]:
     """Creates the missing objects of the recorded run, the ConfigMap last."""
-    observed, resource = step.observed, step.resource
-    identity = resource.recorded_identity
+    observed, identity = step.observed, step.resource.recorded_identity
     try:
-        if run := (yield from _rebuild(observed, resource, identity, driver, missing)):
+        if run := (yield from _rebuild(step, driver, missing)):
             yield from _provision(step, run, driver, missing)
         else:
             yield Unrepairable(missing)
@@ -107,16 +106,10 @@ def _check_unaltered(driver: Record | None, identity: RunIdentity) -> None:
         raise RefusedError(Severity.BLOCKED, "PodRewritten", message)
 
 
-def _rebuild(
-    observed: ObservedRun,
-    resource: Workload,
-    identity: RunIdentity,
-    driver: Record,
-    missing: frozenset[ObjectName],
-) -> Effect[RunManifests | None]:
+def _rebuild(step: RunStep, driver: Record, missing: frozenset[ObjectName]) -> Effect[RunManifests | None]:
     """None if the defaults or policies have changed under a driver that is past its commit point."""
-    built = observed.last(DriverCreated)
-    if built and built.identity == identity:
+    observed, resource, identity = step.observed, step.resource, step.resource.recorded_identity
+    if (built := observed.last(DriverCreated)) and built.identity == identity:
         return built.run
     if (policies := policies_of_run(observed, resource)) is not None:
         inputs = yield from inputs_of(observed, resource, identity, policies)
@@ -126,12 +119,10 @@ def _rebuild(
     names = recorded_names(resource.status)
     if driver.phase != "Pending" or any(e[0] is Kind.CONFIG_MAP and observed.objects.get(e) for e in names):
         return None
-    fields = observed.builder.fields
-    defaults = "spec.sparkConfigMap" if fields.has("spec.sparkConfigMap") else "spark-defaults.conf"
+    defaults = "spec.sparkConfigMap" if step.fields.has("spec.sparkConfigMap") else "spark-defaults.conf"
     changed = "a policy" if policies is None else defaults
-    raise RefusedError(
-        Severity.OUTDATED, "Outdated", f"{changed} changed before the {fields.driver} could start"
-    )
+    message = f"{changed} changed before the {step.fields.driver} could start"
+    raise RefusedError(Severity.OUTDATED, "Outdated", message)
 
 
 def _provision(
@@ -204,14 +195,12 @@ def _hand_over(step: RunStep, run: RunManifests, identity: RunIdentity) -> Effec
 
 
 def _build(inputs: RunInputs, ticket: Ticket | None) -> Effect[RunManifests]:
-    try:
+    with refusing_invalid():
         inputs = inputs.within(ticket)
         run = inputs.build()
         if run.needs_resizing and not (yield from can_resize(inputs.identity)):
             return replace(inputs, options=replace(inputs.options, resize_executors=False)).build()
         return run
-    except InvalidApplicationError as error:
-        raise invalid(error) from None
 
 
 def create(step: RunStep, manifest: Manifest, lane: Lane = Lane.STATUS) -> Effect[bool]:

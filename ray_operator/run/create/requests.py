@@ -1,12 +1,13 @@
-"""What every kind that starts Spark's pods does on the way: reading its inputs, and dry runs."""
+"""How a kind says what to build, and the reading of what else goes into a run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 import msgspec
 
 from ray_operator.engine.effects import Call, Effect, Lane, Verb, send
-from ray_operator.model.errors import ApiError, InvalidApplicationError, OverLimitError
+from ray_operator.model.errors import InvalidApplicationError, OverLimitError
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.pods.records import Record
 from ray_operator.model.policy import SparkPolicy, in_defaults_order
@@ -18,8 +19,7 @@ from ray_operator.run.settings import RunSettings
 from ray_operator.spark.conf import spark_config_map
 from ray_operator.spark.inputs import RunInputs, defaults_files
 from ray_operator.spark.invocation import with_submitter
-from ray_operator.spark.manifests import BuildOptions, Probe
-from ray_operator.spark.pods.dry_run_errors import dropped_fields
+from ray_operator.spark.manifests import BuildOptions
 
 
 def default_options(policies: Sequence[SparkPolicy]) -> dict[str, str]:
@@ -57,11 +57,15 @@ class Builder:
             if policy.problem:
                 message = f"{policy} is invalid: {policy.problem}"
                 raise RefusedError(Severity.BLOCKED, "PolicyInvalid", message)
-        try:
+        with refusing_invalid():
             inputs = self.inputs(settings, resource, identity, policies)
-        except InvalidApplicationError as error:
-            raise invalid(error) from None
         return replace(inputs, defaults=(yield from _read_defaults(inputs, policies)))
+
+    def under(self, resource: Workload, bare: RunInputs, policies: Sequence[SparkPolicy]) -> RunInputs:
+        """With the policies' layers, and checked. Raises RefusedError."""
+        with refusing_invalid():
+            self.check(resource, inputs := bare.under(policies))
+        return inputs
 
 
 def _read_defaults(inputs: RunInputs, policies: Sequence[SparkPolicy]) -> Effect[str]:
@@ -79,32 +83,20 @@ def _read_defaults(inputs: RunInputs, policies: Sequence[SparkPolicy]) -> Effect
     return text
 
 
+@contextmanager
+def refusing_invalid() -> Iterator[None]:
+    try:
+        yield
+    except InvalidApplicationError as error:
+        raise invalid(error) from None
+
+
 def invalid(error: InvalidApplicationError) -> RefusedError:
     if error.field.startswith(f"spec.{spark_config_map.FIELD}["):
         # An edit of the ConfigMap mends this, and would not rerun a failed application.
         return RefusedError(Severity.BLOCKED, "ConfigMapInvalid", str(error))
     reason = "OverLimit" if isinstance(error, OverLimitError) else "Invalid"
     return RefusedError(Severity.INVALID, reason, str(error))
-
-
-def dry_run(namespace: str, probe: Probe, lane: Lane = Lane.SUBMIT) -> Effect[ApiError | None]:
-    params = {"dryRun": "All", "fieldValidation": "Strict" if probe.strict else "Ignore"}
-    body = msgspec.json.encode(probe.pod)
-    result = yield from send(Call(Verb.CREATE, Kind.POD, namespace, "", body, params, lane, True))
-    return result.error
-
-
-def check_probe(namespace: str, probe: Probe) -> Effect[list[str]]:
-    """Returns a warning for each field that the API server will drop."""
-    error = yield from dry_run(namespace, probe)
-    if dropped := dropped_fields(probe, error.message) if error else []:
-        # Strict decoding comes before validation, and has kept it from running.
-        error = yield from dry_run(namespace, replace(probe, strict=False))
-    if error and error.code in (400, 422):
-        raise RefusedError(Severity.REJECTED, "Invalid", f"{probe.field}: {error}")
-    if error and error.passing:
-        raise refused(error, f"cannot check {probe.field}")
-    return dropped
 
 
 def owned_by(driver: Record, manifest: Manifest) -> Manifest:

@@ -15,6 +15,7 @@ from ray_operator.model.pods.records import Record
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.tasks import SPARK_SUBMIT
 from ray_operator.model.wire import decode_object
+from ray_operator.run.check.dry_runs import dry_run
 from ray_operator.run.observed import ObservedRun
 from ray_operator.run.workload import MayExist
 from ray_operator.spark.manifests import Invocation, RunManifests
@@ -50,10 +51,7 @@ def _with_ip_families(run: RunManifests, namespace: str) -> Effect[Invocation]:
     properties = dict(run.invocation.properties)
     for service in (each.manifest for each in run.attachments if each.made_by_spark_submit):
         if service["kind"] == Kind.SERVICE and IP_FAMILIES_KEY not in properties:
-            call = Call(
-                Verb.CREATE, Kind.SERVICE, namespace, "", msgspec.json.encode(service), {"dryRun": "All"}
-            )
-            spec = msgspec.json.decode((yield from send(call)).unwrap())["spec"]
+            spec = msgspec.json.decode((yield from require(dry_run(namespace, service))))["spec"]
             properties[IP_FAMILIES_KEY] = ",".join(spec["ipFamilies"])
     return replace(run.invocation, properties=properties)
 

@@ -5,14 +5,13 @@ from abc import abstractmethod
 from msgspec.structs import asdict
 
 from ray_operator.engine.effects import Effect
-from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.pods.records import Record
 from ray_operator.model.reasons import Reason
 from ray_operator.model.server import Server, ServerFailure, ServerStatus
 from ray_operator.model.status import conditions
 from ray_operator.run.admit.tickets import only_age
-from ray_operator.run.create.requests import invalid
+from ray_operator.run.create.requests import refusing_invalid
 from ray_operator.run.facts import Note
 from ray_operator.run.server.service import is_service
 from ray_operator.run.step import RunStep, Verdict
@@ -85,13 +84,10 @@ class ServerStep(RunStep):
         basis, resource, builder = self.basis, self.resource, self.observed.builder
         policies = self.observed.spark_policies
         bare = yield from builder.read_inputs(self.settings, resource, resource.identity(0, ""), policies)
-        try:
-            inputs = bare.under(policies)
+        inputs = builder.under(resource, bare, policies)
+        with refusing_invalid():
             inputs.build()
-            builder.check(resource, inputs)
             return Prepared(basis, inputs.sizing, self.service(inputs))
-        except InvalidApplicationError as error:
-            raise invalid(error) from None
 
     @property
     def is_running(self) -> bool:
