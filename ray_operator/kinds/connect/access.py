@@ -7,6 +7,7 @@ go by the stored pod and service, since the spec may have an edit that is not in
 import msgspec
 
 from ray_operator.engine.effects import Effect, send
+from ray_operator.kinds.connect.network_policy import open_ports, policy_name, server_policy, token_of
 from ray_operator.model.connect import CONNECT_FROM, TOKEN
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.pods.records import Record, name_of
@@ -16,7 +17,6 @@ from ray_operator.run.create.refusals import name_taken, refused
 from ray_operator.run.create.requests import owned_by
 from ray_operator.run.facts import Note
 from ray_operator.run.server.step import STAYS, Prepared, ServerStep
-from ray_operator.spark.connect_access import open_ports, policy_name, server_policy, token_of
 from ray_operator.spark.pods.driver import ui_port
 from ray_operator.spark.services.web_ui import served_ui
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import msgspec
 
+from ray_operator.kinds.connect.as_application import application_spec, require_token, server_options
+from ray_operator.kinds.connect.service import server_service
 from ray_operator.model.connect import TOKEN
 from ray_operator.model.kinds import Manifest
 from ray_operator.model.policy import SparkPolicy
@@ -12,8 +14,6 @@ from ray_operator.model.spec.connect import SERVER_FIELDS
 from ray_operator.model.spec.parse import checked_copy
 from ray_operator.model.workload import Workload
 from ray_operator.run.create.requests import Builder, default_options
-from ray_operator.spark.connect import application_spec, require_token, server_options
-from ray_operator.spark.connect_service import server_service
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions
 from ray_operator.spark.pods.driver import ui_port

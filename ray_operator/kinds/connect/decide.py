@@ -4,6 +4,7 @@ from functools import partial
 
 from ray_operator.kinds.connect import access, adoption, idleness
 from ray_operator.kinds.connect.api import ConnectStatus
+from ray_operator.kinds.connect.as_application import grpc_port
 from ray_operator.kinds.connect.builder import service_of
 from ray_operator.model import labels
 from ray_operator.model.connect import PORT, TOKEN
@@ -13,7 +14,6 @@ from ray_operator.model.reasons import Reason
 from ray_operator.run.server.decide import decide_for_server
 from ray_operator.run.server.step import ServerStep
 from ray_operator.run.verdict.judge import fail
-from ray_operator.spark.connect import grpc_port
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import RunManifests
 

@@ -9,7 +9,7 @@ from ray_operator.run.create.effects import create
 from ray_operator.run.create.refusals import RefusedError, Severity, name_taken, refused
 from ray_operator.run.step import RunStep
 from ray_operator.run.teardown import remove
-from ray_operator.spark.connect_service import service_patch
+from ray_operator.spark.services.patches import service_patch
 
 
 def is_service(record: Record) -> bool:

@@ -3,9 +3,9 @@
 import pytest
 
 from ray_operator.engine.effects import Verb
+from ray_operator.kinds.connect.network_policy import TOKEN_VARIABLE, token_of
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
-from ray_operator.spark.connect_access import TOKEN_VARIABLE, token_of
 from tests.simulation.api_server import USER
 from tests.simulation.cluster import COLLECTOR, KUBELET
 from tests.simulation.servers import NAME, Server
