@@ -1,6 +1,5 @@
 """A real etcd, API server and controller manager on loopback, for as long as a `with` block lasts."""
 
-import http.client
 import json
 import secrets
 import shutil
@@ -274,7 +273,7 @@ class ControlPlane:
     def _serves(self, path: str) -> bool:
         try:
             return self.client.send("GET", path)[0] == 200
-        except (OSError, http.client.HTTPException):
+        except OSError:
             return False
 
     def _grant(self, subject: Manifest, rules: Sequence[Manifest]) -> None:

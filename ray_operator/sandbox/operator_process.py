@@ -1,6 +1,5 @@
 """`ray-operator run` as a child process that can be stopped, killed and started again."""
 
-import http.client
 import json
 import shutil
 import signal
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import psutil
+import urllib3
 
 from ray_operator.sandbox.assets import CACHE_VARIABLE
 from ray_operator.sandbox.child import LOOPBACK, Child, environment_with, free_port
@@ -135,17 +135,13 @@ class OperatorProcess:
     def is_ready(self) -> bool:
         try:
             return self.get("/readyz")[0] == 200
-        except (OSError, http.client.HTTPException):
+        except urllib3.exceptions.HTTPError:
             return False
 
     def get(self, path: str) -> tuple[int, str]:
-        connection = http.client.HTTPConnection(LOOPBACK, int(str(self.settings["http_port"])), timeout=10)
-        try:
-            connection.request("GET", path)
-            response = connection.getresponse()
-            return response.status, response.read().decode()
-        finally:
-            connection.close()
+        url = f"http://{LOOPBACK}:{self.settings['http_port']}{path}"
+        response = urllib3.request("GET", url, headers={"Connection": "close"}, retries=False, timeout=10)
+        return response.status, response.data.decode()
 
     def output(self) -> str:
         """All that it has printed, over every start."""
