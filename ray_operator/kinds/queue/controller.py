@@ -16,6 +16,7 @@ from ray_operator.engine.effects import Call, Effect, Lane, Outcome, Verb, list_
 from ray_operator.engine.observed import Rechecked
 from ray_operator.engine.plan import Plan
 from ray_operator.kinds.queue.admission import review_line
+from ray_operator.kinds.queue.api import Internal
 from ray_operator.kinds.queue.cycle import Change, Cycle
 from ray_operator.kinds.queue.members import QueueEntry, entry_from, may_have_ticket
 from ray_operator.kinds.queue.observed import (
@@ -31,7 +32,7 @@ from ray_operator.kinds.queue.observed import (
 )
 from ray_operator.kinds.queue.reservations import review_reservations
 from ray_operator.model.keys import Key
-from ray_operator.model.kinds import Internal, Kind, Resource
+from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.policy import policy_from
 from ray_operator.model.quota import quota_from, replacement_grace
 from ray_operator.model.run import LABEL_SCHEMES
