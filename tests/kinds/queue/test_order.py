@@ -9,13 +9,14 @@ import pytest
 from msgspec.structs import replace
 
 from ray_operator.engine.messages import News
+from ray_operator.kinds.queue.api import Internal
 from ray_operator.kinds.queue.controller import decide
 from ray_operator.kinds.queue.members import QueueEntry, place_of
 from ray_operator.kinds.queue.observed import ObservedQueue
 from ray_operator.kinds.queue.order import Walk
 from ray_operator.kinds.queue.state import QueueState
 from ray_operator.model.keys import Key
-from ray_operator.model.kinds import Internal, Kind
+from ray_operator.model.kinds import Kind
 from ray_operator.model.quota import Quota
 from ray_operator.model.status.ticket import ContainerShape, PodShape, Ticket
 from ray_operator.run.settings import RunSettings

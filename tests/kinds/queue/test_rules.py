@@ -6,9 +6,10 @@ import pytest
 
 from ray_operator.engine.effects import Verb
 from ray_operator.engine.router import Entry
+from ray_operator.kinds.queue.api import Internal
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
-from ray_operator.model.kinds import Internal, Kind
+from ray_operator.model.kinds import Kind
 from ray_operator.run.settings import RunSettings
 from tests.simulation.api_server import USER
 from tests.simulation.network import Fault
