@@ -42,6 +42,8 @@ class Resource(StrEnum):
 
 
 class Kind(Resource):
+    """Those that several parts of the operator refer to. A new kind of ours names itself in its folder."""
+
     APPLICATION = "SparkApplication", API_VERSION, "sparkapplications"
     SCHEDULE = "ScheduledSparkApplication", API_VERSION, "scheduledsparkapplications"
     CONNECT = "SparkConnect", f"{GROUP}/v1alpha1", "sparkconnects"
@@ -71,12 +73,6 @@ class Kind(Resource):
     def of(cls, manifest: Manifest) -> "Kind":
         kind = manifest["kind"]
         return cls(f"{kind}.{manifest['apiVersion'].partition('/')[0]}" if kind == "PodGroup" else kind)
-
-
-class Internal(Resource):
-    """What has a controller, but no resource in the API server."""
-
-    QUEUE = "Queue", "", "queues"
 
 
 POD_GROUPS = (Kind.VOLCANO_GROUP, Kind.COSCHEDULING_GROUP)
