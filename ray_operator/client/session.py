@@ -5,17 +5,20 @@ import os
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from functools import partial
 
 from ray_operator.client.errors import ClientError, translated
 from ray_operator.client.fork_safety import renew_after_fork
 from ray_operator.client.names import checked_namespace
+from ray_operator.engine.backoff import Backoff
 from ray_operator.kube.credentials import Credentials
+from ray_operator.kube.retry import retry
 from ray_operator.kube.transport import JSON, MERGE_PATCH, Transport
 from ray_operator.model.errors import ApiError, OperatorError
 
 _CREDENTIALS_REFRESH = 60.0
-_THROTTLED_TRIES = 5
-_LONGEST_RETRY_AFTER = 10.0
+_TRIES = 5
+_BACKOFF = Backoff(0.25, 10.0)
 
 
 class Session:
@@ -74,18 +77,9 @@ class Session:
     ) -> bytes:
         """Repeats only what the API server is known not to have carried out."""
         content_type = MERGE_PATCH if method == "PATCH" else JSON
-        tries = 0
         async with self.using(path) as transport:
-            while True:
-                tries += 1
-                try:
-                    return await transport.request(
-                        method, path, body, params=params, content_type=content_type
-                    )
-                except ApiError as error:
-                    if error.code != 429 or tries == _THROTTLED_TRIES:
-                        raise
-                    await asyncio.sleep(min(error.retry_after or 1.0, _LONGEST_RETRY_AFTER))
+            send = partial(transport.request, method, path, body, params=params, content_type=content_type)
+            return await retry(send, ApiError, lambda error: _TRIES if error.code == 429 else 1, _BACKOFF)
 
     async def close(self) -> None:
         async with self._loading:
