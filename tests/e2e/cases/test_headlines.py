@@ -55,7 +55,7 @@ def test_g12_the_root_exception_is_the_headline(control_plane, scene, say, log, 
             drawn = ""
             while "Explanation" not in drawn:
                 drawn = str(await page.receive_json())
-        assert drawn.index(headline) < drawn.index("Why") and field in drawn
+        assert drawn.index(headline) < drawn.index("State") and field in drawn
 
     with_console(control_plane.kubeconfig, scenario)
 
