@@ -29,3 +29,10 @@ def test_the_table_of_make_targets_says_what_ci_runs():
     assert set(rows) == set(
         re.findall(r"^(?:\S+ )?make (\S+)$", (ROOT / ".ci/run").read_text(), re.MULTILINE)
     )
+
+
+def test_every_source_file_that_the_architecture_names_exists():
+    named = re.findall(r"`(\w+/[\w/]*(?:\.py)?)`", (ROOT / "docs/architecture.md").read_text())
+
+    assert len(named) > 30
+    assert [path for path in named if not (ROOT / "ray_operator" / path).exists()] == []
