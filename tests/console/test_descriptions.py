@@ -73,7 +73,7 @@ def drawn(kubeconfig, *paths):
 
 
 def warn_about_a_pod(kube, namespace):
-    pod = kube.create(plain_pod("pod", {"schedulerName": "nobody"}), namespace)["metadata"]
+    pod = kube.create(plain_pod("pod", {"schedulingGates": [{"name": "test"}]}), namespace)["metadata"]
     about = {"kind": "Pod", "namespace": namespace, "name": "pod", "uid": pod["uid"]}
     event = {"apiVersion": "v1", "kind": "Event", "metadata": {"name": "warning"}, "involvedObject": about}
     kube.create(
