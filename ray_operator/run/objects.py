@@ -29,7 +29,7 @@ class Objects:
         self.others: dict[ObjectName, Record] = {}
         self.by_submission: Counter[str] = Counter()
         self.highest_run = 0
-        # Last states, which may hold the only word on how a pod ended.
+        # Last states, which may be all that shows how a pod ended.
         self.departed_driver: Record | None = None
         self.departed_executors: dict[str, Record] = {}
         self.executors_changed = True
@@ -68,7 +68,7 @@ class Objects:
         return any(each and submission_id and each.submission_id == submission_id for each in drivers)
 
     def was_read(self, name: ObjectName) -> bool:
-        """Whether the last word on a driver's name came from a direct request."""
+        """Whether the latest news of a driver's name came from a direct request."""
         return self._freshness.get(name) in (Freshness.AHEAD, Freshness.CONFIRMED)
 
     def with_freshness(self, freshness: Freshness) -> list[ObjectName]:

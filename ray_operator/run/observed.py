@@ -131,7 +131,7 @@ class ObservedRun(ObservedWorkload[Any]):
         if via is Via.OWN_WRITE:
             return
         self.objects.doubt(*possibly_left(resource, self.driver_name(status), self.settings))
-        # A first word from the watch is as old as the other caches. One from a read may be ahead of them.
+        # A first version from the watch is as old as the other caches. One from a read may be newer.
         is_news = (via is Via.READ and status.run_number > 0) if first else True
         if is_news and not self.objects.has_seen_driver(status.submission_id):
             # Another leader started this run. Its services prove nothing, since they come by another watch.

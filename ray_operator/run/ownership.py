@@ -25,14 +25,14 @@ def claimed_by(kind: Resource, metadata: Metadata, owner_kind: Resource) -> Key 
 @cache
 def claimant(kind: Resource, owner_kind: Resource) -> Callable[[Metadata], Key | None]:
     """`claimed_by` for a watch, which looks up once what is the same for all its events."""
-    marks = LABEL_SCHEMES[owner_kind]
-    uid_label, name_label, roles = marks.uid, marks.name, marks.roles if kind is _POD else None
+    scheme = LABEL_SCHEMES[owner_kind]
+    uid_label, name_label, roles = scheme.uid, scheme.name, scheme.roles if kind is _POD else None
 
     def claim(metadata: Metadata) -> Key | None:
         tags = metadata.labels
         if not (uid := tags.get(uid_label)) or not (name := tags.get(name_label)):
             return None
-        if labels.SUBMISSION_ID not in tags and marks.always_of_a_run:
+        if labels.SUBMISSION_ID not in tags and scheme.always_of_a_run:
             return None
         if (roles and tags.get(labels.SPARK_ROLE) not in roles) or is_foreign(metadata, owner_kind):
             return None

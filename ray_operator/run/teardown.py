@@ -221,7 +221,7 @@ def _poll(observed: ObservedWorkload[Any], records: list[Record], force_after: f
 
 
 def _overdue_by(record: Record, now: float) -> float:
-    """A kubelet that has stopped a pod sets its grace period to zero, so one that remains means silence."""
+    """A kubelet that has stopped a pod sets its grace period to zero, so one that remains is overdue."""
     deletion = record.deletion
     if record.kind is not Kind.POD or deletion is None or deletion.grace_ends_at == deletion.requested_at:
         return -math.inf

@@ -208,9 +208,9 @@ class ObservedWorkload(Observed[R]):
             not_ours(wire)
             return None
 
-        marks = LABEL_SCHEMES[self.kind]
+        scheme = LABEL_SCHEMES[self.kind]
         selector = (
-            f"{marks.name}={app_name_label(self.key.name)},{labels.SPARK_ROLE} in ({','.join(marks.roles)})"
+            f"{scheme.name}={app_name_label(self.key.name)},{labels.SPARK_ROLE} in ({','.join(scheme.roles)})"
         )
         yield from self._list(Kind.POD, selector, take)
         yield PodsListed(sorted(unlisted))

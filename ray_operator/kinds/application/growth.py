@@ -110,7 +110,7 @@ def grow(
 
 
 def _most_admitted(most: int, rejection: Callable[[int], Effect[str]]) -> Effect[tuple[int, str]]:
-    """Only the API server knows what LimitRanges and webhooks allow. With its word against one more."""
+    """Only the API server knows what LimitRanges and webhooks allow. Returns its refusal of more, too."""
     if not (why := (yield from rejection(most))):
         return most, ""
     if (yield from rejection(0)):

@@ -11,7 +11,7 @@ from ray_operator.model.status.fields import State
 from ray_operator.spark.policy.layers import layered
 
 # Velero creates a resource first and restores its status a moment later.
-_PATIENCE = 10.0
+_STATUS_TIMEOUT = 10.0
 _WHY = (
     "it was restored from a backup without its status, and may have run before; ask for a rerun to start it"
 )
@@ -30,7 +30,7 @@ def note_restore(step: ApplicationStep) -> None:
 def wait_after_restore(step: ApplicationStep) -> bool:
     application = step.resource
     restoring = step.status.state is State.NEW and labels.RESTORE_NAME in application.labels
-    if restoring and not step.due(application.created_at + _PATIENCE, "see if a status is restored"):
+    if restoring and not step.due(application.created_at + _STATUS_TIMEOUT, "see if a status is restored"):
         return True
     if not step.status.holds(conditions.AWAITS_RERUN):
         return False

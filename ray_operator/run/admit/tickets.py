@@ -75,7 +75,7 @@ def next_ticket(
     if not (stored and stored.size == blank.size and stored.external == blank.external):
         return (yield from sizes.measured(blank, inputs))
     if stored.admitted and is_lent(stored) and blocked_by not in ("", "QuotaExceeded"):
-        # It would only hold the room in vain again. If this try works, the pod goes, and the run queues.
+        # Something else blocks it, so it tries first. If that works, the pod goes and the run queues.
         return None
     holds = stored.admitted and not is_lent(stored)
     if holds and stored.measured:
@@ -96,7 +96,7 @@ def next_ticket(
 
 
 def is_lent(ticket: Ticket | None) -> bool:
-    """A run in this state must queue again before it records a driver."""
+    """Whether its room has been lent to others. It must then queue again before it records a driver."""
     return bool(ticket and ticket.lent_above is not None)
 
 

@@ -39,7 +39,7 @@ def _differ_in_size(inputs: RunInputs) -> bool:
 
 
 def _quotas_alone(observed: ObservedRun, resource: Workload) -> Room:
-    """A policy's caps keep a run in the queue. Nor does a quota that shrinks fail those who wait there."""
+    """Caps of policies only make a run wait. A run that is already queued is not failed by a quota."""
     ticket = resource.status.queue
     return Room() if ticket and ticket.driver else room_of(observed, resource)._replace(policies=())
 

@@ -100,7 +100,7 @@ def misfit(
     needs = {role: _needs(answer, room) for role, answer in answers.items()}
     needs["driver"] = {cap: amounts | {RUNNING: ONE} for cap, amounts in needs["driver"].items()}
     for answer in answers.values():
-        # The API server's word is newer than a watch's, and is there with no watch too.
+        # The refusal's figures are newer than a watch's, and are there even if quotas are not watched.
         if short := answer.shortfall:
             cap = f"quota {short.quota}"
             caps[cap] = caps.get(cap, {}) | chargeable_amounts(short.limited)

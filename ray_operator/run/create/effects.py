@@ -30,7 +30,7 @@ from ray_operator.spark.manifests import RunManifests
 
 
 def create_driver(step: RunStep, run_number: int) -> Effect[Refused | Unrefused]:
-    """Or else it learns of a ticket, or of something of the kind's, that status must store first."""
+    """Creates nothing if status must first store a new ticket, or if the kind postpones the run."""
     observed, resource = step.observed, step.resource
     identity = resource.identity(run_number, str(uuid.uuid4()))
     try:
@@ -89,7 +89,7 @@ def _make_way(step: RunStep, run: RunManifests) -> Effect[None]:
 
 
 def _check_unaltered(driver: Record | None, identity: RunIdentity) -> None:
-    """Such a pod will be deleted as a stray. Without a pause, we would make and delete one after another."""
+    """A pod that a webhook has altered is deleted as a stray. The refusal puts a pause before the next."""
     if driver is None or driver.submission_id not in (identity.submission_id, ""):
         return
     kept = {

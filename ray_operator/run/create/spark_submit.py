@@ -77,6 +77,6 @@ def _label(observed: ObservedRun, name: str, driver: Record, identity: RunIdenti
     if body := (yield from send(call)).unwrap_if_found():
         found = decode_object(body).metadata
         if any(owner.uid == driver.uid for owner in found.owner_references):
-            marks = {"uid": found.uid, "labels": identity.labels(), "annotations": identity.annotations()}
-            yield from require(observed.patch((Kind.CONFIG_MAP, name), {"metadata": marks}))
+            metadata = {"uid": found.uid, "labels": identity.labels(), "annotations": identity.annotations()}
+            yield from require(observed.patch((Kind.CONFIG_MAP, name), {"metadata": metadata}))
             yield from observed.read_object((Kind.CONFIG_MAP, name))

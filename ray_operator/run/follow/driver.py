@@ -91,7 +91,7 @@ def _give_up(step: RunStep, missed: Missed) -> None:
 
 def _driver_gone(step: RunStep, last_known: Record | None) -> None:
     name, observed = step.driver_name, step.observed
-    # The API server marks a pod so just before it removes it.
+    # The API server sets a grace period of zero just before it removes a pod.
     deletion = last_known.deletion if last_known else None
     is_last = deletion is not None and deletion.grace_ends_at == deletion.requested_at
     if last_known and last_known.ending and (last_known.ending.final or is_last):

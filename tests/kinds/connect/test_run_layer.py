@@ -223,3 +223,11 @@ def test_a_status_that_an_earlier_release_stored_opens_whole_and_restarts_nothin
     status = server.resource.status
     assert (server.resource.state, server.pod.uid) == ("Ready", pod.uid)
     assert (status["lastFailure"], status["policies"]) == (failure, ["rules"])
+
+
+def test_a_server_that_is_scaled_to_no_executors_has_no_trouble_with_them(world, server):
+    server.start(dynamicAllocation={"enabled": True})
+    settled = server.resource
+    world.run(3600)
+    assert server.resource == settled and not settled.condition("ExecutorTrouble")
+    assert server.kinds() == ["ConfigMap", "NetworkPolicy", "Pod", "Service"]
