@@ -60,14 +60,16 @@ data:
     end
     local function health(verdict, message) return { status = verdict, message = message } end
 
-    local generation = status.observedGeneration or obj.metadata.generation
+    -- A held edit leaves status at the generation that is in force.
+    local generation = (status.heldEdit or {}).generation or status.observedGeneration or obj.metadata.generation
     if status.state == nil or generation ~= obj.metadata.generation then
       return health("Progressing", "Waiting for the operator")
     end
 
     if obj.spec.suspend then return health("Suspended", "spec.suspend is true") end
     if status.state == "Failed" then return health("Degraded", holds.Waiting) end
-    -- A server that is ready waits only for something that was refused, such as an edit.
+    if holds.EditNotInForce then return health("Degraded", holds.EditNotInForce) end
+    -- A server that is ready waits only for something that was refused, such as its service.
     if status.state == "Ready" and holds.Waiting then return health("Degraded", holds.Waiting) end
     if status.state == "Ready" then return health("Healthy", holds.ExecutorTrouble or "Ready") end
     if reasons.Waiting == "Idle" then return health("Healthy", holds.Waiting) end
