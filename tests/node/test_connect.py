@@ -26,7 +26,22 @@ print(SparkSession.builder.remote(sys.argv[1]).getOrCreate().sql(sys.argv[2]).co
 """
 WHERE = "select java_method('java.lang.System', 'getenv', 'SPARK_EXECUTOR_POD_NAME') from range(0, 1, 1, 1)"
 SLOW = "select java_method('java.lang.Thread', 'sleep', id + 18000) from range(0, 1, 1, 1)"
-DEFAULTS = "spark.sql.session.timeZone Asia/Tokyo\nspark.executor.instances 5\n"
+DEFAULTS = """
+spark.sql.session.timeZone Asia/Tokyo
+spark.driver.memory 600m
+spark.executor.memory 550m
+spark.executor.instances 5
+"""
+# A view lives in one session. The client waits for a line between making it and reading it.
+SESSION = """
+import sys
+from pyspark.sql import SparkSession
+spark = SparkSession.builder.remote(sys.argv[1]).getOrCreate()
+spark.range(7).createTempView("mine")
+print("open", flush=True)
+input()
+print(spark.sql(sys.argv[2]).collect()[0][0])
+"""
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -42,7 +57,7 @@ def server(cluster):
         "containers": [{"name": labels.DRIVER_CONTAINER, "volumeMounts": [mount]}],
         "volumes": [{"name": "site", "configMap": {"name": "connect-site"}}],
     }
-    small = {"coreRequest": SMALL_JVM["coreRequest"]}
+    small = {"coreRequest": SMALL_JVM["coreRequest"], "memory": None}
     manifest = spark_connect(
         NAME,
         sparkVersion=SPARK_4,
@@ -84,12 +99,11 @@ def objects(cluster, kind=Kind.POD):
 
 
 @contextmanager
-def asking(url, query):
-    command = [programs.connect_client(), "-c", CLIENT, url, query]
+def asking(url, query, program=CLIENT):
+    command = [programs.connect_client(), "-c", program, url, query]
     environment = {"PYTHONPATH": str(spark_home().parent), "HOME": str(SCRATCH)}
-    with subprocess.Popen(
-        command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as client:
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, env=environment, text=True, **pipes) as client:
         try:
             yield client
         finally:
@@ -97,7 +111,7 @@ def asking(url, query):
 
 
 def answer(client):
-    output, errors = client.communicate(timeout=PATIENCE)
+    output, errors = client.communicate("\n", timeout=PATIENCE)
     assert client.returncode == 0, errors[-3000:]
     return output.strip()
 
@@ -113,6 +127,32 @@ def test_a_query_uses_an_executor_and_the_defaults_in_sparks_own_folder(cluster)
     executor, zone = ask(URL, where_and_when).split()
 
     assert (objects(cluster), zone) == ({POD, executor}, "Asia/Tokyo")
+
+
+def test_sizes_in_the_defaults_apply_where_the_spec_names_none(cluster):
+    pods = cluster.kube.list(Kind.POD, JOBS, {labels.CONNECT_NAME: NAME})
+
+    limits = sorted(each["spec"]["containers"][0]["resources"]["limits"]["memory"] for each in pods)
+    assert limits == [f"{550 + 384}Mi", f"{600 + 384}Mi"]
+    assert ask(URL, "select '${spark.driver.memory}'") == "600m"
+
+
+def test_g13_a_refused_edit_leaves_sessions_alive(cluster):
+    def use_account(name):
+        edit = {"spec": {"server": {"template": {"spec": {"serviceAccount": name}}}}}
+        cluster.kube.patch(Kind.CONNECT, JOBS, NAME, edit)
+
+    with asking(URL, "select count(*) from mine", SESSION) as client:
+        assert client.stdout.readline() == "open\n"
+        use_account("nobody")
+        cluster.wait(
+            lambda: "nobody" in condition(status(cluster), "EditNotInForce")["message"], "the refusal"
+        )
+        assert answer(client) == "7"
+
+    use_account(f"{RELEASE}-spark")
+    cluster.wait(lambda: condition(status(cluster), "EditNotInForce").get("status") != "True", "the undo")
+    ready(cluster, run=1)
 
 
 def test_the_same_address_works_after_the_pod_is_deleted(cluster):
