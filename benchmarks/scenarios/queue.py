@@ -11,7 +11,7 @@ from itertools import pairwise
 from benchmarks.applications import application, applications
 from benchmarks.results import Baseline, BenchmarkError, Target
 from benchmarks.stage import Stage
-from ray_operator.kinds.queue.state import QueueEntry, entry_from
+from ray_operator.kinds.queue.members import QueueEntry, entry_from
 from ray_operator.kube.watch import Query, Watch
 from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import Record, record_from
