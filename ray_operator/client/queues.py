@@ -5,30 +5,21 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 
 from ray_operator.client.errors import ForbiddenError, NotFoundError
 from ray_operator.client.session import Session
-from ray_operator.kinds.queue.accounts import Account, Holding, accounts_of, holding
-from ray_operator.kinds.queue.members import Item
-from ray_operator.kinds.queue.state import Member, QueueEntry, QueueState, entry_from, may_have_ticket
+from ray_operator.kinds.queue.members import Holding, Item, Member, QueueEntry, entry_from, may_have_ticket
+from ray_operator.kinds.queue.state import RULES, Account, QueueState, Rule
 from ray_operator.kube.watch import Query, pages
 from ray_operator.model.kinds import Kind, Resource
-from ray_operator.model.policy import SparkPolicy, policy_from
-from ray_operator.model.quota import Quota, amount_in_unit_of, quota_from
+from ray_operator.model.quota import amount_in_unit_of
 from ray_operator.model.run import LABEL_SCHEMES
 from ray_operator.model.wire import WireObject
 from ray_operator.run.describe.evidence import reservation_in_words
-from ray_operator.run.settings import check_options
 
-Rule = Quota | SparkPolicy
 # Gives all objects of a kind that are of interest. A caller that has them already need not list them.
 Lister = Callable[[Resource], Awaitable[Iterable[WireObject]]]
 
-_RULES: dict[Kind, Callable[[WireObject], Rule]] = {
-    Kind.QUOTA: quota_from,
-    Kind.POLICY: partial(policy_from, check_options),
-}
 SERVERS_HIDDEN = (
     "you may not list Spark Connect servers: any that wait are left out of the places, "
     "and the pods of any that run count as other pods"
@@ -100,7 +91,7 @@ async def queues_in(session: Session, namespace: str | None) -> list[Queue]:
 async def rules_in(session: Session, namespace: str | None) -> dict[str, list[Rule]]:
     """By namespace. Quotas and policies that the user may not read are left out."""
     rules: defaultdict[str, list[Rule]] = defaultdict(list)
-    for kind, parse in _RULES.items():
+    for kind, parse in RULES.items():
         with suppress(ForbiddenError, NotFoundError):
             for wire in await list_where(session, Query(kind.path(namespace))):
                 rules[wire.metadata.namespace].append(parse(wire))
@@ -135,7 +126,7 @@ def queue_of(
     line = QueueState(rules)
     for entry in entries:
         line.put(entry)
-    accounts = accounts_of(line)
+    accounts = line.accounts()
     named = {cap for member in line.members.values() for cap in member.ticket.caps}
     if unread := sorted(named - {cap for cap, _ in accounts}):
         missing += (f"the figures lack {', '.join(unread)}, which you may not read or which is gone",)
@@ -172,7 +163,7 @@ def _use(cap: str, resource: str, account: Account) -> Use:
 
 def _holder(member: Member, accounts: Mapping[Item, Account], limits: Mapping[str, int]) -> Place:
     """Room that the run has lent out and wants back is not its own yet, so it is taken off `accounts`."""
-    ticket, held, note = member.ticket, holding(member), reservation_in_words(member.ticket)
+    ticket, held, note = member.ticket, member.holdings(), reservation_in_words(member.ticket)
     for item, (reserved, used, most) in held.items() if ticket.wanted else ():
         account, claim = accounts[item], member.claims[item]
         spare = reserved - claim.driver - claim.executor * ticket.executors

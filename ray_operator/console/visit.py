@@ -12,12 +12,13 @@ from msgspec import Struct
 from ray_operator.client.application import SparkApplication
 from ray_operator.client.errors import ClientError, ForbiddenError, NotFoundError, UnavailableError
 from ray_operator.client.names import checked_name, checked_namespace
-from ray_operator.client.queues import Rule, rules_in
+from ray_operator.client.queues import rules_in
 from ray_operator.client.watching import list_objects
 from ray_operator.console.cluster import Cluster
 from ray_operator.console.fleet import Entry
 from ray_operator.console.markup import Content, Node, h
 from ray_operator.console.parts import address, copyable, empty, refusal, whole_number
+from ray_operator.kinds.queue.state import Rule
 from ray_operator.kube.watch import Query
 from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.policy import SparkPolicy

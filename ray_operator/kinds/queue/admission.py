@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ray_operator.kinds.queue.accounts import holding
 from ray_operator.kinds.queue.cycle import Cycle, stamp
 from ray_operator.kinds.queue.members import Item, Member
 from ray_operator.kinds.queue.order import Walk
@@ -72,9 +71,8 @@ def _idle_caps(cycle: Cycle) -> dict[str, float]:
 
 def _consider(cycle: Cycle, member: Member, idle: dict[str, float]) -> set[str]:
     """Admits the run or grows its reservation. If it must wait, returns the caps that it blocks."""
-    ticket, accounts = member.ticket, cycle.accounts
-    hard = {item: accounts[item].hard for item in member.claims}
-    room = _room_of(cycle, member)
+    ticket = member.ticket
+    hard, room = _hard_for(cycle, member), _room_of(cycle, member)
     if ticket.admitted and ticket.note and (note := _short_note(member, ticket.executors, room)):
         cycle.note(member, note=note)
     if too_small := _short(member, member.least, hard):
@@ -110,7 +108,7 @@ def _consider(cycle: Cycle, member: Member, idle: dict[str, float]) -> set[str]:
         return set()
     elif is_out_of_patience(cycle, idle_since, ticket.overtaken):
         cycle.change(member, overtaken=ticket.overtaken + 1, overtaken_at=stamp(cycle.now))
-        cycle.memory.outside = {item: each.outside for item, each in accounts.items()}
+        cycle.memory.outside = {item: each.outside for item, each in cycle.accounts.items()}
     if not ticket.overtaken_at:
         whole = {item: each for item, each in _short(member, aim, room).items() if item[0] in caps}
         _note_wait(cycle, member, f"it is next, and short of {_in_words(whole)}", idle_since)
@@ -119,15 +117,18 @@ def _consider(cycle: Cycle, member: Member, idle: dict[str, float]) -> set[str]:
     return caps
 
 
+def _hard_for(cycle: Cycle, member: Member) -> dict[Item, int]:
+    return {item: cycle.accounts[item].hard for item in member.claims}
+
+
 def _room_of(cycle: Cycle, member: Member) -> dict[Item, int]:
-    own = holding(member) if member.ticket.admitted else {}
+    own = member.holdings() if member.ticket.admitted else {}
     return {item: cycle.accounts[item].free + (own[item].held if own else 0) for item in member.claims}
 
 
 def _gains_nothing_by_waiting(cycle: Cycle, member: Member, aim: int, room: dict[Item, int]) -> bool:
     """Whether the run is larger than a quota, and so may start short once the others have their pods."""
-    hard = {item: cycle.accounts[item].hard for item in member.claims}
-    if not member.fitting(hard) < aim <= _under_policies(member, room):
+    if not member.fitting(_hard_for(cycle, member)) < aim <= _under_policies(member, room):
         return False
     return all(each.entry.executors >= each.ticket.executors for each in cycle.unsettled)
 
@@ -169,7 +170,7 @@ def _is_overtaken(cycle: Cycle, member: Member) -> bool:
     for other in cycle.line.admitted.values():
         admitted_at = other.ticket.admitted_at
         if other is not member and not (admitted_at and admitted_at > member.ticket.overtaken_at):
-            for item, each in holding(other).items():
+            for item, each in other.holdings().items():
                 if item in room:
                     claim = other.claims[item]
                     room[item] -= each.held - claim.executor * other.surplus * (not claim.of_policy)
@@ -208,8 +209,8 @@ def _short_note(member: Member, executors: int, room: dict[Item, int]) -> str:
 
 
 def _behind_note(cycle: Cycle, ahead: Member) -> str:
-    name, hard = ahead.entry.name, {item: cycle.accounts[item].hard for item in ahead.claims}
-    for cap, _ in _short(ahead, ahead.wanted, hard):
+    name = ahead.entry.name
+    for cap, _ in _short(ahead, ahead.wanted, _hard_for(cycle, ahead)):
         return f"it is next, but free room goes to {name}, which wants more executors than {cap} can hold"
     return f"it is next, once {name} has its executors"
 

@@ -4,7 +4,6 @@ A run's actor writes a ticket into its status and waits. The queue of its namesp
 conditional write to that ticket, which is then the reservation. So there is nothing else to store.
 """
 
-from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -16,65 +15,57 @@ from ray_operator.engine.effects import Call, Effect, Lane, Outcome, Verb, list_
 from ray_operator.engine.observed import Rechecked
 from ray_operator.engine.plan import Plan
 from ray_operator.kinds.queue.admission import review_line
-from ray_operator.kinds.queue.api import Internal
 from ray_operator.kinds.queue.cycle import Change, Cycle
 from ray_operator.kinds.queue.members import QueueEntry, entry_from, may_have_ticket
 from ray_operator.kinds.queue.observed import (
-    CapsRead,
     EntrantGone,
     EntrantListed,
     ListEnded,
     ObservedQueue,
     QueuePlan,
-    RoomOffered,
-    Rule,
+    RuleName,
     WriteRefused,
 )
 from ray_operator.kinds.queue.reservations import review_reservations
+from ray_operator.kinds.queue.state import RULES
 from ray_operator.model.keys import Key
-from ray_operator.model.kinds import Kind, Resource
-from ray_operator.model.policy import policy_from
-from ray_operator.model.quota import quota_from, replacement_grace
+from ray_operator.model.kinds import Resource
+from ray_operator.model.quota import replacement_grace
 from ray_operator.model.run import LABEL_SCHEMES
 from ray_operator.model.status.ticket import Ticket
 from ray_operator.model.wire import Metadata, WireObject, decode_object
-from ray_operator.run.settings import RunSettings, check_options
+from ray_operator.run.settings import RunSettings
 
+# Every kind that keeps a run draws tickets.
+_KINDS = tuple(LABEL_SCHEMES)
 # How old direct reads may be when they are the grounds for stopping a driver.
 _MAX_READ_AGE = 5.0
 _STORED_NAMES = {each.name: each.encode_name for each in msgspec.structs.fields(Ticket)}
 
 
+class Internal(Resource):
+    """The queue has a controller, but no resource in the API server."""
+
+    QUEUE = "Queue", "", "queues"
+
+
 def controller(settings: RunSettings) -> Controller | None:
     if not settings.queueing:
         return None
-    # Every kind that keeps a run draws tickets.
-    kinds = tuple(LABEL_SCHEMES)
-    rules: dict[Resource, Callable[[WireObject], Rule]] = {
-        Kind.QUOTA: quota_from,
-        Kind.POLICY: partial(policy_from, check_options),
-    }
-    sources = (
-        *(
-            Source(
-                kind,
-                partial(entry_from, kind=kind),
-                _queue_of,
-                _is_urgent,
-                may_move=True,
-                keep=may_have_ticket,
-            )
-            for kind in kinds
-        ),
-        *(Source(kind, parse, _queue_of, lambda *_: False) for kind, parse in rules.items()),
+    runs = (
+        Source(
+            kind, partial(entry_from, kind=kind), _queue_of, _is_urgent, may_move=True, keep=may_have_ticket
+        )
+        for kind in _KINDS
     )
+    rules = (Source(kind, parse, _queue_of, lambda *_: False) for kind, parse in RULES.items())
     return Controller(
         Internal.QUEUE,
         lambda wire: None,
-        partial(decide, settings=settings, kinds=kinds),
-        partial(ObservedQueue, settings.default_policy, rules),
-        sources=sources,
-        writes=tuple(Permission(kind, ("patch",), "status") for kind in kinds),
+        partial(decide, settings=settings),
+        partial(ObservedQueue, settings.default_policy),
+        sources=(*runs, *rules),
+        writes=tuple(Permission(kind, ("patch",), "status") for kind in _KINDS),
     )
 
 
@@ -87,7 +78,7 @@ def _is_urgent(entry: QueueEntry, _last: QueueEntry | None) -> bool:
     return not (entry.ticket and entry.ticket.admitted)
 
 
-def decide(observed: ObservedQueue, now: float, settings: RunSettings, kinds: tuple[Resource, ...]) -> Plan:
+def decide(observed: ObservedQueue, now: float, settings: RunSettings) -> Plan:
     line = observed.line
     if observed.missing:
         until = max(observed.missing.values()) + replacement_grace(settings.queue_patience)
@@ -105,11 +96,11 @@ def decide(observed: ObservedQueue, now: float, settings: RunSettings, kinds: tu
     if observed.skipped:
         cycle.due(min(observed.skipped.values()), "write a refused ticket again")
     if (changes or line.sections) and not observed.listed:
-        return Plan(effects=(_list(observed, kinds),))
+        return Plan(effects=(_list(observed),))
     if any("stop" in each.fields for each in changes) and now > observed.rechecked_at + _MAX_READ_AGE:
         return Plan(effects=(_recheck(observed),))
     if changes and changes[0].gives_room and (unknown := observed.unknown_caps(changes[0].member.ticket)):
-        return Plan(effects=(_look_for(observed, unknown),))
+        return Plan(effects=(_read_rules(observed, unknown),))
     waits = line.sections or any(each.grows for each in cycle.unsettled)
     recheck_at = max(observed.moved_at, observed.rechecked_at) + settings.recheck_interval
     if changes:
@@ -144,7 +135,6 @@ def _apply(observed: ObservedQueue, changes: list[Change]) -> Effect[None]:
             # Flag the ticket first, so that a successor can find and cancel a grant that is in flight.
             entry = yield from _write(observed, entry, {"offered": True})
             fields = fields | {"offered": False}
-            yield RoomOffered()
         if not (entry and (yield from _write(observed, entry, fields))):
             return
 
@@ -189,19 +179,14 @@ def _recheck(observed: ObservedQueue) -> Effect[Rechecked]:
     return Rechecked()
 
 
-def _look_for(observed: ObservedQueue, caps: dict[str, tuple[Resource, str]]) -> Effect[CapsRead]:
-    yield from _read_rules(observed, sorted(caps.values()))
-    return CapsRead(frozenset(caps))
-
-
-def _read_rules(observed: ObservedQueue, names: list[tuple[Resource, str]]) -> Effect[None]:
+def _read_rules(observed: ObservedQueue, names: list[RuleName]) -> Effect[None]:
     for kind, name in names:
         (yield from send(Call(Verb.GET, kind, observed.key.namespace, name))).unwrap_if_found()
 
 
-def _list(observed: ObservedQueue, kinds: tuple[Resource, ...]) -> Effect[ListEnded]:
+def _list(observed: ObservedQueue) -> Effect[ListEnded]:
     """Lists the runs once, since the watch may not yet show all that the last leader admitted."""
-    for kind in kinds:
+    for kind in _KINDS:
 
         def take(wire: WireObject, kind: Resource = kind) -> EntrantListed | None:
             matters = may_have_ticket(wire) or wire.metadata.uid in observed.line.members

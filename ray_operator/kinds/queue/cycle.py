@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from ray_operator.engine.plan import Step
-from ray_operator.kinds.queue.accounts import accounts_of
 from ray_operator.kinds.queue.members import Item, Member
 from ray_operator.kinds.queue.state import QueueState
 
@@ -41,7 +40,7 @@ class Cycle(Step):
         self.line = line
         self.skipped = skipped
         self.patience = patience
-        self.accounts = accounts_of(line)
+        self.accounts = line.accounts()
         # The admitted runs that do not have exactly their reservation.
         self.unsettled = sorted(line.unsettled.values(), key=lambda each: each.rank)
         self.earlier = earlier or Memory()

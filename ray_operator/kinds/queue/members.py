@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from ray_operator.model.kinds import Kind, Resource
+from ray_operator.model.quota import CONFIG_MAPS, ONE, is_object
 from ray_operator.model.spec.managed_by import is_ours
 from ray_operator.model.status import conditions
 from ray_operator.model.status.fields import ExecutorCounts, WithConditions
@@ -76,6 +77,13 @@ class Claim(NamedTuple):
     of_policy: bool
 
 
+class Holding(NamedTuple):
+    reserved: int
+    used: int
+    # The reservation, or the run's use if that is more, without executors that are being reclaimed.
+    held: int
+
+
 class Member(NamedTuple):
     entry: QueueEntry
     ticket: Ticket
@@ -142,6 +150,25 @@ class Member(NamedTuple):
             left = max(amount, 0) - claim.driver
             most = min(most, -1 if left < 0 else left // claim.executor if claim.executor else most)
         return most
+
+    def holdings(self) -> dict[Item, Holding]:
+        ticket, live, holdings = self.ticket, self.live, {}
+        lent, has_driver = ticket.lent_above is not None, ticket.stage is not Stage.NO_DRIVER
+        for item, (driver, executor, of_policy) in self.claims.items():
+            # Nothing enforces a policy's cap later, so reserve all the executors that Spark may start.
+            count = max(ticket.executors, ticket.limit or 0) if of_policy and not lent else ticket.executors
+            reserved = driver * (has_driver or not lent) + executor * count
+            made = self._objects_made(item[1], driver) if is_object(item[1]) else driver * has_driver
+            used = made + executor * self.entry.executors
+            holdings[item] = Holding(reserved, used, max(reserved, driver * has_driver + executor * live))
+        return holdings
+
+    def _objects_made(self, resource: str, amount: int) -> int:
+        """Counts only objects that surely exist. Counting more would understate others' use of the quota."""
+        if self.ticket.stage is Stage.RUNNING and resource == CONFIG_MAPS:
+            # The driver makes one for its executors.
+            return amount - ONE
+        return amount * self.runs
 
 
 def place_of(member: Member, running: Mapping[str, int]) -> tuple[int, int, Rank]:

@@ -1,6 +1,5 @@
 """The state of one namespace's queue. All of it comes from the API server, so any actor can take over."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,15 +10,14 @@ from ray_operator.engine.observed import Observed, Rechecked
 from ray_operator.engine.plan import Plan
 from ray_operator.kinds.queue.cycle import Memory
 from ray_operator.kinds.queue.members import QueueEntry, entry_from
-from ray_operator.kinds.queue.state import QueueState
-from ray_operator.model.keys import Key
+from ray_operator.kinds.queue.state import RULES, QueueState, Rule
 from ray_operator.model.kinds import Kind, Resource
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.quota import Quota
 from ray_operator.model.status.ticket import Ticket
-from ray_operator.model.wire import WireObject, decode_object
+from ray_operator.model.wire import decode_object
 
-Rule = Quota | SparkPolicy
+RuleName = tuple[Resource, str]
 _SKIP_FOR = 30.0
 
 
@@ -40,46 +38,30 @@ class EntrantGone(Fact, frozen=True):
     uid: str
 
 
-class RoomOffered(Fact, frozen=True):
-    """The line has moved."""
-
-
 class WriteRefused(Fact, frozen=True):
     entry: QueueEntry
     cause: str
 
 
-class CapsRead(Fact, frozen=True):
-    caps: frozenset[str]
-
-
 class ObservedQueue(Observed[Any]):
-    def __init__(
-        self,
-        default: SparkPolicy | None,
-        parse_rule: Mapping[Resource, Callable[[WireObject], Rule]],
-        kind: Resource,
-        parse: Callable[[WireObject], Any],
-        key: Key,
-        now: float,
-    ) -> None:
-        super().__init__(kind, parse, key, now)
+    def __init__(self, default: SparkPolicy | None, *arguments: Any) -> None:
+        super().__init__(*arguments)
         # There is no resource to read.
         self.freshness = Freshness.SYNCED
-        self.rules: dict[tuple[Resource, str], Rule] = {}
+        self.rules: dict[RuleName, Rule] = {}
         self._default = [default] if default else []
-        self._parse_rule = parse_rule
         self.line = QueueState(self._default)
         self.memory: Memory | None = None
         # Whether a list has shown all that another leader or actor admitted or offered.
         self.listed = False
-        # The caps that a ticket named before our watch did, and that were read.
-        self.looked_for: set[str] = set()
+        # The rules that were read since the last recheck, found or not.
+        self.looked_for: set[RuleName] = set()
         # By name: when a quota was deleted. Kept until a replacement reports its use.
         self.missing: dict[str, float] = {}
         # By UID: until when an application whose status we may not write is passed over.
         self.skipped: dict[str, float] = {}
-        self.moved_at = now
+        # When room was last offered to a run.
+        self.moved_at = self.now
         self.watched: set[str] = set()
         self._rules_changed = False
 
@@ -88,13 +70,11 @@ class ObservedQueue(Observed[Any]):
         # A pass costs O(unsettled).
         return 0.05 + len(self.line.unsettled) / 2000
 
-    def unknown_caps(self, ticket: Ticket) -> dict[str, tuple[Resource, str]]:
+    def unknown_caps(self, ticket: Ticket) -> list[RuleName]:
         """The caps that a ticket names and we have not seen: the run's actor may have had them first."""
-        unknown = set(ticket.caps) - self.line.caps.keys() - self.looked_for
-        named = {
-            cap: (Kind.QUOTA if cap.startswith("quota ") else Kind.POLICY, cap.split()[-1]) for cap in unknown
-        }
-        return {cap: name for cap, name in named.items() if name[0] in self._parse_rule}
+        unseen = set(ticket.caps) - self.line.caps.keys()
+        names = {(Kind.QUOTA if cap.startswith("quota ") else Kind.POLICY, cap.split()[-1]) for cap in unseen}
+        return sorted(names - self.looked_for)
 
     def absorb(self, news: News, now: float) -> None:
         super().absorb(news, now)
@@ -110,14 +90,10 @@ class ObservedQueue(Observed[Any]):
             case EntrantGone(uid):
                 self.line.remove(uid)
                 self.revision += 1
-            case RoomOffered():
-                self.moved_at = self.now
             case WriteRefused(entry, cause):
                 # One application, say behind a webhook, must not hold up the rest (G8).
                 self.skipped[entry.uid] = self.now + _SKIP_FOR
                 self.report(Retry("AdmissionRefused", f"cannot write the ticket of {entry.name}: {cause}"))
-            case CapsRead(caps):
-                self.looked_for |= caps
             case Rechecked():
                 self.rechecked_at, self.looked_for = self.now, set()
             case _:
@@ -149,13 +125,16 @@ class ObservedQueue(Observed[Any]):
 
     def call_answered(self, call: Call, result: Result) -> None:
         kind = call.kind
-        if kind in self._parse_rule:
+        if kind in RULES:
             if result.outcome in (Outcome.DONE, Outcome.GONE):
-                rule = self._parse_rule[kind](decode_object(result.body)) if result.body else None
+                rule = RULES[kind](decode_object(result.body)) if result.body else None
+                self.looked_for.add((kind, call.name))
                 self._learn_rule((kind, call.name), rule)
                 self._follow_rules()
         elif call.verb is not Verb.LIST and result.outcome is Outcome.DONE:
-            self.learn_entry(entry_from(decode_object(result.body), kind))
+            self.learn_entry(entry := entry_from(decode_object(result.body), kind))
+            if call.verb is Verb.PATCH_STATUS and entry.ticket and entry.ticket.offered:
+                self.moved_at = self.now
 
     def learn_entry(self, entry: QueueEntry, deleted: bool = False) -> None:
         known = self.line.members.get(entry.uid)
@@ -167,7 +146,7 @@ class ObservedQueue(Observed[Any]):
         else:
             self.line.put(entry)
 
-    def _learn_rule(self, name: tuple[Resource, str], rule: Rule | None) -> None:
+    def _learn_rule(self, name: RuleName, rule: Rule | None) -> None:
         self._rules_changed = True
         if rule:
             self.rules[name] = rule

@@ -1,25 +1,25 @@
 """A namespace's waiting and admitted runs, indexed under its quotas and policies."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
-from ray_operator.kinds.queue.accounts import Holding, holding
-from ray_operator.kinds.queue.members import (
-    Claim,
-    Item,
-    Member,
-    QueueEntry,
-    entry_from,
-    may_have_ticket,
-    place_of,
-)
+from ray_operator.kinds.queue.members import Claim, Holding, Item, Member, QueueEntry, place_of
 from ray_operator.kinds.queue.order import Section
-from ray_operator.model.policy import SparkPolicy, applying_to
-from ray_operator.model.quota import ONE, RUNNING, Quota, caps_of, charge, group_of
+from ray_operator.model.kinds import Kind, Resource
+from ray_operator.model.policy import SparkPolicy, applying_to, policy_from
+from ray_operator.model.quota import ONE, RUNNING, Quota, caps_of, charge, group_of, quota_from
 from ray_operator.model.status.ticket import Ticket
+from ray_operator.model.wire import WireObject
+from ray_operator.run.settings import check_options
 
-__all__ = ["Cap", "Member", "QueueEntry", "QueueState", "entry_from", "may_have_ticket"]
+Rule = Quota | SparkPolicy
+RULES: dict[Resource, Callable[[WireObject], Rule]] = {
+    Kind.QUOTA: quota_from,
+    Kind.POLICY: partial(policy_from, check_options),
+}
 
 
 class Cap(NamedTuple):
@@ -32,10 +32,32 @@ class Cap(NamedTuple):
     problem: str = ""
 
 
+@dataclass(slots=True)
+class Account:
+    """How much of one resource of a cap is held. The queue decides by this, and the command line shows it."""
+
+    hard: int
+    # A ResourceQuota's status.used. None for a policy.
+    quota_used: int | None
+    # Totals over the admitted runs.
+    reserved: int = 0
+    used: int = 0
+    held: int = 0
+
+    @property
+    def outside(self) -> int:
+        """The quota's use by pods outside the queue, including those of runs that have ended."""
+        return max(0, (self.quota_used or 0) - self.used)
+
+    @property
+    def free(self) -> int:
+        return self.hard - self.held - self.outside
+
+
 class QueueState:
     """An update of one run costs O(log waiting)."""
 
-    def __init__(self, rules: Iterable[object] = ()) -> None:
+    def __init__(self, rules: Iterable[Rule] = ()) -> None:
         self.members: dict[str, Member] = {}
         self.admitted: dict[str, Member] = {}
         # For admitted runs: their totals, their number in each `shareBy` group, and the unsettled ones.
@@ -52,7 +74,7 @@ class QueueState:
         self._terms: object = None
         self.follow(list(rules))
 
-    def follow(self, rules: list[object]) -> None:
+    def follow(self, rules: list[Rule]) -> None:
         quotas = (each for each in rules if isinstance(each, Quota) and each.hard)
         self._quotas = sorted(quotas, key=lambda each: each.name)
         self._policies = sorted((each for each in rules if isinstance(each, SparkPolicy)), key=str)
@@ -109,6 +131,17 @@ class QueueState:
                 del self.sections[tuple(member.claims)]
         return member
 
+    def accounts(self) -> dict[Item, Account]:
+        return {
+            (name, resource): Account(
+                hard,
+                None if cap.used is None else cap.used.get(resource, 0),
+                *self.totals.get((name, resource), ()),
+            )
+            for name, cap in self.caps.items()
+            for resource, hard in cap.hard.items()
+        }
+
     def in_order(self) -> list[Member]:
         """All waiters, in the order in which they would start if no run ended and none arrived."""
         running, places = self.running.copy(), {}
@@ -122,7 +155,7 @@ class QueueState:
         self.running[member.group] += sign
         if not self.running[member.group]:
             del self.running[member.group]
-        for item, amounts in holding(member).items():
+        for item, amounts in member.holdings().items():
             so_far = self.totals.get(item, Holding(0, 0, 0))
             self.totals[item] = Holding(*(a + sign * b for a, b in zip(so_far, amounts, strict=True)))
 

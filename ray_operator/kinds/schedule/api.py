@@ -1,24 +1,45 @@
 """A ScheduledSparkApplication and its runs, as the operator holds them."""
 
 from datetime import datetime
-from typing import NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct, field
-from pydantic import ValidationError
+from msgspec.structs import replace
+from pydantic import Field, ValidationError
 
-from ray_operator.kinds.schedule.spec import ScheduleRules
 from ray_operator.model import labels, triggers
-from ray_operator.model.keys import Key, key_of
+from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind
-from ray_operator.model.spec.base import STORED
+from ray_operator.model.spec.application import SparkApplicationSpec
+from ray_operator.model.spec.base import ANY_INTEGER, ANY_STRING, STORED, Count, Flag, SpecModel, flag, text
 from ray_operator.model.spec.managed_by import other_manager
 from ray_operator.model.spec.parse import first_fault
 from ray_operator.model.status import learnt_memory
 from ray_operator.model.status.fields import Recovery, State
 from ray_operator.model.wire import Metadata, WireObject, shallow
+from ray_operator.model.workload import metadata_fields
 
 SCHEDULED, FAILED_VALIDATION = "Scheduled", "FailedValidation"
+LONGEST_REASON = 1024
+_Limit = Annotated[Count, ANY_INTEGER]
+
+
+class ScheduleRules(SpecModel):
+    """A schedule's spec without its template, which each run validates for itself."""
+
+    schedule: str = Field(description="Five cron fields, a name such as @daily, or @every and a duration.")
+    time_zone: str = text("An IANA name such as Europe/Berlin. By default the operator's.")
+    suspend: Flag = flag("Starts no runs on the clock while true. Live runs continue.")
+    concurrency_policy: Annotated[Literal["", "Allow", "Forbid", "Replace"], ANY_STRING] = text(
+        "Allow (the default), Forbid or Replace: for a run that is due before the newest has finished."
+    )
+    successful_run_history_limit: _Limit = Field(1, description="Completed runs to keep. By default 1.")
+    failed_run_history_limit: _Limit = Field(1, description="Failed runs to keep. By default 1.")
+
+
+class ScheduledSparkApplicationSpec(ScheduleRules):
+    template: SparkApplicationSpec = Field(description="The spec of each run.")
 
 
 class RunNow(Struct, frozen=True, omit_defaults=True, rename="camel"):
@@ -49,6 +70,10 @@ class ScheduleStatus(Struct, frozen=True, omit_defaults=True, rename="camel", kw
     last_run_uid: str = field(default="", name="lastRunUID")
     run_now: RunNow | None = None
 
+    def without_run(self, token: str, why: str) -> "ScheduleStatus":
+        """Says why no run started: to whoever asked for one with the token, or else in `reason`."""
+        return replace(self, run_now=RunNow(token, message=why)) if token else replace(self, reason=why)
+
 
 class Schedule(Struct, frozen=True, kw_only=True):
     key: Key
@@ -57,6 +82,8 @@ class Schedule(Struct, frozen=True, kw_only=True):
     labels: dict[str, str]
     # Our annotations, without their prefix.
     options: dict[str, str]
+    finalizers: tuple[str, ...]
+    created_at: float
     deleting: bool
     # The parsed rules, or the validation error.
     rules: ScheduleRules | str
@@ -128,12 +155,7 @@ def schedule_from(wire: WireObject) -> Schedule:
     except msgspec.ValidationError:
         status = ScheduleStatus()
     return Schedule(
-        key=key_of(metadata),
-        version=int(metadata.resource_version),
-        generation=metadata.generation,
-        labels=metadata.labels,
-        options=labels.options_in(metadata.annotations),
-        deleting=metadata.deletion_timestamp is not None,
+        **metadata_fields(metadata),
         rules=rules,
         suspended=spec.get("suspend") is True,
         template=msgspec.json.encode(template),

@@ -17,7 +17,7 @@ def controller(settings: RunSettings) -> Controller:
     return Controller(
         Kind.SCHEDULE,
         schedule_from,
-        partial(decide, local_zone=settings.local_zone),
+        decide,
         partial(ObservedSchedule, settings),
         lambda wire: key_of(wire.metadata) if is_ours(wire) else None,
         sources=(Source(Kind.APPLICATION, run_from, owning_schedule, may_move=True),),

@@ -1,7 +1,6 @@
 """The CRD of ScheduledSparkApplication."""
 
-from ray_operator.kinds.schedule.api import ScheduleStatus
-from ray_operator.kinds.schedule.spec import ScheduledSparkApplicationSpec
+from ray_operator.kinds.schedule.api import ScheduledSparkApplicationSpec, ScheduleStatus
 from ray_operator.model.crd import AGE, SUSPEND, Column, Crd, add_run_rules
 from ray_operator.model.kinds import Kind
 

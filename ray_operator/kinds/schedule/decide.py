@@ -16,25 +16,19 @@ from ray_operator.engine.messages import Event, Log
 from ray_operator.engine.plan import Plan
 from ray_operator.kinds.schedule.api import (
     FAILED_VALIDATION,
+    LONGEST_REASON,
     SCHEDULED,
     Hold,
     RunNow,
     Schedule,
     ScheduledRun,
+    ScheduleRules,
     ScheduleStatus,
 )
 from ray_operator.kinds.schedule.cron import Timetable, parse_timetable
-from ray_operator.kinds.schedule.effects import (
-    LONGEST_REASON,
-    create_run,
-    delete_run,
-    obstacle_to,
-    read_run,
-    release_run,
-)
+from ray_operator.kinds.schedule.effects import create_run, delete_run, obstacle_to, read_run, release_run
 from ray_operator.kinds.schedule.observed import ObservedSchedule
 from ray_operator.kinds.schedule.runs import run_manifest
-from ray_operator.kinds.schedule.spec import ScheduleRules
 from ray_operator.model.durations import NEVER
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
@@ -46,14 +40,14 @@ _MOST_NAMES = 1000
 _LONGEST_SLEEP = 60.0
 
 
-def decide(observed: ObservedSchedule, now: float, local_zone: str = "UTC") -> Plan:
+def decide(observed: ObservedSchedule, now: float) -> Plan:
     schedule = observed.resource
     # A schedule that another controller manages still gets an actor, through its runs' events.
     if schedule is None or schedule.manager:
         return Plan(finished=True)
     if schedule.deleting:
         return Plan()
-    plan = _report_failures(observed, schedule) or _decide(observed, schedule, now, local_zone)
+    plan = _report_failures(observed, schedule) or _decide(observed, schedule, now)
     inherited = schedule.status.schedule_state and not schedule.status.observed_generation
     if inherited and not (plan.idle or observed.schema_verified):
         status = replace(schedule.status, observed_generation=schedule.generation)
@@ -72,12 +66,12 @@ def _report_failures(observed: ObservedSchedule, schedule: Schedule) -> Plan | N
     return Plan(told) if told != status else None
 
 
-def _decide(observed: ObservedSchedule, schedule: Schedule, now: float, local_zone: str) -> Plan:
+def _decide(observed: ObservedSchedule, schedule: Schedule, now: float) -> Plan:
     runs = observed.runs.values()
     for run in runs:
         if run.hold and run.uid == schedule.status.last_run_uid and not run.deleting:
             return _release(observed, schedule, run, run.hold)
-    plan = _follow_rules(observed, schedule, now, local_zone)
+    plan = _follow_rules(observed, schedule, now)
     if not plan.idle:
         return plan
     # These were created for an older version of the schedule, so they can never be recorded.
@@ -85,14 +79,14 @@ def _decide(observed: ObservedSchedule, schedule: Schedule, now: float, local_zo
     return Plan(effects=tuple(delete_run(observed, run) for run in strays), wake_at=plan.wake_at)
 
 
-def _follow_rules(observed: ObservedSchedule, schedule: Schedule, now: float, local_zone: str) -> Plan:
+def _follow_rules(observed: ObservedSchedule, schedule: Schedule, now: float) -> Plan:
     rules, token = schedule.rules, schedule.run_now_pending
     if schedule.suspended and not token:
         return Plan()
     if isinstance(rules, str):
         return _invalid(schedule, rules)
     try:
-        timetable = parse_timetable(rules.schedule, rules.time_zone, local_zone)
+        timetable = parse_timetable(rules.schedule, rules.time_zone, observed.settings.local_zone)
     except InvalidApplicationError as error:
         return _invalid(schedule, str(error))
     status = _with_next_run(schedule, rules, timetable, now)
@@ -157,12 +151,9 @@ def _start(
     if newest and rules.concurrency_policy in ("Forbid", "Replace"):
         if newest.name not in observed.confirmed:
             return Plan(effects=(read_run(observed, newest.name),))
-        if not newest.finished:
-            if rules.concurrency_policy == "Forbid":
-                return _skip(
-                    status, token, f"{newest.name} has not finished, and concurrencyPolicy is Forbid"
-                )
-            replaces = newest.name
+        if not newest.finished and rules.concurrency_policy == "Forbid":
+            return _skip(status, token, f"{newest.name} has not finished, and concurrencyPolicy is Forbid")
+        replaces = "" if newest.finished else newest.name
     manifest = run_manifest(schedule, now, Hold(schedule.version, replaces), newest)
     if replaces:
         return Plan(effects=(_replace(observed, schedule, status, manifest, replaces),))
@@ -188,11 +179,7 @@ def _replace(
 
 def _skip(status: ScheduleStatus, token: str, why: str, warning: bool = False) -> Plan:
     reason = f"skipped a run: {why}"[:LONGEST_REASON]
-    if token:
-        status = replace(status, run_now=RunNow(token, message=reason))
-    else:
-        status = replace(status, reason=reason)
-    return Plan(status, (Event("RunSkipped", reason, warning),))
+    return Plan(status.without_run(token, reason), (Event("RunSkipped", reason, warning),))
 
 
 def _release(observed: ObservedSchedule, schedule: Schedule, recorded: ScheduledRun, hold: Hold) -> Plan:
@@ -211,14 +198,12 @@ def _release(observed: ObservedSchedule, schedule: Schedule, recorded: Scheduled
 
 
 def _invalid(schedule: Schedule, reason: str) -> Plan:
-    token = schedule.run_now_pending
     status = replace(
-        schedule.status,
+        schedule.status.without_run(schedule.run_now_pending, reason),
         schedule_state=FAILED_VALIDATION,
         reason=reason,
         next_run=None,
         observed_generation=schedule.generation,
-        run_now=RunNow(token, message=reason) if token else schedule.status.run_now,
     )
     return Plan() if status == schedule.status else Plan(status, (Event(FAILED_VALIDATION, reason, True),))
 

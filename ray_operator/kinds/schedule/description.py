@@ -9,7 +9,6 @@ from ray_operator.model.description import (
     Summary,
     Tone,
     View,
-    created_at,
     section,
     stamp,
     together,
@@ -27,7 +26,7 @@ def summarize(wire: WireObject, now: float) -> Summary:
     schedule = schedule_from(wire)
     state, status = _state(schedule), schedule.status
     cells = _times(schedule), status.last_run, status.next_run if state == SCHEDULED else None
-    problem = _problem(schedule, created_at(wire.metadata), now)
+    problem = _problem(schedule, now)
     return Summary(
         wire.metadata, state, status.reason, cells, problem, status.last_run, manager=schedule.manager
     )
@@ -36,7 +35,7 @@ def summarize(wire: WireObject, now: float) -> Summary:
 def describe(wire: WireObject, now: float) -> Description:
     schedule = schedule_from(wire)
     name, rules = schedule.key.name, schedule.rules
-    problem = _problem(schedule, created_at(wire.metadata), now)
+    problem = _problem(schedule, now)
     verb = "resume" if schedule.suspended else "suspend"
     return Description(
         title="Schedule",
@@ -67,15 +66,15 @@ def _times(schedule: Schedule) -> str:
     return "-" if isinstance(rules, str) else f"{rules.schedule} {rules.time_zone}".strip()
 
 
-def _problem(schedule: Schedule, created: float, now: float) -> Problem | None:
+def _problem(schedule: Schedule, now: float) -> Problem | None:
     state, status = _state(schedule), schedule.status
     if schedule.manager or state == SUSPENDED:
         return None
     if state == FAILED_VALIDATION:
-        since = status.last_run.timestamp() if status.last_run else created
+        since = status.last_run.timestamp() if status.last_run else schedule.created_at
         return Problem("InvalidSpec", status.reason, since)
     if state == NEW:
-        return unanswered_creation(created, now, _PATIENCE)
+        return unanswered_creation(schedule.created_at, now, _PATIENCE)
     held = overdue = None
     if status.held_since:
         held = Problem("EditNotInForce", status.reason, status.held_since.timestamp())

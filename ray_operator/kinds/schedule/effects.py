@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from ray_operator.engine.effects import Call, Effect, Lane, Outcome, Verb, send
 from ray_operator.engine.messages import Log
 from ray_operator.kinds.application.api import application_from
-from ray_operator.kinds.schedule.api import Hold, RunNow, Schedule, ScheduledRun, run_from
+from ray_operator.kinds.schedule.api import LONGEST_REASON, Hold, Schedule, ScheduledRun, run_from
 from ray_operator.kinds.schedule.observed import ObservedSchedule, RunCreated
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
@@ -14,8 +14,6 @@ from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.wire import decode_object
 from ray_operator.run.check.preflight import check_run
 from ray_operator.run.create.refusals import RefusedError, Severity
-
-LONGEST_REASON = 1024
 
 
 def read_run(observed: ObservedSchedule, name: str) -> Effect[None]:
@@ -30,10 +28,7 @@ def create_run(observed: ObservedSchedule, schedule: Schedule, manifest: Manifes
         message = result.error.message.replace(name, schedule.key.name)
         reason = f"cannot create the run: {message}"[:LONGEST_REASON]
         # A tick stays due, but a caller gets this for an answer.
-        if token := schedule.run_now_pending:
-            status = replace(schedule.status, run_now=RunNow(token, message=reason))
-        else:
-            status = replace(schedule.status, reason=reason)
+        status = schedule.status.without_run(schedule.run_now_pending, reason)
         if status != schedule.status:
             yield from observed.store(status)
         raise ApiError(result.error.code, message)

@@ -1,7 +1,7 @@
 """A schedule actor's state: its runs, from the watch and from its own requests."""
 
 from collections import deque
-from collections.abc import Callable
+from typing import Any
 
 from ray_operator.engine.effects import Call, Fact, Outcome, Result, Verb
 from ray_operator.engine.messages import Signal
@@ -9,11 +9,9 @@ from ray_operator.engine.observed import Observed, Via
 from ray_operator.engine.plan import Plan
 from ray_operator.kinds.schedule.api import Schedule, ScheduledRun, owning_schedule, run_from
 from ray_operator.model.errors import ApiError
-from ray_operator.model.keys import Key
-from ray_operator.model.kinds import Resource
 from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.quota import Quota
-from ray_operator.model.wire import WireObject, decode_object
+from ray_operator.model.wire import decode_object
 from ray_operator.run.settings import RunSettings
 
 _MOST_TOMBSTONES = 64
@@ -24,15 +22,8 @@ class RunCreated(Fact, frozen=True):
 
 
 class ObservedSchedule(Observed[Schedule]):
-    def __init__(
-        self,
-        settings: RunSettings,
-        kind: Resource,
-        parse: Callable[[WireObject], Schedule],
-        key: Key,
-        now: float,
-    ) -> None:
-        super().__init__(kind, parse, key, now)
+    def __init__(self, settings: RunSettings, *arguments: Any) -> None:
+        super().__init__(*arguments)
         self.settings = settings
         # By UID, the quotas and policies of its namespace.
         self.rules: dict[str, Quota | SparkPolicy] = {}

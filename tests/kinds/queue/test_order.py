@@ -9,14 +9,12 @@ import pytest
 from msgspec.structs import replace
 
 from ray_operator.engine.messages import News
-from ray_operator.kinds.queue.api import Internal
-from ray_operator.kinds.queue.controller import decide
+from ray_operator.kinds.queue.controller import Internal, decide
 from ray_operator.kinds.queue.members import QueueEntry, place_of
 from ray_operator.kinds.queue.observed import ObservedQueue
 from ray_operator.kinds.queue.order import Walk
 from ray_operator.kinds.queue.state import QueueState
 from ray_operator.model.keys import Key
-from ray_operator.model.kinds import Kind
 from ray_operator.model.quota import Quota
 from ray_operator.model.status.ticket import ContainerShape, PodShape, Ticket
 from ray_operator.run.settings import RunSettings
@@ -50,7 +48,7 @@ def test_g11_the_next_run_is_the_one_that_a_full_sort_gives(seed):
 
 def calls_for_an_admission(waiting, group_of, millicores_of):
     """From a run's end to the write that gives its room away. Counted calls do not depend on the machine."""
-    observed = ObservedQueue(None, {}, Internal.QUEUE, lambda _: None, Key("jobs", "", ""), 1e6)
+    observed = ObservedQueue(None, Internal.QUEUE, lambda _: None, Key("jobs", "", ""), 1e6)
     holders = [entry(n, group_of(n), admitted=True) for n in range(20)]
     waiters = [entry(n, group_of(n), millicores_of(n)) for n in range(20, 20 + waiting)]
     observed.absorb(News(objects={e.uid: (e, False) for e in (quota(40), *holders, *waiters)}), 1e6)
@@ -62,7 +60,7 @@ def calls_for_an_admission(waiting, group_of, millicores_of):
 
     def settle(changed):
         observed.absorb(News(objects={changed.uid: (changed, False)}), 1e6)
-        return decide(observed, 1e6, RunSettings(), (Kind.APPLICATION,)).effects
+        return decide(observed, 1e6, RunSettings()).effects
 
     sys.setprofile(count)
     try:

@@ -6,7 +6,7 @@ import pytest
 
 from ray_operator.engine.effects import Verb
 from ray_operator.engine.router import Entry
-from ray_operator.kinds.queue.api import Internal
+from ray_operator.kinds.queue.controller import Internal
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind
