@@ -16,8 +16,10 @@ class GreetingSpec(BaseModel):
     text: str = Field(description="What the ConfigMap holds.")
 
 
-class GreetingStatus(msgspec.Struct, frozen=True):
+class GreetingStatus(msgspec.Struct, frozen=True, omit_defaults=True):
     written: bool = False
+    # Why the ConfigMap cannot be created.
+    error: str = ""
 
 
 class Greeting(msgspec.Struct, frozen=True):

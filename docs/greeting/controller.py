@@ -1,12 +1,12 @@
 """Creates a Greeting's ConfigMap, and creates it again whenever it is deleted."""
 
 import msgspec
-from ray_operator.kinds.greeting.api import Example, Greeting, GreetingStatus, greeting_from
 
 from ray_operator.engine.controller import Controller, Permission, Source
 from ray_operator.engine.effects import Call, Effect, Fact, Verb, require
 from ray_operator.engine.observed import Observed
 from ray_operator.engine.plan import Plan
+from ray_operator.kinds.greeting.api import Example, Greeting, GreetingStatus, greeting_from
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import Record, record_from
@@ -34,8 +34,9 @@ class ObservedGreeting(Observed[Greeting]):
 def decide(observed: ObservedGreeting, now: float) -> Plan:
     if (greeting := observed.resource) is None:
         return Plan(finished=True)
-    if greeting.status.written != observed.written:
-        return Plan(status=GreetingStatus(observed.written))
+    error = observed.failures.cause if observed.failures.lasting and not observed.written else ""
+    if (status := GreetingStatus(observed.written, error)) != greeting.status:
+        return Plan(status=status)
     return Plan() if observed.written else Plan(effects=(_create(greeting),))
 
 

@@ -1,7 +1,6 @@
 """The CRD of Greeting."""
 
 from ray_operator.kinds.greeting.api import Example, GreetingSpec, GreetingStatus
-
 from ray_operator.model.crd import Crd
 
 CRD = Crd(

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from ray_operator.kinds.greeting.api import Example
-
 from ray_operator.engine.metrics import Cached, KindMetrics, Samples, measure
+from ray_operator.kinds.greeting.api import Example
 
 GREETINGS = measure("greetings", "gauge", "Greetings that exist.")
 

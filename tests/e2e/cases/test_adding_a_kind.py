@@ -34,6 +34,13 @@ def copy(tmp_path_factory):
     return copy
 
 
+def test_the_copied_folder_passes_the_linter(copy):
+    shutil.copy(ROOT / "pyproject.toml", copy)
+    folders = ["docs/greeting", "ray_operator/kinds"]
+
+    assert subprocess.run([sys.executable, "-m", "ruff", "check", *folders], cwd=copy).returncode == 0
+
+
 class CopiedOperator(OperatorProcess):
     # Unlike the usual command, this one is not forked from a process that has imported the original.
     _command = (sys.executable, "-Pm", "ray_operator", "run")
@@ -104,6 +111,13 @@ def test_one_folder_and_one_line_make_a_kind(copy):
                 finally:
                     console.terminate()
 
+            taken = {"metadata": {"name": "taken"}}
+            kube.create({"apiVersion": "v1", "kind": "ConfigMap"} | taken, "default")
+            kube.create(yaml.safe_load(MANIFEST) | taken, "default")
+            wait_for(lambda: kube.get(GREETING, "default", "taken").get("status", {}).get("error"), "a cause")
+            assert re.search(r"\ntaken .*already exists", run("list", "greetings", "--problems"))
+
+            kube.delete(GREETING, "default", "taken")
             kube.delete(GREETING, "default", "hello")
             wait_for(
                 lambda: "\nray_operator_greetings 0.0\n" in operator.get("/metrics")[1], "the count to fall"
