@@ -13,9 +13,9 @@ from ray_operator.spark.names import GeneratedNames
 
 
 class InheritedListed(Note, frozen=True):
-    """The executors of a pod of Kubeflow's were listed, while that was wanted or after."""
+    """The executors of a pod of Kubeflow's were listed, while that pod could make more or after."""
 
-    while_wanted: bool
+    pod_lives: bool
 
 
 def adopt_pod(step: ServerStep) -> Record | None:
@@ -63,10 +63,10 @@ def _label(step: ServerStep, pod: Record) -> Effect[None]:
 
 
 def has_listed_executors(step: ServerStep) -> bool:
-    """No watch shows those of Kubeflow's pod. They are listed for status, and again to delete them."""
+    """No watch shows those of Kubeflow's pod. They are listed for status, and again once it stops (G1)."""
     # By the stored status, which tells the actor whose executors to take for its own.
-    status = step.resource.status
-    wanted = InheritedListed(while_wanted=status.run is not None)
+    status, pod = step.resource.status, step.objects.get(step.driver_name)
+    wanted = InheritedListed(pod_lives=bool(pod and not (pod.submission_id or pod.ending)))
     if status.submission_id or not status.run_number or step.observed.last(InheritedListed) == wanted:
         return True
     step.do(_list_pods(step, wanted))

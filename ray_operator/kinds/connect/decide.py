@@ -50,7 +50,8 @@ class ConnectStep(ServerStep):
 
     def record(self, run: RunManifests) -> None:
         super().record(run)
-        self._note_pod(self.options.get(TOKEN, ""))
+        # Not from `options`, which has those of an edit that is held.
+        self._note_pod(self.observed.options_of(self.resource).get(TOKEN, ""))
 
     def _note_pod(self, token: str) -> None:
         self.update(

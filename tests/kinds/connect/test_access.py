@@ -220,6 +220,19 @@ def test_g13_a_server_with_a_token_outlasts_an_invalid_edit(world, server):
     assert (server.resource.state, len(server.started)) == ("Ready", 1)
 
 
+@pytest.mark.parametrize("asked", [None, "another"])
+def test_g14_a_server_that_comes_back_under_a_held_edit_names_the_token_that_it_demands(world, server, asked):
+    server.start(annotations={TOKEN: "team"})
+    server.edit(server={"memory": "plenty"})
+    server.annotate("connect-token", asked)
+    for starts in (2, 3):
+        world.run(15)
+        world.cluster.exit(server.pod, 1)
+        world.run(30)
+        assert (server.resource.state, len(server.started)) == ("Ready", starts)
+        assert token_of({"spec": server.pod.spec})[0] == server.resource.status.get("tokenSecret") == "team"
+
+
 def _container(**fields):
     return {"template": {"spec": {"containers": [{"name": labels.DRIVER_CONTAINER, **fields}]}}}
 

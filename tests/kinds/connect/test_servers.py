@@ -235,6 +235,23 @@ def test_a_server_of_kubeflows_keeps_running_and_leaves_nothing_when_it_is_repla
     assert {each.uid for each in server.objects()} & before == {service}
 
 
+def test_g1_an_executor_that_kubeflows_pod_makes_as_it_stops_goes_before_the_next_pod(world, server):
+    kubeflow_server(world, server)
+    world.start_operator()
+    world.run(15)
+    world.cluster.paused |= {COLLECTOR, KUBELET}
+    server.edit(executor={"instances": 1})
+    world.run(5)
+    assert server.pod.deleting
+    first = world.server.get(Kind.POD, f"{NAME}-exec-1")
+    metadata = {"name": "late", "labels": first.labels, "ownerReferences": first.metadata["ownerReferences"]}
+    world.server.create({"kind": Kind.POD, "metadata": metadata}, CLUSTER)
+    world.cluster.unpause(KUBELET)
+    world.run(60)
+    assert (server.resource.state, len(server.started)) == ("Ready", 1)
+    assert world.server.get(Kind.POD, "late") is None
+
+
 def test_a_server_of_kubeflows_is_replaced_if_it_should_demand_a_token(world, server):
     kubeflow_server(world, server, annotations={labels.OURS + "connect-token": "team"})
     world.start_operator()
