@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from ray_operator.kinds.application.description import VIEW
-from ray_operator.kinds.application.headline import headline_of
+from ray_operator.kinds.application.summary import headline_of
 from ray_operator.model.logs.root_cause import root_cause
 from ray_operator.model.status.fields import (
     NO_STATUS,

@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
-from ray_operator.engine.metrics import Samples
-from ray_operator.kinds.application import namespace_metrics as measures
-from ray_operator.kinds.application.namespace_metrics import NamespaceMetrics
+from ray_operator.engine.metrics import MetricsContext
+from ray_operator.kinds.application import metrics as measures
+from ray_operator.kinds.application.metrics import ApplicationMetrics
 from ray_operator.kinds.application.summary import problem_of
 from ray_operator.model.status.ticket import Ticket
 from ray_operator.run.describe.problems import PATIENCE
-from tests.kinds.application.test_namespace_metrics import START, at, series, waiting
+from tests.kinds.application.test_namespace_metrics import START, at, scrape, series, waiting
 
 
 def queued(**ticket):
@@ -27,8 +27,8 @@ def test_g11_the_first_in_line_is_a_problem_once_it_has_been_first_for_long():
 
 
 def test_g11_the_metric_counts_from_when_the_first_became_first():
-    fleet, gauges = [queued(), queued(next_since=at(60)), queued(next_since=at(0), admitted=True)], Samples()
+    fleet = [queued(), queued(next_since=at(60)), queued(next_since=at(0), admitted=True)]
 
-    NamespaceMetrics(Samples()).sweep(fleet, gauges, START + 100)
+    gauges = scrape(ApplicationMetrics(MetricsContext()), fleet, START + 100)
 
     assert series(gauges, measures.QUEUE_STALLED) == {("etl",): 40}

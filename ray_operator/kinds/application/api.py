@@ -30,7 +30,6 @@ class Control(Struct, frozen=True, rename="camel"):
     spark_config_map: str = ""
 
 
-_CONTROLS = Control.__struct_encode_fields__
 _LARGE = 16 * 1024
 
 
@@ -56,6 +55,24 @@ class Application(Workload, frozen=True, kw_only=True):
         )
 
     @property
+    def control_in_force(self) -> Control:
+        """With the restart policy and the time to live that policies gave its run."""
+        control, given = self.control, self.status.policies
+        if given is None:
+            return control
+        times = given.time_to_live_seconds, control.time_to_live_seconds, given.default_time_to_live_seconds
+        return replace(
+            control,
+            restart_policy=given.restart_policy or control.restart_policy,
+            time_to_live_seconds=next((each for each in times if each is not None), None),
+        )
+
+    @property
+    def options_in_force(self) -> dict[str, str]:
+        """A run keeps the defaults that its policies gave it when it started."""
+        return self.status.policies.options | self.options if self.status.policies else self.options
+
+    @property
     def reconcile_pending(self) -> str:
         """The token, if status has not acknowledged it."""
         token = triggers.token_in(self.options, triggers.RECONCILE)
@@ -77,7 +94,7 @@ class Application(Workload, frozen=True, kw_only=True):
     def with_spec(self, spec: bytes) -> Self:
         # These two are no part of the run, and take effect at once.
         control = replace(
-            control_from(without_blanks(msgspec.json.decode(spec)) or {}),
+            control_from(msgspec.json.decode(spec) or {}),
             suspend=self.control.suspend,
             time_to_live_seconds=self.control.time_to_live_seconds,
         )
@@ -106,7 +123,7 @@ def application_from(wire: WireObject) -> Application:
         spec=spec_json,
         spec_hash=hash_of({spec_hash: overruled}) if overruled else spec_hash,
         overrules_policy=bool(overruled),
-        control=control_from(without_blanks({name: spec.get(name) for name in _CONTROLS}) or {}),
+        control=control_from(spec),
         manager=other_manager(spec),
         status=status,
         status_problem=status_problem,
@@ -142,8 +159,9 @@ _hash_of_large = lru_cache(maxsize=32)(hash_of_spec)
 
 
 def control_from(spec: Manifest) -> Control:
+    given = without_blanks({name: spec.get(name) for name in Control.__struct_encode_fields__})
     try:
-        return msgspec.convert(spec, Control, strict=False)
+        return msgspec.convert(given or {}, Control, strict=False)
     except msgspec.ValidationError:
         # The submission will fail and name the field.
         return Control(suspend=spec.get("suspend") is True)

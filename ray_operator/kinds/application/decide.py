@@ -1,4 +1,4 @@
-"""The one decision function. It looks at levels, never at the event that woke the actor."""
+"""The one decision function. It decides from the current state, never from the event that woke the actor."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,15 +11,14 @@ from ray_operator.kinds.application import endings
 from ray_operator.kinds.application.api import Application
 from ray_operator.kinds.application.archive import note_finished_archives
 from ray_operator.kinds.application.finalizer import drop_finalizer, drop_unwanted_finalizer
-from ray_operator.kinds.application.history import note_attempt
+from ray_operator.kinds.application.gate import note_restore, submit
+from ray_operator.kinds.application.history import note_attempt, note_usage
 from ray_operator.kinds.application.observed import ObservedApplication
 from ray_operator.kinds.application.recovery import reset_retries
-from ray_operator.kinds.application.restores import note_restore
-from ray_operator.kinds.application.running import follow_driver, submit
+from ray_operator.kinds.application.running import follow_driver
 from ray_operator.kinds.application.states import BETWEEN_RUNS, FOLLOWING_DRIVER
 from ray_operator.kinds.application.step import ApplicationStep
 from ray_operator.kinds.application.triggers import acknowledged, fresh_reads
-from ray_operator.kinds.application.usage import note_usage
 from ray_operator.model.status import conditions
 from ray_operator.model.status.fields import State, Status
 from ray_operator.run.admit.queue import keep_ticket_for_next_run, tend_ticket
@@ -97,7 +96,7 @@ def _advance(step: ApplicationStep) -> None:
             _suspending(step)
         else:
             step.enter(State.SUSPENDING)
-            step.announce("SparkApplicationSuspending", "Stopping the run", warning=True)
+            step.warn("Suspending", "Stopping the run")
         return
     drop_unwanted_finalizer(step)
     _HANDLERS[step.status.state](step)
@@ -157,7 +156,7 @@ def _invalidating(step: ApplicationStep) -> None:
 def _suspending(step: ApplicationStep) -> None:
     step.forget_run()
     step.enter(State.SUSPENDED)
-    step.announce("SparkApplicationSuspended", "Suspended until spec.suspend is false", warning=True)
+    step.warn("Suspended", "Suspended until spec.suspend is false")
 
 
 def _suspended(step: ApplicationStep) -> None:
@@ -167,7 +166,7 @@ def _suspended(step: ApplicationStep) -> None:
         step.wait_for("Suspended", "waiting for spec.suspend to be false")
     else:
         step.enter(State.RESUMING)
-        step.announce("SparkApplicationResuming", "Starting a new run", warning=True)
+        step.warn("Resuming", "Starting a new run")
 
 
 _HANDLERS: dict[State, Callable[[ApplicationStep], None]] = {

@@ -9,6 +9,7 @@ from ray_operator.engine.messages import Log
 from ray_operator.engine.observed import Written
 from ray_operator.kinds.application.archive import is_archived
 from ray_operator.kinds.application.finalizer import drop_finalizer
+from ray_operator.kinds.application.gate import submit
 from ray_operator.kinds.application.observed import ObservedApplication
 from ray_operator.kinds.application.recovery import (
     consider_recovery,
@@ -16,7 +17,6 @@ from ray_operator.kinds.application.recovery import (
     is_recovering,
     reset_retries,
 )
-from ray_operator.kinds.application.running import submit
 from ray_operator.kinds.application.sidecars import tend_sidecars, time_for_sidecars
 from ray_operator.kinds.application.step import ApplicationStep
 from ray_operator.model.durations import moment
@@ -52,7 +52,7 @@ def succeeding(step: ApplicationStep) -> None:
         rerun(step)
     else:
         step.enter(State.COMPLETED)
-        step.announce("SparkApplicationCompleted", f"SparkApplication {step.resource.key.name} completed")
+        step.tell("Completed", f"SparkApplication {step.resource.key.name} completed")
 
 
 def failing(step: ApplicationStep) -> None:
@@ -84,9 +84,7 @@ def submission_failed(step: ApplicationStep) -> None:
 def rerun(step: ApplicationStep) -> None:
     step.forget_run()
     step.enter(State.PENDING_RERUN)
-    step.announce(
-        "SparkApplicationPendingRerun", "The next run starts once the last one is gone", warning=True
-    )
+    step.warn("PendingRerun", "The next run starts once the last one is gone")
 
 
 def finished(step: ApplicationStep) -> None:
@@ -171,7 +169,7 @@ def _give_up(step: ApplicationStep) -> None:
     message = step.status.application_state.error_message
     step.enter(State.FAILED, message, termination_time=step.status.termination_time or step.timestamp)
     failed = step.status.last_failed
-    step.announce("SparkApplicationFailed", f"{failed.cause}: {message}" if failed else message, warning=True)
+    step.warn("Failed", f"{failed.cause}: {message}" if failed else message)
 
 
 def _backoff_is_over(step: ApplicationStep, failed_at: datetime | None, interval: int) -> bool:

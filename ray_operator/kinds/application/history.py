@@ -1,6 +1,6 @@
-"""The last attempts, in status. It changes only along with the state or the run, so it costs no write."""
+"""The last attempts, in status. They change only along with other fields, so they cost no write."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import islice
 
 from msgspec.structs import replace
@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from ray_operator.kinds.application.api import edited_fields
 from ray_operator.kinds.application.step import NO_ATTEMPT_USED, ApplicationStep
 from ray_operator.model.reasons import QUEUE_WAITS
-from ray_operator.model.status.fields import REPEATED, RUN_FAILED, SUBMISSION_FAILED, Attempt, State
+from ray_operator.model.status.fields import REPEATED, RUN_FAILED, SUBMISSION_FAILED, Attempt, State, Usage
+from ray_operator.model.status.usage import requested
 
 KEPT_ATTEMPTS = 10
 _LONGEST_MESSAGE = 200
@@ -52,6 +53,25 @@ def note_attempt(step: ApplicationStep) -> None:
             ended = replace(ended, recovery=REPEATED, remedy=NO_ATTEMPT_USED)
         history = (*history[:-1], ended)
     step.update(attempt_history=history)
+
+
+def note_usage(step: ApplicationStep) -> None:
+    """Adds up what the run has requested. The sum moves only when the rate does."""
+    history, rate = step.status.attempt_history, requested(step.resource.status)
+    if not history or rate == requested(step.status):
+        return
+    usage, until = history[-1].usage or Usage(counted_until=step.timestamp), step.timestamp.timestamp()
+    driver = step.driver()
+    if driver and driver.ending and driver.ending.at:
+        # It may have ended long ago, while no operator ran.
+        until = min(until, driver.ending.at)
+    seconds = max(until - usage.counted_until.timestamp(), 0)
+    usage = Usage(
+        core_seconds=round(usage.core_seconds + rate.cores * seconds, 3),
+        memory_gib_seconds=round(usage.memory_gib_seconds + rate.memory_gib * seconds, 3),
+        counted_until=datetime.fromtimestamp(until, UTC),
+    )
+    step.update(attempt_history=(*history[:-1], replace(history[-1], usage=usage)))
 
 
 def _queued_since(step: ApplicationStep) -> datetime | None:

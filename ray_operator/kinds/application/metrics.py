@@ -5,11 +5,12 @@ are read off the router's cache. Neither depends on placement, and a pod event c
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Literal
 
 from ray_operator.engine.metrics import (
+    NAMESPACE,
     Cached,
     KindMetrics,
     LabelSets,
@@ -22,31 +23,37 @@ from ray_operator.engine.metrics import (
     register,
 )
 from ray_operator.kinds.application.api import Application
-from ray_operator.kinds.application.namespace_metrics import NamespaceMetrics
 from ray_operator.model.kinds import Kind
+from ray_operator.model.reasons import FAILURE_REASONS, as_failure, wait_reason
 from ray_operator.model.status import conditions
 from ray_operator.model.status.fields import (
     MORE_MEMORY,
     REPEATED,
     SUBMISSION_FAILED,
+    Condition,
     ExecutorCounts,
     State,
     Status,
 )
-from ray_operator.model.status.migration import with_verdicts
+from ray_operator.model.status.migration import FAILED_STATES
+from ray_operator.model.status.usage import GIB, requested
+from ray_operator.run.metrics import QUEUE_STALLED
 
 _MISSING_LABEL = "Unknown"
+_QUEUED = "Queued"
 _STATE_CONDITIONS = (conditions.SUBMITTED, conditions.RUNNING, conditions.FINISHED, conditions.SUSPENDED)
 _AT_REST = (State.COMPLETED, State.FAILED, State.SUSPENDED)
 
 
 def _kubeflow(
-    name: str,
-    kind: Literal["counter", "gauge", "summary", "histogram"],
-    text: str,
-    buckets: tuple[float, ...] = (),
+    name: str, kind: Literal["counter", "gauge", "summary", "histogram"], text: str, *buckets: float
 ) -> Measure:
     return register(Measure(f"spark_{name}", kind, text, (), buckets, kubeflow=True))
+
+
+def _latency(of: str, text: str, buckets: Iterable[float]) -> tuple[Measure, Measure]:
+    name = f"application_{of}_latency_seconds"
+    return _kubeflow(name, "summary", text), _kubeflow(f"{name}_histogram", "histogram", text, *buckets)
 
 
 CREATED = _kubeflow("application_count", "counter", "Applications that got their first state.")
@@ -61,20 +68,8 @@ SUCCESS_TIME = _kubeflow(
 FAILURE_TIME = _kubeflow(
     "application_failure_execution_time_seconds", "summary", "From the last submission to failure."
 )
-_TO_SUBMIT, _TO_START = "From creation to the first driver.", "From creation to the first RUNNING."
-SUBMIT_LATENCY = (
-    _kubeflow("application_submit_latency_seconds", "summary", _TO_SUBMIT),
-    _kubeflow(
-        "application_submit_latency_seconds_histogram",
-        "histogram",
-        _TO_SUBMIT,
-        tuple(0.5 * 2**step for step in range(10)),
-    ),
-)
-START_LATENCY = (
-    _kubeflow("application_start_latency_seconds", "summary", _TO_START),
-    _kubeflow("application_start_latency_seconds_histogram", "histogram", _TO_START, (*range(30, 301, 30),)),
-)
+SUBMIT_LATENCY = _latency("submit", "From creation to the first driver.", (0.5 * 2**n for n in range(10)))
+START_LATENCY = _latency("start", "From creation to the first RUNNING.", range(30, 301, 30))
 EXECUTORS_RUNNING = _kubeflow("executor_running_count", "gauge", "Executors that are running.")
 EXECUTORS_SUCCEEDED = _kubeflow("executor_success_count", "counter", "Executors that completed.")
 EXECUTORS_FAILED = _kubeflow("executor_failure_count", "counter", "Executors that failed.")
@@ -102,14 +97,32 @@ RECOVERIES = measure(
     "outcome",
 )
 
+FAILURES = measure("failures_total", "counter", "Attempts that failed.", NAMESPACE, "reason")
+WAITING = measure("waiting", "gauge", "Applications that wait.", NAMESPACE, "reason")
+OLDEST_WAIT = measure("oldest_wait_seconds", "maximum", "The longest such wait.", NAMESPACE, "reason")
+QUEUE_DEPTH = measure("queue_depth", "gauge", "Applications that wait in a queue.", NAMESPACE)
+QUEUE_WAIT = measure(
+    "queue_wait_seconds", "histogram", "Time spent in a queue, taken on leaving it.", NAMESPACE
+)
+CORE_SECONDS = measure(
+    "requested_core_seconds_total", "counter", "CPU requests of running pods, over time.", NAMESPACE
+)
+MEMORY_SECONDS = measure(
+    "requested_memory_byte_seconds_total",
+    "counter",
+    "Memory requests of running pods, over time.",
+    NAMESPACE,
+)
+
 
 class ApplicationMetrics(KindMetrics):
     kind = Kind.APPLICATION
 
     def __init__(self, context: MetricsContext) -> None:
         super().__init__(context)
-        self._by_namespace = NamespaceMetrics(self.totals)
         self._label_sets = LabelSets()
+        # Requests before this are in the totals, or were another process's to count.
+        self._counted_until = 0.0
 
     def changed(self, entry: Cached, application: Application, now: float) -> None:
         if entry.resource is None:
@@ -125,7 +138,7 @@ class ApplicationMetrics(KindMetrics):
         self._count_submission(application, before, labels, now)
         self._count_executors(before, after, labels)
         self._count_recoveries(before, after)
-        self._by_namespace.changed(before, application, now)
+        self._count_by_namespace(application, before, now)
         if after.state is not before.state:
             self.totals.observe(STATE_DURATION, (before.state or "NEW",), now - since)
             self._count_arrival(application, before, labels, now)
@@ -135,8 +148,9 @@ class ApplicationMetrics(KindMetrics):
     def add_gauges(self, present: Sequence[Cached], gauges: Samples, now: float) -> None:
         for each in State:
             gauges.add(APPLICATIONS, (each or "NEW",), 0)
-        self._by_namespace.sweep((entry.resource for entry in present), gauges, now)
+        self._counted_until = self._counted_until or now
         for entry in present:
+            self._sweep_namespace(entry.resource, gauges, now)
             status, labels = entry.resource.status, self._labels_of(entry.resource)
             state = (status.state or "NEW",)
             gauges.add(APPLICATIONS, state)
@@ -147,6 +161,32 @@ class ApplicationMetrics(KindMetrics):
             elif not status.holds(conditions.CLEANED_UP):
                 gauges.add(CLEANUPS)
                 gauges.raise_to(OLDEST_CLEANUP, (), now - _cleanup_since(entry, status))
+        self._counted_until = now
+
+    def _sweep_namespace(self, application: Application, gauges: Samples, now: float) -> None:
+        """Also counts the requests of a run that has not changed since the last scrape."""
+        status, namespace = application.status, self._namespace_of(application)
+        self._count_requests(status, namespace, now)
+        wait = _wait(status)
+        gauges.add(QUEUE_DEPTH, namespace, bool(wait and wait.reason == _QUEUED))
+        gauges.raise_to(QUEUE_STALLED, namespace, status.queue.first_in_line_for(now) if status.queue else 0)
+        if wait:
+            labels = (*namespace, wait_reason(wait.reason))
+            gauges.add(WAITING, labels)
+            gauges.raise_to(OLDEST_WAIT, labels, now - wait.last_transition_time.timestamp())
+
+    def _count_by_namespace(self, application: Application, before: Status, now: float) -> None:
+        after, namespace = application.status, self._namespace_of(application)
+        self._counted_until = self._counted_until or now
+        counted = before.state in FAILED_STATES and before.run_number == after.run_number
+        if after.state in FAILED_STATES and not counted:
+            reason = as_failure(after.last_failed.cause if after.last_failed else "")
+            self.totals.add(FAILURES, (*namespace, reason.value))
+        was, still = _wait(before), _wait(after)
+        if was and was.reason == _QUEUED and not (still and still.reason == _QUEUED):
+            self.totals.observe(QUEUE_WAIT, namespace, now - was.last_transition_time.timestamp())
+        if requested(before) != requested(after):
+            self._count_requests(before, namespace, _rate_since(after) or now)
 
     def _count_submission(
         self, application: Application, before: Status, labels: LabelValues, now: float
@@ -204,6 +244,23 @@ class ApplicationMetrics(KindMetrics):
                 seconds = (after.termination_time - after.last_submission_attempt_time).total_seconds()
                 self.totals.observe(SUCCESS_TIME if succeeded else FAILURE_TIME, labels, seconds)
 
+    def _count_requests(self, status: Status, namespace: LabelValues, until: float) -> None:
+        rate = requested(status)
+        if any(rate) and (seconds := until - max(_rate_since(status), self._counted_until)) > 0:
+            self.totals.add(CORE_SECONDS, namespace, rate.cores * seconds)
+            self.totals.add(MEMORY_SECONDS, namespace, rate.memory_gib * GIB * seconds)
+
+    def _namespace_of(self, application: Application) -> LabelValues:
+        known = len(self.namespaces.admitted)
+        namespace = self.namespaces.admit((application.key.namespace,))
+        if len(self.namespaces.admitted) > known:
+            # A counter starts at 0 as early as it can, or increase() would miss its first step.
+            for each in (CORE_SECONDS, MEMORY_SECONDS, QUEUE_WAIT):
+                self.totals.add(each, namespace, 0)
+            for reason in FAILURE_REASONS:
+                self.totals.add(FAILURES, (*namespace, reason.value), 0)
+        return namespace
+
     def _labels_of(self, application: Application) -> LabelValues:
         if not self.context.labels:
             return ()
@@ -212,9 +269,19 @@ class ApplicationMetrics(KindMetrics):
         return self._label_sets.admit(tuple(known.get(name, _MISSING_LABEL) for name in self.context.labels))
 
 
+def _wait(status: Status) -> Condition | None:
+    waiting = status.condition(conditions.WAITING)
+    return waiting if waiting and waiting.status == "True" and waiting.reason != "Suspended" else None
+
+
+def _rate_since(status: Status) -> float:
+    usage = status.attempt_history[-1].usage if status.attempt_history else None
+    return usage.counted_until.timestamp() if usage else 0.0
+
+
 def _is_refused(status: Status) -> bool:
     """An invalid spec goes straight to FAILED, and is a failed submission all the same."""
-    failed = with_verdicts(status).last_failed if status.state is State.FAILED else None
+    failed = status.last_failed if status.state is State.FAILED else None
     return status.state is State.SUBMISSION_FAILED or bool(failed and failed.outcome == SUBMISSION_FAILED)
 
 

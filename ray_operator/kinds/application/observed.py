@@ -1,6 +1,5 @@
 """An application actor's state, and what each piece of news means for it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -15,17 +14,13 @@ from ray_operator.engine.plan import Plan
 from ray_operator.kinds.application.api import Application
 from ray_operator.model import labels
 from ray_operator.model.durations import moment
-from ray_operator.model.keys import Key
-from ray_operator.model.kinds import Kind, Resource
+from ray_operator.model.kinds import Kind
 from ray_operator.model.status import conditions
 from ray_operator.model.status.conditions import with_condition
 from ray_operator.model.status.fields import ApplicationState, Reconciliation, State, Status
 from ray_operator.model.status.snapshot import ObservedPod, Snapshot
 from ray_operator.model.tasks import ArchiveNews
-from ray_operator.model.wire import WireObject
-from ray_operator.model.workload import Workload
 from ray_operator.run.observed import ObservedRun, RunPlan
-from ray_operator.run.settings import RunSettings
 
 _DRIVER_RUNS = (State.RUNNING, State.UNKNOWN)
 _BEFORE_TEARDOWN = (State.SUCCEEDING, State.FAILING, State.INVALIDATING, State.SUSPENDING)
@@ -63,15 +58,8 @@ class ArchiveBegun(Fact, frozen=True):
 class ObservedApplication(ObservedRun):
     resource: Application | None
 
-    def __init__(
-        self,
-        settings: RunSettings,
-        kind: Resource,
-        parse: Callable[[WireObject], Application],
-        key: Key,
-        now: float,
-    ) -> None:
-        super().__init__(settings, kind, parse, key, now)
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
         # By run number: when archiving began, and its latest news.
         self.archives: dict[int, tuple[float, ArchiveNews]] = {}
         # For each caller that waits for an answer, whether it wants a fresh pass first.
@@ -81,19 +69,14 @@ class ObservedApplication(ObservedRun):
     def driver_name(self, status: Any) -> str:
         return str(status.driver_info.pod_name)
 
-    def options_of(self, resource: Workload) -> dict[str, str]:
-        """A run keeps the defaults that its policies gave it when it started."""
-        if not (status := resource.status).submission_id:
-            return super().options_of(resource)
-        return status.policies.options | resource.options if status.policies else resource.options
+    def options_of(self, resource: Any) -> dict[str, str]:
+        return resource.options_in_force if resource.status.submission_id else super().options_of(resource)
 
     @property
     def claim(self) -> Claim | None:
         """From when the driver runs, and then for as long as there are executors to remove."""
         application = self.resource
-        applied = application.status.policies if application else None
-        usual = applied.options.get(labels.PLACEMENT_OPTION) if applied else None
-        wish = application.options.get(labels.PLACEMENT_OPTION, usual) if application else None
+        wish = application.options_in_force.get(labels.PLACEMENT_OPTION) if application else None
         running = application and not application.deleting and application.status.state in _DRIVER_RUNS
         removing = self.teardown.unanswered > 0 or (
             application and self.objects.executors and application.status.state in _BEFORE_TEARDOWN

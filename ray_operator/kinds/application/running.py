@@ -1,13 +1,10 @@
-"""An application's states from its first driver to the verdict."""
+"""An application's states from its driver's creation to the verdict."""
 
 from functools import partial
 
 from msgspec.structs import replace
 
-from ray_operator.kinds.application.adoption import adopt_unrecorded
 from ray_operator.kinds.application.finalizer import add_finalizer
-from ray_operator.kinds.application.learnt_memory import MemoryRefused
-from ray_operator.kinds.application.restores import wait_after_restore
 from ray_operator.kinds.application.states import FOLLOWING_DRIVER
 from ray_operator.kinds.application.step import ApplicationStep
 from ray_operator.model.addresses import host_and_port
@@ -15,19 +12,10 @@ from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import Record
 from ray_operator.model.reasons import Reason
 from ray_operator.model.status import conditions
-from ray_operator.model.status.fields import Recovery, State
-from ray_operator.model.status.learnt_memory import as_text
-from ray_operator.run.create.start import clear_way, provision, start
+from ray_operator.model.status.fields import State
+from ray_operator.run.create.start import provision
 from ray_operator.run.follow.deadlines import Missed, overdue
 from ray_operator.run.follow.driver import follow, tend
-
-
-def submit(step: ApplicationStep) -> None:
-    """The gate that every run passes."""
-    if wait_after_restore(step) or _drop_memory(step) or adopt_unrecorded(step):
-        return
-    if clear_way(step) and not add_finalizer(step):
-        start(step)
 
 
 def follow_driver(step: ApplicationStep) -> None:
@@ -75,17 +63,3 @@ def _missed_deadline(step: ApplicationStep, _driver: Record) -> Missed | None:
         return Missed(reason, f"no executor ran {missed}; {health.obstacle}")
     message = "; ".join(filter(None, (f"no executor ran {missed}", health.last_failure)))
     return Missed(Reason.EXECUTOR_TIMEOUT, message)
-
-
-def _drop_memory(step: ApplicationStep) -> bool:
-    """Stored before a driver is made, because whoever records or repairs the run builds it from status."""
-    refused = step.observed.last(MemoryRefused)
-    if not (refused and refused.version == step.resource.version):
-        return False
-    kept, why = refused.kept, refused.why
-    dropped = {name: size for name, size in step.resource.learnt_memory.items() if name not in kept}
-    step.update(recovery=replace(step.status.recovery or Recovery(), memory=kept))
-    step.announce("SparkApplicationMemoryDropped", f"Dropped {as_text(dropped)}: {why}", warning=True)
-    if step.status.state is State.NEW:
-        step.enter(State.SUBMITTED)
-    return True

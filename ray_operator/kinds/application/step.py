@@ -5,12 +5,14 @@ import uuid
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
+from msgspec.structs import replace
+
 from ray_operator.engine.effects import Effect
 from ray_operator.engine.plan import LONGEST_MESSAGE
-from ray_operator.kinds.application.api import Application, Control
+from ray_operator.kinds.application.api import Application, Control, control_from
 from ray_operator.kinds.application.archive import is_archived
-from ray_operator.kinds.application.inputs import control_under, with_control
-from ray_operator.kinds.application.learnt_memory import check_memory
+from ray_operator.kinds.application.memory import check_memory
 from ray_operator.kinds.application.observed import ObservedApplication
 from ray_operator.kinds.application.shared_names import wait_for_earlier_run
 from ray_operator.kinds.application.states import FOLLOWING_DRIVER, TRANSITIONS
@@ -26,6 +28,7 @@ from ray_operator.model.status.fields import (
     AppliedPolicies,
     DriverInfo,
     Recovery,
+    RestartPolicy,
     State,
     Status,
 )
@@ -35,10 +38,12 @@ from ray_operator.run.teardown import Rules
 from ray_operator.run.verdict.logs import logged_failure
 from ray_operator.spark.manifests import RunManifests
 from ray_operator.spark.policy.demands import Path
+from ray_operator.spark.policy.layers import layered
 
 NO_ATTEMPT_USED = "the driver never started, so this uses up no attempt"
 # No node runs a driver, goes down and comes back to reject it in less than this.
 _TOO_SOON_TO_HAVE_RUN = 30.0
+_TIME_TO_LIVE = "timeToLiveSeconds"
 
 
 class ApplicationStep(RunStep):
@@ -59,7 +64,7 @@ class ApplicationStep(RunStep):
 
     @property
     def control(self) -> Control:
-        return control_under(self.resource)
+        return self.resource.control_in_force
 
     @property
     def is_running(self) -> bool:
@@ -92,8 +97,21 @@ class ApplicationStep(RunStep):
         return pod if pod.submission_id and pod.submission_id == self.status.submission_id else None
 
     def applied(self, policies: Sequence[SparkPolicy], origins: dict[Path, str]) -> AppliedPolicies | None:
-        given = super().applied(policies, origins)
-        return given and with_control(given, self.resource, policies)
+        if (given := super().applied(policies, origins)) is None:
+            return None
+        restart_policy = self.restart_policy_under(policies)
+        # The user may edit the time to live afterwards, which is no part of the run.
+        by_default = layered({}, policies)[0].get(_TIME_TO_LIVE)
+        forced = any(_TIME_TO_LIVE in each.spec.overrides for each in policies)
+        return replace(
+            given,
+            restart_policy=None if restart_policy == self.resource.control.restart_policy else restart_policy,
+            default_time_to_live_seconds=None if forced else by_default,
+            time_to_live_seconds=by_default if forced else None,
+        )
+
+    def restart_policy_under(self, policies: Sequence[SparkPolicy]) -> RestartPolicy:
+        return control_from(layered(msgspec.json.decode(self.resource.spec), policies)[0]).restart_policy
 
     def may_create(self, identity: RunIdentity) -> Effect[bool]:
         return check_memory(self.observed, self.resource, identity)
@@ -138,7 +156,7 @@ class ApplicationStep(RunStep):
             history_url=server and f"{server.rstrip('/')}/history/{application_id}",
         )
         created = f"Attempt {self.status.run_number} created {run.driver_info.pod_name}"
-        self.announce("SparkApplicationSubmitted", created)
+        self.tell("Submitted", created)
         for warning in run.warnings:
             self.warn("SpecAdjusted", warning)
 
@@ -195,7 +213,7 @@ class ApplicationStep(RunStep):
     def _begin_attempt(self) -> None:
         application, status = self.resource, self.status
         if application.status.run_number == 0:
-            self.announce("SparkApplicationAdded", f"SparkApplication {application.key.name} was added")
+            self.tell("Added", f"SparkApplication {application.key.name} was added")
         if not status.recovery and (learnt := application.learnt_memory):
             self.update(recovery=Recovery(memory=learnt))
         self.update(submission_attempts=status.submission_attempts + 1)

@@ -8,9 +8,9 @@ import msgspec
 import pytest
 
 from ray_operator.engine.metrics import MOST_LABEL_SETS, VALUE, MetricsContext, Samples
-from ray_operator.kinds.application import namespace_metrics as measures
+from ray_operator.kinds.application import metrics as measures
 from ray_operator.kinds.application.api import application_from
-from ray_operator.kinds.application.namespace_metrics import NamespaceMetrics
+from ray_operator.kinds.application.metrics import ApplicationMetrics
 from ray_operator.kinds.schedule.api import schedule_from
 from ray_operator.kinds.schedule.metrics import MISSED_TICKS, SCHEDULE_OVERDUE, ScheduleMetrics
 from ray_operator.model.wire import decode_object
@@ -44,13 +44,22 @@ def running(executors, since):
     return application("RUNNING", run=run, executorCounts={"running": executors}, attemptHistory=[attempt])
 
 
+def cached(application):
+    return SimpleNamespace(resource=application, state_since=START)
+
+
+def scrape(metrics, applications, now):
+    metrics.add_gauges([*map(cached, applications)], gauges := Samples(), now)
+    return gauges
+
+
 def series(samples, measure):
     found = samples.values.items()
     return {labels: n for (name, labels, slot), n in found if (name, slot) == (measure.name, VALUE) and n}
 
 
 def test_each_failed_attempt_counts_once_under_its_reason():
-    metrics = NamespaceMetrics(totals := Samples())
+    metrics = ApplicationMetrics(MetricsContext())
 
     def failed(state, number, cause):
         attempt = {"number": number, "submissionID": "s", "startTime": at(0), "outcome": "Failed"}
@@ -65,13 +74,16 @@ def test_each_failed_attempt_counts_once_under_its_reason():
         failed("FAILED", 3, "OutOfMemory"),
     ]
     for before, after in pairwise(versions):
-        metrics.changed(before.status, after, START)
+        metrics.changed(cached(before), after, START)
 
-    assert series(totals, measures.FAILURES) == {("etl", "SubmissionFailed"): 2, ("etl", "OutOfMemory"): 1}
+    assert series(metrics.totals, measures.FAILURES) == {
+        ("etl", "SubmissionFailed"): 2,
+        ("etl", "OutOfMemory"): 1,
+    }
 
 
 def test_waits_and_the_queue():
-    metrics, gauges = NamespaceMetrics(totals := Samples()), Samples()
+    metrics = ApplicationMetrics(MetricsContext())
     fleet = [
         waiting("Queued", 0),
         waiting("Queued", 50),
@@ -79,20 +91,20 @@ def test_waits_and_the_queue():
         waiting("Suspended", 0),
     ]
 
-    metrics.sweep(fleet, gauges, START + 100)
-    metrics.changed(fleet[0].status, fleet[0], START + 110)
-    metrics.changed(fleet[0].status, waiting("DriverPending", 120), START + 120)
+    gauges = scrape(metrics, fleet, START + 100)
+    metrics.changed(cached(fleet[0]), fleet[0], START + 110)
+    metrics.changed(cached(fleet[0]), waiting("DriverPending", 120), START + 120)
 
     assert series(gauges, measures.WAITING) == {("etl", "Queued"): 2, ("etl", "ImagePullBackOff"): 1}
     assert series(gauges, measures.OLDEST_WAIT) == {("etl", "Queued"): 100, ("etl", "ImagePullBackOff"): 10}
     assert series(gauges, measures.QUEUE_DEPTH) == {("etl",): 2}
-    assert series(totals, measures.QUEUE_WAIT) == {("etl",): 120}
+    assert series(metrics.totals, measures.QUEUE_WAIT) == {("etl",): 120}
 
 
 def test_neither_namespaces_nor_reasons_can_multiply_the_series():
-    gauges = Samples()
+    fleet = (waiting(f"R{n}", 0, f"n{n}") for n in range(500))
 
-    NamespaceMetrics(Samples()).sweep((waiting(f"R{n}", 0, f"n{n}") for n in range(500)), gauges, START)
+    gauges = scrape(ApplicationMetrics(MetricsContext()), fleet, START)
 
     counts = series(gauges, measures.WAITING)
     assert len(counts) == MOST_LABEL_SETS + 1 and sum(counts.values()) == 500
@@ -100,15 +112,15 @@ def test_neither_namespaces_nor_reasons_can_multiply_the_series():
 
 @pytest.mark.parametrize("scrapes", [(), (130, 170)])
 def test_requests_count_from_this_process_on_however_often_it_is_scraped(scrapes):
-    metrics = NamespaceMetrics(totals := Samples())
-    metrics.sweep([running(0, since=0)], Samples(), START + 100)
-    metrics.changed(running(0, since=0).status, running(2, since=110), START + 110)
+    metrics = ApplicationMetrics(MetricsContext())
+    scrape(metrics, [running(0, since=0)], START + 100)
+    metrics.changed(cached(running(0, since=0)), running(2, since=110), START + 110)
     for second in scrapes:
-        metrics.sweep([running(2, since=110)], Samples(), START + second)
-    metrics.changed(running(2, since=110).status, application("SUCCEEDING"), START + 200)
+        scrape(metrics, [running(2, since=110)], START + second)
+    metrics.changed(cached(running(2, since=110)), application("SUCCEEDING"), START + 200)
 
-    assert series(totals, measures.CORE_SECONDS) == {("etl",): 10 * 1 + 90 * 5}
-    assert series(totals, measures.MEMORY_SECONDS) == {("etl",): (10 * 1 + 90 * 3) * 2**30}
+    assert series(metrics.totals, measures.CORE_SECONDS) == {("etl",): 10 * 1 + 90 * 5}
+    assert series(metrics.totals, measures.MEMORY_SECONDS) == {("etl",): (10 * 1 + 90 * 3) * 2**30}
 
 
 def schedule(next_run, last="a", generation=1, **spec):

@@ -1,22 +1,31 @@
-"""How much more memory the next attempt gets: half as much again, or what can be admitted."""
+"""Learnt memory: how much more the next attempt gets, and what must go as it can no longer be admitted."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from ray_operator.engine.effects import Effect, Lane
-from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.kinds.application.api import Application
+from ray_operator.kinds.application.observed import ObservedApplication
+from ray_operator.model.errors import ApiError, InvalidApplicationError
 from ray_operator.model.kinds import Manifest
-from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.quantities import quantity_value
 from ray_operator.model.quota import ONE, Quota, charge
+from ray_operator.model.run import RunIdentity
 from ray_operator.model.status.fields import Shortage
+from ray_operator.run.admit.queue import caps_on
 from ray_operator.run.check.dry_runs import dry_run_pods
+from ray_operator.run.check.executors_fit import room_of
+from ray_operator.run.check.preflight import obstacle
+from ray_operator.run.create.refusals import RefusedError, Severity
+from ray_operator.run.facts import Note
+from ray_operator.run.inputs import bare_inputs_of
+from ray_operator.run.settings import RunSettings
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.pods import from_conf
 from ray_operator.spark.pods.pod import CONTAINER_NAMES
 from ray_operator.spark.sizing import shape_of
-from ray_operator.spark.submission import Role
+from ray_operator.spark.submission import ROLES, Role
 
 _MEMORY = ("requests.memory", "limits.memory")
 
@@ -27,17 +36,31 @@ class Growth(NamedTuple):
     words: str
 
 
-def grow(
-    plain: RunInputs,
-    policies: Sequence[SparkPolicy],
-    learnt: dict[str, str],
-    shortage: Shortage,
-    most_bytes: float,
-    caps: Mapping[str, Mapping[str, int]],
-    quotas: Sequence[Quota],
-    executors: int | None,
+class GrowthFound(Note, frozen=True):
+    run_number: int
+    growth: Growth
+
+
+def find_growth(
+    observed: ObservedApplication, application: Application, shortage: Shortage, settings: RunSettings
+) -> Effect[GrowthFound]:
+    try:
+        growth = yield from _grow(observed, application, shortage, settings)
+    except RefusedError as error:
+        if error.severity is Severity.PASSING:
+            raise ApiError(503, error.message) from None
+        growth = Growth(None, f"its memory cannot be raised: {error.message}")
+    except InvalidApplicationError as error:
+        growth = Growth(None, f"its memory cannot be raised: {error}")
+    return GrowthFound(application.status.run_number, growth)
+
+
+def _grow(
+    observed: ObservedApplication, application: Application, shortage: Shortage, settings: RunSettings
 ) -> Effect[Growth]:
-    """`caps` are the queue's, and `executors` is a lower minimum than the spec's, if there is one."""
+    """Half as much again, or what can be admitted."""
+    policies, learnt = observed.spark_policies, application.learnt_memory
+    plain = yield from bare_inputs_of(observed, application, application.recorded_identity, policies)
     role: Role = "driver" if shortage.role == "driver" else "executor"
     if shortage.field.startswith("spec.sparkConf"):
         return Growth(None, f"a larger pod would not help, and {shortage.field} is not raised automatically")
@@ -57,7 +80,8 @@ def grow(
         path = tuple(name.split("."))
         if origin := origins.get(path) or origins.get(("sparkConf", f"spark.{name}")):
             return Growth(None, f"spec.{name} cannot be raised: it is an {origin}")
-    scoped = {f"quota {each.name}": each for each in quotas}
+    caps = caps_on(observed, application)
+    scoped = {f"quota {each.name}": each for each in observed.rules.values() if isinstance(each, Quota)}
 
     def full(pods: Mapping[str, Manifest], count: int) -> str:
         """The first cap that cannot hold the driver with so many executors."""
@@ -69,7 +93,7 @@ def grow(
         return ""
 
     count = current.sizing.least_executors
-    count = count if executors is None else min(executors, count)
+    count = count if settings.min_executors is None else min(settings.min_executors, count)
     if full(current.sizing.pods, count):
         # The queue already runs it on as many as fit.
         count = min(count, 1)
@@ -80,22 +104,22 @@ def grow(
             for name, old in sizes.items()
         }
 
-    def obstacle(more: int) -> str:
+    def objection(more: int) -> str:
         try:
             pods = plain.under(policies, raised(more)).sizing.pods
         except InvalidApplicationError as error:
             return error.cause
-        if max(charge(shape_of(pods[role]))[name] for name in _MEMORY) > most_bytes * ONE:
+        if max(charge(shape_of(pods[role]))[name] for name in _MEMORY) > settings.oom_max_memory * ONE:
             return "the setting oom_max_memory allows no more"
         return (cap := full(pods, count)) and f"{cap} can hold no more"
 
     wanted = max(size // 2, 1)
     more = (
-        bisect_left(range(1, wanted + 1), True, key=lambda each: bool(obstacle(each)))
-        if obstacle(wanted)
+        bisect_left(range(1, wanted + 1), True, key=lambda each: bool(objection(each)))
+        if objection(wanted)
         else wanted
     )
-    why = "" if more else obstacle(1)
+    why = "" if more else objection(1)
 
     def rejection(more: int) -> Effect[str]:
         inputs = plain.under(policies, raised(more))
@@ -130,3 +154,38 @@ def _limit_mebibytes(inputs: RunInputs, role: Role) -> int:
     containers = inputs.sizing.pods[role]["spec"]["containers"]
     spark = next(each for each in containers if each["name"] == CONTAINER_NAMES[role])
     return int(quantity_value(spark["resources"]["limits"]["memory"])) >> 20
+
+
+class MemoryRefused(Note, frozen=True):
+    """For this version of the application, what may stay of its learnt memory, and why no more."""
+
+    version: int
+    kept: dict[str, str]
+    why: str
+
+
+def check_memory(
+    observed: ObservedApplication, application: Application, identity: RunIdentity
+) -> Effect[bool]:
+    """False if learnt sizes must go first: what we added must not be what fails the run."""
+    learnt = application.learnt_memory
+    if not learnt:
+        return True
+    policies, room = observed.spark_policies, room_of(observed, application)
+    bare = yield from bare_inputs_of(observed, application, identity, policies)
+
+    def against(memory: dict[str, str]) -> Effect[str]:
+        try:
+            refusal = yield from obstacle(bare.under(policies, memory), room, ROLES)
+        except InvalidApplicationError as error:
+            return str(error)
+        return refusal.message if refusal else ""
+
+    if why := (yield from against(learnt)):
+        of_roles = [{e: size for e, size in learnt.items() if e.startswith(role)} for role in ROLES]
+        for fewer in (*(each for each in of_roles if each and each != learnt), {}):
+            if not (yield from against(fewer)):
+                yield MemoryRefused(application.version, fewer, why)
+                return False
+    # If even the spec's own sizes are refused, the learnt ones are not at fault.
+    return True
