@@ -1,7 +1,7 @@
 """The facts that the actor's state acts on. Other notes are declared beside the effects that make them."""
 
 from ray_operator.engine.effects import Fact
-from ray_operator.model.pods.records import ObjectName
+from ray_operator.model.pods.records import ObjectName, Record
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.status.fields import AppliedPolicies
 from ray_operator.run.create.refusals import RefusedError, Severity
@@ -13,6 +13,12 @@ CREATE = "create"
 
 class Note(Fact, frozen=True):
     """A fact that the actor only keeps. `ObservedRun.last` gives the latest of each type."""
+
+
+class Finding(Note, frozen=True):
+    """A note that holds only while its basis, such as a pod's UID, is the same. See `ObservedRun.finding`."""
+
+    basis: object
 
 
 class ExecutorCheck(Note, frozen=True):
@@ -27,10 +33,9 @@ class ExecutorCheck(Note, frozen=True):
     early: bool = False
 
 
-class EditCheck(Note, frozen=True):
+class EditCheck(Finding, frozen=True):
     """Whether the run that an edit or a rerun asks for could start."""
 
-    basis: object
     at: float
     # The checks in a row that have failed, and how the last one did.
     times: int = 0
@@ -45,7 +50,7 @@ class Refused(Fact, frozen=True):
     error: RefusedError
 
 
-class Unrefused(Fact, frozen=True):
+class RefusalCleared(Fact, frozen=True):
     """Ends the streak of refusals of a task."""
 
     task: str
@@ -71,10 +76,9 @@ class PredecessorsLeft(Note, frozen=True):
     names: list[str] | None
 
 
-class EarlierSpec(Note, frozen=True):
-    """The spec before an edit. Status keeps only its hash."""
+class EarlierSpec(Finding, frozen=True):
+    """The spec before an edit. Status keeps only its hash, which is the basis."""
 
-    spec_hash: str
     spec: bytes
 
 
@@ -82,3 +86,33 @@ class Resizes(Note, frozen=True):
     # The UIDs of executors whose cached limit is too low, but for which we have asked.
     asked: frozenset[str] = frozenset()
     refused_at: float = 0.0
+
+
+class Searched(Fact, frozen=True):
+    """A teardown has looked for these, and need not do so again."""
+
+    # "driver" of a submission id, "orphans" of a Spark application id, or "dependents" or a kind of a driver.
+    what: str
+    of: str
+
+
+class Found(Fact, frozen=True):
+    """A list showed this object of ours."""
+
+    record: Record
+
+
+class MayExist(Fact, frozen=True):
+    """Something other than a request of ours may create this object."""
+
+    name: ObjectName
+
+
+class PodsListed(Fact, frozen=True):
+    # The executors that the cache had, and the list had not.
+    missing: list[str]
+
+
+class DeletesSent(Fact, frozen=True):
+    records: tuple[Record, ...]
+    again: bool

@@ -9,6 +9,8 @@ from ray_operator.engine.freshness import Freshness
 from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import ObjectName, Record, Role
 
+_DRIVER = Role.DRIVER
+
 
 class WatchGap(NamedTuple):
     """The pod watch is behind until it reports the end of this driver, which a request has shown us."""
@@ -196,3 +198,12 @@ class Objects:
             last = self.departed_driver
             if last is None or (record.run_number, record.version) >= (last.run_number, last.version):
                 self.departed_driver = record
+
+
+def compare_records(record: Record, last: Record | None) -> bool:
+    """For a Source of records. Only a driver's news is urgent."""
+    if last:
+        record.follow(last)
+        # Shares the strings that the dictionaries already hold as keys.
+        record.name, record.uid = last.name, last.uid
+    return record.role is _DRIVER

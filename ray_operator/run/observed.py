@@ -1,34 +1,39 @@
 """The state of an actor whose resource keeps a run, and what each piece of news means for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
+import msgspec
 from msgspec.structs import replace
 
-from ray_operator.engine.effects import Effect, Fact
-from ray_operator.engine.messages import Retry, Signal
-from ray_operator.engine.observed import StatusStored, Via
+from ray_operator.engine.effects import Call, Effect, Fact, Lane, Outcome, Result, Verb, send_all
+from ray_operator.engine.freshness import Freshness
+from ray_operator.engine.messages import Deleted, Retry, Signal
+from ray_operator.engine.observed import Observed, StatusStored, Via
 from ray_operator.engine.plan import Plan
 from ray_operator.model.errors import ApiError
 from ray_operator.model.keys import Key
-from ray_operator.model.kinds import Kind, Resource
-from ray_operator.model.pods.records import ObjectName, Origin, Record
+from ray_operator.model.kinds import Kind, Manifest, Resource
+from ray_operator.model.pods.records import ObjectName, Origin, Record, Role, name_of, record_from
 from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quota import LimitRange, Quota
 from ray_operator.model.status.fields import RunStatus
-from ray_operator.model.wire import WireObject
+from ray_operator.model.wire import WireObject, decode_object
 from ray_operator.model.workload import Workload
 from ray_operator.run import facts
+from ray_operator.run.builder import Builder, default_options
 from ray_operator.run.create.recorded import possibly_left, recorded_names
 from ray_operator.run.create.refusals import Refusal, RefusedError, Severity
-from ray_operator.run.create.requests import Builder, default_options
+from ray_operator.run.objects import Objects
+from ray_operator.run.ownership import origin_of
 from ray_operator.run.settings import RunSettings
-from ray_operator.run.workload import ObservedWorkload
 
 _EXECUTOR_EVENT_INTERVAL = 60.0
 _NO_NAMES: frozenset[ObjectName] = frozenset()
+_DRIVER = Role.DRIVER
 _N = TypeVar("_N", bound=facts.Note)
+_F = TypeVar("_F", bound=facts.Finding)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +44,18 @@ class RunPlan(Plan):
     executors_counted: bool = False
 
 
-class ObservedRun(ObservedWorkload[Any]):
+@dataclass(slots=True)
+class Teardown:
+    """How the deletes are going."""
+
+    unanswered: int = 0
+    polls: int = 0
+    problem: str = ""
+    # Frozen, so that all actors can share the empty one.
+    searched: frozenset[facts.Searched] = frozenset()
+
+
+class ObservedRun(Observed[Any]):
     resource: Workload | None
     builder: ClassVar[Builder] = Builder()
     # Whether a run that the API server rejects is tried again for ever, where another kind's would fail.
@@ -55,6 +71,9 @@ class ObservedRun(ObservedWorkload[Any]):
     ) -> None:
         super().__init__(kind, parse, key, now)
         self.settings = settings
+        self.objects = Objects()
+        self.teardown = Teardown()
+        self.orphan_delete_seen = False
         # By UID, the quotas, limit ranges and policies of its namespace.
         self.rules: dict[str, Quota | LimitRange | SparkPolicy] = {}
         # By task, the latest of a streak.
@@ -71,10 +90,13 @@ class ObservedRun(ObservedWorkload[Any]):
     def last(self, note: type[_N]) -> _N | None:
         return self._notes.get(note)
 
+    def finding(self, note: type[_F], basis: object) -> _F | None:
+        last = self.last(note)
+        return last if last and last.basis == basis else None
+
     def spec_in_force(self, status: RunStatus) -> bytes | None:
         """After an edit, if this actor saw the spec before it."""
-        earlier = self.last(facts.EarlierSpec)
-        return earlier.spec if earlier and earlier.spec_hash == status.spec_hash else None
+        return earlier.spec if (earlier := self.finding(facts.EarlierSpec, status.spec_hash)) else None
 
     def options_of(self, resource: Workload) -> dict[str, str]:
         """Its annotations, over the defaults of its policies."""
@@ -82,11 +104,18 @@ class ObservedRun(ObservedWorkload[Any]):
         return default_options(policies) | resource.options if policies else resource.options
 
     @property
+    def pace(self) -> float:
+        # A pass over a teardown costs O(objects), so larger runs batch for longer.
+        # There is little to decide until the last delete is answered, and that answer is urgent.
+        return (1.0 if self.teardown.unanswered else 0.05) + len(self.objects) / 10_000
+
+    @property
     def attempt(self) -> int | None:
         return self.resource.status.run_number if self.resource else None
 
     @property
     def recorded_run(self) -> tuple[str, str]:
+        """The submission id and the driver's UID that status records. Either may be empty."""
         status = self.resource.status if self.resource else None
         return (status.submission_id, status.run.driver_uid if status.run else "") if status else ("", "")
 
@@ -115,9 +144,13 @@ class ObservedRun(ObservedWorkload[Any]):
             states.update(shared)
 
     def resource_changed(self, before: Any, via: Via) -> None:
-        super().resource_changed(before, via)
-        if (resource := self.resource) is None:
+        resource = self.resource
+        if (resource is None or resource.deleting) and not (before and before.deleting):
+            # The cache may still show an owner reference that an orphan delete has removed.
+            self.objects.doubt(*(driver.object_name for driver in self.objects.drivers()))
+        if resource is None:
             return
+        self.orphan_delete_seen |= resource.deleting and "orphan" in resource.finalizers
         if before and before.spec_hash == resource.status.spec_hash != resource.spec_hash:
             self.absorb_fact(facts.EarlierSpec(before.spec_hash, before.spec))
         if before is None or before.status.run_number != resource.status.run_number:
@@ -152,10 +185,15 @@ class ObservedRun(ObservedWorkload[Any]):
         return [each for each in self.objects if each.origin is Origin.RESTORED]
 
     def object_changed(self, item: Record | Quota | LimitRange | SparkPolicy, deleted: bool) -> None:
-        if isinstance(item, Record):
-            super().object_changed(item, deleted)
-        else:
+        if not isinstance(item, Record):
             self._rule_changed(item, deleted)
+            return
+        is_new = item.role is _DRIVER and not deleted and not self.objects.exists(item)
+        if not deleted:
+            self._note_arrival(item)
+        self.objects.watch_reported(item, deleted, self.now)
+        if is_new and (self.resource is None or self.resource.deleting):
+            self.objects.doubt(item.object_name)
 
     def _rule_changed(self, rule: Quota | LimitRange | SparkPolicy, deleted: bool) -> None:
         self.rules[rule.uid] = rule
@@ -170,21 +208,64 @@ class ObservedRun(ObservedWorkload[Any]):
         self._notes.pop(facts.EditCheck, None)
         self.refusals = {task: each._replace(at=0.0) for task, each in self.refusals.items()}
 
+    def message_received(self, message: object) -> None:
+        if isinstance(message, Deleted):
+            self.teardown.unanswered = max(0, self.teardown.unanswered - 1)
+            if message.problem and not self.teardown.problem:
+                self.teardown.problem = message.problem
+                self.report(Retry("DeleteFailed", message.problem))
+            if message.gone and (known := self.objects.get(message.name)) and known.uid == message.uid:
+                self.objects.found_missing(message.name, self.now)
+
     def signalled(self, signal: Signal) -> None:
-        super().signalled(signal)
-        if signal is Signal.NAMESAKE:
+        if signal is Signal.RELISTED:
+            self.objects.doubt(*self.objects.with_freshness(Freshness.AHEAD))
+        elif signal is Signal.RESTARTED:
+            self.objects.distrust_watch()
+        elif signal is Signal.NAMESAKE:
             self.absorb_fact(facts.PredecessorsLeft([]))
             self.look_for_restored()
 
     # What effects have learnt
 
+    def call_answered(self, call: Call, result: Result) -> None:
+        assert isinstance(call.kind, Kind)
+        name, outcome = (call.kind, call.name), result.outcome
+        if call.verb is Verb.CREATE and outcome is Outcome.DONE:
+            self._found(record_from(call.kind, decode_object(result.body)))
+        elif call.verb is Verb.CREATE and outcome is Outcome.UNKNOWN:
+            self.objects.doubt(name)
+        elif call.verb is Verb.GET and (outcome in (Outcome.DONE, Outcome.GONE) or _is_hidden(call, result)):
+            if result.body and (ours := self.record_if_ours(call.kind, decode_object(result.body))):
+                self._found(ours)
+            else:
+                self._missing(name)
+
     def absorb_fact(self, fact: Fact) -> None:
+        objects, teardown = self.objects, self.teardown
         match fact:
+            case facts.Found(record):
+                self._found(record)
+            case facts.MayExist(name):
+                objects.doubt(name)
+            case facts.PodsListed(missing):
+                for pod in missing:
+                    self._missing((Kind.POD, pod))
+                objects.watch_gap = None
+            case facts.Searched():
+                teardown.searched |= {fact}
+            case facts.DeletesSent(records, again):
+                objects.asked_to_delete |= dict.fromkeys(each.uid for each in records)
+                objects.deletion_moved_at = self.now
+                drivers = (each for each in records if each.role is _DRIVER)
+                teardown.searched |= {facts.Searched("dependents", each.uid) for each in drivers}
+                teardown.unanswered += len(records)
+                teardown.polls += again
             case StatusStored():
                 self.status_written_at = self.now
             case facts.Refused(task, basis, error):
                 self._refused(task, basis, error)
-            case facts.Unrefused(task):
+            case facts.RefusalCleared(task):
                 self.refusals = {name: each for name, each in self.refusals.items() if name != task}
             case facts.Provisioned():
                 self._notes.pop(facts.DriverCreated, None)
@@ -196,6 +277,21 @@ class ObservedRun(ObservedWorkload[Any]):
                 self.revision += isinstance(fact, facts.Resizes)
             case _:
                 super().absorb_fact(fact)
+
+    def _found(self, record: Record) -> None:
+        if record.origin is Origin.RESTORED and record.role is _DRIVER and not self.objects.exists(record):
+            self.look_for_restored()
+        self._note_arrival(record)
+        self.objects.found(record, self.now)
+
+    def _missing(self, name: ObjectName) -> None:
+        self.revision += self.objects.get(name) is not None
+        self.objects.found_missing(name, self.now)
+
+    def _note_arrival(self, record: Record) -> None:
+        # It may be of a run that was recorded since the resource was read.
+        if self.freshness is Freshness.CONFIRMED and not self.objects.exists(record):
+            self.freshness = Freshness.SYNCED
 
     def _refused(self, task: str, basis: object, error: RefusedError) -> None:
         last, severity = self.refusals.get(task), error.severity
@@ -230,3 +326,55 @@ class ObservedRun(ObservedWorkload[Any]):
         if isinstance(plan, RunPlan) and plan.executors_counted:
             self.objects.executors_changed = False
             self.objects.departed_executors.clear()
+
+    # Direct requests
+
+    def create(self, manifest: Manifest, lane: Lane = Lane.STATUS) -> Call:
+        kind, name = name_of(manifest)
+        body = msgspec.json.encode(manifest)
+        return Call(Verb.CREATE, kind, self.key.namespace, name, body, {"fieldValidation": "Ignore"}, lane)
+
+    def patch(self, name: ObjectName, changes: Manifest, lane: Lane = Lane.STATUS) -> Call:
+        body = msgspec.json.encode(changes)
+        return Call(Verb.PATCH, name[0], self.key.namespace, name[1], body, lane=lane, metadata_only=True)
+
+    def read_objects(
+        self, names: Iterable[ObjectName], lane: Lane = Lane.STATUS
+    ) -> Effect[list[WireObject | None]]:
+        """Returns each object even if it is not ours."""
+        calls = tuple(Call(Verb.GET, kind, self.key.namespace, name, lane=lane) for kind, name in names)
+        answers = zip(calls, (yield from send_all(calls)), strict=True)
+        bodies = [None if _is_hidden(call, result) else result.unwrap_if_found() for call, result in answers]
+        return [decode_object(body) if body else None for body in bodies]
+
+    def read_object(self, name: ObjectName, lane: Lane = Lane.STATUS) -> Effect[WireObject | None]:
+        return (yield from self.read_objects((name,), lane))[0]
+
+    def record_if_ours(self, kind: Kind, wire: WireObject) -> Record | None:
+        submission_id, driver_uid = self.recorded_run
+        known = (self.objects.get((kind, wire.metadata.name)), *self.objects.drivers())
+        uids = {driver_uid, *(each.uid for each in known if each)}
+        if (origin := origin_of(kind, wire.metadata, self.key, submission_id, uids, self.kind)) is None:
+            return None
+        record = self.record_of(kind, wire)
+        if origin is Origin.RESTORED:
+            # Its labels route its events to the actor of the UID that is gone.
+            record.origin, record.watched = origin, False
+        return record
+
+    def record_of(self, kind: Kind, wire: WireObject) -> Record:
+        record = record_from(kind, wire)
+        known = self.objects.get(record.object_name)
+        if known and known.uid == record.uid:
+            if known.origin is not Origin.OURS:
+                record.origin, record.watched = known.origin, known.watched
+                record.submission_id = known.submission_id
+            elif not record.submission_id:
+                # It has no labels of ours, or has lost them, but we know which run it is part of.
+                record.submission_id, record.role = known.submission_id, known.role
+        return record
+
+
+def _is_hidden(call: Call, result: Result) -> bool:
+    """Our right to network policies is optional. Without it we made none, or it goes with its driver."""
+    return call.kind is Kind.NETWORK_POLICY and result.error is not None and result.error.code == 403

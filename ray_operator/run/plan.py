@@ -1,6 +1,10 @@
 """What comes last in every kind's decision: the periodic read, the shared conditions, and when to write."""
 
+import zlib
+
+from ray_operator.engine.effects import Effect
 from ray_operator.engine.freshness import Freshness
+from ray_operator.engine.observed import Rechecked
 from ray_operator.engine.plan import Plan, Step
 from ray_operator.model.pods.records import ObjectName
 from ray_operator.model.status import conditions
@@ -16,19 +20,27 @@ def plan_after_deletion(observed: ObservedRun, now: float) -> Plan:
     step = Step(now)
     swept = sweep(step, observed, Rules(force_after=observed.settings.force_delete_after))
     finished = swept and observed.resource is None and not observed.objects
-    return RunPlan(
-        None, (), tuple(step.effects), step.wake_at, step.wake_reason, finished, executors_counted=True
-    )
+    effects = tuple(step.effects)
+    return RunPlan(None, (), effects, step.wake_at, step.wake_reason, finished, executors_counted=True)
 
 
 def recheck(step: RunStep, *others: ObjectName) -> None:
     """Reads the resource, its run and the `others` now and then, to make up for lost events (G3)."""
-    interval, driver = step.observed.jittered(step.settings.recheck_interval), step.driver()
-    if driver and not driver.watched:
+    # Jitter from the UID spreads the reads of resources that were all loaded at the same start.
+    interval = step.settings.recheck_interval * (0.75 + zlib.crc32(step.resource.key.uid.encode()) / 2**33)
+    if (driver := step.driver()) and not driver.watched:
         interval = min(interval, _UNWATCHED_DRIVER_INTERVAL)
     if step.due(step.observed.rechecked_at + interval, "read again"):
-        unwatched = sorted(recorded_unwatched(step.status, step.settings))
-        step.do(step.observed.read_again([driver.object_name, *unwatched, *others] if driver else [*others]))
+        of_run = (
+            [driver.object_name, *sorted(recorded_unwatched(step.status, step.settings))] if driver else []
+        )
+        step.do(_read_again(step.observed, [*of_run, *others]))
+
+
+def _read_again(observed: ObservedRun, names: list[ObjectName]) -> Effect[Rechecked]:
+    yield from observed.read()
+    yield from observed.read_objects(names)
+    return Rechecked()
 
 
 def must_read_first(step: RunStep) -> bool:

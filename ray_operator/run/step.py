@@ -20,15 +20,17 @@ from ray_operator.model.status.conditions import with_condition
 from ray_operator.model.status.fields import MOST_POLICY_FIELDS, AppliedPolicies, Condition, Shortage
 from ray_operator.model.wire import WireObject
 from ray_operator.model.workload import Workload
-from ray_operator.run.admit.tickets import pause_to_create
+from ray_operator.run.builder import default_options
 from ray_operator.run.create.refusals import WAITS, Refusal, RefusedError, Severity, Wait
-from ray_operator.run.create.requests import default_options
-from ray_operator.run.facts import CREATE, Refused, Unrefused
+from ray_operator.run.facts import CREATE, RefusalCleared, Refused
 from ray_operator.run.observed import ObservedRun
 from ray_operator.run.teardown import Rules, tear_down
 from ray_operator.spark.inputs import digest_of
 from ray_operator.spark.manifests import RunManifests
 from ray_operator.spark.policy.demands import Path
+
+_JUST_NOW = 1.0
+_RACING_PAUSE = 0.5
 
 
 class Verdict(NamedTuple):
@@ -133,9 +135,8 @@ class RunStep(Step, ABC):
     def recorded(self, pod: Record | None) -> Record | None:
         """The pod, if it is the driver that status records. A name is no proof of that."""
         run = self.status.run
-        return (
-            pod if pod and run and pod.uid == run.driver_uid and pod.origin is not Origin.RESTORED else None
-        )
+        is_recorded = pod and run and pod.uid == run.driver_uid and pod.origin is not Origin.RESTORED
+        return pod if is_recorded else None
 
     def driver(self) -> Record | None:
         return self.recorded(self.objects.get(self.driver_name))
@@ -143,6 +144,12 @@ class RunStep(Step, ABC):
     def last_driver(self) -> Record | None:
         """If it is gone, its last known state."""
         return self.driver() or self.recorded(self.objects.departed_driver)
+
+    def has_read_driver(self, since: float | None = None) -> bool:
+        """Whether it was read just now, or `since`. If not, that is done, as the cache may be behind."""
+        if is_old := self.objects.driver_read_at < (self.now - _JUST_NOW if since is None else since):
+            self.do(self.observed.read_object(self.driver_name))
+        return not is_old
 
     def forget_run(self) -> None:
         self.update(
@@ -200,8 +207,10 @@ class RunStep(Step, ABC):
         if shown or refusal.severity is not Severity.PASSING or refusal.times > QUIET_FAILURES:
             self.wait_for(refusal.reason, refusal.message + note)
         pause = WAITS.get(refusal.reason, Wait()).backoff.doubled(refusal.times)
-        due_at = refusal.at + pause_to_create(self.status.queue, self.now, pause)
-        return self.due(due_at, "try the create again")
+        if (ticket := self.status.queue) and ticket.keep_until and self.now < ticket.keep_until.timestamp():
+            # While room is taken back for a driver, it must ask as often as the Spark that had that room.
+            pause = min(pause, _RACING_PAUSE)
+        return self.due(refusal.at + pause, "try the create again")
 
     def attempt(self, task: str, basis: object, effect: Effect[object], note: str = "") -> None:
         """Runs an effect of the kind's own, with a pause after each refusal of the same `basis`."""
@@ -209,13 +218,13 @@ class RunStep(Step, ABC):
         if refusal and refusal.severity is Severity.INVALID:
             self.wait_for(refusal.reason, refusal.message + note)
         elif refusal is None or self.may_retry(refusal, note):
-            self.do(_noting_refusal(task, basis, effect))
+            self.do(noting_refusal(task, basis, effect))
 
 
-def _noting_refusal(task: str, basis: object, effect: Effect[object]) -> Effect[object]:
+def noting_refusal(task: str, basis: object, effect: Effect[object]) -> Effect[object]:
     try:
         learnt = yield from effect
     except RefusedError as error:
         return Refused(task, basis, error)
-    yield Unrefused(task)
+    yield RefusalCleared(task)
     return learnt

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,8 +14,10 @@ from ray_operator.engine.plan import Step, some
 from ray_operator.model.durations import NEVER
 from ray_operator.model.kinds import EXECUTOR_SETS, Kind
 from ray_operator.model.pods.records import Origin, Record, Role
+from ray_operator.run.facts import DeletesSent, Searched
 from ray_operator.run.objects import Objects
-from ray_operator.run.workload import DeletesSent, ObservedWorkload, Searched
+from ray_operator.run.observed import ObservedRun
+from ray_operator.run.searches import list_made_by, list_orphans, list_pods, unsearched_kinds
 
 MOST_KEPT_EXECUTORS = 10
 _DEFAULT_POLL_INTERVAL = 5
@@ -80,18 +82,18 @@ def strays(objects: Objects, submission_id: str) -> list[Record]:
     return [record for record in objects if record.submission_id not in (submission_id, "")]
 
 
-def tear_down(step: Step, observed: ObservedWorkload[Any], records: list[Record], rules: Rules) -> bool:
+def tear_down(step: Step, observed: ObservedRun, records: list[Record], rules: Rules) -> bool:
     """Whether these objects are known to be gone. Until then it deletes, polls and says what blocks."""
     gap = observed.objects.watch_gap
     if stale := observed.objects.with_freshness(Freshness.STALE):
         step.do(observed.read_objects(stale))
         return False
     if gap and step.due(gap.since + _WATCH_TIMEOUT, "list the run's pods"):
-        step.do(observed.list_pods())
+        step.do(list_pods(observed))
         return False
     if driver := _unsearched_driver(observed):
         is_kept = observed.objects.exists(driver) and all(each is not driver for each in records)
-        step.do(observed.list_made_by(driver, is_kept))
+        step.do(list_made_by(observed, driver, is_kept))
         return False
     if records:
         remove(step, observed, records, rules)
@@ -99,7 +101,7 @@ def tear_down(step: Step, observed: ObservedWorkload[Any], records: list[Record]
     return not records and not gap
 
 
-def sweep(step: Step, observed: ObservedWorkload[Any], rules: Rules) -> bool:
+def sweep(step: Step, observed: ObservedRun, rules: Rules) -> bool:
     """After a resource is deleted: whether nothing remains that we should delete."""
     if observed.orphan_delete_seen:
         return True
@@ -119,7 +121,7 @@ def sweep(step: Step, observed: ObservedWorkload[Any], rules: Rules) -> bool:
     return tear_down(step, observed, records, rules)
 
 
-def _runs_of_unseen_drivers(observed: ObservedWorkload[Any]) -> set[str]:
+def _runs_of_unseen_drivers(observed: ObservedRun) -> set[str]:
     objects = observed.objects
     runs = {record.submission_id for record in objects.others.values() if record.kind is not Kind.POD}
     if seen := {driver.submission_id for driver in (*objects.drivers(), objects.departed_driver) if driver}:
@@ -128,33 +130,30 @@ def _runs_of_unseen_drivers(observed: ObservedWorkload[Any]) -> set[str]:
     return {run for run in runs - seen if Searched("driver", run) not in observed.teardown.searched}
 
 
-def _list_drivers(observed: ObservedWorkload[Any], runs: set[str]) -> Effect[None]:
-    yield from observed.list_pods()
+def _list_drivers(observed: ObservedRun, runs: set[str]) -> Effect[None]:
+    yield from list_pods(observed)
     for run in runs:
         yield Searched("driver", run)
 
 
-def _unsearched_driver(observed: ObservedWorkload[Any]) -> Record | None:
+def _unsearched_driver(observed: ObservedRun) -> Record | None:
     """One that has made objects which no watch shows, and can make no more."""
     objects = observed.objects
     for driver in (*objects.drivers(), objects.departed_driver):
-        if driver and observed.unsearched_kinds(driver) and (driver.ending or not objects.exists(driver)):
+        if driver and unsearched_kinds(observed, driver) and (driver.ending or not objects.exists(driver)):
             return driver
     return None
 
 
-def remove(step: Step, observed: ObservedWorkload[Any], records: list[Record], rules: Rules) -> None:
+def remove(step: Step, observed: ObservedRun, records: list[Record], rules: Rules) -> None:
     objects, progress = observed.objects, observed.teardown
     if dependent := _possible_orphan(observed, records):
         step.do(_read_dependent(observed, dependent))
         return
-    for record in records:
-        if (
-            _is_orphan_of_driver(record)
-            and Searched("orphans", record.spark_application_id) not in progress.searched
-        ):
+    for record in filter(_is_orphan_of_driver, records):
+        if Searched("orphans", record.spark_application_id) not in progress.searched:
             # Before the delete, which would destroy the only hint that there is something to find.
-            step.do(observed.list_orphans(record))
+            step.do(list_orphans(observed, record))
             return
     ready = _drivers_first(step, records)
     for driver in [each for each in ready if each.role is Role.DRIVER and not rules.may_delete(each)]:
@@ -162,9 +161,8 @@ def remove(step: Step, observed: ObservedWorkload[Any], records: list[Record], r
         ready = [each for each in ready if each.uid not in held]
     if not ready:
         return
-    if fresh := tuple(
-        each for each in ready if not each.deletion and each.uid not in objects.asked_to_delete
-    ):
+    asked = objects.asked_to_delete
+    if fresh := tuple(each for each in ready if not each.deletion and each.uid not in asked):
         step.do(_delete(fresh), f"delete {some([f'{e.kind.lower()} {e.name}' for e in fresh])}")
         step.deletes = True
         return
@@ -177,7 +175,7 @@ def remove(step: Step, observed: ObservedWorkload[Any], records: list[Record], r
         step.deletes = True
 
 
-def _possible_orphan(observed: ObservedWorkload[Any], records: list[Record]) -> Record | None:
+def _possible_orphan(observed: ObservedRun, records: list[Record]) -> Record | None:
     """A watch that has yet to show that the driver is gone may also hide that it left its dependents."""
     gap, driver = observed.objects.watch_gap, observed.objects.departed_driver
     if not (gap and driver and gap.driver_uid == driver.uid):
@@ -187,7 +185,7 @@ def _possible_orphan(observed: ObservedWorkload[Any], records: list[Record]) -> 
     return next((each for each in records if each.owner == driver.uid and each.spark_application_id), None)
 
 
-def _read_dependent(observed: ObservedWorkload[Any], record: Record) -> Effect[Searched]:
+def _read_dependent(observed: ObservedRun, record: Record) -> Effect[Searched]:
     yield from observed.read_object(record.object_name, Lane.CLEANUP)
     return Searched("dependents", record.owner)
 
@@ -197,7 +195,7 @@ def _delete(records: tuple[Record, ...], again: bool = False) -> Effect[None]:
     yield DeletesSent(records, again)
 
 
-def _poll(observed: ObservedWorkload[Any], records: list[Record], force_after: float) -> Effect[None]:
+def _poll(observed: ObservedRun, records: list[Record], force_after: float) -> Effect[None]:
     """Reads a sample, and deletes again what lingers."""
     now = observed.now
 
@@ -229,11 +227,8 @@ def _overdue_by(record: Record, now: float) -> float:
 
 
 def _is_orphan_of_driver(record: Record) -> bool:
-    return (
-        not record.owner
-        and record.role in (Role.EXECUTOR, Role.SUPPORT)
-        and bool(record.spark_application_id)
-    )
+    is_dependent = record.role in (Role.EXECUTOR, Role.SUPPORT) and bool(record.spark_application_id)
+    return is_dependent and not record.owner
 
 
 def _drivers_first(step: Step, records: list[Record]) -> list[Record]:
@@ -246,13 +241,9 @@ def _drivers_first(step: Step, records: list[Record]) -> list[Record]:
 
 
 def _stopped(step: Step, driver: Record) -> bool:
-    if driver.ending:
-        return True
-    if driver.deletion is None:
-        return False
-    return driver.phase == "Pending" or step.due(
-        driver.deletion.grace_ends_at, "the driver's grace period ends"
-    )
+    if driver.ending or (deletion := driver.deletion) is None:
+        return bool(driver.ending)
+    return driver.phase == "Pending" or step.due(deletion.grace_ends_at, "the driver's grace period ends")
 
 
 def _describe(records: list[Record], delete_problem: str, now: float) -> str:
@@ -271,6 +262,5 @@ def _name(record: Record, now: float) -> str:
     name = f"{record.kind.lower()} {record.name}"
     if record.deletion and record.deletion.finalizers:
         return f"{name} (held by finalizer {', '.join(record.deletion.finalizers)})"
-    return (
-        f"{name} (past its grace period, so its node may be lost)" if _overdue_by(record, now) > 0 else name
-    )
+    is_overdue = _overdue_by(record, now) > 0
+    return f"{name} (past its grace period, so its node may be lost)" if is_overdue else name

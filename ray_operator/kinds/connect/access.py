@@ -12,24 +12,22 @@ from ray_operator.model.connect import CONNECT_FROM, TOKEN
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.pods.records import Record, name_of
 from ray_operator.model.wire import WireObject, decode_object
-from ray_operator.run.create.effects import create
+from ray_operator.run.create.effects import create, owned_by
 from ray_operator.run.create.refusals import name_taken, refused
-from ray_operator.run.create.requests import owned_by
-from ray_operator.run.facts import Note
+from ray_operator.run.facts import Finding
 from ray_operator.run.server.step import STAYS, Prepared, ServerStep
 from ray_operator.spark.pods.driver import ui_port
 from ray_operator.spark.services.web_ui import served_ui
 
 
-class Access(Note, frozen=True):
-    """The version of the NetworkPolicy that was found right, and all that it was right for."""
+class Access(Finding, frozen=True):
+    """The version of the NetworkPolicy that was found right."""
 
-    basis: object
     version: int
 
 
-class WithoutToken(Note, frozen=True):
-    pod_uid: str
+class WithoutToken(Finding, frozen=True):
+    """The pod of this UID demands none."""
 
 
 def is_guarded(step: ServerStep, pod: Record) -> bool:
@@ -37,8 +35,7 @@ def is_guarded(step: ServerStep, pod: Record) -> bool:
     known = step.objects.get((Kind.NETWORK_POLICY, policy_name(step.resource.key.name)))
     service = step.objects.get((Kind.SERVICE, step.status.server.service_name))
     basis = step.basis, step.prepared is None, pod.uid, service and service.details.spec_hash
-    last = step.observed.last(Access)
-    if known and last and last.basis == basis and known.version <= last.version:
+    if known and (last := step.observed.finding(Access, basis)) and known.version <= last.version:
         return True
     # An earlier pod's is about to be deleted.
     if known is None or known.submission_id in ("", pod.submission_id):
@@ -48,7 +45,7 @@ def is_guarded(step: ServerStep, pod: Record) -> bool:
 
 def lacks_token(step: ServerStep, pod: Record) -> bool:
     """A policy may have asked for one since the pod started, or an edit that cannot run."""
-    return TOKEN in step.options and step.observed.last(WithoutToken) == WithoutToken(pod.uid)
+    return TOKEN in step.options and step.observed.finding(WithoutToken, pod.uid) is not None
 
 
 def _apply(step: ServerStep, pod: Record, service: Record | None, basis: object) -> Effect[None]:

@@ -7,15 +7,14 @@ from ray_operator.model.connect import TOKEN
 from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import Record, Role
 from ray_operator.model.status.fields import Run
-from ray_operator.run.facts import Note
+from ray_operator.run.facts import Finding
+from ray_operator.run.searches import list_pods
 from ray_operator.run.server.step import ServerStep
 from ray_operator.spark.names import GeneratedNames
 
 
-class InheritedListed(Note, frozen=True):
-    """The executors of a pod of Kubeflow's were listed, while that pod could make more or after."""
-
-    pod_lives: bool
+class InheritedListed(Finding, frozen=True):
+    """The executors of a pod of Kubeflow's were listed. The basis is whether it could still make more."""
 
 
 def adopt_pod(step: ServerStep) -> Record | None:
@@ -66,13 +65,13 @@ def has_listed_executors(step: ServerStep) -> bool:
     """No watch shows those of Kubeflow's pod. They are listed for status, and again once it stops (G1)."""
     # By the stored status, which tells the actor whose executors to take for its own.
     status, pod = step.resource.status, step.objects.get(step.driver_name)
-    wanted = InheritedListed(pod_lives=bool(pod and not (pod.submission_id or pod.ending)))
-    if status.submission_id or not status.run_number or step.observed.last(InheritedListed) == wanted:
+    lives = bool(pod and not (pod.submission_id or pod.ending))
+    if status.submission_id or not status.run_number or step.observed.finding(InheritedListed, lives):
         return True
-    step.do(_list_pods(step, wanted))
+    step.do(_list_pods(step, InheritedListed(lives)))
     return False
 
 
 def _list_pods(step: ServerStep, listed: InheritedListed) -> Effect[InheritedListed]:
-    yield from step.observed.list_pods()
+    yield from list_pods(step.observed)
     return listed

@@ -13,7 +13,7 @@ from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec.connect import SERVER_FIELDS
 from ray_operator.model.spec.parse import checked_copy
 from ray_operator.model.workload import Workload
-from ray_operator.run.create.requests import Builder, default_options
+from ray_operator.run.builder import Builder, default_options
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions
 from ray_operator.spark.pods.driver import ui_port

@@ -7,9 +7,8 @@ from ray_operator.kinds.connect.api import connect_from
 from ray_operator.kinds.connect.decide import decide
 from ray_operator.kinds.connect.observed import ObservedServer
 from ray_operator.model.kinds import Kind
-from ray_operator.run.permissions import run_permissions
 from ray_operator.run.settings import RunSettings
-from ray_operator.run.sources import limit_range_sources, record_source, rule_sources
+from ray_operator.run.sources import limit_range_sources, record_source, rule_sources, run_permissions
 
 _OWNED = (Kind.POD, Kind.SERVICE, Kind.CONFIG_MAP, Kind.NETWORK_POLICY)
 _SOURCES = tuple(record_source(Kind.CONNECT, kind) for kind in _OWNED)

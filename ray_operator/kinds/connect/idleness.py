@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ray_operator.engine.effects import Call, Effect, Lane, Verb, require
 from ray_operator.engine.messages import Retry
@@ -13,7 +14,7 @@ from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import Record
 from ray_operator.model.status import conditions
-from ray_operator.run.facts import Note
+from ray_operator.run.facts import Finding
 from ray_operator.run.observed import ObservedRun
 from ray_operator.run.server.step import ServerStep
 from ray_operator.spark.pods.driver import ui_port
@@ -23,8 +24,7 @@ _UI_PORT = 4040
 _ALL_QUERIES = {"details": "false", "planDescription": "false", "length": "1000000"}
 
 
-class Activity(Note, frozen=True):
-    pod_uid: str
+class Activity(Finding, frozen=True):
     read_at: float
     last_work: float
     problem: str = ""
@@ -50,8 +50,7 @@ def is_idle(step: ServerStep, pod: Record) -> bool:
     if timeout == NEVER or not (ready and ready.status == "True"):
         step.set_condition(conditions.IDLE, False, "NoTimeout")
         return False
-    last = step.observed.last(Activity)
-    last = last if last and last.pod_uid == pod.uid else None
+    last = step.observed.finding(Activity, pod.uid)
     # Stored times are cut to the second.
     due = max(ready.last_transition_time.timestamp() + 1, last.last_work if last else 0.0) + timeout
     if last and last.problem:
@@ -68,26 +67,15 @@ def is_idle(step: ServerStep, pod: Record) -> bool:
 
 
 def _read(observed: ObservedRun, pod: Record, port: int) -> Effect[Activity]:
-    def page(path: str, params: dict[str, str] | None = None) -> Effect[bytes]:
+    def page(path: str, params: dict[str, str]) -> Effect[bytes]:
         # This lane takes no refusal for the API server's own, and the answer is the user's to choose.
-        target, path = f"{pod.name}:{port}", f"/api/v1/applications{path}"
-        return require(
-            Call(
-                Verb.PROXY,
-                Kind.POD,
-                observed.key.namespace,
-                target,
-                None,
-                params or {},
-                Lane.EVENTS,
-                page=path,
-            )
-        )
+        call = Call(Verb.PROXY, Kind.POD, observed.key.namespace, f"{pod.name}:{port}", lane=Lane.EVENTS)
+        return require(replace(call, params=params, page=f"/api/v1/applications{path}"))
 
     began, work = observed.now, []
     try:
-        (application,) = msgspec.json.decode((yield from page("")), type=list[_Application])
-        for path, params in (("jobs", None), ("sql", _ALL_QUERIES)):
+        (application,) = msgspec.json.decode((yield from page("", {})), type=list[_Application])
+        for path, params in (("jobs", {}), ("sql", _ALL_QUERIES)):
             body = yield from page(f"/{quote(application.id, safe='')}/{path}", params)
             work += msgspec.json.decode(body, type=list[_Work])
         last_work = max(map(_ended_at, work), default=0.0)
@@ -101,7 +89,5 @@ def _read(observed: ObservedRun, pod: Record, port: int) -> Effect[Activity]:
 def _ended_at(work: _Work) -> float:
     if work.status == "RUNNING":
         return NEVER
-    time = work.completion_time or work.submission_time
-    return (
-        datetime.fromisoformat(time.replace("GMT", "Z")).timestamp() + work.duration / 1000 if time else 0.0
-    )
+    time = (work.completion_time or work.submission_time).replace("GMT", "Z")
+    return datetime.fromisoformat(time).timestamp() + work.duration / 1000 if time else 0.0

@@ -50,10 +50,8 @@ def objects_of_driver(inputs: RunInputs) -> dict[str, str]:
 
 
 def objects_of_executor(inputs: RunInputs) -> dict[str, str]:
-    options, counts = (
-        inputs.sizing.conf.under(f"{K8S}executor.volumes.persistentVolumeClaim."),
-        Counter[str](),
-    )
+    options = inputs.sizing.conf.under(f"{K8S}executor.volumes.persistentVolumeClaim.")
+    counts = Counter[str]()
     for key, claim_name in options.items():
         volume = key.removesuffix("claimName")
         storage_class, size = options.get(f"{volume}storageClass"), options.get(f"{volume}sizeLimit", "")
@@ -109,9 +107,8 @@ def _shown(known: PodShape, answer: DryRun) -> PodShape:
     if (said := answer.shortfall) is None:
         return known
     covered = tuple(sorted({*known.quotas, said.quota}))
-    return replace(
-        known, charges=known.charges | _quantities(chargeable_amounts(said.requested)), quotas=covered
-    )
+    charges = known.charges | _quantities(chargeable_amounts(said.requested))
+    return replace(known, charges=charges, quotas=covered)
 
 
 def _as_made(known: PodShape, real: PodShape) -> PodShape:

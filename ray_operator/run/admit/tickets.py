@@ -1,46 +1,23 @@
 """A run's ticket for the queue: its size, when it must be drawn anew, and the words for its wait."""
 
 import hashlib
-import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import msgspec
 from msgspec.structs import replace
 
 from ray_operator.engine.effects import Effect
-from ray_operator.engine.plan import Step
-from ray_operator.model.policy import SparkPolicy
-from ray_operator.model.quota import ONE, RUNNING, Quota, caps_of, charge, group_of, in_words
-from ray_operator.model.status.conditions import WAITING
-from ray_operator.model.status.fields import Condition, find_condition
+from ray_operator.model.quota import ONE, RUNNING, charge, group_of, in_words
 from ray_operator.model.status.ticket import PodShape, Stage, Ticket
 from ray_operator.run.admit import sizes
-from ray_operator.run.create.requests import refusing_invalid
+from ray_operator.run.builder import refusing_invalid
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.sizing import shape_of
 
 # By the name of a quota or a policy.
 Caps = dict[str, dict[str, int]]
 
-QUEUED = "Queued"
-_OUTAGES = ("RequestFailed", "ApiServerError", "OperatorForbidden")
 _SPARKS_MOST_EXECUTORS = 2**31 - 1
-_RACING_PAUSE = 0.5
-
-
-def caps_among(rules: Iterable[object], policies: Iterable[SparkPolicy]) -> Caps:
-    """A quota that was just deleted is among them, with no amounts."""
-    quotas = [each for each in rules if isinstance(each, Quota)]
-    caps = {f"quota {each.name}": each.hard for each in quotas if not each.deleted}
-    caps |= {str(each): caps_of(each) for each in policies}
-    deleted: Caps = {f"quota {each.name}": {} for each in quotas if each.deleted}
-    return deleted | {name: hard for name, hard in caps.items() if hard}
-
-
-def under(ticket: Ticket, caps: Caps) -> Ticket:
-    """Quotas and policies come and go while a run has its ticket."""
-    names = tuple(sorted(caps))
-    return replace(ticket, caps=names) if ticket.driver and names != ticket.caps else ticket
 
 
 def sized(ticket: Ticket, inputs: RunInputs, fewest: int | None, caps: Caps) -> Ticket:
@@ -100,12 +77,6 @@ def is_lent(ticket: Ticket | None) -> bool:
     return bool(ticket and ticket.lent_above is not None)
 
 
-def pause_to_create(ticket: Ticket | None, now: float, usual: float) -> float:
-    """While room is taken back for a driver, it must ask as often as the Spark that had that room."""
-    races = ticket and ticket.keep_until and now < ticket.keep_until.timestamp()
-    return min(usual, _RACING_PAUSE) if races else usual
-
-
 def only_age(ticket: Ticket) -> Ticket:
     return Ticket(since=ticket.since, order=ticket.order)
 
@@ -117,22 +88,10 @@ def between_attempts(ticket: Ticket) -> Ticket:
     return replace(ticket, stage=Stage.NO_DRIVER, keep=0, keep_until=None)
 
 
-def reminders(conditions: tuple[Condition, ...], uid: str, now: float, interval: float) -> int:
-    """How often a waiter should have rewritten its ticket by now, in case the queue missed it (G3).
-
-    The pauses double, so a long queue costs few writes. Jitter from the UID spreads those of a burst.
-    """
-    wait = _queued(conditions)
-    waited = max(0.0, now - wait.last_transition_time.timestamp()) if wait else 0.0
-    return int(waited / interval / (1 + zlib.crc32(uid.encode()) / 2**32)).bit_length()
-
-
 def why_queued(ticket: Ticket, caps: Mapping[str, Mapping[str, int]]) -> str:
     """Nothing in these words changes as the queue moves, so nor does the status."""
-    needs = charge(ticket.driver or PodShape())
-    needs.update(
-        {name: each * ticket.executors for name, each in charge(ticket.executor or PodShape()).items()}
-    )
+    needs, of_executor = charge(ticket.driver or PodShape()), charge(ticket.executor or PodShape())
+    needs.update({name: each * ticket.executors for name, each in of_executor.items()})
     needs[RUNNING] = ONE
     names = sorted(name for name, hard in caps.items() if hard)
     if not names:
@@ -141,21 +100,5 @@ def why_queued(ticket: Ticket, caps: Mapping[str, Mapping[str, int]]) -> str:
     return "queued: " + (ticket.note or f"it needs {in_words(capped) or 'room'} in {' and '.join(names)}")
 
 
-def stay_queued(step: Step, conditions: tuple[Condition, ...], ticket: Ticket | None, caps: Caps) -> None:
-    """Another reason would restart the clock of the wait, so failing requests are told of under this one."""
-    if not (ticket and ticket.driver and _queued(conditions)) or ticket.stage is not Stage.NO_DRIVER:
-        return
-    if step.waiting is None:
-        step.wait_for(QUEUED, why_queued(ticket, caps))
-    elif step.waiting[0] in _OUTAGES and not ticket.admitted:
-        cause, step.waiting = step.waiting[1], None
-        step.wait_for(QUEUED, f"{why_queued(ticket, caps)}; {cause}")
-
-
 def digest(value: object) -> str:
     return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:12]
-
-
-def _queued(conditions: tuple[Condition, ...]) -> Condition | None:
-    wait = find_condition(conditions, WAITING)
-    return wait if wait and wait.status == "True" and wait.reason == QUEUED else None

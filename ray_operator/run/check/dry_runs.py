@@ -8,11 +8,10 @@ import msgspec
 
 from ray_operator.engine.effects import Call, Effect, Lane, Result, Verb, send, send_all
 from ray_operator.model.kinds import Kind, Manifest
-from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec.field_names import FieldNames
 from ray_operator.run.create.refusals import RefusedError, Severity, refused
 from ray_operator.spark.inputs import RunInputs
-from ray_operator.spark.manifests import Probe
+from ray_operator.spark.manifests import RunManifests
 from ray_operator.spark.pods.dry_run_errors import dropped_fields, pod_refusal
 
 # These answers say nothing about the pod.
@@ -53,37 +52,34 @@ def dry_run(
     return Call(Verb.CREATE, Kind.of(manifest), namespace, "", body, params, lane, metadata_only)
 
 
-def check_probe(namespace: str, probe: Probe) -> Effect[list[str]]:
-    """For a strict probe. Returns a warning for each field that the API server will drop."""
-    error = (yield from send(dry_run(namespace, probe.pod, strict=True, metadata_only=True))).error
-    if dropped := dropped_fields(probe, error.message) if error else []:
-        # Strict decoding comes before validation, and has kept it from running.
-        error = (yield from send(dry_run(namespace, probe.pod, metadata_only=True))).error
-    if error and error.code in (400, 422):
-        raise RefusedError(Severity.REJECTED, "Invalid", f"{probe.field}: {error}")
-    if error and error.passing:
-        raise refused(error, f"cannot check {probe.field}")
-    return dropped
+def check_probes(namespace: str, run: RunManifests) -> Effect[list[str]]:
+    """Tries the run's strict probes. Returns a warning for each field that the API server will drop."""
+    warnings = []
+    for probe in (each for each in run.probes if each.strict):
+        error = (yield from send(dry_run(namespace, probe.pod, strict=True, metadata_only=True))).error
+        if error and (dropped := dropped_fields(probe, error.message)):
+            warnings += dropped
+            # Strict decoding comes before validation, and has kept it from running.
+            error = (yield from send(dry_run(namespace, probe.pod, metadata_only=True))).error
+        if error and error.code in (400, 422):
+            raise RefusedError(Severity.REJECTED, "Invalid", f"{probe.field}: {error}")
+        if error and error.passing:
+            raise refused(error, f"cannot check {probe.field}")
+    return warnings
 
 
 def dry_run_pods(
     inputs: RunInputs, pods: Mapping[str, Manifest], lane: Lane = Lane.SUBMIT
 ) -> Effect[dict[str, DryRun]]:
     """By role, all at once. Raises RefusedError if the API server gives no verdict on one of them."""
-    identity = inputs.identity
     # The run that is to be replaced may still hold the real name.
-    bodies = (
-        {**pod, "metadata": {**pod["metadata"], "name": _name(identity, role)}} for role, pod in pods.items()
-    )
-    results = yield from send_all(tuple(dry_run(identity.namespace, body, lane) for body in bodies))
+    names = {role: f"dry-run-{role}-{inputs.identity.submission_id}" for role in pods}
+    bodies = (pod | {"metadata": pod["metadata"] | {"name": names[role]}} for role, pod in pods.items())
+    results = yield from send_all(tuple(dry_run(inputs.identity.namespace, body, lane) for body in bodies))
     return {
-        role: _answer(role, _name(identity, role), pod, result, inputs.fields)
-        for (role, pod), result in zip(pods.items(), results, strict=True)
+        role: _answer(role, names[role], pods[role], result, inputs.fields)
+        for role, result in zip(pods, results, strict=True)
     }
-
-
-def _name(identity: RunIdentity, role: str) -> str:
-    return f"dry-run-{role}-{identity.submission_id}"
 
 
 def _answer(role: str, name: str, sent: Manifest, result: Result, fields: FieldNames) -> DryRun:
@@ -94,9 +90,8 @@ def _answer(role: str, name: str, sent: Manifest, result: Result, fields: FieldN
         raise failure
     refusal = RefusedError(failure.severity, failure.reason, pod_refusal(role, name, error.message, fields))
     found = _SHORTFALL.search(error.message)
-    return DryRun(
-        sent, refusal, Shortfall(found[1], _amounts(found[2]), _amounts(found[3])) if found else None
-    )
+    shortfall = Shortfall(found[1], _amounts(found[2]), _amounts(found[3])) if found else None
+    return DryRun(sent, refusal, shortfall)
 
 
 def _amounts(text: str) -> dict[str, str]:

@@ -36,8 +36,7 @@ def settle_edit(step: RunStep, protects: Callable[[bool], bool]) -> bool:
     """
     resource = step.resource
     if resource.superseded and protects((earlier := _in_force(resource, step.observed)) is not None):
-        check = step.observed.last(EditCheck)
-        check = check if check and check.basis == _basis(resource) else None
+        check = step.observed.finding(EditCheck, _basis(resource))
         if check is None or _is_due(step, check):
             step.do(_check(step.observed, resource, check.times if check else 0))
             return False
@@ -72,9 +71,7 @@ def _in_force(resource: Workload, observed: ObservedRun) -> Workload | None:
     spec = observed.spec_in_force(status)
     if not spec and status.held_edit and status.held_edit.undo:
         spec = undone(resource.spec, status.held_edit.undo)
-    if not spec:
-        return None
-    earlier = replace(resource, options=options).with_spec(spec)
+    earlier = replace(resource, options=options).with_spec(spec) if spec else resource
     return None if earlier.edited else earlier
 
 
@@ -120,9 +117,8 @@ def _check(observed: ObservedRun, resource: Workload, times: int) -> Effect[Edit
         # Status has it only as a difference from this spec, which the next edit changes.
         yield EarlierSpec(resource.status.spec_hash, earlier.spec)
     try:
-        run = yield from check_run(
-            observed.settings, list(observed.rules.values()), resource, observed.builder
-        )
+        rules = list(observed.rules.values())
+        run = yield from check_run(observed.settings, rules, resource, observed.builder)
         yield from _check_name(observed, resource, run.driver_info.pod_name)
     except RefusedError as error:
         if error.severity is not Severity.INVALID:

@@ -1,7 +1,7 @@
 """Finds out whether a run could start, and creates nothing. Room that is only in use now is no obstacle."""
 
 import uuid
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ray_operator.engine.effects import Effect, Lane, send_all
@@ -10,9 +10,9 @@ from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quota import ONE, RUNNING, Quota, amount_text, caps_of, charge, chargeable_amounts
 from ray_operator.model.spec.field_names import FieldNames
 from ray_operator.model.workload import Workload
-from ray_operator.run.check.dry_runs import DryRun, check_probe, dry_run, dry_run_pods
+from ray_operator.run.builder import Builder, default_options, refusing_invalid
+from ray_operator.run.check.dry_runs import DryRun, check_probes, dry_run, dry_run_pods
 from ray_operator.run.create.refusals import RefusedError, Severity, refused
-from ray_operator.run.create.requests import Builder, default_options, refusing_invalid
 from ray_operator.run.settings import RunSettings
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import RunManifests
@@ -34,16 +34,11 @@ class Room(NamedTuple):
 
 
 def room_for(
-    settings: RunSettings,
-    rules: Iterable[object],
-    policies: Collection[SparkPolicy],
-    options: Mapping[str, str],
+    settings: RunSettings, rules: Iterable[object], policies: Sequence[SparkPolicy], resource: Workload
 ) -> Room:
-    return Room(
-        tuple(each for each in rules if isinstance(each, Quota)),
-        tuple(policies) if settings.queueing else (),
-        settings.overridden(default_options(tuple(policies)) | dict(options))[0].min_executors,
-    )
+    quotas = tuple(each for each in rules if isinstance(each, Quota))
+    floor = settings.overridden(default_options(policies) | resource.options)[0].min_executors
+    return Room(quotas, tuple(policies) if settings.queueing else (), floor)
 
 
 def check_run(
@@ -57,10 +52,8 @@ def check_run(
     inputs = builder.under(resource, bare, policies)
     with refusing_invalid():
         run = inputs.build()
-    for probe in run.probes:
-        if probe.strict:
-            yield from check_probe(identity.namespace, probe)
-    room = room_for(settings, rules, policies, resource.options)
+    yield from check_probes(identity.namespace, run)
+    room = room_for(settings, rules, policies, resource)
     if refusal := (yield from obstacle(inputs, room, ("driver", "executor"), Lane.CHECKS)):
         raise refusal
     yield from _check_objects(identity.namespace, run)

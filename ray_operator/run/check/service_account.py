@@ -30,13 +30,11 @@ def with_account(inputs: RunInputs) -> Effect[RunInputs]:
         return inputs
     for need in _NEEDS:
         if not (yield from _may(namespace, "default", *need)):
+            # The chart makes the account only in the namespaces that it lists.
+            if (yield from _may(namespace, fallback, *_NEEDS[0])):
+                return replace(inputs, options=replace(inputs.options, default_service_account=fallback))
             break
-    else:
-        return inputs
-    # The chart makes the account only in the namespaces that it lists.
-    if not (yield from _may(namespace, fallback, *_NEEDS[0])):
-        return inputs
-    return replace(inputs, options=replace(inputs.options, default_service_account=fallback))
+    return inputs
 
 
 def _relies_on_default(inputs: RunInputs) -> bool:

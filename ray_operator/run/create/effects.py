@@ -5,21 +5,20 @@ from dataclasses import replace
 
 from ray_operator.engine.effects import Effect, Lane, Result, send, send_all
 from ray_operator.model import labels
-from ray_operator.model.errors import ApiError, NoFreeSlotError
 from ray_operator.model.kinds import POD_GROUPS, Kind, Manifest
 from ray_operator.model.pods.records import ObjectName, Record, name_of
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.status.ticket import Ticket
 from ray_operator.model.wire import WireObject
 from ray_operator.run.admit.queue import pass_queue
-from ray_operator.run.check.dry_runs import check_probe
-from ray_operator.run.check.executors_fit import check_executor, check_fit
+from ray_operator.run.builder import refusing_invalid
+from ray_operator.run.check.dry_runs import check_probes
+from ray_operator.run.check.executors import check_executor, check_fit
 from ray_operator.run.create.predecessors import wait_for_predecessors
 from ray_operator.run.create.recorded import recorded_names
-from ray_operator.run.create.refusals import RefusedError, Severity, name_taken, refused
-from ray_operator.run.create.requests import owned_by, refusing_invalid
+from ray_operator.run.create.refusals import RefusedError, Severity, name_taken, refused, refusing
 from ray_operator.run.create.spark_submit import lift_gate, spark_submit
-from ray_operator.run.facts import CREATE, DriverCreated, Provisioned, Refused, Unrefused, Unrepairable
+from ray_operator.run.facts import CREATE, DriverCreated, Provisioned, RefusalCleared, Refused, Unrepairable
 from ray_operator.run.follow.resizing import can_resize
 from ray_operator.run.inputs import inputs_of, policies_of_run
 from ray_operator.run.observed import ObservedRun
@@ -29,32 +28,26 @@ from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import RunManifests
 
 
-def create_driver(step: RunStep, run_number: int) -> Effect[Refused | Unrefused]:
-    """Creates nothing if status must first store a new ticket, or if the kind postpones the run."""
+def create_driver(step: RunStep, run_number: int) -> Effect[DriverCreated | None]:
+    """Raises RefusedError. Creates nothing if the kind postpones the run, or if it has to queue first."""
     observed, resource = step.observed, step.resource
     identity = resource.identity(run_number, str(uuid.uuid4()))
-    try:
-        if not (yield from step.may_create(identity)):
-            return Unrefused(CREATE)
-        inputs = yield from inputs_of(observed, resource, identity, observed.spark_policies)
-        yield from check_fit(observed, resource, inputs)
-        if not (yield from pass_queue(observed, resource, inputs)):
-            return Unrefused(CREATE)
-        run = yield from _build(inputs, resource.status.queue)
-        for probe in (each for each in run.probes if each.strict):
-            dropped = yield from check_probe(identity.namespace, probe)
-            run = replace(run, warnings=(*run.warnings, *dropped))
-        yield from check_executor(observed, resource, inputs, run)
-        yield from _make_way(step, run)
-        if run.invocation:
-            run = yield from _hand_over(step, run, identity)
-        else:
-            yield from create(step, run.driver, Lane.SUBMIT)
-        _check_unaltered(observed.objects.get(name_of(run.driver)), identity)
-    except RefusedError as error:
-        return Refused(CREATE, (run_number, resource.spec_hash), error)
-    yield DriverCreated(identity, run, step.applied(inputs.policies, inputs.origins))
-    return Unrefused(CREATE)
+    if not (yield from step.may_create(identity)):
+        return None
+    inputs = yield from inputs_of(observed, resource, identity, observed.spark_policies)
+    yield from check_fit(step, inputs)
+    if not (yield from pass_queue(step, inputs)):
+        return None
+    run = yield from _build(inputs, resource.status.queue)
+    run = replace(run, warnings=(*run.warnings, *(yield from check_probes(identity.namespace, run))))
+    yield from check_executor(step, inputs, run)
+    yield from _make_way(step, run)
+    if run.invocation:
+        run = yield from _run_spark_submit(step, run, identity)
+    else:
+        yield from create(step, run.driver, Lane.SUBMIT)
+    _check_unaltered(observed.objects.get(name_of(run.driver)), identity)
+    return DriverCreated(identity, run, step.applied(inputs.policies, inputs.origins))
 
 
 def create_missing(step: RunStep, driver: Record, missing: frozenset[ObjectName]) -> Effect[Provisioned]:
@@ -65,8 +58,8 @@ def create_missing(step: RunStep, driver: Record, missing: frozenset[ObjectName]
             yield from _provision(step, run, driver, missing)
         else:
             yield Unrepairable(missing)
-            yield from _lift_gate(observed, driver)
-        yield Unrefused(CREATE)
+            yield from lift_gate(observed, driver)
+        yield RefusalCleared(CREATE)
     except RefusedError as error:
         if error.severity is Severity.INVALID and driver.phase != "Pending":
             yield Unrepairable(missing)
@@ -157,7 +150,7 @@ def _provision(
             optional_failure = RefusedError(severity, "OptionalObjectMissing", error.message)
     if commit:
         yield from create(step, owned_by(driver, run.config_map))
-    yield from _lift_gate(observed, driver)
+    yield from lift_gate(observed, driver)
     if optional_failure:
         raise optional_failure
 
@@ -169,29 +162,15 @@ def _owners_exist(observed: ObservedRun, driver: Record) -> Effect[bool]:
     return bool(observed.resource and not observed.resource.deleting and observed.objects.exists(driver))
 
 
-def _lift_gate(observed: ObservedRun, driver: Record) -> Effect[None]:
-    if driver.details.gated:
-        try:
-            yield from lift_gate(observed, driver)
-        except ApiError as error:
-            raise refused(error, f"cannot lift the scheduling gate of pod {driver.name}") from None
-
-
-def _hand_over(step: RunStep, run: RunManifests, identity: RunIdentity) -> Effect[RunManifests]:
-    observed, name = step.observed, name_of(run.driver)
-    try:
+def _run_spark_submit(step: RunStep, run: RunManifests, identity: RunIdentity) -> Effect[RunManifests]:
+    name = name_of(run.driver)
+    with refusing(f"cannot read pod {name[1]}"):
         # Starting a JVM is a costly way to learn that the name is taken.
-        if holder := (yield from observed.read_object(name)):
+        if holder := (yield from step.observed.read_object(name)):
             raise (yield from _taken(step, name, holder))
-    except ApiError as error:
-        raise refused(error, f"cannot read pod {name[1]}") from None
-    try:
-        return (yield from spark_submit(observed, run, identity))
-    except NoFreeSlotError as error:
-        raise RefusedError(Severity.BLOCKED, "SparkSubmitBusy", error.message) from None
-    except ApiError as error:
-        # Kubeflow's words for the same.
-        raise refused(error, "failed to run spark-submit") from None
+    # Kubeflow's words for the same.
+    with refusing("failed to run spark-submit"):
+        return (yield from spark_submit(step.observed, run, identity))
 
 
 def _build(inputs: RunInputs, ticket: Ticket | None) -> Effect[RunManifests]:
@@ -232,3 +211,8 @@ def _taken(step: RunStep, name: ObjectName, holder: WireObject | None) -> Effect
         return name_taken(name, holder)
     # Now that it is known, the next decision deletes it.
     return RefusedError(Severity.PASSING, "NameTaken", f"an earlier run left {name[0].lower()} {name[1]}")
+
+
+def owned_by(driver: Record, manifest: Manifest) -> Manifest:
+    owner = {"apiVersion": "v1", "kind": "Pod", "name": driver.name, "uid": driver.uid, "controller": True}
+    return {**manifest, "metadata": {**manifest["metadata"], "ownerReferences": [owner]}}

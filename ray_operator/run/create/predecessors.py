@@ -8,6 +8,7 @@ from ray_operator.run.create.refusals import held_by_predecessor
 from ray_operator.run.facts import PredecessorsLeft
 from ray_operator.run.observed import ObservedRun
 from ray_operator.run.ownership import claimed_by
+from ray_operator.run.searches import list_pods
 
 _READ_AT_ONCE = 32
 
@@ -33,7 +34,7 @@ def _list(observed: ObservedRun) -> Effect[list[str]]:
         if _is_predecessors(observed, wire):
             pods.append(record_from(Kind.POD, wire))
 
-    yield from observed.list_pods(take)
+    yield from list_pods(observed, take)
     # An orphan delete asks for a run to go on, and nothing would ever end the wait for it.
     orphaned = {each.submission_id for each in pods if each.role is Role.DRIVER and not each.owner}
     return [each.name for each in pods if each.submission_id not in orphaned and _is_on_its_way_out(each)]

@@ -1,10 +1,12 @@
 """What it means when a create does not work, and the table of reasons to wait for one."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import Enum, auto
 from typing import NamedTuple
 
 from ray_operator.engine.backoff import Backoff
-from ray_operator.model.errors import ApiError
+from ray_operator.model.errors import ApiError, NoFreeSlotError
 from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import ObjectName
 from ray_operator.model.run import LABEL_SCHEMES
@@ -80,6 +82,16 @@ def refused(error: ApiError, doing: str) -> RefusedError:
             return RefusedError(Severity.BLOCKED, reason, message)
     no_account = "error looking up service account" in error.message and "not found" in error.message
     return RefusedError(Severity.REJECTED, "ServiceAccountMissing" if no_account else "Rejected", message)
+
+
+@contextmanager
+def refusing(doing: str) -> Iterator[None]:
+    try:
+        yield
+    except NoFreeSlotError as error:
+        raise RefusedError(Severity.BLOCKED, "SparkSubmitBusy", error.message) from None
+    except ApiError as error:
+        raise refused(error, doing) from None
 
 
 def name_taken(object_name: ObjectName, holder: WireObject | None) -> RefusedError:

@@ -1,7 +1,4 @@
-"""A run whose objects real spark-submit creates. A scheduling gate holds its driver until it is recorded.
-
-Every failure here is an ApiError.
-"""
+"""A run whose objects real spark-submit creates. A scheduling gate holds its driver until it is recorded."""
 
 from dataclasses import replace
 
@@ -16,14 +13,15 @@ from ray_operator.model.run import RunIdentity
 from ray_operator.model.tasks import SPARK_SUBMIT
 from ray_operator.model.wire import decode_object
 from ray_operator.run.check.dry_runs import dry_run
+from ray_operator.run.create.refusals import refusing
+from ray_operator.run.facts import MayExist
 from ray_operator.run.observed import ObservedRun
-from ray_operator.run.workload import MayExist
 from ray_operator.spark.manifests import Invocation, RunManifests
 from ray_operator.spark.services.objects import IP_FAMILIES_KEY
 
 
 def spark_submit(observed: ObservedRun, run: RunManifests, identity: RunIdentity) -> Effect[RunManifests]:
-    """Returns the run with only what is left for us to create."""
+    """Returns the run with only what is left for us to create. Every failure is an ApiError."""
     name = Kind.POD, run.driver_info.pod_name
     invocation = yield from _with_ip_families(run, identity.namespace)
     # However spark-submit ends, it may have made the pod.
@@ -57,17 +55,20 @@ def _with_ip_families(run: RunManifests, namespace: str) -> Effect[Invocation]:
 
 
 def lift_gate(observed: ObservedRun, driver: Record) -> Effect[None]:
-    pod = yield from observed.read_object(driver.object_name)
-    if pod is None or pod.metadata.uid != driver.uid:
+    if not driver.details.gated:
         return
-    # Others, such as Kueue, have gates in the same list.
-    gates = msgspec.json.decode(pod.spec).get("schedulingGates", [])
-    kept = [gate for gate in gates if gate["name"] != labels.SUBMISSION_GATE]
-    if kept != gates:
-        unchanged = {"resourceVersion": pod.metadata.resource_version}
-        changes = {"metadata": unchanged, "spec": {"schedulingGates": kept}}
-        yield from require(observed.patch(driver.object_name, changes))
-        yield from observed.read_object(driver.object_name)
+    with refusing(f"cannot lift the scheduling gate of pod {driver.name}"):
+        pod = yield from observed.read_object(driver.object_name)
+        if pod is None or pod.metadata.uid != driver.uid:
+            return
+        # Others, such as Kueue, have gates in the same list.
+        gates = msgspec.json.decode(pod.spec).get("schedulingGates", [])
+        kept = [gate for gate in gates if gate["name"] != labels.SUBMISSION_GATE]
+        if kept != gates:
+            unchanged = {"resourceVersion": pod.metadata.resource_version}
+            changes = {"metadata": unchanged, "spec": {"schedulingGates": kept}}
+            yield from require(observed.patch(driver.object_name, changes))
+            yield from observed.read_object(driver.object_name)
 
 
 def _label(observed: ObservedRun, name: str, driver: Record, identity: RunIdentity) -> Effect[None]:

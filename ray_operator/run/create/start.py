@@ -3,20 +3,19 @@
 from dataclasses import replace
 
 from ray_operator.engine.plan import some
-from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import POD_GROUPS
 from ray_operator.model.pods.records import Record, name_of
 from ray_operator.model.reasons import Reason, as_failure
 from ray_operator.model.status.fields import Run
 from ray_operator.run.admit.queue import wait_in_queue
 from ray_operator.run.admit.tickets import is_lent
+from ray_operator.run.builder import refusing_invalid
 from ray_operator.run.create.effects import create_driver, create_missing
 from ray_operator.run.create.recorded import recorded_names
-from ray_operator.run.create.refusals import WAITS, Refusal, Severity
-from ray_operator.run.create.requests import invalid
-from ray_operator.run.facts import DriverCreated
+from ray_operator.run.create.refusals import WAITS, Refusal, RefusedError, Severity
+from ray_operator.run.facts import CREATE, DriverCreated
 from ray_operator.run.follow.deadlines import missed_deadline_to_create
-from ray_operator.run.step import RunStep, Verdict
+from ray_operator.run.step import RunStep, Verdict, noting_refusal
 from ray_operator.run.teardown import leftovers
 
 _MOST_WARNINGS = 10
@@ -53,7 +52,8 @@ def start(step: RunStep) -> None:
         _give_up(step, refusal.reason, f"the {step.fields.driver} was not created {missed}")
     else:
         if _may_create(step, refusal):
-            step.do(create_driver(step, number), f"submit the driver of run {number}")
+            creation = noting_refusal(CREATE, (number, step.resource.spec_hash), create_driver(step, number))
+            step.do(creation, f"submit the driver of run {number}")
         if step.waiting:
             step.explain(step.waiting[1])
 
@@ -125,11 +125,12 @@ def _record(step: RunStep, driver: Record) -> None:
     else:
         identity = resource.identity(driver.run_number, driver.submission_id)
         try:
-            inputs = step.observed.builder.inputs(step.settings, resource, identity, ())
-            run = inputs.under((), resource.learnt_memory).build()
-        except InvalidApplicationError as error:
+            with refusing_invalid():
+                inputs = step.observed.builder.inputs(step.settings, resource, identity, ())
+                run = inputs.under((), resource.learnt_memory).build()
+        except RefusedError as error:
             # The pod was made under other settings or labels.
-            _give_up(step, invalid(error).reason, str(error), final=True)
+            _give_up(step, error.reason, error.message, final=True)
             return
     manifests = [attachment.manifest for attachment in run.attachments]
     if not driver.details.gated or (run.invocation and run.invocation.needs_our_config_map):
@@ -153,9 +154,9 @@ def _record(step: RunStep, driver: Record) -> None:
         step.warn("ShortOfQuota", ticket.note)
 
 
-def _give_up(step: RunStep, refusal: str, message: str, final: bool = False, recorded: bool = False) -> None:
-    """`refusal` is the reason of the refusal, or of the wait that it came to."""
-    reason = Reason.INVALID_SPEC if refusal == "Invalid" else as_failure(refusal, Reason.SUBMISSION_FAILED)
+def _give_up(step: RunStep, cause: str, message: str, final: bool = False, recorded: bool = False) -> None:
+    """Ends an attempt whose driver never started. `cause` is a reason of the Waiting condition."""
+    reason = Reason.INVALID_SPEC if cause == "Invalid" else as_failure(cause, Reason.SUBMISSION_FAILED)
     if not final:
         step.update(consecutive_failures=step.status.consecutive_failures + 1)
     step.not_started(Verdict(reason, message), final, recorded)

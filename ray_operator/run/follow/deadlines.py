@@ -1,7 +1,5 @@
 """When an attempt has taken too long. Every clock starts at a stored time, so a restart moves none."""
 
-from typing import NamedTuple
-
 from ray_operator.model.durations import format_duration
 from ray_operator.model.pods.exit_reasons import disruption_of
 from ray_operator.model.pods.records import Record
@@ -9,20 +7,14 @@ from ray_operator.model.reasons import Reason, as_failure
 from ray_operator.run.create.recorded import commit_point
 from ray_operator.run.create.refusals import WAITS
 from ray_operator.run.follow.pod_events import obstacle_of
-from ray_operator.run.step import RunStep
+from ray_operator.run.step import RunStep, Verdict
 from ray_operator.run.verdict.diagnosis import describe_obstacle
 
 # The kubelet needs a moment after the grace period to report.
 _OVERDUE_AFTER = 10.0
 
 
-class Missed(NamedTuple):
-    # What was in the way, if that is known, and otherwise the deadline.
-    reason: Reason
-    message: str
-
-
-def missed_deadline(step: RunStep, driver: Record) -> Missed | None:
+def missed_deadline(step: RunStep, driver: Record) -> Verdict | None:
     """For a driver that is pending, or being deleted."""
     return _lost_with_its_node(step, driver) if driver.deletion else _never_started(step, driver)
 
@@ -36,7 +28,7 @@ def missed_deadline_to_create(step: RunStep, reason: str, message: str) -> str |
     return missed and f"{missed}: {message}"
 
 
-def _never_started(step: RunStep, driver: Record) -> Missed | None:
+def _never_started(step: RunStep, driver: Record) -> Verdict | None:
     pod = f"{step.fields.driver} pod {driver.name}"
     submitted = step.status.last_submission_attempt_time
     since = submitted.timestamp() if submitted else step.resource.created_at
@@ -48,7 +40,7 @@ def _never_started(step: RunStep, driver: Record) -> Missed | None:
         if not (refusal and (missed := missed_deadline_to_create(step, refusal.reason, refusal.message))):
             return None
         reason = as_failure(refusal.reason, Reason.SUBMISSION_FAILED)
-        return Missed(reason, f"the objects of {pod} were not created {missed}")
+        return Verdict(reason, f"the objects of {pod} were not created {missed}")
     since = max(since, config_map.details.created_at if config_map else 0)
     start = driver.details.start
     if start and start.queued:
@@ -61,17 +53,17 @@ def _never_started(step: RunStep, driver: Record) -> Missed | None:
     message = f"{pod} did not start {missed}"
     if obstacle := obstacle_of(step, driver):
         reason = as_failure(obstacle.reason, Reason.START_TIMEOUT)
-        return Missed(reason, f"{message}: {describe_obstacle(obstacle)}")
-    return Missed(Reason.START_TIMEOUT, message)
+        return Verdict(reason, f"{message}: {describe_obstacle(obstacle)}")
+    return Verdict(Reason.START_TIMEOUT, message)
 
 
-def _lost_with_its_node(step: RunStep, driver: Record) -> Missed | None:
+def _lost_with_its_node(step: RunStep, driver: Record) -> Verdict | None:
     assert driver.deletion
     pod = f"{step.fields.driver} pod {driver.name}"
     if driver.phase == "Pending" and driver.deletion.grace_ends_at == driver.deletion.requested_at:
         # Only a finalizer keeps it, and no kubelet will report on it again.
         reason = disruption.cause if (disruption := disruption_of(driver)) else Reason.DRIVER_DELETED
-        return Missed(reason, f"{pod} was deleted before it started")
+        return Verdict(reason, f"{pod} was deleted before it started")
     if not step.due(driver.deletion.grace_ends_at + _OVERDUE_AFTER, "the driver should have stopped"):
         step.wait_for("DriverTerminating", f"pod {driver.name} was deleted and has not stopped yet")
     else:
@@ -82,7 +74,7 @@ def _lost_with_its_node(step: RunStep, driver: Record) -> Missed | None:
         step.wait_for("NodeLost", message)
         step.explain(message)
     if missed := overdue(step, "force_delete_after", driver.deletion.grace_ends_at):
-        return Missed(Reason.NODE_LOST, f"{pod} did not stop {missed}; its node was lost")
+        return Verdict(Reason.NODE_LOST, f"{pod} did not stop {missed}; its node was lost")
     return None
 
 

@@ -6,25 +6,23 @@ from ray_operator.engine.freshness import Freshness
 from ray_operator.model.pods.records import Record
 from ray_operator.model.reasons import Reason
 from ray_operator.run.admit.queue import count_as_admitted
+from ray_operator.run.check.executors import check_executors
 from ray_operator.run.create.refusals import WAITS
 from ray_operator.run.create.start import wait_for_start
-from ray_operator.run.follow.deadlines import Missed, missed_deadline
-from ray_operator.run.follow.executor_check import check_executors
+from ray_operator.run.follow.deadlines import missed_deadline
 from ray_operator.run.follow.pod_events import look_at_mounts, obstacle_of
 from ray_operator.run.follow.resizing import raise_memory_limits
-from ray_operator.run.step import RunStep
+from ray_operator.run.step import RunStep, Verdict
 from ray_operator.run.teardown import remove, strays
 from ray_operator.run.verdict.diagnosis import describe_obstacle
 from ray_operator.run.verdict.judge import conclude, fail
 from ray_operator.run.verdict.out_of_memory import shortage_of_executors
-from ray_operator.run.verdict.replay import replay_end, replayed
+from ray_operator.run.verdict.replay import Replayed, replay_end
 
-# How old a direct read of the driver may be when a deadline is held against it.
-_FRESH = 1.0
 _FINAL_STATUS_TIMEOUT = 30.0
 
 
-def follow(step: RunStep, own_deadline: Callable[[Record], Missed | None]) -> Record | None:
+def follow(step: RunStep, own_deadline: Callable[[Record], Verdict | None]) -> Record | None:
     """Returns the driver while its run goes on. `own_deadline` is the kind's, for one that has started."""
     observed, objects = step.observed, step.objects
     driver = step.driver()
@@ -38,16 +36,14 @@ def follow(step: RunStep, own_deadline: Callable[[Record], Missed | None]) -> Re
         has_started = driver.phase != "Pending" and not driver.deletion
         if not (missed := own_deadline(driver) if has_started else missed_deadline(step, driver)):
             return driver
-        if step.now > objects.driver_read_at + _FRESH:
-            # The cache may be behind, and a good run must not be failed for a late event.
-            step.do(observed.read_object(step.driver_name))
-        else:
+        # A good run must not be failed for a late event.
+        if step.has_read_driver():
             _give_up(step, missed)
     return None
 
 
 def tend(step: RunStep, driver: Record) -> None:
-    """For the driver that `follow` has returned."""
+    """Says why a live driver is pending, looks after its executors, and deletes what other runs left."""
     if driver.phase == "Pending" and not (driver.deletion or step.is_running):
         _explain_pending(step, driver)
     raise_memory_limits(step)
@@ -62,7 +58,8 @@ def has_verdict(step: RunStep) -> bool:
     """Whether the driver has ended by itself, or is gone and may have."""
     driver = step.last_driver()
     if not step.driver() and not (driver and (driver.ending or driver.deletion)):
-        driver = found.driver if (found := replayed(step.observed)) else None
+        found = step.observed.finding(Replayed, step.observed.recorded_run)
+        driver = found.driver if found else None
     if driver is None:
         return bool(step.status.submission_id)
     return driver.ending is not None and not driver.interrupted
@@ -72,17 +69,12 @@ def _await_final_status(step: RunStep, driver: Record) -> None:
     """The kubelet may publish the container's end before it says that it stopped the pod."""
     assert driver.ending
     late_at = step.objects.driver_ended_at + _FINAL_STATUS_TIMEOUT
-    if driver.ending.final or driver.interrupted:
+    is_final = driver.ending.final or driver.interrupted
+    if is_final or (step.due(late_at, "give up on the pod's final status") and step.has_read_driver(late_at)):
         conclude(step, driver)
-    elif step.due(late_at, "give up on the pod's final status"):
-        # The cache may be behind.
-        if step.objects.driver_read_at < late_at:
-            step.do(step.observed.read_object(step.driver_name))
-        else:
-            conclude(step, driver)
 
 
-def _give_up(step: RunStep, missed: Missed) -> None:
+def _give_up(step: RunStep, missed: Verdict) -> None:
     shortage = shortage_of_executors(step) if missed.reason is Reason.EXECUTOR_TIMEOUT else None
     reason = Reason.OUT_OF_MEMORY if shortage else missed.reason
     fail(step, reason, missed.message, shortage)
@@ -104,7 +96,7 @@ def _driver_gone(step: RunStep, last_known: Record | None) -> None:
         step.start_over()
     elif last_known and is_last:
         _conclude_without_pod(step, last_known)
-    elif (found := replayed(observed)) is None:
+    elif (found := observed.finding(Replayed, observed.recorded_run)) is None:
         stored = step.status.run.driver_version if step.status.run else ""
         since = last_known.version if last_known else int(stored) if stored.isdecimal() else 0
         step.do(replay_end(observed, name[1], since, step.recorded))

@@ -14,7 +14,7 @@ from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import Record
 from ray_operator.model.pods.state import OUR_CONFIG_MAP, Obstacle
 from ray_operator.model.wire import Wire
-from ray_operator.run.facts import Note
+from ray_operator.run.facts import Finding
 from ray_operator.run.step import RunStep
 
 _REASON = "FailedMount"
@@ -25,16 +25,14 @@ _PAUSES = Backoff(5.0, 120.0)
 _LONGEST_MESSAGE = 600
 
 
-class Mounts(Note, frozen=True):
-    driver_uid: str
+class Mounts(Finding, frozen=True):
     read_at: float
     reads: int = 0
     failing: bool = False
     done: bool = False
 
 
-class Eviction(Note, frozen=True):
-    driver_uid: str
+class Eviction(Finding, frozen=True):
     # Empty if there was none.
     message: str
 
@@ -50,21 +48,20 @@ class _Events(Wire):
 
 
 def obstacle_of(step: RunStep, driver: Record) -> Obstacle | None:
-    start, mounts = driver.details.start, step.observed.last(Mounts)
+    start, mounts = driver.details.start, step.observed.finding(Mounts, driver.uid)
     if driver.obstacle or not (start and start.unmounted):
         return driver.obstacle
     # What status says stands until a new actor has looked for itself.
     said = step.stored_wait is not None and step.stored_wait.reason == _REASON
-    failing = mounts.failing if mounts and mounts.driver_uid == driver.uid else said
+    failing = mounts.failing if mounts else said
     return Obstacle(_REASON, f"check that these exist: {start.unmounted}") if failing else None
 
 
 def look_at_mounts(step: RunStep, driver: Record) -> None:
-    start, mounts = driver.details.start, step.observed.last(Mounts)
+    start = driver.details.start
     if driver.obstacle or not (start and start.unmounted and start.scheduled_at):
         return
-    if not (mounts and mounts.driver_uid == driver.uid):
-        mounts = Mounts(driver.uid, start.scheduled_at)
+    mounts = step.observed.finding(Mounts, driver.uid) or Mounts(driver.uid, start.scheduled_at)
     due_at = mounts.read_at + _PAUSES.doubled(mounts.reads + 1)
     if not mounts.done and step.due(due_at, "the driver's volumes should be mounted"):
         step.do(_read_mounts(step, driver, mounts.reads + 1))

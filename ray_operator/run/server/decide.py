@@ -4,6 +4,7 @@ A pod runs only while status records it, and is deleted only once status has sto
 conditional writes, so neither a stale cache nor a deposed leader can stop a server that is wanted.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -17,23 +18,35 @@ from ray_operator.model.durations import format_duration
 from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import Record
 from ray_operator.model.reasons import Reason
+from ray_operator.model.server import FAILED, NOT_READY, READY, ServerStatus
 from ray_operator.model.status import conditions
 from ray_operator.model.status.ticket import Stage
 from ray_operator.run.admit.queue import keep_ticket_for_next_run, tend_ticket
 from ray_operator.run.check.edits import accept_edit, settle_edit
+from ray_operator.run.create.refusals import WAITS, Severity
 from ray_operator.run.create.start import clear_way, provision, start
-from ray_operator.run.follow.deadlines import Missed, overdue
+from ray_operator.run.follow.deadlines import overdue
 from ray_operator.run.follow.driver import follow, tend
+from ray_operator.run.follow.executors import count_executors, report_executor_trouble
 from ray_operator.run.observed import ObservedRun
-from ray_operator.run.plan import must_read_first, plan_after_deletion, recheck
+from ray_operator.run.plan import (
+    must_read_first,
+    next_write_at,
+    plan_after_deletion,
+    plan_of,
+    recheck,
+    set_shared_conditions,
+)
 from ray_operator.run.server.service import is_service, keep_service
-from ray_operator.run.server.status import server_plan
 from ray_operator.run.server.step import PREPARE, STAYS, ServerStep
+from ray_operator.run.step import Verdict
 from ray_operator.run.teardown import leftovers
 from ray_operator.run.verdict.logs import has_read_log
 
 _FIRST_PAUSE = 2.0
 _STARTING = "ServerStarting"
+# The waits that are worth a warning.
+_REFUSALS = {*WAITS, "Invalid", "OverLimit", "ExecutorsRefused"} - {"Queued"}
 
 
 def decide_for_server(
@@ -57,7 +70,7 @@ def decide_for_server(
         _advance(step)
         guards = (Kind.SERVICE, Kind.NETWORK_POLICY)
         recheck(step, *(each.object_name for each in objects.others.values() if each.kind in guards))
-    return Plan(effects=(observed.read(),)) if must_read_first(step) else server_plan(step)
+    return Plan(effects=(observed.read(),)) if must_read_first(step) else _plan(step)
 
 
 def _follow_the_user(step: ServerStep) -> bool:
@@ -124,12 +137,12 @@ def _follow_pod(step: ServerStep) -> None:
         step.wait_for(_STARTING, _not_ready(step, pod))
 
 
-def _never_ready(step: ServerStep, pod: Record) -> Missed | None:
+def _never_ready(step: ServerStep, pod: Record) -> Verdict | None:
     wait = step.stored_wait
     if pod.details.ready or not (wait and wait.reason == _STARTING):
         return None
     missed = overdue(step, "driver_start_timeout", wait.last_transition_time.timestamp())
-    return Missed(Reason.START_TIMEOUT, f"not ready {missed}: {_not_ready(step, pod)}") if missed else None
+    return Verdict(Reason.START_TIMEOUT, f"not ready {missed}: {_not_ready(step, pod)}") if missed else None
 
 
 def _not_ready(step: ServerStep, pod: Record) -> str:
@@ -169,3 +182,59 @@ def _update_ticket(step: ServerStep) -> None:
         elif ticket.stage is not Stage.NO_DRIVER or ticket.stop:
             keep_ticket_for_next_run(step)
     tend_ticket(step, step.driver())
+
+
+def _plan(step: ServerStep) -> Plan:
+    """Derives what clients read from the decision, and whether that is worth a write yet."""
+    stored = step.resource.status
+    # A pass that only reads has learnt nothing yet, so what status says still stands.
+    if step.waiting or step.changes or not step.effects or step.status != stored:
+        _derive(step)
+    may_write = step.now >= next_write_at(step) or _milestones(step.status) != _milestones(stored)
+    if may_write:
+        step.update(executors=dict(Counter(each.phase.lower() for each in step.objects.executors.values())))
+        if step.status.run:
+            count_executors(step)
+    report_executor_trouble(step)
+    if changed := step.status != stored:
+        step.update(start_time=stored.start_time or step.timestamp, last_update_time=step.timestamp)
+    return plan_of(step, changed, may_write)
+
+
+def _derive(step: ServerStep) -> None:
+    pod, refusal, stored = step.driver(), step.refusal(PREPARE, step.basis), step.resource.status
+    pod_ready = pod is not None and pod.details.ready and not (pod.ending or pod.deletion)
+    service = step.objects.get((Kind.SERVICE, step.status.server.service_name))
+    if pod_ready and service and not service.deletion:
+        state = READY
+    elif refusal and refusal.severity is Severity.INVALID and not step.status.run:
+        state = FAILED
+    else:
+        state = NOT_READY
+    server = replace(
+        step.status.server, pod_name=pod.name if pod else "", pod_ip=pod.details.pod_ip if pod else ""
+    )
+    step.update(state=state, server=server)
+    if state == READY != stored.state:
+        step.tell("Ready", f"Clients can connect to service {server.service_name}")
+
+    reason, message = step.waiting or ("", "")
+    is_new = not (step.stored_wait and step.stored_wait.message == message)
+    # A held edit has an event of its own.
+    if reason in _REFUSALS and is_new and not (step.status.held_edit and step.status.run):
+        step.announce(f"{step.resource.kind}Failed" if state == FAILED else reason, message, warning=True)
+    if state == READY and not reason and stored.state != READY:
+        step.set_condition(conditions.WAITING, False, state)
+    set_shared_conditions(step, state)
+    if pod_ready:
+        step.put_condition(conditions.SERVER_POD_READY, "True", "ServerPodReady", "The server's pod is ready")
+    else:
+        waiting = step.status.condition(conditions.WAITING)
+        words = (waiting and waiting.message) or "The server has no ready pod"
+        step.put_condition(conditions.SERVER_POD_READY, "False", "ServerPodNotReady", words)
+
+
+def _milestones(status: ServerStatus) -> ServerStatus:
+    """The part that is written at once. The rest changes often, so its rate is bounded."""
+    steady = tuple(each for each in status.conditions if each.type != conditions.EXECUTOR_TROUBLE)
+    return replace(status, conditions=steady)

@@ -11,8 +11,8 @@ from ray_operator.model.reasons import Reason
 from ray_operator.model.server import Server, ServerFailure, ServerStatus
 from ray_operator.model.status import conditions
 from ray_operator.run.admit.tickets import only_age
-from ray_operator.run.create.requests import refusing_invalid
-from ray_operator.run.facts import Note
+from ray_operator.run.builder import refusing_invalid
+from ray_operator.run.facts import Finding
 from ray_operator.run.server.service import is_service
 from ray_operator.run.step import RunStep, Verdict
 from ray_operator.run.verdict.judge import fail
@@ -25,11 +25,9 @@ PREPARE = "prepare"
 STAYS = "; the running server stays as it is"
 
 
-class Prepared(Note, frozen=True):
+class Prepared(Finding, frozen=True):
     """What the spec comes to under its policies."""
 
-    # All that it was made from.
-    basis: object
     sizing: Sizing
     service: Manifest
 
@@ -77,8 +75,7 @@ class ServerStep(RunStep):
 
     @property
     def prepared(self) -> Prepared | None:
-        last = self.observed.last(Prepared)
-        return last if last and last.basis == self.basis else None
+        return self.observed.finding(Prepared, self.basis)
 
     def prepare(self) -> Effect[Prepared]:
         basis, resource, builder = self.basis, self.resource, self.observed.builder
@@ -126,10 +123,8 @@ class ServerStep(RunStep):
         if pod and not (pod.details.ready or pod.ending or pod.deletion):
             # It never became ready, so however long it lasted, the streak goes on.
             self.update(consecutive_failures=self.resource.status.consecutive_failures + 1)
-        self.warn(
-            "ServerLost",
-            f"The server will be {'replaced' if self.status.run else 'tried again'}: {verdict.message}",
-        )
+        fate = "replaced" if self.status.run else "tried again"
+        self.warn("ServerLost", f"The server will be {fate}: {verdict.message}")
         self.forget_run()
         self.update(last_failure=failure)
         self.waiting = None

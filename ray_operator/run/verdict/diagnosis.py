@@ -50,12 +50,10 @@ def how_it_ended(pod: Record, fields: FieldNames) -> str:
     stopped_by = "the pod was deleted" if pod.interrupted else ""
     if disruption := disruption_of(pod):
         stopped_by = f"{_DISRUPTIONS[disruption.cause]} ({disruption.words or 'it may have restarted'})"
-    if ending is None or (stopped_by and (ending.exit_code is None or not ending.started)):
-        return (
-            f"{role} was stopped: {stopped_by}"
-            if stopped_by
-            else f"{role} was still running when the run ended"
-        )
+    if stopped_by and (ending is None or ending.exit_code is None or not ending.started):
+        return f"{role} was stopped: {stopped_by}"
+    if ending is None:
+        return f"{role} was still running when the run ended"
     if ending.exit_code == 0:
         # A process that is told to stop may well exit with 0, its work undone.
         return f"{role} was interrupted: {stopped_by}"

@@ -19,8 +19,7 @@ def conclude(step: RunStep, driver: Record) -> None:
     """For a driver that has ended or is gone. Its log is fetched first, where the verdict depends on that."""
     cause, root = cause_of(driver), None
     if cause is Reason.COMPLETED and driver.ending and driver.details.limits_disk:
-        read = step.observed.last(Eviction)
-        if not (read and read.driver_uid == driver.uid):
+        if not (read := step.observed.finding(Eviction, driver.uid)):
             step.do(read_eviction(step, driver))
             return
         if eviction := read.message:
@@ -38,9 +37,8 @@ def conclude(step: RunStep, driver: Record) -> None:
     if shortage := shortage_of(step, cause, root):
         reason = Reason.OUT_OF_MEMORY
     elif cause is Reason.ERROR:
-        reason = (
-            Reason.DRIVER_FORBIDDEN if root and root.fault is Fault.FORBIDDEN_ACCOUNT else Reason.DRIVER_ERROR
-        )
+        is_forbidden = root and root.fault is Fault.FORBIDDEN_ACCOUNT
+        reason = Reason.DRIVER_FORBIDDEN if is_forbidden else Reason.DRIVER_ERROR
     else:
         reason = Reason.DRIVER_DELETED if cause is Reason.STOPPED else cause
     message, gone = how_it_ended(driver, step.fields), f"{step.fields.driver} pod not found"

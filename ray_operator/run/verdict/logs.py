@@ -13,11 +13,11 @@ from ray_operator.model.logs.root_cause import LINES_TO_SEARCH, RootCause, root_
 from ray_operator.model.pods.records import Record
 from ray_operator.model.policy import layers_of
 from ray_operator.model.status.fields import Failure
-from ray_operator.run.facts import Note
+from ray_operator.run.facts import Finding
+from ray_operator.run.inputs import policies_of_run
 from ray_operator.run.observed import ObservedRun
 from ray_operator.run.step import RunStep
 from ray_operator.spark.conf.run_secrets import config_maps_of, secrets_given
-from ray_operator.spark.inputs import digest_of
 
 # The final status waits for the log, and the node may be lost.
 _LOG_TRIES = 3
@@ -28,13 +28,11 @@ _LONGEST_EXCEPTION = 400
 _LONGEST_FRAME = 200
 
 
-class LogTries(Note, frozen=True):
-    run_number: int
+class LogTries(Finding, frozen=True):
     times: int
 
 
-class LogEnd(Note, frozen=True):
-    run_number: int
+class LogEnd(Finding, frozen=True):
     cause: RootCause | None
     termination_message: str = ""
     log_tail: str = ""
@@ -73,15 +71,14 @@ def logged_failure(step: RunStep) -> Failure | None:
 
 
 def _end_of_log(step: RunStep) -> LogEnd | None:
-    end = step.observed.last(LogEnd)
-    return end if end and end.run_number == step.status.run_number else None
+    return step.observed.finding(LogEnd, step.status.run_number)
 
 
 def _read_end(step: RunStep, driver: Record) -> Effect[LogEnd]:
     """Keeps no text if log_tail_lines is 0, or if the run's secrets cannot be known."""
     observed, resource, lines = step.observed, step.resource, step.settings.log_tail_lines
-    number, tries = resource.status.run_number, observed.last(LogTries)
-    times = tries.times + 1 if tries and tries.run_number == number else 1
+    number = resource.status.run_number
+    times = tries.times + 1 if (tries := observed.finding(LogTries, number)) else 1
     yield LogTries(number, times)
     # A request that gets no answer then ends the pass, so that it is tried again.
     insist = times < _LOG_TRIES
@@ -97,15 +94,11 @@ def _read_end(step: RunStep, driver: Record) -> Effect[LogEnd]:
     config_maps = []
     for name in config_maps_of(pod):
         config_maps.append((yield from _read(observed, Kind.CONFIG_MAP, name, insist)))
-    applied, policies = resource.status.policies, observed.spark_policies
-    same_policies = not applied or applied.digest == digest_of(policies)
     # The spec and the policies show the run's secrets only if it was built from just these.
-    if not (
-        (driver.details.spec_hash == resource.spec_hash and same_policies)
-        or (config_maps and all(config_maps))
-    ):
+    same = driver.details.spec_hash == resource.spec_hash and policies_of_run(observed, resource) is not None
+    if not (same or (config_maps and all(config_maps))):
         return wordless
-    written = [msgspec.json.decode(resource.spec), *layers_of(policies)]
+    written = [msgspec.json.decode(resource.spec), *layers_of(observed.spark_policies)]
     hide = Redactor(chain(secrets_in(written), secrets_given(pod, config_maps))).hide
     if cause:
         trace = tuple(_cut(each, _LONGEST_FRAME) for each in hide("\n".join(cause.lines)).split("\n"))
@@ -118,12 +111,9 @@ def _read_end(step: RunStep, driver: Record) -> Effect[LogEnd]:
 
 def _read_log(observed: ObservedRun, driver: Record, lines: int, insist: bool) -> Effect[str]:
     """The limit on bytes cuts off the end, which matters most. So long lines are read in smaller numbers."""
+    fixed = {"container": labels.DRIVER_CONTAINER, "limitBytes": str(_MOST_LOG_BYTES)}
     while True:
-        params = {
-            "container": labels.DRIVER_CONTAINER,
-            "tailLines": str(lines),
-            "limitBytes": str(_MOST_LOG_BYTES),
-        }
+        params = fixed | {"tailLines": str(lines)}
         call = Call(Verb.LOG, Kind.POD, observed.key.namespace, driver.name, None, params, Lane.CLEANUP)
         log = yield from _body(call, insist)
         if len(log) < _MOST_LOG_BYTES:

@@ -10,21 +10,15 @@ from ray_operator.engine.effects import Call, Effect, Lane, Outcome, Result, Ver
 from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import Record, record_from
 from ray_operator.model.wire import decode_page
-from ray_operator.run.facts import Note
+from ray_operator.run.facts import Finding
 from ray_operator.run.observed import ObservedRun
 
 Recorded = Callable[[Record], Record | None]
 
 
-class Replayed(Note, frozen=True):
-    run: tuple[str, str]
+class Replayed(Finding, frozen=True):
     # Its last state, if the API server remembers that.
     driver: Record | None
-
-
-def replayed(observed: ObservedRun) -> Replayed | None:
-    last = observed.last(Replayed)
-    return last if last and last.run == observed.recorded_run else None
 
 
 def replay_end(observed: ObservedRun, name: str, since: int, recorded: Recorded) -> Effect[Replayed]:

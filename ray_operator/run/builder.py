@@ -8,14 +8,12 @@ import msgspec
 
 from ray_operator.engine.effects import Call, Effect, Lane, Verb, send
 from ray_operator.model.errors import InvalidApplicationError, OverLimitError
-from ray_operator.model.kinds import Kind, Manifest
-from ray_operator.model.pods.records import Record
+from ray_operator.model.kinds import Kind
 from ray_operator.model.policy import SparkPolicy, in_defaults_order
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec.field_names import APPLICATION_FIELDS
 from ray_operator.model.workload import Workload
 from ray_operator.run.create.refusals import RefusedError, Severity, refused
-from ray_operator.run.settings import RunSettings
 from ray_operator.spark.conf import spark_config_map
 from ray_operator.spark.inputs import RunInputs, defaults_files
 from ray_operator.spark.invocation import with_submitter
@@ -47,7 +45,7 @@ class Builder:
 
     def read_inputs(
         self,
-        settings: RunSettings,
+        settings: BuildOptions,
         resource: Workload,
         identity: RunIdentity,
         policies: Sequence[SparkPolicy],
@@ -88,17 +86,8 @@ def refusing_invalid() -> Iterator[None]:
     try:
         yield
     except InvalidApplicationError as error:
-        raise invalid(error) from None
-
-
-def invalid(error: InvalidApplicationError) -> RefusedError:
-    if error.field.startswith(f"spec.{spark_config_map.FIELD}["):
-        # An edit of the ConfigMap mends this, and would not rerun a failed application.
-        return RefusedError(Severity.BLOCKED, "ConfigMapInvalid", str(error))
-    reason = "OverLimit" if isinstance(error, OverLimitError) else "Invalid"
-    return RefusedError(Severity.INVALID, reason, str(error))
-
-
-def owned_by(driver: Record, manifest: Manifest) -> Manifest:
-    owner = {"apiVersion": "v1", "kind": "Pod", "name": driver.name, "uid": driver.uid, "controller": True}
-    return {**manifest, "metadata": {**manifest["metadata"], "ownerReferences": [owner]}}
+        if error.field.startswith(f"spec.{spark_config_map.FIELD}["):
+            # An edit of the ConfigMap mends this, and would not rerun a failed application.
+            raise RefusedError(Severity.BLOCKED, "ConfigMapInvalid", str(error)) from None
+        reason = "OverLimit" if isinstance(error, OverLimitError) else "Invalid"
+        raise RefusedError(Severity.INVALID, reason, str(error)) from None

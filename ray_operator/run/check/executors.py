@@ -1,6 +1,6 @@
-"""Finds out why a running driver has no executor pods. Spark only logs a refusal, and asks again for ever.
+"""Whether a run's executors can exist. Spark only logs a refusal, and asks again for ever.
 
-A dry run shows the API server's reason. It is made only once executors are overdue, so most runs need none.
+No driver starts whose executors never could. Once they are overdue, a dry run shows the API server's reason.
 A refusal that no wait would mend fails the run, unless its kind never gives up.
 """
 
@@ -9,18 +9,21 @@ from msgspec.structs import replace
 from ray_operator.engine.effects import Effect, Lane
 from ray_operator.engine.messages import Retry
 from ray_operator.model.errors import InvalidApplicationError
+from ray_operator.model.policy import SparkPolicy
 from ray_operator.model.reasons import Reason
 from ray_operator.model.workload import Workload
-from ray_operator.run.check.executors_fit import room_of
-from ray_operator.run.check.preflight import misfit, try_pods
+from ray_operator.run.check.preflight import Room, misfit, obstacle, room_for, try_pods
 from ray_operator.run.create.refusals import RefusedError, Severity
 from ray_operator.run.facts import ExecutorCheck
-from ray_operator.run.follow.executor_health import has_executor_pods
+from ray_operator.run.follow.executors import has_executor_pods
 from ray_operator.run.inputs import inputs_of, policies_of_run
 from ray_operator.run.observed import ObservedRun
 from ray_operator.run.step import RunStep
 from ray_operator.run.verdict.judge import fail
-from ray_operator.spark.sizing import Sizing
+from ray_operator.spark.inputs import RunInputs
+from ray_operator.spark.manifests import RunManifests
+from ray_operator.spark.sizing import Sizing, shape_of
+from ray_operator.spark.submission import ROLES
 
 # Long enough for a JVM to start and ask for executors.
 _DUE_AFTER = 20.0
@@ -81,3 +84,35 @@ def _check(observed: ObservedRun, resource: Workload, early: bool) -> Effect[Exe
 def _starts_with_none(sizing: Sizing) -> bool:
     initial = (count for key, count in sizing.counts.items() if key != sizing.maximum_key)
     return bool(sizing.maximum_key) and not any(initial)
+
+
+def room_of(observed: ObservedRun, resource: Workload) -> Room:
+    return room_for(observed.settings, observed.rules.values(), observed.spark_policies, resource)
+
+
+def check_fit(step: RunStep, inputs: RunInputs) -> Effect[None]:
+    """Before the run joins the queue. It takes no request."""
+    if (room := _quotas_alone(step)).quotas:
+        yield from _refuse_if_hopeless(inputs, room, ())
+
+
+def check_executor(step: RunStep, inputs: RunInputs, run: RunManifests) -> Effect[None]:
+    """Most executors differ from their driver only in size, and need a dry run only under a rule on size."""
+    rules = step.observed.rules.values()
+    sizes_count = not step.settings.queueing or any(not isinstance(each, SparkPolicy) for each in rules)
+    shapes = [shape_of(inputs.sizing.pods[role]) for role in ROLES] if sizes_count else None
+    if (shapes and shapes[0] != shapes[1]) or any(not probe.strict for probe in run.probes):
+        yield from _refuse_if_hopeless(inputs, _quotas_alone(step), ("executor",))
+
+
+def _quotas_alone(step: RunStep) -> Room:
+    """Caps of policies only make a run wait. A run that is already queued is not failed by a quota."""
+    ticket = step.resource.status.queue
+    return Room() if ticket and ticket.driver else room_of(step.observed, step.resource)._replace(policies=())
+
+
+def _refuse_if_hopeless(inputs: RunInputs, room: Room, asked: tuple[str, ...]) -> Effect[None]:
+    refusal = yield from obstacle(inputs, room, asked)
+    # What only makes a run wait makes its driver wait too.
+    if refusal and refusal.severity is Severity.REJECTED:
+        raise refusal
