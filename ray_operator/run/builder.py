@@ -86,8 +86,9 @@ def refusing_invalid() -> Iterator[None]:
     try:
         yield
     except InvalidApplicationError as error:
+        severity, reason = Severity.INVALID, "Invalid"
         if error.field.startswith(f"spec.{spark_config_map.FIELD}["):
             # An edit of the ConfigMap mends this, and would not rerun a failed application.
-            raise RefusedError(Severity.BLOCKED, "ConfigMapInvalid", str(error)) from None
-        reason = "OverLimit" if isinstance(error, OverLimitError) else "Invalid"
-        raise RefusedError(Severity.INVALID, reason, str(error)) from None
+            severity, reason = Severity.BLOCKED, "ConfigMapInvalid"
+        reason = "OverLimit" if isinstance(error, OverLimitError) else reason
+        raise RefusedError(severity, reason, str(error)) from None

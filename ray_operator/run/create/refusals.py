@@ -46,6 +46,8 @@ WAITS = {
     "ApiServerError": Wait(),
     "ConfigMapMissing": Wait(),
     "ConfigMapInvalid": Wait(),
+    # A wait only if spark-defaults.conf gave the size.
+    "OverLimit": Wait(),
     "PodRewritten": Wait(),
     "PolicyInvalid": Wait(deadline=""),
     "NameTaken": Wait(deadline=""),

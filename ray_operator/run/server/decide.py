@@ -46,7 +46,7 @@ from ray_operator.run.verdict.logs import has_read_log
 _FIRST_PAUSE = 2.0
 _STARTING = "ServerStarting"
 # The waits that are worth a warning.
-_REFUSALS = {*WAITS, "Invalid", "OverLimit", "ExecutorsRefused"} - {"Queued"}
+_REFUSALS = {*WAITS, "Invalid", "ExecutorsRefused"} - {"Queued"}
 
 
 def decide_for_server(
