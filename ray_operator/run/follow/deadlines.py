@@ -85,3 +85,6 @@ def overdue(step: RunStep, setting: str, since: float) -> str | None:
     if step.due(since + 1 + limit, f"{setting} ends"):
         return f"within {format_duration(limit)} ({setting})"
     return None
+
+
+Missed = Verdict

@@ -1,0 +1,5 @@
+"""Moved."""
+
+from ray_operator.run.sources import run_permissions
+
+__all__ = ["run_permissions"]
