@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from ray_operator.kinds.application.api import Application, application_from
-from ray_operator.kinds.application.sidecars import sidecars_stop_at, time_for_sidecars
+from ray_operator.kinds.application.retention import retention, sidecars_stop_at, time_for_sidecars
 from ray_operator.kinds.application.summary import (
     headline_of,
     problem_of,
@@ -242,7 +242,7 @@ def _retention(application: Application, settings: RunSettings, driver: Record, 
     option = "keep-succeeded-driver" if succeeded else "keep-failed-driver"
     if option not in application.options_in_force:
         return f"the driver pod is deleted when the operator's --{option} time is over"
-    kept = settings.keep_succeeded_driver if succeeded else settings.keep_failed_driver
+    kept = retention(settings, application.status.state)
     if time_for_sidecars(settings, driver) > kept:
         return f"the driver pod is deleted once its sidecars have ended and {labels.OURS}{option} is over"
     due = moment(since + kept)

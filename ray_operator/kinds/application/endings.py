@@ -17,8 +17,9 @@ from ray_operator.kinds.application.recovery import (
     is_recovering,
     reset_retries,
 )
-from ray_operator.kinds.application.sidecars import tend_sidecars, time_for_sidecars
+from ray_operator.kinds.application.retention import retention, tend_sidecars, time_for_sidecars
 from ray_operator.kinds.application.step import ApplicationStep
+from ray_operator.model.description import stamp
 from ray_operator.model.durations import moment
 from ray_operator.model.pods.records import Origin, Record
 from ray_operator.model.reasons import Reason
@@ -96,19 +97,13 @@ def finished(step: ApplicationStep) -> None:
     ):
         step.do(_delete_application(step.observed), "delete the application")
         return
-    driver = _finished_driver(step)
-    retention = (
-        settings.keep_succeeded_driver if status.state is State.COMPLETED else settings.keep_failed_driver
-    )
-    kept_since = driver_kept_since(
-        status, ended_at, bool(driver and driver.origin is Origin.INHERITED), step.now
-    )
-    if driver and step.due(
-        kept_since + max(retention, time_for_sidecars(settings, driver)), "delete the finished driver"
-    ):
-        driver = None
-    if driver:
-        tend_sidecars(step, driver, ended_at)
+    if driver := _finished_driver(step):
+        kept_since = driver_kept_since(status, ended_at, driver.origin is Origin.INHERITED, step.now)
+        kept_for = max(retention(settings, status.state), time_for_sidecars(settings, driver))
+        if step.due(kept_since + kept_for, "delete the finished driver"):
+            driver = None
+        else:
+            tend_sidecars(step, driver, ended_at)
     clean_up(step, driver, settled=status.holds(conditions.CLEANED_UP) or _archive_run(step))
 
 
@@ -180,7 +175,5 @@ def _backoff_is_over(step: ApplicationStep, failed_at: datetime | None, interval
     if step.due(due_at, "retry"):
         return True
     at = moment(due_at)
-    step.wait_for(
-        "RetryBackOff", f"retrying at {at:%Y-%m-%dT%H:%M:%SZ}" if at else "retrying after the year 9999"
-    )
+    step.wait_for("RetryBackOff", f"retrying at {stamp(at)}" if at else "retrying after the year 9999")
     return False

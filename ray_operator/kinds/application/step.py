@@ -194,9 +194,7 @@ class ApplicationStep(RunStep):
         self.enter(State.FAILING, verdict.message, termination_time=self.timestamp, last_failure=failure)
         if (driver := verdict.driver) is None:
             return
-        words = (
-            f"Driver {driver.name} failed ({verdict.reason}): {self.status.application_state.error_message}"
-        )
+        words = f"Driver {driver.name} failed ({verdict.reason}): {verdict.message[:LONGEST_MESSAGE]}"
         self.announce("SparkDriverFailed", words, warning=True)
         if verdict.reason in DISRUPTIONS and self._never_started(driver):
             # Nothing ran, so another driver is safe under any restart policy.

@@ -18,8 +18,7 @@ from ray_operator.kinds.queue.admission import review_line
 from ray_operator.kinds.queue.cycle import Change, Cycle
 from ray_operator.kinds.queue.members import QueueEntry, entry_from, may_have_ticket
 from ray_operator.kinds.queue.observed import (
-    EntrantGone,
-    EntrantListed,
+    EntrySeen,
     ListEnded,
     ObservedQueue,
     QueuePlan,
@@ -168,7 +167,7 @@ def _read(observed: ObservedQueue, entry: QueueEntry) -> Effect[None]:
     call = Call(Verb.GET, entry.kind, observed.key.namespace, entry.name)
     body = (yield from send(call)).unwrap_if_found()
     if not body or decode_object(body).metadata.uid != entry.uid:
-        yield EntrantGone(entry.uid)
+        yield EntrySeen(msgspec.structs.replace(entry, ticket=None))
 
 
 def _recheck(observed: ObservedQueue) -> Effect[Rechecked]:
@@ -188,9 +187,9 @@ def _list(observed: ObservedQueue) -> Effect[ListEnded]:
     """Lists the runs once, since the watch may not yet show all that the last leader admitted."""
     for kind in _KINDS:
 
-        def take(wire: WireObject, kind: Resource = kind) -> EntrantListed | None:
+        def take(wire: WireObject, kind: Resource = kind) -> EntrySeen | None:
             matters = may_have_ticket(wire) or wire.metadata.uid in observed.line.members
-            return EntrantListed(entry_from(wire, kind)) if matters else None
+            return EntrySeen(entry_from(wire, kind)) if matters else None
 
         yield from list_each(Call(Verb.LIST, kind, observed.key.namespace, lane=Lane.SUBMIT), take)
     return ListEnded()

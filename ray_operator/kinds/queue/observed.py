@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec.structs import replace
+
 from ray_operator.engine.effects import Call, Fact, Outcome, Result, Verb
 from ray_operator.engine.freshness import Freshness
 from ray_operator.engine.messages import News, Retry, Signal
@@ -26,16 +28,14 @@ class QueuePlan(Plan):
     memory: Memory | None = None
 
 
-class EntrantListed(Fact, frozen=True):
+class EntrySeen(Fact, frozen=True):
+    """By a list or a read. A run that is gone has no ticket."""
+
     entry: QueueEntry
 
 
 class ListEnded(Fact, frozen=True):
     """Every ticket of the namespace has been listed."""
-
-
-class EntrantGone(Fact, frozen=True):
-    uid: str
 
 
 class WriteRefused(Fact, frozen=True):
@@ -83,13 +83,10 @@ class ObservedQueue(Observed[Any]):
 
     def absorb_fact(self, fact: Fact) -> None:
         match fact:
-            case EntrantListed(entry):
-                self.learn_entry(entry)
+            case EntrySeen(entry):
+                self._learn_entry(entry)
             case ListEnded():
                 self.listed = True
-            case EntrantGone(uid):
-                self.line.remove(uid)
-                self.revision += 1
             case WriteRefused(entry, cause):
                 # One application, say behind a webhook, must not hold up the rest (G8).
                 self.skipped[entry.uid] = self.now + _SKIP_FOR
@@ -107,7 +104,7 @@ class ObservedQueue(Observed[Any]):
     def object_changed(self, item: QueueEntry | Rule, deleted: bool) -> None:
         if isinstance(item, QueueEntry):
             (self.watched.discard if deleted else self.watched.add)(item.uid)
-            self.learn_entry(item, deleted)
+            self._learn_entry(replace(item, ticket=None) if deleted else item)
             return
         name = (Kind.QUOTA, item.name) if isinstance(item, Quota) else (Kind.POLICY, item.key.name)
         known = self.rules.get(name)
@@ -132,18 +129,14 @@ class ObservedQueue(Observed[Any]):
                 self._learn_rule((kind, call.name), rule)
                 self._follow_rules()
         elif call.verb is not Verb.LIST and result.outcome is Outcome.DONE:
-            self.learn_entry(entry := entry_from(decode_object(result.body), kind))
+            self._learn_entry(entry := entry_from(decode_object(result.body), kind))
             if call.verb is Verb.PATCH_STATUS and entry.ticket and entry.ticket.offered:
                 self.moved_at = self.now
 
-    def learn_entry(self, entry: QueueEntry, deleted: bool = False) -> None:
+    def _learn_entry(self, entry: QueueEntry) -> None:
         known = self.line.members.get(entry.uid)
-        if known and known.entry.version > entry.version:
-            return
-        self.revision += 1
-        if deleted:
-            self.line.remove(entry.uid)
-        else:
+        if not (known and known.entry.version > entry.version):
+            self.revision += 1
             self.line.put(entry)
 
     def _learn_rule(self, name: RuleName, rule: Rule | None) -> None:

@@ -35,11 +35,8 @@ def review_reservations(cycle: Cycle) -> None:
         )
         if uid in cycle.skipped:
             continue
-        if (
-            ticket.lent_above is not None
-            and member.runs
-            and (live > ticket.lent_above or not ticket.executors)
-        ):
+        wants_it_back = ticket.lent_above is not None and (live > ticket.lent_above or not ticket.executors)
+        if member.runs and wants_it_back:
             cycle.change(member, lent_above=None)
         elif idle_since is not None and cycle.due(idle_since + cycle.patience, "lend a reservation"):
             unused.append(member)

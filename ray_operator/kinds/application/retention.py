@@ -1,9 +1,10 @@
-"""What still runs in a pod that is kept, when Spark has ended."""
+"""How long a finished driver is kept, and the sidecars that still run in kept pods."""
 
 from ray_operator.engine.effects import Effect, Lane, Outcome, send
 from ray_operator.kinds.application.observed import ObservedApplication
 from ray_operator.kinds.application.step import ApplicationStep
 from ray_operator.model.pods.records import Origin, Record
+from ray_operator.model.status.fields import State
 from ray_operator.run.facts import Note
 from ray_operator.run.settings import RunSettings
 from ray_operator.run.teardown import kept_executors
@@ -14,6 +15,10 @@ _FOR_INJECTED = 45.0
 
 class SidecarsStopped(Note, frozen=True):
     pod_uids: frozenset[str]
+
+
+def retention(settings: RunSettings, state: State) -> float:
+    return settings.keep_succeeded_driver if state is State.COMPLETED else settings.keep_failed_driver
 
 
 def time_for_sidecars(settings: RunSettings, driver: Record) -> float:
