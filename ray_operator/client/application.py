@@ -6,8 +6,7 @@ from functools import cached_property
 from ray_operator.client.resource import SparkResource, wire_of
 from ray_operator.kinds.application.api import Application, application_from
 from ray_operator.kinds.application.description import VIEW
-from ray_operator.kinds.application.headline import failure_line
-from ray_operator.kinds.application.summary import message_in, problem_of
+from ray_operator.kinds.application.summary import failure_line, message_in, problem_of
 from ray_operator.model.description import Problem
 from ray_operator.model.status.fields import State, Status
 
