@@ -84,14 +84,15 @@ class AsyncResources(Generic[R]):
         """Returns when it is in that state, by default Ready."""
         states = {state.lower(): state for state in self._view.states}
         if not (wanted := states.get((READY if until is None else until).lower())):
-            raise InvalidError(f"until: {until!r} is none of {', '.join(states.values())}")
+            fault = f"a {self._view.name} needs one of" if until is None else f"{until!r} is none of"
+            raise InvalidError(f"until: {fault} {', '.join(states.values())}")
 
         async def reached(resource: SparkResource) -> bool:
             return resource.state == wanted
 
         waiter = await self._waiter(name)
         if self._view.kind is Kind.CONNECT and wanted == READY:
-            return await until_ready(waiter, timeout, wake=False)
+            return await until_ready(waiter, timeout, connecting=False)
         return await waiter.until(reached, timeout)
 
     async def logs(
@@ -110,7 +111,11 @@ class AsyncResources(Generic[R]):
     async def suspend(self, name: Target) -> R:
         """Asks for it to be stopped."""
         self._require("suspend")
-        return await self._patch(name, {"spec": {"suspend": True}})
+        changed = await self._patch(name, {"spec": {"suspend": True}})
+        if not changed.manifest.get("spec", {}).get("suspend"):
+            # The API server drops an unknown field without an error.
+            raise InvalidError(f"{changed} did not keep spec.suspend; does its CRD have that field?")
+        return changed
 
     async def resume(self, name: Target) -> R:
         """Asks for what was suspended, or a server that is idle, to start again."""

@@ -28,6 +28,7 @@ from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.printable import one_line
 from ray_operator.model.server import FAILED, IDLE, READY
 from ray_operator.model.status import conditions
+from ray_operator.run.describe.sections import why_held
 
 # A gRPC client gives a connection 20 s, and then makes another.
 _CONNECTION_TIMEOUT = 30.0
@@ -50,22 +51,28 @@ def server_of(resource: SparkResource) -> Connect:
     return server
 
 
-async def until_ready(waiter: Waiter[R], timeout: float | None, wake: bool) -> R:
-    """Fails at once for a server that will not get ready by itself. `wake` starts one that is idle."""
+async def until_ready(waiter: Waiter[R], timeout: float | None, connecting: bool) -> R:
+    """Fails at once for a server that will not get ready by itself.
+
+    A caller that is `connecting` wakes an idle server, and takes the old pod while an edit is held back.
+    """
     said = ""
 
     async def is_ready(resource: R) -> bool:
         nonlocal said
         server = server_of(resource)
         why = one_line(why_in_state(server))
-        if server.suspended or (server.state == IDLE and not (wake or is_unanswered(server))):
+        if server.suspended or (server.state == IDLE and not (connecting or is_unanswered(server))):
             resume = f"ray-operator resume sparkconnect/{server.key}"
             raise InvalidError(f"server {server.key} is {server.state.lower()}; `{resume}` starts it")
         if not is_unanswered(server):
             if server.state == FAILED:
                 raise InvalidError(f"server {server.key} failed: {why}")
             await _wake(waiter, server)
-            if server.state == READY:
+            held = "" if connecting else one_line(why_held(server))
+            if held and server.status.held_edit and server.status.held_edit.refused:
+                raise InvalidError(f"server {server.key} is {server.state}, but {held}")
+            if server.state == READY and not held:
                 return True
         if (news := waiter.outage or why) != said:
             said = news
@@ -81,11 +88,11 @@ async def connected(
 ) -> AsyncIterator[ServerConnection]:
     if not (isinstance(port, int) and 0 <= port < 2**16):
         raise InvalidError(f"port: {port!r} is not a whole number from 0 to 65535")
-    server = server_of(await until_ready(waiter, timeout, wake=True))
+    server = server_of(await until_ready(waiter, timeout, connecting=True))
     token = await _token(waiter.session, server)
 
     async def current() -> PodPort:
-        return _grpc_port(server_of(await until_ready(waiter, _CONNECTION_TIMEOUT, wake=True)))
+        return _grpc_port(server_of(await until_ready(waiter, _CONNECTION_TIMEOUT, connecting=True)))
 
     async with port_forward(waiter.session, _grpc_port(server), port, _log.warning, current) as local:
         # With a token, PySpark wants TLS for every host but this one.
@@ -104,7 +111,8 @@ async def _wake(waiter: Waiter[R], server: Connect) -> None:
 def _not_ready(resource: SparkResource, span: str) -> TimedOutError:
     server = server_of(resource)
     error = NoOperatorError if is_unanswered(server) else TimedOutError
-    return error(f"server {server.key} is not ready after {span}: {one_line(why_in_state(server))}")
+    why = one_line(why_held(server) or why_in_state(server))
+    return error(f"server {server.key} is not ready after {span}: {why}")
 
 
 def wake_patch(server: Connect) -> Manifest:

@@ -4,11 +4,13 @@ import gc
 import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 
 import msgspec
 import pytest
 
 from ray_operator import Client, ForbiddenError, InvalidError, NoOperatorError, NotFoundError, TimedOutError
+from ray_operator.client import async_client
 from ray_operator.client.kinds import kind_names, view_named
 from ray_operator.model.kinds import GROUP, Kind
 from ray_operator.sandbox.proxy import FaultProxy
@@ -71,6 +73,7 @@ def test_a_call_for_the_wrong_kind_is_refused_and_changes_nothing(spark, cli):
         (lambda: spark.resources("pod"), "'pod' is none of application, "),
         (lambda: schedules.delete(application), "is a SparkApplication, not a ScheduledSparkApplication"),
         (lambda: spark.delete(schedule), "is a ScheduledSparkApplication, not a SparkApplication"),
+        (lambda: schedules.wait("one"), "until: a schedule needs one of "),
         (lambda: schedules.rerun("one"), "rerun does not apply"),
         (lambda: schedules.submit(MANIFESTS["application"]), "is not a ScheduledSparkApplication"),
     ):
@@ -146,3 +149,14 @@ def test_python_has_the_queue_that_the_command_prints(spark, cli, kube, namespac
 
     assert [(each.resource, each.free) for each in queue.uses] == [("requests.cpu", "4")]
     assert cli("queue -o json").json == json.loads(msgspec.json.encode([queue]))
+
+
+def test_a_suspension_that_the_crd_drops_is_an_error(spark, monkeypatch):
+    # A ConfigMap stands in for a kind that declares the verb, and whose schema lacks the field.
+    view = replace(view_named("schedule"), kind=Kind.CONFIG_MAP)
+    monkeypatch.setattr(async_client, "view_named", lambda _: view)
+    resources = spark.resources("any")
+    created = resources.submit({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "one"}})
+
+    with pytest.raises(InvalidError, match=r"did not keep spec\.suspend"):
+        resources.suspend(created)

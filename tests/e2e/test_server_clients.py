@@ -143,6 +143,19 @@ def test_connect_says_at_once_what_it_would_wait_for_in_vain(kube, namespace, sp
     assert late.err.startswith(f"Waiting for {namespace}/unserved: no operator has written a status\n")
 
 
+def test_g13_wait_fails_for_a_refused_edit_and_connect_takes_the_old_pod(kube, spark, cli):
+    kube.create(spark_connect("held"), SERVED)
+    assert cli("wait sparkconnect/held --timeout 60s").code == 0
+    kube.patch(Kind.CONNECT, SERVED, "held", {"spec": {"server": {"memory": "plenty"}}})
+
+    refused = cli("wait sparkconnect/held --timeout 60s")
+
+    assert (refused.code, refused.out) == (1, "")
+    assert "is Ready, but" in refused.err and "spec.server.memory" in refused.err
+    with spark.connect("held", timeout=60) as server:
+        assert "pod held-server" in answer_on(server.port)
+
+
 def test_the_command_prints_only_the_url_and_stays_until_it_is_stopped(control_plane, kube, spark):
     kube.create(spark_connect("typed"), SERVED)
     words = ["connect", f"{SERVED}/typed", f"--kubeconfig={control_plane.kubeconfig}", "--timeout=60s"]

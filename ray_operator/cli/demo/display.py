@@ -60,7 +60,7 @@ class Display:
             self._live.start()
             self._live.update(_table(rows), refresh=True)
             return
-        width = max(len(row.application) for row in rows)
+        width = max((len(row.application) for row in rows), default=0)
         for row in changed:
             counts = (
                 f"run {row.run}  driver {row.driver:<11}  executors {row.executors}  services {row.services}"

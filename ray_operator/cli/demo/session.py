@@ -64,7 +64,7 @@ def run_demo(files: Sequence[Path], timeout: float, keep: bool = False) -> int:
                 "There is no kube-controller-manager, so what Kubernetes would collect is not checked"
             )
         everyone, problems = _apply(control_plane.client, documents, display)
-        if everyone or keep:
+        if everyone or keep or servers_in(control_plane.client):
             display.say("Starting simulated nodes, and the operator on Ray")
             operator = OperatorProcess(
                 control_plane.operator_kubeconfig,
@@ -92,9 +92,9 @@ def run_demo(files: Sequence[Path], timeout: float, keep: bool = False) -> int:
 
 def _check(documents: list[Document]) -> None:
     applications = [document for document in documents if document.is_application]
-    if not applications:
+    if not any(map(_is_workload, documents)):
         kinds = sorted({"{1} ({0})".format(*kind_of(document.manifest)) for document in documents})
-        raise OperatorError(f"no SparkApplication ({API_VERSION}) to run; found only {', '.join(kinds)}")
+        raise OperatorError(f"no SparkApplication or SparkConnect to run; found only {', '.join(kinds)}")
     for document in applications:
         if (version := document.manifest["apiVersion"]) != API_VERSION:
             raise OperatorError(f"{document}: apiVersion must be {API_VERSION}, not {version}")
@@ -228,7 +228,7 @@ class _Session:
     def _looks(self) -> Iterator[float]:
         """Refreshes and yields the time, until no application has reached a new state for the timeout."""
         reached: set[tuple[str, State]] = set()
-        deadline = 0.0
+        deadline = time.monotonic() + self._timeout
         while True:
             self._look()
             now = time.monotonic()
