@@ -14,8 +14,8 @@ from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import Origin, Record, Role, record_from
 from ray_operator.model.wire import Metadata, WireObject
+from ray_operator.run.objects import compare_records
 from ray_operator.run.ownership import is_foreign
-from ray_operator.run.workload import compare_records
 
 _RUN = f"{labels.APP_NAME},{labels.SUBMISSION_ID}"
 _NOT_OURS = f"!{labels.APP_UID},!{labels.RUN_NUMBER}"

@@ -16,7 +16,7 @@ from ray_operator.model.kinds import POD_GROUPS, Kind, Manifest
 from ray_operator.model.policy import memory_bytes
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec.policy import Limits
-from ray_operator.run.create.requests import default_options
+from ray_operator.run.builder import default_options
 from ray_operator.settings import Settings, bad_setting
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.invocation import with_submitter

@@ -7,7 +7,7 @@ from ray_operator.engine.mailbox import Mailbox
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import Role
-from ray_operator.run.workload import compare_records
+from ray_operator.run.objects import compare_records
 from tests.simulation.world import World
 from tests.support.records import record
 from tests.support.virtual_time import run_virtually
