@@ -1,7 +1,7 @@
 """How a resource describes itself. `list`, `explain`, Python and the console only draw these."""
 
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
@@ -28,11 +28,13 @@ class Problem:
     since: float
     # What else is wrong with it at the same time.
     others: tuple["Problem", ...] = ()
+    # For a reason that is a kind's own. `View.problem` sets it.
+    phrase: str = ""
 
     @property
     def cause(self) -> str:
         """The reason as a phrase, the same for all that share it."""
-        return CAUSES.get(self.reason, self.reason)
+        return self.phrase or CAUSES.get(self.reason, self.reason)
 
     @property
     def messages(self) -> tuple[str, ...]:
@@ -227,6 +229,8 @@ class View:
     verbs: tuple[str, ...] = ()
     # What --state may ask for.
     states: Mapping[str, Tone]
+    # The reasons of problems that only this kind has, each with its phrase. --reason takes them too.
+    causes: Mapping[str, str] = field(default_factory=dict)
     # The headings of a summary's cells.
     columns: tuple[str, ...] = ()
     summarize: Callable[[WireObject, float], Summary]
@@ -240,6 +244,10 @@ class View:
         """Each that names the kind on the command line, in lower case."""
         singular = (self.name, self.kind.lower(), *self.aliases)
         return *singular, *map(plural, singular), self.kind.plural
+
+    def problem(self, reason: str, message: str, since: float) -> Problem:
+        """With a reason from `causes`."""
+        return Problem(reason, message, since, phrase=self.causes[reason])
 
     def description(self, wire: WireObject, now: float) -> Reading[Description]:
         described = (

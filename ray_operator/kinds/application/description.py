@@ -40,7 +40,14 @@ from ray_operator.model.wire import WireObject
 from ray_operator.run.describe.advice import advice_on
 from ray_operator.run.describe.evidence import PodEvidence, read_place, read_pod
 from ray_operator.run.describe.problems import message_of
-from ray_operator.run.describe.sections import applied_policies, executor_ends, is_behind, obstacles, why_held
+from ray_operator.run.describe.sections import (
+    applied_policies,
+    executor_ends,
+    is_behind,
+    obstacles,
+    termination,
+    why_held,
+)
 from ray_operator.run.settings import RunSettings
 
 _SHOWN_LINES = 10
@@ -154,6 +161,7 @@ def describe(wire: WireObject, now: float) -> Reading[Explanation]:
         evidence=(
             section("Actor", "" if application.manager else _actor(status.reconcile)),
             section("Attempts", *[*map(_attempt, status.attempt_history)] or ["none"]),
+            termination(failure),
             _failed_log(failure, stack_trace),
             section("Archive", *archives),
         ),

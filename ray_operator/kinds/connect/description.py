@@ -16,7 +16,7 @@ from ray_operator.model.description import (
     unanswered_creation,
 )
 from ray_operator.model.kinds import Kind
-from ray_operator.model.reasons import STABLE_AFTER
+from ray_operator.model.reasons import STABLE_AFTER, as_failure
 from ray_operator.model.server import FAILED, IDLE, NEW, NOT_READY, READY, SUSPENDED, ServerFailure
 from ray_operator.model.spec.connect import SERVER_FIELDS
 from ray_operator.model.status import conditions
@@ -31,8 +31,16 @@ from ray_operator.run.describe.problems import (
     queue_problem,
     wait_problem,
 )
-from ray_operator.run.describe.sections import applied_policies, executor_ends, is_behind, obstacles
+from ray_operator.run.describe.sections import (
+    applied_policies,
+    executor_ends,
+    is_behind,
+    obstacles,
+    termination,
+)
 
+_USUAL_WHY = {READY: "it accepts connections", FAILED: "it cannot start"}
+_NOT_READY = "its pod is not ready"
 _NEXT = {
     READY: "it serves until it is edited, suspended, deleted or past an idle timeout",
     IDLE: "`ray-operator connect` or `resume` starts it again",
@@ -67,11 +75,16 @@ def describe(wire: WireObject, now: float) -> Reading[ServerDescription]:
     key, status, problem = server.key, server.status, _problem(server, now)
     pod = yield from read_pod(key.namespace, status.server.pod_name, status.run)
     queue = yield from read_place(Kind.CONNECT, key, status.queue)
+    held = message_of(status, conditions.EDIT_NOT_IN_FORCE)
+    # Waiting repeats the refusal of a held edit, which blocks nothing.
+    repeated = message_of(status, conditions.WAITING) if held and server.state == READY else ""
+    troubles = together(queue_problem(status.queue, now), executor_problem(status))
     blockers = [
-        *(problem.messages if problem else ()),
         *(() if server.state in (IDLE, SUSPENDED) else obstacles(server, pod.record)),
+        *(troubles.messages if troubles else ()),
         message_of(status, conditions.INVALID_OPTIONS),
         *(() if status.holds(conditions.SERVER_POD_READY) else pod.warnings),
+        problem.message if problem and server.state == NEW else "",
     ]
     failure, idle, target = status.last_failure, status.condition(conditions.IDLE), f"sparkconnect/{key.name}"
     start = ("resume", target) if server.suspended else ("connect", key.name)
@@ -81,18 +94,22 @@ def describe(wire: WireObject, now: float) -> Reading[ServerDescription]:
     advice = advice_on(SERVER_FIELDS, problem.reason if problem else "")
     if recent and not advice.text:
         advice = advice_on(SERVER_FIELDS, recent.cause, logged.fault, recent.shortage)
+    cause = logged.exception or (recent.message if recent else "")
+    why = why_in_state(server)
+    if why == repeated or (cause and cause in why):
+        why = _USUAL_WHY.get(server.state, _NOT_READY)
     return ServerDescription(
         title="Server",
         namespace=key.namespace,
         name=key.name,
         state=server.state,
-        why=why_in_state(server),
+        why=why,
         problem=problem,
-        cause=logged.exception or (recent.message if recent else ""),
+        cause=cause,
         reason=recent.cause if recent else "",
         advice=advice.text,
         field=advice.field,
-        held_edit=message_of(status, conditions.EDIT_NOT_IN_FORCE),
+        held_edit=held,
         facts=(
             section("Address", _address(server)),
             section("Token", status.token_secret and f"from Secret {status.token_secret}"),
@@ -101,11 +118,12 @@ def describe(wire: WireObject, now: float) -> Reading[ServerDescription]:
             section("Policies", *applied_policies(status)),
             section("Idleness", idle.message if idle and idle.status == "Unknown" else ""),
         ),
-        blocked_by=tuple(dict.fromkeys(filter(None, blockers))),
+        blocked_by=tuple(dict.fromkeys(each for each in blockers if each and each != repeated)),
         queue=queue,
         next=(_NEXT[server.state],),
         evidence=(
-            section("Last loss", f"{stamp(failure.time)}: {failure.message}" if failure else ""),
+            section("Last loss", _loss(failure, cause) if failure else ""),
+            termination(failure),
             section("Its log", block=failure.log_tail if failure else ""),
         ),
         commands=(Command(start[0].capitalize(), start), Command("Its log", ("logs", target))),
@@ -125,8 +143,7 @@ def why_in_state(server: Connect) -> str:
         return "no operator has written a status"
     if is_unanswered(server):
         return "no operator has answered the last change yet"
-    usual = {READY: "it accepts connections", FAILED: "it cannot start"}
-    return message_of(server.status, conditions.WAITING) or usual.get(server.state, "its pod is not ready")
+    return message_of(server.status, conditions.WAITING) or _USUAL_WHY.get(server.state, _NOT_READY)
 
 
 def _problem(server: Connect, now: float) -> Problem | None:
@@ -135,12 +152,15 @@ def _problem(server: Connect, now: float) -> Problem | None:
         return None
     if server.state == NEW:
         return unanswered_creation(server.created_at, now)
-    lost = None
+    verdict = lost = None
     if (failure := _recent_failure(server, now)) and status.consecutive_failures > 1:
         # Each wait of a crash loop is short, and it may be ready in between.
-        lost = Problem("ServerLost", failure.message, failure.time.timestamp())
+        lost = VIEW.problem("ServerLost", failure.message, failure.time.timestamp())
+        verdict = (
+            Problem(as_failure(failure.cause).value, lost.message, lost.since) if failure.cause else None
+        )
     waits = queue_problem(status.queue, now), wait_problem(status, now)
-    return together(edit_problem(status), lost, *waits, executor_problem(status))
+    return together(edit_problem(status), verdict, lost, *waits, executor_problem(status))
 
 
 def _recent_failure(server: Connect, now: float) -> ServerFailure | None:
@@ -149,6 +169,10 @@ def _recent_failure(server: Connect, now: float) -> ServerFailure | None:
     stable = server.state == READY and not (began and now < began.timestamp() + STABLE_AFTER)
     over = stable or server.state in (IDLE, SUSPENDED) or not status.consecutive_failures
     return None if over else status.last_failure
+
+
+def _loss(failure: ServerFailure, shown: str) -> str:
+    return stamp(failure.time) + ("" if failure.message == shown else f": {failure.message}")
 
 
 def _address(server: Connect) -> str:
@@ -171,6 +195,7 @@ VIEW = View(
         SUSPENDED: Tone.SUSPENDED,
         FAILED: Tone.FAILED,
     },
+    causes={"ServerLost": "the server keeps failing"},
     columns=("Starts", "Executors"),
     summarize=summarize,
     describe=describe,

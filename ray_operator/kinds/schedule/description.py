@@ -80,7 +80,7 @@ def _problem(schedule: Schedule, now: float) -> Problem | None:
         held = Problem("EditNotInForce", status.reason, status.held_since.timestamp())
     if (due := status.next_run) and now > due.timestamp() + _PATIENCE:
         why = status.reason or "check that an operator serves this namespace"
-        overdue = Problem("Overdue", f"the run of {stamp(due)} has not started: {why}", due.timestamp())
+        overdue = VIEW.problem("Overdue", f"the run of {stamp(due)} has not started: {why}", due.timestamp())
     return together(held, overdue)
 
 
@@ -122,6 +122,7 @@ VIEW = View(
         SUSPENDED: Tone.SUSPENDED,
         FAILED_VALIDATION: Tone.FAILED,
     },
+    causes={"Overdue": "a scheduled run has not started"},
     columns=("Schedule", "Last", "Next"),
     summarize=summarize,
     describe=describe,

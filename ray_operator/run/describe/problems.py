@@ -27,6 +27,9 @@ def edit_problem(status: WithConditions) -> Problem | None:
 
 
 def queue_problem(ticket: Ticket | None, now: float) -> Problem | None:
+    # The queue gives every waiter that has a note a turn in line, except one that no cap could ever hold.
+    if ticket and ticket.note and not (ticket.admitted or ticket.next_since):
+        return Problem("TooLarge", f"queued: {ticket.note}", ticket.since.timestamp())
     if ticket and (seconds := ticket.first_in_line_for(now)) >= PATIENCE:
         return Problem("QueueStalled", f"its queue has not moved: {ticket.note}", now - seconds)
     return None

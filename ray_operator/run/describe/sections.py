@@ -1,12 +1,12 @@
 """What the description of any run says: what blocks it, a held edit, and how its executors ended."""
 
 from ray_operator.model import labels
-from ray_operator.model.description import stamp
+from ray_operator.model.description import Section, section, stamp
 from ray_operator.model.pods.records import Record
 from ray_operator.model.reasons import Reason
 from ray_operator.model.spec.field_names import FieldNames
 from ray_operator.model.status import conditions
-from ray_operator.model.status.fields import ExecutorFailure, RunStatus
+from ray_operator.model.status.fields import ExecutorFailure, Failure, RunStatus
 from ray_operator.model.workload import Workload
 from ray_operator.run.describe.problems import message_of
 
@@ -68,3 +68,9 @@ def executor_ends(status: RunStatus, fields: FieldNames) -> tuple[str, ...]:
 def how_it_ended(executor: ExecutorFailure) -> str:
     exited = "" if executor.exit_code is None else f"exit code {executor.exit_code}"
     return ", ".join(filter(None, (exited, executor.reason, executor.node and f"on node {executor.node}")))
+
+
+def termination(failure: Failure | None) -> Section:
+    """The failed container's termination message, unless the kubelet has copied it from the log."""
+    words = failure.termination_message.strip() if failure else ""
+    return section("Last words", block=words if failure and words not in failure.log_tail else "")
