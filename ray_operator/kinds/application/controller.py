@@ -12,9 +12,8 @@ from ray_operator.model.keys import Key, key_of
 from ray_operator.model.kinds import Kind
 from ray_operator.model.spec.managed_by import is_ours
 from ray_operator.model.wire import WireObject
-from ray_operator.run.permissions import run_permissions
 from ray_operator.run.settings import RunSettings
-from ray_operator.run.sources import limit_range_sources, record_source, rule_sources
+from ray_operator.run.sources import limit_range_sources, record_source, rule_sources, run_permissions
 
 _source = partial(record_source, Kind.APPLICATION)
 SOURCES = tuple(map(_source, (Kind.POD, Kind.SERVICE, Kind.INGRESS, Kind.CONFIG_MAP)))

@@ -25,8 +25,7 @@ from ray_operator.run.admit.queue import keep_ticket_for_next_run, tend_ticket
 from ray_operator.run.admit.tickets import only_age
 from ray_operator.run.check.edits import accept_edit, settle_edit
 from ray_operator.run.follow.driver import has_verdict
-from ray_operator.run.follow.executor_health import report_executor_trouble
-from ray_operator.run.follow.executors import COMPLETED, FAILED, count_executors
+from ray_operator.run.follow.executors import COMPLETED, FAILED, count_executors, report_executor_trouble
 from ray_operator.run.observed import RunPlan
 from ray_operator.run.plan import (
     must_read_first,

@@ -15,7 +15,7 @@ from ray_operator.model.run import RunIdentity
 from ray_operator.model.status.fields import Shortage
 from ray_operator.run.admit.queue import caps_on
 from ray_operator.run.check.dry_runs import dry_run_pods
-from ray_operator.run.check.executors_fit import room_of
+from ray_operator.run.check.executors import room_of
 from ray_operator.run.check.preflight import obstacle
 from ray_operator.run.create.refusals import RefusedError, Severity
 from ray_operator.run.facts import Note

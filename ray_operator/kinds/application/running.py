@@ -14,8 +14,9 @@ from ray_operator.model.reasons import Reason
 from ray_operator.model.status import conditions
 from ray_operator.model.status.fields import State
 from ray_operator.run.create.start import provision
-from ray_operator.run.follow.deadlines import Missed, overdue
+from ray_operator.run.follow.deadlines import overdue
 from ray_operator.run.follow.driver import follow, tend
+from ray_operator.run.step import Verdict
 
 
 def follow_driver(step: ApplicationStep) -> None:
@@ -44,13 +45,13 @@ def follow_driver(step: ApplicationStep) -> None:
     add_finalizer(step)
 
 
-def _missed_deadline(step: ApplicationStep, _driver: Record) -> Missed | None:
+def _missed_deadline(step: ApplicationStep, _driver: Record) -> Verdict | None:
     running = step.status.condition(conditions.RUNNING)
     # While SUBMITTED, that condition still tells of the attempt before.
     if step.status.state is State.SUBMITTED:
         return None
     if running and (missed := overdue(step, "run_timeout", running.last_transition_time.timestamp())):
-        return Missed(Reason.RUN_TIMEOUT, f"the run did not end {missed}")
+        return Verdict(Reason.RUN_TIMEOUT, f"the run did not end {missed}")
     counts, health = step.status.executor_counts, step.status.executor_health
     if not (health and health.none_running_since) or (counts and counts.running):
         return None
@@ -60,6 +61,6 @@ def _missed_deadline(step: ApplicationStep, _driver: Record) -> Missed | None:
         return None
     if health.obstacle:
         reason = Reason.EXECUTORS_REFUSED if health.refused else Reason.EXECUTORS_PENDING
-        return Missed(reason, f"no executor ran {missed}; {health.obstacle}")
+        return Verdict(reason, f"no executor ran {missed}; {health.obstacle}")
     message = "; ".join(filter(None, (f"no executor ran {missed}", health.last_failure)))
-    return Missed(Reason.EXECUTOR_TIMEOUT, message)
+    return Verdict(Reason.EXECUTOR_TIMEOUT, message)
