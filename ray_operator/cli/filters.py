@@ -18,7 +18,7 @@ class Filters:
         self._selector: str = (arguments.selector or "").strip()
         self._all_namespaces: bool = arguments.all_namespaces
         self._states = _known(arguments, "state", view.states)
-        self.reasons = _known(arguments, "reason", CAUSES)
+        self.reasons = _known(arguments, "reason", {**CAUSES, **view.causes})
         self._since: float | None = arguments.since
         self.problems = bool(arguments.problems or self.reasons)
 

@@ -12,7 +12,6 @@ from ray_operator.cli.options import LABEL
 from ray_operator.cli.output import Table, as_list, manifest_of, print_data, print_name
 from ray_operator.model.description import Cell, Problem, Summary, View
 from ray_operator.model.printable import one_line
-from ray_operator.model.reasons import CAUSES
 
 _LONGEST_MESSAGE = 100
 _SHOWN_NAMESPACES = 3
@@ -102,7 +101,8 @@ def _print_groups(
 
 
 def _group(values: dict[str, str], members: list[SparkResource]) -> dict[str, Any]:
-    cause = {"cause": CAUSES.get(values["reason"], "")} if "reason" in values else {}
+    problem = _problem(members[0].summary, [values["reason"]]) if "reason" in values else None
+    cause = {"cause": problem.cause if problem else ""} if "reason" in values else {}
     namespaces = dict(Counter(each.namespace for each in members).most_common())
     return {**values, **cause, "count": len(members), "namespaces": namespaces, "names": [*map(str, members)]}
 
