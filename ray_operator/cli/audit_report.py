@@ -9,10 +9,9 @@ from typing import Any
 
 from ray_operator.audit.classify import Retention, classify
 from ray_operator.audit.findings import Finding, Leak, Outcome, Spared
-from ray_operator.audit.mistyped import Mistyped
 from ray_operator.audit.purge import purge
 from ray_operator.audit.retrying_transport import RetryingTransport
-from ray_operator.audit.scan import scan
+from ray_operator.audit.scan import Mistyped, scan
 from ray_operator.cli.output import Table, print_data
 from ray_operator.cli.terminal import unfiltered
 from ray_operator.client.names import checked_namespace
