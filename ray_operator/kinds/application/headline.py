@@ -1,5 +1,0 @@
-"""Moved to summary.py."""
-
-from ray_operator.kinds.application.summary import failure_line
-
-__all__ = ["failure_line"]
