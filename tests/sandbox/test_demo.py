@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from ray_operator.keeper import is_alive
-from tests.support.applications import scheduled_application, spark_application
+from tests.support.applications import scheduled_application, spark_application, spark_connect
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.server
@@ -65,6 +65,12 @@ def test_own_manifests_come_to_an_end_and_only_the_bad_ones_are_named(tmp_path):
     assert "Nothing is left" in verdict
     assert "mine.json (item 5)" in rejection and "spec.executor.instanses" in rejection
     assert "fleeting failed" in failure and "ExitCode: 3" in failure
+
+
+def test_a_server_alone_is_run_until_it_is_ready(tmp_path):
+    result = demo(tmp_path, spark_connect("alone"))
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "default/alone is Ready" in result.stdout and "Nothing is left" in result.stdout
 
 
 def test_a_bad_file_gives_one_line_before_anything_starts(tmp_path):
