@@ -9,7 +9,8 @@ import shutil
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ray_operator.sandbox.errors import SandboxError
@@ -70,14 +71,11 @@ def control_plane_binaries() -> Binaries:
                 f"{error} ({ASSETS_VARIABLE} can name a folder of binaries instead)"
             ) from error
     given = _binaries_in(Path(folder).expanduser().absolute(), f"{ASSETS_VARIABLE}: ")
-    if given.controller_manager:
-        return given
-    # Such folders seldom have a controller manager, and offline users still get all but garbage collection.
-    try:
-        borrowed = _binaries_in(_installed_folder()).controller_manager
-    except SandboxError:
-        return given
-    return Binaries(given.etcd, given.api_server, given.kubectl, borrowed)
+    if given.controller_manager is None:
+        # Such folders seldom have one, and offline users still get all but garbage collection.
+        with suppress(SandboxError):
+            return replace(given, controller_manager=_binaries_in(_installed_folder()).controller_manager)
+    return given
 
 
 def _installed_folder() -> Path:

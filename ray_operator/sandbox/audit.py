@@ -1,9 +1,10 @@
 """The API server's audit log."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Any, TypedDict, Unpack
 
 import msgspec
 
@@ -33,6 +34,25 @@ class AuditedRequest:
     uri: str
 
 
+class Match(TypedDict, total=False):
+    """A request, audited or proxied, matches when all that is given holds."""
+
+    verb: str | Collection[str]
+    resource: str
+    namespace: str
+    name: str
+    # Only the audit log has it.
+    user: str
+    where: Callable[[Any], object]
+
+
+def matches(request: object, match: Match) -> bool:
+    fields: dict[str, Any] = dict(match)
+    where = fields.pop("where", bool)
+    allowed = ((name, [each] if isinstance(each, str) else each) for name, each in fields.items())
+    return all(getattr(request, name) in values for name, values in allowed) and bool(where(request))
+
+
 class AuditLog:
     """A request is logged just after its response, and a watch when it opens."""
 
@@ -44,26 +64,9 @@ class AuditLog:
         """A position to pass as `since`."""
         return len(self._lines.read())
 
-    def requests(
-        self,
-        *,
-        user: str | None = None,
-        verb: str | Collection[str] | None = None,
-        resource: str | None = None,
-        namespace: str | None = None,
-        name: str | None = None,
-        since: int = 0,
-    ) -> list[AuditedRequest]:
-        verbs = [verb] if isinstance(verb, str) else verb
-        return [
-            request
-            for request in self._lines.read()[since:]
-            if user in (None, request.user)
-            and (verbs is None or request.verb in verbs)
-            and resource in (None, request.resource)
-            and namespace in (None, request.namespace)
-            and name in (None, request.name)
-        ]
+    def requests(self, *, since: int = 0, **match: Unpack[Match]) -> list[AuditedRequest]:
+        requests = self._lines.read()[since:]
+        return [each for each in requests if matches(each, match)] if match else requests
 
 
 def _parse(line: bytes) -> AuditedRequest | None:

@@ -20,7 +20,6 @@ Propagation = Literal["Background", "Foreground", "Orphan"]
 
 NAMESPACE = ("v1", "Namespace")
 SECRET = ("v1", "Secret")
-SERVICE_ACCOUNT = ("v1", "ServiceAccount")
 CRD = ("apiextensions.k8s.io/v1", "CustomResourceDefinition")
 
 _MERGE_PATCH = "application/merge-patch+json"

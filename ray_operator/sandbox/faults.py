@@ -1,15 +1,15 @@
 """The rules that tell the proxy which requests to spoil, and how."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any, TypedDict
+from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import msgspec
 
-from ray_operator.model.kinds import Manifest
+from ray_operator.sandbox.audit import Match
 
 _RESOURCE_PATH = re.compile(
     r"/(?:api|apis/[^/]+)/[^/]+(?:/namespaces/(?P<namespace>[^/]+))?"
@@ -60,27 +60,6 @@ class ProxiedRequest:
         return "dryRun" in self.query
 
 
-class Match(TypedDict, total=False):
-    """A request matches when all that is given holds."""
-
-    verb: str | Collection[str]
-    resource: str
-    namespace: str
-    name: str
-    where: Callable[[ProxiedRequest], object]
-
-
-def matches(request: ProxiedRequest, match: Match) -> bool:
-    verbs = match.get("verb", request.verb)
-    return (
-        request.verb in ([verbs] if isinstance(verbs, str) else verbs)
-        and match.get("resource", request.resource) == request.resource
-        and match.get("namespace", request.namespace) == request.namespace
-        and match.get("name", request.name) == request.name
-        and bool(match.get("where", bool)(request))
-    )
-
-
 class Fault(Enum):
     REFUSE = auto()
     LOSE_RESPONSE = auto()
@@ -98,8 +77,8 @@ class Rule:
     times: int | None
     code: int = 0
     retry_after: int | None = None
-    hook: Callable[[ProxiedRequest], object] = bool
-    chooses_event: Callable[[Manifest], object] = bool
+    # A hook gets the request. What chooses events to drop gets each event.
+    callback: Callable[[Any], object] = bool
     hits: int = field(default=0, init=False)
 
     @property

@@ -16,11 +16,11 @@ from yarl import URL
 
 from ray_operator.client.loop_thread import LoopThread
 from ray_operator.model.kinds import Manifest
-from ray_operator.sandbox.audit import WRITE_VERBS
+from ray_operator.sandbox.audit import WRITE_VERBS, Match, matches
 from ray_operator.sandbox.child import LOOPBACK, free_port
 from ray_operator.sandbox.control_plane import ControlPlane
 from ray_operator.sandbox.credentials import CURVE, Access
-from ray_operator.sandbox.faults import Fault, Match, ProxiedRequest, Rule, matches
+from ray_operator.sandbox.faults import Fault, ProxiedRequest, Rule
 
 _REQUEST_HEADERS = ("Authorization", "Accept", "Content-Type", "User-Agent")
 _RESPONSE_HEADERS = ("Content-Type", "Retry-After", "Warning")
@@ -76,13 +76,13 @@ class FaultProxy:
         self, hook: Callable[[ProxiedRequest], object], *, times: int | None = 1, **match: Unpack[Match]
     ) -> Rule:
         """Calls the hook, in a thread, after the write is stored and before its client hears so."""
-        return self._add(Rule(Fault.HOOK, match, times, hook=hook))
+        return self._add(Rule(Fault.HOOK, match, times, callback=hook))
 
     def drop_events(
         self, chooses: Callable[[Manifest], object], *, times: int | None = None, **match: Unpack[Match]
     ) -> Rule:
         """Withholds the watch events, `{"type": ..., "object": ...}`, that `chooses` picks."""
-        return self._add(Rule(Fault.DROP_EVENT, match, times, chooses_event=chooses))
+        return self._add(Rule(Fault.DROP_EVENT, match, times, callback=chooses))
 
     def expire_watches(self, *, times: int | None = 1, **match: Unpack[Match]) -> Rule:
         """Answers new watches with a 410 event. Follow it with `cut_watches` to affect open ones."""
@@ -192,7 +192,7 @@ class FaultProxy:
     def _drops(self, watch: _OpenWatch, line: bytes) -> bool:
         for rule in self._applicable(Fault.DROP_EVENT, watch.request):
             event = msgspec.json.decode(line)
-            if event["type"] not in ("BOOKMARK", "ERROR") and rule.chooses_event(event):
+            if event["type"] not in ("BOOKMARK", "ERROR") and rule.callback(event):
                 rule.hits += 1
                 return True
         return False
@@ -212,7 +212,7 @@ class FaultProxy:
 
     def _run_hook(self, rule: Rule, request: ProxiedRequest) -> None:
         try:
-            rule.hook(request)
+            rule.callback(request)
         except Exception as error:  # Raised when the proxy closes, where the test can see it.
             self._hook_errors.append(error)
 

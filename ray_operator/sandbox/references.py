@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ray_operator.model.kinds import Manifest
+from ray_operator.model.kinds import Kind, Manifest
 
 # Published by the controller manager, which a sandbox may lack.
 _ALWAYS_THERE = "kube-root-ca.crt"
 
 
 class Reference(NamedTuple):
-    kind: str
+    kind: Kind
     name: str
     mounted: bool
 
@@ -28,7 +28,7 @@ def references(pod_spec: Manifest) -> Iterator[Reference]:
 
 
 def _required(source: Manifest, config_map: str, secret: str, *, mounted: bool) -> Iterator[Reference]:
-    for kind, field in (("ConfigMap", config_map), ("Secret", secret)):
+    for kind, field in ((Kind.CONFIG_MAP, config_map), (Kind.SECRET, secret)):
         if (target := source.get(field)) and not target.get("optional"):
             name = target.get("name") or target.get("secretName")
             if name and name != _ALWAYS_THERE:

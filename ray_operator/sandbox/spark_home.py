@@ -3,7 +3,6 @@
 import fcntl
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -50,10 +49,9 @@ def submit_environment(version: str, kubeconfig: Path, scratch: Path, jvm_flags:
 
 
 def java_home() -> Path:
-    candidates = [Path(home) / "bin" / "java" for home in [os.environ.get("JAVA_HOME")] if home]
-    candidates += [Path(java) for java in [shutil.which("java")] if java]
-    for java in candidates:
-        if home := _home_if_usable(java):
+    given = os.environ.get("JAVA_HOME")
+    for java in (given and f"{given}/bin/java", "java"):
+        if java and (home := _home_if_usable(java)):
             return home
     return install_packages("openjdk", ["openjdk 17.*"]) / "lib" / "jvm"
 
@@ -70,7 +68,7 @@ def _install_pyspark(version: str, target: Path) -> None:
         staged.rename(target)
 
 
-def _home_if_usable(java: Path) -> Path | None:
+def _home_if_usable(java: str) -> Path | None:
     try:
         result = subprocess.run(
             [java, "-XshowSettings:properties", "-version"], capture_output=True, text=True, check=False

@@ -4,7 +4,7 @@ import pytest
 
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
-from ray_operator.sandbox.simulator.spark_conf import parse_properties
+from ray_operator.spark.conf.file_format import parse_properties
 from tests.support.pods import config_map, executors, set_behaviour, submit_driver, wait_for_phase
 from tests.support.waiting import stays_true, wait_for
 

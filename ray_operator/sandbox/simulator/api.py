@@ -1,8 +1,8 @@
 """The simulator's requests. They outlast an API server's restart, as a kubelet's do."""
 
 import math
-from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import msgspec
 
@@ -24,12 +24,8 @@ class Api:
         self._transport = transport
 
     async def find(self, kind: Kind, namespace: str, name: str) -> Manifest | None:
-        try:
-            return msgspec.json.decode(await self._send("GET", kind.path(namespace, name)), type=Manifest)
-        except ApiError as error:
-            if error.code != 404:
-                raise
-            return None
+        found = await self._send("GET", kind.path(namespace, name), tolerated=(404,))
+        return None if found is None else msgspec.json.decode(found, type=Manifest)
 
     async def create(self, kind: Kind, namespace: str, manifest: Manifest | bytes) -> bool:
         """False if the name is taken."""
@@ -68,28 +64,17 @@ class Api:
         await self._send("DELETE", kind.path(namespace), params={"labelSelector": selector})
 
     async def _write(self, method: str, path: str, body: object, tolerated: tuple[int, ...]) -> bool:
+        return await self._send(method, path, body, tolerated, accept=f"{METADATA_ONLY},{JSON}") is not None
+
+    async def _send(
+        self, method: str, path: str, body: object = None, tolerated: tuple[int, ...] = (), **options: Any
+    ) -> bytes | None:
+        """None if it is refused with a code that is tolerated."""
+        content_type = _STRATEGIC_PATCH if method == "PATCH" else JSON
+        send = partial(self._transport.request, method, path, body, content_type=content_type, **options)
         try:
-            await self._send(method, path, body, accept=f"{METADATA_ONLY},{JSON}")
+            return await retry(send, ApiError, lambda error: math.inf if error.passing else 1, _BACKOFF)
         except ApiError as error:
             if error.code not in tolerated:
                 raise
-            return False
-        return True
-
-    async def _send(
-        self,
-        method: str,
-        path: str,
-        body: object = None,
-        *,
-        params: Mapping[str, str] | None = None,
-        accept: str = JSON,
-    ) -> bytes:
-        content_type = _STRATEGIC_PATCH if method == "PATCH" else JSON
-        send = partial(self._transport.request, params=params, content_type=content_type, accept=accept)
-        return await retry(
-            lambda: send(method, path, body),
-            ApiError,
-            lambda error: math.inf if error.passing else 1,
-            _BACKOFF,
-        )
+            return None

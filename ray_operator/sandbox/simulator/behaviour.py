@@ -7,16 +7,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from ray_operator.model.durations import parse_duration
+from ray_operator.model.quantities import is_quantity, quantity_value
+
 PREFIX = "sandbox.ray-operator.dev/"
 # On a driver, these are passed on to its executors without the "executor-".
 EXECUTOR_PREFIX = PREFIX + "executor-"
 
 DEFAULT_RUN_TIME = 3.0
-
-_DURATION = re.compile(r"(\d+(?:\.\d+)?)(ms|s|m|h)?")
-_SECONDS = {"ms": 0.001, None: 1, "s": 1, "m": 60, "h": 3600}
-_SIZE = re.compile(r"([0-9]{1,12})(k|M|G|Ki|Mi|Gi)?")
-_BYTES = {None: 1, "k": 10**3, "M": 10**6, "G": 10**9, "Ki": 2**10, "Mi": 2**20, "Gi": 2**30}
 
 
 class BehaviourError(ValueError):
@@ -86,11 +84,12 @@ def passed_to_executors(annotations: Mapping[str, str]) -> dict[str, str]:
 
 
 def _duration(text: str) -> float:
-    if text in ("forever", "never"):
-        return math.inf
-    if not (match := _DURATION.fullmatch(text)):
-        raise ValueError("a duration such as 2s, 500ms or forever")
-    return float(match[1]) * _SECONDS[match[2]]
+    if re.fullmatch(r"\d+(\.\d+)?", text):
+        return float(text)
+    try:
+        return math.inf if text == "forever" else parse_duration(text)
+    except ValueError:
+        raise ValueError("a duration such as 2s, 500ms or forever") from None
 
 
 def _exit_code(text: str) -> int:
@@ -100,9 +99,9 @@ def _exit_code(text: str) -> int:
 
 
 def _size(text: str) -> int:
-    if not (match := _SIZE.fullmatch(text)):
+    if not is_quantity(text):
         raise ValueError("a number of bytes such as 500, 64Ki or 200M")
-    return int(match[1]) * _BYTES[match[2]]
+    return int(quantity_value(text))
 
 
 def _node_fault(text: str) -> NodeFault | None:

@@ -3,7 +3,7 @@
 import asyncio
 import ssl
 from collections.abc import Callable
-from pathlib import Path
+from typing import Any
 
 from loguru import logger
 
@@ -13,6 +13,7 @@ from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.simulator.api import Api
 from ray_operator.sandbox.simulator.kubelet import Kubelet
+from ray_operator.sandbox.simulator.messages import Options
 from ray_operator.sandbox.simulator.observed import ObservedPod, observe_pod
 from ray_operator.sandbox.simulator.pod import PodContext, SimulatedPod
 from ray_operator.sandbox.simulator.presence import Presence, key_of
@@ -23,7 +24,7 @@ _CONCURRENCY = 32
 
 
 class Cluster:
-    def __init__(self, transport: Transport, starts_file: Path, *, report_termination: bool) -> None:
+    def __init__(self, transport: Transport, options: Options) -> None:
         self._transport = transport
         self._pods: dict[str, SimulatedPod] = {}
         # Drivers queue apart, so that one application's executors do not hold up another's start.
@@ -31,27 +32,25 @@ class Cluster:
         self._others: asyncio.Queue[SimulatedPod] = asyncio.Queue()
         api = Api(transport)
         self._kubelet = Kubelet(api, self._find)
-        self._world = PodContext(
+        self._context = PodContext(
             api=api,
-            presence={"ConfigMap": Presence(), "Secret": Presence()},
+            presence={Kind.CONFIG_MAP: Presence(), Kind.SECRET: Presence()},
             driver_slots=asyncio.Semaphore(_CONCURRENCY),
             enqueue=self._enqueue,
             register_node=self._kubelet.register,
-            starts_file=starts_file,
-            report_termination=report_termination,
+            options=options,
         )
 
     async def run(self, tls: ssl.SSLContext, on_ready: Callable[[], None]) -> None:
-        pods = Watch(self._transport, Query(Kind.POD.path()), observe_pod, self)
-        mounts = [
-            Watch(self._transport, Query(f"/api/v1/{kind.lower()}s", metadata_only=True), key_of, presence)
-            for kind, presence in self._world.presence.items()
+        watches: list[Watch[Any]] = [
+            Watch(self._transport, Query(kind.path(), metadata_only=True), key_of, presence)
+            for kind, presence in self._context.presence.items()
         ]
+        watches.append(Watch(self._transport, Query(Kind.POD.path()), observe_pod, self))
         async with self._kubelet.serving(tls), asyncio.TaskGroup() as tasks:
-            tasks.create_task(pods.run())
-            for watch in mounts:
+            for watch in watches:
                 tasks.create_task(watch.run())
-            await asyncio.gather(pods.synced.wait(), *(watch.synced.wait() for watch in mounts))
+            await asyncio.gather(*(watch.synced.wait() for watch in watches))
             for queue in (self._drivers, self._others) * _CONCURRENCY:
                 tasks.create_task(self._work(queue))
             on_ready()
@@ -64,18 +63,15 @@ class Cluster:
 
     def apply(self, observed: ObservedPod, deleted: bool, /) -> None:
         leaving = deleted or observed.deleting
-        if (
-            (leaving or observed.finished)
-            and (owner := self._pods.get(observed.controller_uid))
-            and owner.driver
-        ):
+        owner = self._pods.get(observed.controller_uid)
+        if owner and owner.driver and (leaving or observed.finished):
             owner.driver.lost(observed, still_there=not leaving)
         if deleted:
             if pod := self._pods.pop(observed.uid, None):
                 pod.remove()
             return
         if observed.uid not in self._pods:
-            self._pods[observed.uid] = SimulatedPod(observed, self._world)
+            self._pods[observed.uid] = SimulatedPod(observed, self._context)
         self._pods[observed.uid].update(observed)
 
     def _find(self, namespace: str, name: str) -> SimulatedPod | None:

@@ -9,7 +9,6 @@ from loguru import logger
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind, Manifest
-from ray_operator.sandbox.simulator import spark_conf
 from ray_operator.sandbox.simulator.api import Api
 from ray_operator.sandbox.simulator.executor_pods import ExecutorPods
 from ray_operator.sandbox.simulator.observed import ObservedPod
@@ -143,20 +142,3 @@ class Driver:
 
     def _enabled(self, option: str) -> bool:
         return self._conf.get(f"spark.kubernetes.{option}", "true").lower() != "false"
-
-
-async def read_mounts(
-    api: Api, namespace: str, pod_spec: Manifest, container: Manifest
-) -> dict[str, str] | None:
-    """The files that ConfigMaps put in the container, or None if one of them has just gone."""
-    files: dict[str, str] = {}
-    contents: dict[str, Manifest | None] = {}
-    for source, mount in spark_conf.mounted_config_maps(pod_spec, container):
-        name = source["name"]
-        if name not in contents:
-            contents[name] = await api.find(Kind.CONFIG_MAP, namespace, name)
-        if config_map := contents[name]:
-            files |= spark_conf.mounted_files(source, mount, config_map.get("data", {}))
-        elif not source.get("optional"):
-            return None
-    return files

@@ -15,6 +15,7 @@ from ray_operator.sandbox.simulator.spark_conf import DriverCrashError
 
 _KUBERNETES = "spark.kubernetes."
 _EXECUTOR = _KUBERNETES + "executor."
+_NODE_SELECTOR = _KUBERNETES + "node.selector."
 _ID = "{{EXECUTOR_ID}}"
 _NODE = "{{NODE}}"
 _HOSTNAME = "{{HOSTNAME}}"
@@ -89,27 +90,23 @@ class ExecutorPods:
             raise DriverCrashError(f"{' and '.join(keys)} must be whole numbers") from None
 
     def _metadata(self, template: Manifest) -> Manifest:
-        return {
-            **template,
-            "name": f"{self._prefix}-exec-{_ID}",
-            "namespace": self._driver.namespace,
-            "labels": {
-                **(template.get("labels") or {}),
-                **self._under(_EXECUTOR + "label."),
-                "spark-app-name": self._app_name[:63].strip("-"),
-                "spark-version": "4.0.1",
-                "spark-exec-resourceprofile-id": "0",
-                labels.SPARK_APP_ID: self.application_id,
-                labels.SPARK_ROLE: "executor",
-                labels.SPARK_EXECUTOR_ID: _ID,
-            },
-            "annotations": {
-                **(template.get("annotations") or {}),
-                **self._under(_EXECUTOR + "annotation."),
-                **passed_to_executors(self._driver.annotations),
-            },
-            "ownerReferences": [*(template.get("ownerReferences") or ()), self._owner],
+        own_labels = {
+            "spark-app-name": self._app_name[:63].strip("-"),
+            "spark-version": "4.0.1",
+            "spark-exec-resourceprofile-id": "0",
+            labels.SPARK_APP_ID: self.application_id,
+            labels.SPARK_ROLE: "executor",
+            labels.SPARK_EXECUTOR_ID: _ID,
         }
+        inherited = passed_to_executors(self._driver.annotations)
+        return _over(
+            template,
+            name=f"{self._prefix}-exec-{_ID}",
+            namespace=self._driver.namespace,
+            labels=self._under(_EXECUTOR + "label.") | own_labels,
+            annotations=self._under(_EXECUTOR + "annotation.") | inherited,
+            ownerReferences=[self._owner],
+        )
 
     def _spec(self, template: Manifest) -> Manifest:
         containers = template.get("containers") or [{}]
@@ -130,54 +127,40 @@ class ExecutorPods:
                 (f"/var/data/{self.application_id}", {"name": "spark-local-dir-1", "emptyDir": {}})
             )
         mounts = [{"name": volume["name"], "mountPath": path} for path, volume in volumes]
-        spec = {
-            **template,
-            "hostname": _HOSTNAME,
-            "restartPolicy": "Never",
-            "containers": [*(each for each in containers if each is not main), self._container(main, mounts)],
-            "volumes": [*(template.get("volumes") or ()), *(volume for _, volume in volumes)],
-            "nodeSelector": {
-                **(template.get("nodeSelector") or {}),
-                **self._under(_KUBERNETES + "node.selector."),
-                **self._under(_EXECUTOR + "node.selector."),
-            },
-        }
         accounts = (f"{_KUBERNETES}authenticate.{role}.serviceAccountName" for role in ("executor", "driver"))
-        if account := template.get("serviceAccountName") or next(
-            filter(None, map(self._conf.get, accounts)), ""
-        ):
-            spec["serviceAccountName"] = account
-        return spec
+        account = next(filter(None, map(self._conf.get, accounts)), "")
+        return _over(
+            {**template, "containers": [each for each in containers if each is not main]},
+            hostname=_HOSTNAME,
+            restartPolicy="Never",
+            containers=[self._container(main, mounts)],
+            volumes=[volume for _, volume in volumes],
+            nodeSelector=self._under(_NODE_SELECTOR) | self._under(_EXECUTOR + "node.selector."),
+            serviceAccountName=template.get("serviceAccountName") or account,
+        )
 
     def _container(self, template: Manifest, mounts: list[Manifest]) -> Manifest:
         conf = self._conf
-        if not (
-            image := conf.get(_EXECUTOR + "container.image") or conf.get(_KUBERNETES + "container.image")
-        ):
+        image = conf.get(_EXECUTOR + "container.image") or conf.get(_KUBERNETES + "container.image")
+        if not image:
             raise DriverCrashError("the conf names no executor container image")
         memory = _mebibytes(conf.get("spark.executor.memory", "1g"))
         cores = conf.get("spark.executor.cores", "1")
-        resources = template.get("resources") or {}
-        total = {"memory": f"{_pod_mebibytes(conf, memory)}Mi"}
-        limits = {**(resources.get("limits") or {}), **total}
+        limits = {"memory": f"{_pod_mebibytes(conf, memory)}Mi"}
+        requests = limits | {"cpu": conf.get(_EXECUTOR + "request.cores", cores)}
         if limit := conf.get(_EXECUTOR + "limit.cores"):
             limits["cpu"] = limit
-        requests = {
-            **(resources.get("requests") or {}),
-            **total,
-            "cpu": conf.get(_EXECUTOR + "request.cores", cores),
-        }
-        return {
-            **template,
-            "name": template.get("name") or labels.EXECUTOR_CONTAINER,
-            "image": image,
-            "imagePullPolicy": conf.get(_KUBERNETES + "container.image.pullPolicy", "IfNotPresent"),
-            "args": [*(template.get("args") or ()), "executor"],
-            "env": [*(template.get("env") or ()), *self._environment(cores, memory)],
-            "ports": [*(template.get("ports") or ()), {"name": "blockmanager", "containerPort": 7079}],
-            "resources": {"requests": requests, "limits": limits},
-            "volumeMounts": [*(template.get("volumeMounts") or ()), *mounts],
-        }
+        return _over(
+            template,
+            name=template.get("name") or labels.EXECUTOR_CONTAINER,
+            image=image,
+            imagePullPolicy=conf.get(_KUBERNETES + "container.image.pullPolicy", "IfNotPresent"),
+            args=["executor"],
+            env=self._environment(cores, memory),
+            ports=[{"name": "blockmanager", "containerPort": 7079}],
+            resources={"requests": requests, "limits": limits},
+            volumeMounts=mounts,
+        )
 
     def _environment(self, cores: str, memory: int) -> list[Manifest]:
         host = self._conf.get("spark.driver.host", self._driver.name)
@@ -211,6 +194,17 @@ class ExecutorPods:
             for key, value in self._conf.items()
             if key.startswith(prefix)
         }
+
+
+def _over(template: Manifest, /, **fields: object) -> Manifest:
+    """The template with Spark's fields: a list is appended to, a map is merged, and all else is replaced."""
+    merged = dict(template)
+    for name, value in fields.items():
+        if isinstance(value, list):
+            merged[name] = [*(template.get(name) or ()), *value]
+        else:
+            merged[name] = _over(template.get(name) or {}, **value) if isinstance(value, dict) else value
+    return merged
 
 
 def _pod_mebibytes(conf: Mapping[str, str], heap: int) -> int:

@@ -14,12 +14,12 @@ from ray_operator.sandbox.references import Reference, references
 from ray_operator.sandbox.simulator import node_faults, pod_status, spark_conf
 from ray_operator.sandbox.simulator.api import Api
 from ray_operator.sandbox.simulator.behaviour import NodeFault
-from ray_operator.sandbox.simulator.driver import Driver, read_mounts
+from ray_operator.sandbox.simulator.driver import Driver
+from ray_operator.sandbox.simulator.messages import DriverStart, Options
 from ray_operator.sandbox.simulator.observed import ObservedPod
 from ray_operator.sandbox.simulator.pod_log import PodLog
 from ray_operator.sandbox.simulator.pod_status import Exit
 from ray_operator.sandbox.simulator.presence import Presence
-from ray_operator.sandbox.simulator.starts import DriverStart, append_start
 
 _KILLED = 137
 # A mount usually appears within moments, and saying that it is missing would cost every driver two writes.
@@ -31,13 +31,12 @@ _SEQUENCE_PAUSE = 0.3
 @dataclass(frozen=True, slots=True)
 class PodContext:
     api: Api
-    presence: Mapping[str, Presence]
+    presence: Mapping[Kind, Presence]
     # Bounds the requests of all drivers together.
     driver_slots: asyncio.Semaphore
     enqueue: Callable[["SimulatedPod"], None]
     register_node: Callable[[str], Awaitable[None]]
-    starts_file: Path
-    report_termination: bool
+    options: Options
 
 
 class SimulatedPod:
@@ -46,7 +45,7 @@ class SimulatedPod:
         self.driver: Driver | None = None
         self.queued = False
         self.stale = False
-        self._world = context
+        self._context = context
         self._timer: asyncio.TimerHandle | None = None
         self._bound = False
         self._missing: Reference | None = None
@@ -94,7 +93,7 @@ class SimulatedPod:
             self.driver = None
 
     def wake(self) -> None:
-        self._world.enqueue(self)
+        self._context.enqueue(self)
 
     async def advance(self) -> None:
         pod = self.observed
@@ -102,7 +101,7 @@ class SimulatedPod:
             return
         self._bound = self._bound or bool(pod.spec.node_name)
         if pod.spec.node_name:
-            await self._world.register_node(pod.spec.node_name)
+            await self._context.register_node(pod.spec.node_name)
         if self._to_write:
             await self._write_next()
         elif pod.deleting:
@@ -122,8 +121,8 @@ class SimulatedPod:
             await self._report_once("Unschedulable", pod_status.unschedulable())
             return False
         node = pod_status.node_for(pod.name)
-        await self._world.register_node(node)
-        self._bound = await self._world.api.bind(pod.namespace, pod.name, pod.uid, node)
+        await self._context.register_node(node)
+        self._bound = await self._context.api.bind(pod.namespace, pod.name, pod.uid, node)
         return self._bound
 
     async def _start(self) -> None:
@@ -134,7 +133,7 @@ class SimulatedPod:
             await self._report_once("Rejected", node_faults.rejected())
             return
         spec = msgspec.json.decode(pod.whole_spec)
-        presence = self._world.presence
+        presence = self._context.presence
         missing = next((r for r in references(spec) if (pod.namespace, r.name) not in presence[r.kind]), None)
         self._await_reference(missing)
         if missing:
@@ -153,7 +152,8 @@ class SimulatedPod:
             start = DriverStart(
                 pod.namespace, pod.name, pod.uid, pod.submission_id, pod.run_number, time.time()
             )
-            append_start(self._world.starts_file, start)
+            with Path(self._context.options.starts_file).open("ab") as file:
+                file.write(msgspec.json.encode(start) + b"\n")
         self._started_at = pod_status.timestamp()
         if await self._write(pod_status.running(pod, self._started_at)):
             self._running_since = time.monotonic()
@@ -162,14 +162,14 @@ class SimulatedPod:
             await self._run()
 
     async def _load_driver(self, spec: Manifest) -> bool:
-        pod, world = self.observed, self._world
+        pod, context = self.observed, self._context
         container = next(each for each in spec["containers"] if each["name"] == pod.main_container)
-        if (files := await read_mounts(world.api, pod.namespace, spec, container)) is None:
+        if (files := await spark_conf.read_mounts(context.api, pod.namespace, spec, container)) is None:
             return False
         try:
             if (conf := spark_conf.read_conf(container, files)) is not None:
                 template = spark_conf.read_executor_template(conf, files)
-                self.driver = Driver(world.api, world.driver_slots, pod, conf, template, self._crash_with)
+                self.driver = Driver(context.api, context.driver_slots, pod, conf, template, self._crash_with)
         except spark_conf.DriverCrashError as error:
             self._crash_with(str(error))
         except (AttributeError, KeyError, TypeError) as error:
@@ -217,7 +217,7 @@ class SimulatedPod:
             return
         if self.driver:
             await self.driver.stop(clean=False)
-        if self._world.report_termination and not pod.finished:
+        if self._context.options.termination_status and not pod.finished:
             killed = behaviour.termination_time > pod.grace_seconds
             end = self._exit or Exit(_KILLED if killed else behaviour.termination_exit_code)
             await self._write(
@@ -227,7 +227,7 @@ class SimulatedPod:
             )
         # With a finalizer the object stays, but the node is done with it.
         options = {"gracePeriodSeconds": 0, "preconditions": {"uid": pod.uid}}
-        await self._world.api.delete(Kind.POD, pod.namespace, pod.name, options)
+        await self._context.api.delete(Kind.POD, pod.namespace, pod.name, options)
         self.remove()
 
     async def _report_missing(self, missing: Reference) -> None:
@@ -253,7 +253,7 @@ class SimulatedPod:
             "source": {"component": "kubelet"},
             "lastTimestamp": pod_status.timestamp(),
         }
-        await self._world.api.create(Kind.EVENT, pod.namespace, event)
+        await self._context.api.create(Kind.EVENT, pod.namespace, event)
 
     async def _report_once(self, what: str, status: Manifest) -> bool:
         if self._reported == what:
@@ -263,7 +263,7 @@ class SimulatedPod:
 
     async def _write(self, status: Manifest) -> bool:
         pod = self.observed
-        return await self._world.api.write_status(pod.namespace, pod.name, pod.uid, status)
+        return await self._context.api.write_status(pod.namespace, pod.name, pod.uid, status)
 
     def _crash_with(self, message: str) -> None:
         self._crash = Exit(1, message=message)
@@ -272,9 +272,9 @@ class SimulatedPod:
     def _await_reference(self, missing: Reference | None) -> None:
         namespace = self.observed.namespace
         if self._missing:
-            self._world.presence[self._missing.kind].forget((namespace, self._missing.name), self.wake)
+            self._context.presence[self._missing.kind].forget((namespace, self._missing.name), self.wake)
         if missing:
-            self._world.presence[missing.kind].notify((namespace, missing.name), self.wake)
+            self._context.presence[missing.kind].notify((namespace, missing.name), self.wake)
         self._missing = missing
 
     def _wake_in(self, seconds: float) -> None:

@@ -1,8 +1,8 @@
 """Pod statuses as a scheduler and a kubelet write them."""
 
 import zlib
-from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from ray_operator.model.kinds import Manifest
 from ray_operator.sandbox.simulator.observed import Container, ObservedPod
@@ -10,8 +10,7 @@ from ray_operator.sandbox.simulator.observed import Container, ObservedPod
 _NODES = 250
 
 
-@dataclass(frozen=True, slots=True)
-class Exit:
+class Exit(NamedTuple):
     code: int
     reason: str = ""
     message: str = ""

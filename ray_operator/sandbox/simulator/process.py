@@ -9,44 +9,38 @@ import msgspec
 from ray_operator.sandbox.child import Child
 from ray_operator.sandbox.control_plane import ControlPlane
 from ray_operator.sandbox.json_lines import JsonLines
-from ray_operator.sandbox.simulator.starts import DriverStart
+from ray_operator.sandbox.simulator.messages import DriverStart, Options
 
+_COMMAND = (sys.executable, "-P", "-m", "ray_operator.sandbox.simulator")
 _START_TIMEOUT = 120
 
 
-class Simulator:
+class Simulator(Child):
+    """Entering waits until it is ready."""
+
     def __init__(self, control_plane: ControlPlane, *, termination_status: bool = True) -> None:
-        self.log = control_plane.directory / f"simulator-{secrets.token_hex(4)}.log"
-        self.starts_file = self.log.with_suffix(".starts.jsonl")
-        self._starts = JsonLines(self.starts_file, msgspec.json.Decoder(DriverStart).decode)
-        self._command = [
-            *(sys.executable, "-P", "-m", "ray_operator.sandbox.simulator"),
-            f"--kubeconfig={control_plane.simulator_kubeconfig}",
-            f"--certificate={control_plane.certificates.serving_certificate}",
-            f"--key={control_plane.certificates.serving_key}",
-            f"--starts-file={self.starts_file}",
-            *([] if termination_status else ["--skip-termination-status"]),
-        ]
+        log = control_plane.directory / f"simulator-{secrets.token_hex(4)}.log"
+        self._starts_file = log.with_suffix(".starts.jsonl")
+        self._starts = JsonLines(self._starts_file, msgspec.json.Decoder(DriverStart).decode)
+        options = Options(
+            kubeconfig=str(control_plane.simulator_kubeconfig),
+            certificate=str(control_plane.certificates.serving_certificate),
+            key=str(control_plane.certificates.serving_key),
+            starts_file=str(self._starts_file),
+            termination_status=termination_status,
+        )
+        super().__init__("the simulator", [*_COMMAND, msgspec.json.encode(options).decode()], log)
 
     def __enter__(self) -> Self:
-        self._child = Child("the simulator", self._command, self.log)
         try:
-            self._child.wait_until(self.starts_file.exists, _START_TIMEOUT)
+            self.wait_until(self._starts_file.exists, _START_TIMEOUT)
         except BaseException:
-            self._child.close()
+            self.close()
             raise
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._child.close()
-
-    @property
-    def pid(self) -> int:
-        return self._child.pid
-
-    def check(self) -> None:
-        """Raises if the process has ended."""
-        self._child.check()
+        self.close()
 
     def driver_starts(self, namespace: str | None = None, pod_name: str | None = None) -> list[DriverStart]:
         return [

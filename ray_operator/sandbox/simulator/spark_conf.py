@@ -7,11 +7,10 @@ from itertools import pairwise
 
 import yaml
 
-from ray_operator.model.kinds import Manifest
+from ray_operator.model.kinds import Kind, Manifest
+from ray_operator.sandbox.simulator.api import Api
+from ray_operator.spark.conf.file_format import parse_properties
 
-_ENTRY = re.compile(r"((?:\\.|[^\\=: \t\f])*)[ \t\f]*[=:]?[ \t\f]*(.*)", re.DOTALL)
-_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
-_CONTROL_CHARACTERS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}
 _YAML_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -19,31 +18,25 @@ class DriverCrashError(Exception):
     """Something that would stop a real driver."""
 
 
-def parse_properties(text: str) -> dict[str, str]:
-    """The format of java.util.Properties."""
-    properties = {}
-    entry = ""
-    for line in [*re.split(r"\r\n|\r|\n", text), ""]:
-        entry += line.lstrip(" \t\f")
-        if entry.startswith(("#", "!")):
-            entry = ""
-        elif (len(entry) - len(entry.rstrip("\\"))) % 2:
-            entry = entry[:-1]
-        elif entry and (match := _ENTRY.fullmatch(entry)):
-            properties[_unescape(match[1])] = _unescape(match[2])
-            entry = ""
-    return properties
-
-
-def mounted_config_maps(pod_spec: Manifest, container: Manifest) -> list[tuple[Manifest, Manifest]]:
-    """Each ConfigMap volume source, with its mount in the container."""
+async def read_mounts(
+    api: Api, namespace: str, pod_spec: Manifest, container: Manifest
+) -> dict[str, str] | None:
+    """The files that ConfigMaps put in the container, or None if one of them has just gone."""
     sources = {each["name"]: each["configMap"] for each in pod_spec.get("volumes", ()) if "configMap" in each}
-    return [
-        (sources[each["name"]], each) for each in container.get("volumeMounts", ()) if each["name"] in sources
-    ]
+    mounts = [each for each in container.get("volumeMounts", ()) if each["name"] in sources]
+    names = {sources[each["name"]]["name"] for each in mounts}
+    config_maps = {name: await api.find(Kind.CONFIG_MAP, namespace, name) for name in names}
+    files: dict[str, str] = {}
+    for mount in mounts:
+        source = sources[mount["name"]]
+        if config_map := config_maps[source["name"]]:
+            files |= _mounted_files(source, mount, config_map.get("data", {}))
+        elif not source.get("optional"):
+            return None
+    return files
 
 
-def mounted_files(source: Manifest, mount: Manifest, data: Mapping[str, str]) -> dict[str, str]:
+def _mounted_files(source: Manifest, mount: Manifest, data: Mapping[str, str]) -> dict[str, str]:
     paths = {item["path"]: item["key"] for item in source.get("items", ())} or {key: key for key in data}
     files = {path: data[key] for path, key in paths.items() if key in data}
     if sub_path := mount.get("subPath"):
@@ -74,12 +67,3 @@ def _read(files: Mapping[str, str], path: str) -> str:
     if path not in files:
         raise DriverCrashError(f"{path} is not mounted in the driver's container")
     return files[path]
-
-
-def _unescape(text: str) -> str:
-    def character(match: re.Match[str]) -> str:
-        code = match[1]
-        return chr(int(code[1:], 16)) if len(code) > 1 else _CONTROL_CHARACTERS.get(code, code)
-
-    # Java escapes a character outside the basic plane as two surrogates.
-    return _ESCAPE.sub(character, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
