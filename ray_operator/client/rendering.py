@@ -30,7 +30,7 @@ from ray_operator.model.spec.kubernetes import KEEP_UNKNOWN, schema_of
 from ray_operator.model.spec.parse import field_path
 from ray_operator.model.spec.type_errors import faults_in
 from ray_operator.model.wire import WireObject, decode_object
-from ray_operator.run.create.requests import Builder, default_options
+from ray_operator.run.builder import Builder, default_options
 from ray_operator.run.settings import RunSettings, check_options
 from ray_operator.spark.services.web_ui import served_ui
 
