@@ -10,10 +10,9 @@ import sys
 from contextlib import nullcontext
 
 from ray_operator.model.errors import OperatorError
-from ray_operator.runtime.cluster import ShardLostError
 from ray_operator.runtime.logs import LogBuffer
 from ray_operator.runtime.main import run_operator
-from ray_operator.runtime.shard import ShardServer
+from ray_operator.runtime.shard import ShardLostError, ShardServer
 from ray_operator.settings import load_settings
 
 
@@ -34,10 +33,10 @@ class ThisProcess:
     def failure(self):
         return ""
 
-    def start_shard(self, config, node):
-        assert config.settings.dedicated_actors == 0, "dedicated actors need Ray"
+    def start_shard(self, share, settings, node):
+        assert settings.dedicated_actors == 0, "dedicated actors need Ray"
         # Its lines go straight to this process's log, so the buffer stays empty.
-        return LocalShard(config, None, LogBuffer(), node)
+        return LocalShard(share, settings, None, LogBuffer(), node)
 
 
 def fork_again_after_each_kill():
