@@ -1,4 +1,4 @@
-"""Where the store is and how to sign for it. The supervisor finds out, and shards are base."""
+"""Where the store is and how to sign for it. The supervisor finds out, and tells the shards."""
 
 import os
 from dataclasses import dataclass, field

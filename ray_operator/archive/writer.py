@@ -6,7 +6,6 @@ import hashlib
 from collections.abc import AsyncGenerator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, suppress
-from functools import partial
 from typing import Any
 
 import msgspec
@@ -109,7 +108,7 @@ class ArchiveWriter:
             await self._s3("complete_multipart_upload", MultipartUpload={"Parts": uploaded}, **upload)
         except BaseException:
             # Not waited for, since the store may be what failed. Abandoned parts would be billed for ever.
-            self._threads.submit(partial(self._call, "abort_multipart_upload", upload))
+            self._threads.submit(self._call, "abort_multipart_upload", upload)
             raise
 
     async def _s3(self, operation: str, **arguments: Any) -> Any:

@@ -9,10 +9,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
+import msgspec
+
 from ray_operator.audit.classify import owners_to_read
 from ray_operator.audit.inventory import Inventory, Item, item_from, may_belong_to_spark, summary_from
-from ray_operator.audit.mistyped import Mistyped, mistyped_in
 from ray_operator.audit.retrying_transport import for_each
+from ray_operator.kinds.registry import crds
 from ray_operator.kube.retry import NO_PAUSE, retry
 from ray_operator.kube.transport import Transport
 from ray_operator.kube.watch import Query, pages
@@ -20,12 +22,22 @@ from ray_operator.model import labels
 from ray_operator.model.errors import ApiError, OperatorError
 from ray_operator.model.keys import key_of
 from ray_operator.model.kinds import GROUP, Kind
-from ray_operator.model.wire import WireObject, decode_object
+from ray_operator.model.spec.type_errors import faults_in
+from ray_operator.model.wire import WireObject, decode_object, shallow
 
 T = TypeVar("T")
 
 _DEPENDENTS = (Kind.INGRESS, Kind.SERVICE, Kind.CONFIG_MAP)
 _LIST_TRIES = 3
+
+
+class Mistyped(msgspec.Struct, frozen=True, gc=False):
+    """A stored resource with values of the wrong type. One breaks a Go client's whole list."""
+
+    namespace: str
+    kind: Kind
+    name: str
+    fields: list[str]
 
 
 @dataclass(slots=True)
@@ -140,9 +152,11 @@ async def _list_resources(transport: Transport, namespace: str | None, selector:
 
 
 def _note_mistyped(kind: Kind, found: Scan, wire: WireObject) -> None:
-    for noted, each in zip((found.unquoted, found.malformed), mistyped_in(kind, wire), strict=True):
-        if each.fields:
-            noted[wire.metadata.uid] = each
+    metadata = wire.metadata
+    faults = list(faults_in(msgspec.json.decode(shallow(bytes(wire.spec))), crds()[kind].spec))
+    for noted, only_lacks_quotes in ((found.unquoted, True), (found.malformed, False)):
+        if fields := [each.field for each in faults if each.unquoted is only_lacks_quotes]:
+            noted[metadata.uid] = Mistyped(metadata.namespace, kind, metadata.name, fields)
 
 
 async def _has_no_applications(transport: Transport) -> bool:
