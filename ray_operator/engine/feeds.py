@@ -2,12 +2,12 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple, Protocol
 
 from ray_operator.engine.controller import NamespaceSource, Source
 from ray_operator.engine.messages import Item, Signal
-from ray_operator.engine.router import Entry, Holds, Router
+from ray_operator.engine.router import Holds, Router
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Resource
 from ray_operator.model.wire import WireObject
@@ -177,16 +177,14 @@ class ObjectFeed:
     def replace(self, listed: list[Routed], /) -> None:
         keys = {item.uid: key for key, item in listed if key}
         for entry in self._router.within(self._namespace):
-            for item in list(self._missing(entry, keys)):
-                self._post(entry.key, item, True)
+            for uid, item in list(entry.items.get(self, {}).items()):
+                if keys.get(uid) != entry.key:
+                    self._post(entry.key, item, True)
             entry.mailbox.signal(Signal.RELISTED)
         self._homes = keys if self._source.may_move else {}
         for key, item in listed:
             if key and self._router.is_news(item, self._router.entry(key).items.get(self, {}).get(item.uid)):
                 self._post(key, item, False)
-
-    def _missing(self, entry: Entry, keys: dict[str, Key]) -> Iterator[Item]:
-        return (item for uid, item in entry.items.get(self, {}).items() if keys.get(uid) != entry.key)
 
     def _post(self, key: Key, item: Item, deleted: bool) -> None:
         entry = self._router.entries.get(key)

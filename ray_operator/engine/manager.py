@@ -169,16 +169,16 @@ class Manager:
 
 
 class _ShardLink:
-    __slots__ = ("_entry", "_kind", "_manager", "_seat")
+    __slots__ = ("_entry", "_kind", "_managed", "_manager")
 
     def __init__(self, manager: Manager, kind: Resource, entry: Entry, managed: ManagedActor) -> None:
         self._manager = manager
         self._kind = kind
         self._entry = entry
-        self._seat = managed
+        self._managed = managed
 
     async def receive(self, timeout: float, pace: float, sleep_info: SleepInfo) -> News | None:
-        managed = self._seat
+        managed = self._managed
         self._manager.placer.note(managed, sleep_info)
         return await managed.mailbox.take(timeout, pace) if managed.destination is managed.host else None
 

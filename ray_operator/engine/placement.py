@@ -1,6 +1,6 @@
 """Which actors get a process of their own when not all can."""
 
-from collections import Counter
+import heapq
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -37,11 +37,23 @@ class Demand(NamedTuple):
     claims: Sequence[Claim] = ()
 
 
-def allot(limit: int, demands: Sequence[Demand], shard: int) -> int:
-    """How many processes a shard may run. One that another shard has yet to stop is not counted as free."""
-    ranked = sorted(
-        ((claim, index) for index, each in enumerate(demands) for claim in each.claims), reverse=True
-    )
-    deserved = Counter(index for _, index in ranked[:limit])[shard]
-    taken_by_others = sum(each.taken for each in demands) - demands[shard].taken
-    return max(0, min(deserved, limit - taken_by_others))
+class DedicatedBudget:
+    """Divides the `dedicated_actors` limit between the shards, so that the largest runs get the processes."""
+
+    def __init__(self, limit: int | None, shards: int) -> None:
+        self._limit = limit or 0
+        self._demands = [Demand()] * shards
+
+    def note(self, shard: int, demand: Demand) -> None:
+        self._demands[shard] = demand
+
+    def grant(self, shard: int) -> int:
+        """How many processes a shard may run. One that another shard has yet to stop is not free."""
+        demands, own = self._demands, self._demands[shard]
+        claims = ((claim, index) for index, each in enumerate(demands) for claim in each.claims)
+        deserved = sum(index == shard for _, index in heapq.nlargest(self._limit, claims))
+        taken_by_others = sum(each.taken for each in demands) - own.taken
+        places = max(0, min(deserved, self._limit - taken_by_others))
+        # They count as taken at once, since the shard may use them before it reports.
+        demands[shard] = own._replace(taken=max(places, own.taken))
+        return places

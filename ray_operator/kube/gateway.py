@@ -15,17 +15,18 @@ from ray_operator.kube.transport import JSON, MERGE_PATCH, METADATA_ONLY, Transp
 from ray_operator.kube.tunnel import read_page
 from ray_operator.model.errors import ApiError
 
-_METHODS = {
-    Verb.GET: "GET",
-    Verb.LIST: "GET",
-    Verb.LOG: "GET",
-    Verb.PROXY: "GET",
-    Verb.CREATE: "POST",
-    Verb.UPDATE_STATUS: "PUT",
-    Verb.PATCH: "PATCH",
-    Verb.RESIZE: "PATCH",
-    Verb.PATCH_STATUS: "PATCH",
-    Verb.DELETE: "DELETE",
+# For each verb: the method, the subresource and the content type.
+_HTTP = {
+    Verb.GET: ("GET", "", JSON),
+    Verb.LIST: ("GET", "", JSON),
+    Verb.LOG: ("GET", "/log", JSON),
+    Verb.PROXY: ("GET", "", JSON),
+    Verb.CREATE: ("POST", "", JSON),
+    Verb.UPDATE_STATUS: ("PUT", "/status", JSON),
+    Verb.PATCH: ("PATCH", "", MERGE_PATCH),
+    Verb.PATCH_STATUS: ("PATCH", "/status", MERGE_PATCH),
+    Verb.RESIZE: ("PATCH", "/resize", "application/strategic-merge-patch+json"),
+    Verb.DELETE: ("DELETE", "", JSON),
 }
 # Requests in flight for each lane: when it has the gateway to itself, and while a more urgent lane is busy.
 # No lane's share is zero, so none starves.
@@ -38,17 +39,6 @@ _SLOTS = {
 }
 # An application with a hundred ingresses leaves room for the others in its namespace.
 _MOST_FOR_ONE_REQUESTER = {Lane.STATUS: 12}
-_SUBRESOURCES = {
-    Verb.UPDATE_STATUS: "/status",
-    Verb.PATCH_STATUS: "/status",
-    Verb.LOG: "/log",
-    Verb.RESIZE: "/resize",
-}
-_CONTENT_TYPES = {
-    Verb.PATCH: MERGE_PATCH,
-    Verb.PATCH_STATUS: MERGE_PATCH,
-    Verb.RESIZE: "application/strategic-merge-patch+json",
-}
 # A log comes from a kubelet, which may be lost, and a final status waits for it.
 _TIMEOUT, _POD_TIMEOUT = 30.0, 5.0
 _LARGEST_PAGE = 16 << 20
@@ -104,7 +94,8 @@ class Gateway:
             self._leave(call, requester)
 
     async def _send(self, call: Call) -> bytes:
-        if _METHODS[call.verb] != "GET" and time.monotonic() >= self.may_write_until:
+        method, _, _ = _HTTP[call.verb]
+        if method != "GET" and time.monotonic() >= self.may_write_until:
             raise ApiError(0, "this replica is not the leader")
         code = 200
         try:
@@ -118,13 +109,13 @@ class Gateway:
         return response
 
     async def _request(self, call: Call) -> bytes:
-        path = call.kind.path(call.namespace, "" if call.verb is Verb.CREATE else call.name)
+        method, subresource, content_type = _HTTP[call.verb]
         return await self._transport.request(
-            _METHODS[call.verb],
-            path + _SUBRESOURCES.get(call.verb, ""),
+            method,
+            call.kind.path(call.namespace, "" if call.verb is Verb.CREATE else call.name) + subresource,
             call.body,
             params=call.params,
-            content_type=_CONTENT_TYPES.get(call.verb, JSON),
+            content_type=content_type,
             accept=METADATA_ONLY if call.metadata_only else JSON,
             timeout=_POD_TIMEOUT if call.verb is Verb.LOG else _TIMEOUT,
         )

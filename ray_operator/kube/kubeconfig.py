@@ -5,8 +5,7 @@ The Kubernetes client's reader has others, which can lead to another cluster or 
 
 import os
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import yaml
@@ -84,8 +83,7 @@ class _File(_Section):
     contexts: list[_Entry] = []
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(NamedTuple):
     name: str
     cluster: Cluster
     user: User

@@ -17,9 +17,6 @@ _RULES = "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews"
 _ANY_NAMESPACE = "*"
 _NAMED_IN_ERROR = 3
 
-# By namespace, as in Need.
-Rules = dict[str | None, list[Manifest]]
-
 
 class Need(NamedTuple):
     permission: Permission
@@ -37,14 +34,9 @@ async def missing_permissions(transport: Transport, needed: list[Need]) -> list[
     return missing
 
 
-async def list_rules(transport: Transport, needed: list[Need]) -> Rules:
-    """One request for each namespace, which saves one for each verb that it lists."""
-    namespaces = {need.namespace for need in needed}
-    return {each: await _listed_rules(transport, each) for each in namespaces}
-
-
-def unlisted(needed: list[Need], rules: Rules) -> list[Need]:
-    """What is left to ask about. A listed rule holds, but a list may be incomplete."""
+async def unlisted(transport: Transport, needed: list[Need]) -> list[Need]:
+    """What is left to ask about after one request for each namespace. Its list of rules may be incomplete."""
+    rules = {each: await _listed_rules(transport, each) for each in {need.namespace for need in needed}}
     left = []
     for need in needed:
         permission = need.permission
@@ -77,8 +69,8 @@ def describe_missing(missing: list[Need]) -> str:
     return f"missing permission to {'; '.join(map(_describe, missing[:_NAMED_IN_ERROR]))}{more}"
 
 
-async def check_permissions(transport: Transport, needed: list[Need], rules: Rules) -> None:
-    missing = await missing_permissions(transport, unlisted(needed, rules))
+async def check_permissions(transport: Transport, needed: list[Need]) -> None:
+    missing = await missing_permissions(transport, await unlisted(transport, needed))
     # No right at all to its pods is how a deleted namespace looks. That must not stop the others' jobs.
     pods = next(each for each, _ in needed if each.kind is Kind.POD)
     closed = {namespace for permission, namespace in missing if permission == pods}

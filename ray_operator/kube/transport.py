@@ -127,7 +127,8 @@ class Transport:
         limit = aiohttp.ClientTimeout(total=timeout, sock_connect=_CONNECT_TIMEOUT)
         headers = {"Accept": accept, "Content-Type": content_type}
         try:
-            async with await self._send(method, path, data, params, headers, limit) as response:
+            response = await self._send(method, path, headers, data=data, params=params, timeout=limit)
+            async with response:
                 return await response.read()
         except (aiohttp.ClientError, OSError) as error:
             raise self._no_answer(error) from None
@@ -145,7 +146,8 @@ class Transport:
         limit = aiohttp.ClientTimeout(sock_connect=_CONNECT_TIMEOUT, sock_read=idle_timeout)
         due_at = time.monotonic() + float(params.get("timeoutSeconds", 0))
         try:
-            async with await self._send("GET", path, None, params, {"Accept": accept}, limit) as response:
+            response = await self._send("GET", path, {"Accept": accept}, params=params, timeout=limit)
+            async with response:
                 on_open()
                 try:
                     async for chunk in response.content.iter_any():
@@ -190,34 +192,27 @@ class Transport:
         await self.close()
 
     async def _send(
-        self,
-        method: str,
-        path: str,
-        data: bytes | None,
-        params: Mapping[str, str] | None,
-        headers: dict[str, str],
-        timeout: aiohttp.ClientTimeout,
+        self, method: str, path: str, headers: dict[str, str], **options: Any
     ) -> aiohttp.ClientResponse:
+        """The options are aiohttp's."""
         connection = self.connection
         response = await self._session.request(
             method,
             # Paths come quoted, and must not be normalised: a name of ".." would climb out of its folder.
             URL(connection.server + path, encoded=True),
-            data=data,
-            params=params,
             headers=CIMultiDict([*headers.items(), *connection.headers]),
-            timeout=timeout,
             ssl=self._ssl,
             server_hostname=connection.server_name,
             proxy=connection.proxy,
             allow_redirects=False,
+            **options,
         )
         if response.status < 300:
             if warnings := response.headers.getall("Warning", ()):
                 self._symptoms.note_answer(path, response.status, " ".join(warnings))
             return response
         async with response:
-            refusal = _refusal(response, await _read(response, _LARGEST_REFUSAL))
+            refusal = _refusal(response, await read_at_most(response, _LARGEST_REFUSAL))
         self._symptoms.note_answer(path, refusal.code, refusal.message)
         raise refusal
 
@@ -229,7 +224,7 @@ class Transport:
         return ApiError(0, f"no answer from {self.connection.server}: {str(cause) or 'timed out'}")
 
 
-async def _read(response: aiohttp.ClientResponse, most_bytes: int) -> bytes:
+async def read_at_most(response: aiohttp.ClientResponse, most_bytes: int) -> bytes:
     """For what may come from a user's pod, and so be endless. The rest is cut off."""
     try:
         return await response.content.readexactly(most_bytes)

@@ -16,7 +16,7 @@ from aiohttp import ClientWebSocketResponse, WSMsgType
 from aiohttp.client_proto import ResponseHandler
 from yarl import URL
 
-from ray_operator.kube.transport import Transport
+from ray_operator.kube.transport import Transport, read_at_most
 from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind
 
@@ -136,9 +136,7 @@ async def read_page(
         async with asyncio.timeout(timeout), await client.get(path, {}) as answer:
             if answer.status != 200:
                 raise ApiError(_BAD_GATEWAY, f"it answered with HTTP {answer.status}")
-            return await answer.content.readexactly(most_bytes)
-    except asyncio.IncompleteReadError as whole:
-        return whole.partial
+            return await read_at_most(answer, most_bytes)
     except (aiohttp.ClientError, OSError) as error:
         raise ApiError(_BAD_GATEWAY, client.failure or str(error) or "timed out") from None
     finally:

@@ -18,7 +18,7 @@ from loguru import logger
 from ray_operator.engine.backoff import Backoff
 from ray_operator.kube.transport import JSON, METADATA_ONLY, METADATA_ONLY_LIST, Transport
 from ray_operator.model.errors import ApiError
-from ray_operator.model.wire import ListMetadata, Page, WireObject, decode, decode_page
+from ray_operator.model.wire import ListMetadata, Metadata, Page, WireObject, decode, decode_page
 
 T = TypeVar("T")
 
@@ -52,15 +52,6 @@ class Sink(Protocol[T]):
 class _Event(msgspec.Struct, gc=False):
     type: str
     object: WireObject
-
-
-class _Error(msgspec.Struct):
-    code: int = 500
-    message: str = ""
-
-
-class _ErrorEvent(msgspec.Struct):
-    object: _Error
 
 
 _events = msgspec.json.Decoder(_Event)
@@ -220,7 +211,7 @@ class WatchLoop(ABC, Generic[T]):
         return went_back
 
 
-class Watch(WatchLoop[None], Generic[T]):
+class Watch(WatchLoop[int], Generic[T]):
     """Keeps a sink up to date. `slim` turns each object into what is kept of it, or into None to drop it."""
 
     def __init__(
@@ -251,17 +242,17 @@ class Watch(WatchLoop[None], Generic[T]):
         now = time.monotonic()
         return 0.0 if now - self._open_since > 1.0 else max(0.0, now - self._failing_since)
 
-    async def run(self, worth_following: Callable[[], bool] = lambda: True) -> None:
-        # It yields once for each list.
-        async with aclosing(self.updates()) as lists:
-            async for _ in lists:
-                if not worth_following():
+    async def run(self, until_empty: bool = False) -> None:
+        """`until_empty` is for objects that nobody makes any more: it returns when a list finds none."""
+        async with aclosing(self.updates()) as list_sizes:
+            async for size in list_sizes:
+                if until_empty and not size:
                     return
 
     async def connection(self) -> Transport:
         return self._transport
 
-    async def list_all(self) -> tuple[list[None], str]:
+    async def list_all(self) -> tuple[list[int], str]:
         items: list[T] = []
         version = ""
         self.lists += 1
@@ -270,13 +261,13 @@ class Watch(WatchLoop[None], Generic[T]):
             version = page.metadata.resource_version
         self._sink.replace(items)
         self.synced.set()
-        return [None], version
+        return [len(items)], version
 
     def consume(self, lines: bytes) -> tuple[()]:
         for event in decode(_events.decode_lines, lines):
             if event.type == "ERROR":
-                error = msgspec.json.decode(lines.splitlines()[-1], type=_ErrorEvent).object
-                raise ApiError(error.code, error.message)
+                failure = msgspec.json.decode(lines.splitlines()[-1])["object"]
+                raise ApiError(failure.get("code", 500), failure.get("message", ""))
             if event.type != "BOOKMARK":
                 self.events += 1
                 if (item := self._kept(event.object)) is not None:
@@ -312,3 +303,19 @@ class Watch(WatchLoop[None], Generic[T]):
             name = f"{wire.metadata.namespace}/{wire.metadata.name}"
             logger.exception("Skipping {} of {}, which cannot be read", name, self.query.path)
             return None
+
+
+class MetadataWatch(Watch[Metadata]):
+    """Keeps the metadata of the selected objects, by UID."""
+
+    def __init__(self, transport: Transport, query: Query, timeout: float) -> None:
+        super().__init__(transport, query, lambda wire: wire.metadata, self, timeout=timeout)
+        self.known: dict[str, Metadata] = {}
+
+    def replace(self, items: list[Metadata], /) -> None:
+        self.known = {item.uid: item for item in items}
+
+    def apply(self, item: Metadata, deleted: bool, /) -> None:
+        self.known[item.uid] = item
+        if deleted:
+            del self.known[item.uid]

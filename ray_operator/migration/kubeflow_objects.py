@@ -72,20 +72,6 @@ class _Owners:
         return key if key and key.namespace == metadata.namespace else None
 
 
-class _Feed(ObjectFeed):
-    def __init__(
-        self, router: Router, owners: _Owners, share: Share, namespace: str | None, kind: Kind
-    ) -> None:
-        source = Source(kind, partial(owners.record, kind), owners.owner_of, compare_records)
-        super().__init__(router, source, share.holds, namespace)
-        self.kind = kind
-        self.found = False
-
-    def replace(self, listed: list[Routed], /) -> None:
-        self.found = bool(listed)
-        super().replace(listed)
-
-
 class Inheritance:
     """Lists once. It watches only where it found something, so it costs nothing after a migration."""
 
@@ -99,27 +85,19 @@ class Inheritance:
     ) -> None:
         self._namespace = namespace
         self._owners = _Owners(router)
-        self._feeds = [_Feed(router, self._owners, share, namespace, kind) for kind, _ in _SELECTORS]
-        self.watches = [
-            Watch(
-                transport,
-                Query(
-                    feed.kind.path(namespace),
-                    f"{selector},{_NOT_OURS}",
-                    metadata_only=feed.kind not in (Kind.POD, Kind.SERVICE),
-                ),
-                feed.slim,
-                feed,
-                timeout=timeout,
-            )
-            for feed, (_, selector) in zip(self._feeds, _SELECTORS, strict=True)
-        ]
+        self.watches: list[Watch[Routed]] = []
+        for kind, selector in _SELECTORS:
+            source = Source(kind, partial(self._owners.record, kind), self._owners.owner_of, compare_records)
+            feed = ObjectFeed(router, source, share.holds, namespace)
+            metadata_only = kind not in (Kind.POD, Kind.SERVICE)
+            query = Query(kind.path(namespace), f"{selector},{_NOT_OURS}", metadata_only)
+            self.watches.append(Watch(transport, query, feed.slim, feed, timeout=timeout))
 
     async def run(self, applications_synced: asyncio.Event) -> None:
         await applications_synced.wait()
         self._owners.note_applications(self._namespace)
         async with asyncio.TaskGroup() as tasks:
-            for feed, watch in zip(self._feeds, self.watches, strict=True):
-                tasks.create_task(watch.run(worth_following=lambda feed=feed: feed.found))  # type: ignore[misc]
-                if feed.kind is Kind.POD:
-                    await watch.synced.wait()
+            for watch in self.watches:
+                tasks.create_task(watch.run(until_empty=True))
+                # The others wait for the pods.
+                await self.watches[0].synced.wait()

@@ -13,13 +13,8 @@ from ray_operator.model.status.snapshot import ActorInfo
 
 
 async def actors_of(manager: Manager, shard: int, node: str) -> list[ActorInfo]:
-    pids = [
-        managed.host.pid
-        for kind in manager.routers
-        for _, managed in manager.managed_actors(kind)
-        if managed.host
-    ]
-    memory = await asyncio.to_thread(_memory, pids)
+    actors = [(kind, *each) for kind in manager.routers for each in manager.managed_actors(kind)]
+    memory = await asyncio.to_thread(_memory, [managed.host.pid for *_, managed in actors if managed.host])
     return [
         ActorInfo(
             kind=str(kind),
@@ -34,8 +29,7 @@ async def actors_of(manager: Manager, shard: int, node: str) -> list[ActorInfo]:
             next_wake_up=moment(managed.sleep_info.wake_at) if managed.sleep_info.wake_reason else None,
             wake_reason=managed.sleep_info.wake_reason,
         )
-        for kind in manager.routers
-        for entry, managed in manager.managed_actors(kind)
+        for kind, entry, managed in actors
     ]
 
 

@@ -1,6 +1,8 @@
 """Reaches an application's actor from code that runs on the operator's Ray cluster."""
 
+import re
 import time
+import uuid
 from contextlib import suppress
 from typing import Any
 
@@ -9,13 +11,19 @@ from ray.exceptions import RayError
 
 from ray_operator.client.errors import ClientError, NoOperatorError, NotFoundError
 from ray_operator.client.names import checked_name, checked_namespace
+from ray_operator.kube.feeds import Share
 from ray_operator.model.errors import ApiError
 from ray_operator.model.status.fields import Reconciliation
 from ray_operator.model.status.snapshot import Snapshot
 from ray_operator.runtime.local_ray import RAY_NAMESPACE
-from ray_operator.runtime.shard_names import share_of
 
 _LOOK_AGAIN_AFTER = 0.5
+_SHARD_NAME = re.compile(r"shard-(\d+)-of-([1-9]\d*)-[0-9a-f]+")
+
+
+def shard_name(share: Share) -> str:
+    """Unique, since replicas may share a Ray cluster, and a killed actor keeps its name for a moment."""
+    return f"shard-{share.index}-of-{share.count}-{uuid.uuid4().hex}"
 
 
 class DirectClient:
@@ -70,5 +78,6 @@ class DirectClient:
 
     def _shards_holding(self, name: str) -> set[str]:
         actors: Any = ray.util.list_named_actors(all_namespaces=True)
-        ours = (actor["name"] for actor in actors if actor["namespace"] == RAY_NAMESPACE)
-        return {shard for shard in ours if (share := share_of(shard)) and share.holds(self._namespace, name)}
+        ours = (_SHARD_NAME.fullmatch(each["name"]) for each in actors if each["namespace"] == RAY_NAMESPACE)
+        shares = {found[0]: Share(int(found[1]), int(found[2])) for found in ours if found}
+        return {shard for shard, share in shares.items() if share.holds(self._namespace, name)}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from itertools import accumulate
 
-from prometheus_client import Metric, ProcessCollector, generate_latest
+from prometheus_client import Metric, generate_latest
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
@@ -17,11 +17,6 @@ class _Family(Collector):
 
     def collect(self) -> Iterable[Metric]:
         return [self._metric]
-
-
-def process_exposition() -> str:
-    """The process_* series that every Prometheus client has, for this process."""
-    return generate_latest(ProcessCollector(registry=None)).decode()
 
 
 def exposition(

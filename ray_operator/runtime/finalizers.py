@@ -10,12 +10,12 @@ from ray_operator.engine.controller import Permission
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.permissions import Need, may
 from ray_operator.kube.transport import MERGE_PATCH, METADATA_ONLY, Transport
-from ray_operator.kube.watch import Query, Watch, pages
+from ray_operator.kube.watch import MetadataWatch, Query, pages
 from ray_operator.model import labels
 from ray_operator.model.errors import ApiError, OperatorError
 from ray_operator.model.kinds import Kind
 from ray_operator.model.wire import Metadata
-from ray_operator.runtime.lease import lease_of
+from ray_operator.runtime.lease import Lease
 from ray_operator.settings import Settings
 
 _ROUND_INTERVAL = 2.0
@@ -27,22 +27,9 @@ class FinalizerJanitor:
 
     def __init__(self, transport: Transport, settings: Settings) -> None:
         self._transport = transport
-        self._held: dict[str, Metadata] = {}
         # If the finalizer comes back, another installation of our name serves the namespace.
         self._released: set[str] = set()
-        query = _held_by(transport, settings)
-        self._watch = Watch(
-            transport, query, lambda wire: wire.metadata, self, timeout=settings.watch_timeout
-        )
-
-    def replace(self, items: list[Metadata], /) -> None:
-        self._held = {item.uid: item for item in items}
-
-    def apply(self, item: Metadata, deleted: bool, /) -> None:
-        if deleted:
-            self._held.pop(item.uid, None)
-        else:
-            self._held[item.uid] = item
+        self._watch = MetadataWatch(transport, _held_by(transport, settings), settings.watch_timeout)
 
     async def run(self, served: Callable[[], frozenset[str] | None]) -> None:
         """`served` gives None while nothing may be released."""
@@ -57,7 +44,7 @@ class FinalizerJanitor:
                         logger.warning("Cannot release applications that are out of scope: {}", error)
 
     async def _release_abandoned(self, served: frozenset[str]) -> None:
-        held = list(self._held.values())
+        held = list(self._watch.known.values())
         for namespace in {each.namespace for each in held if each.deletion_timestamp} & served:
             if not await may(self._transport, Need(Permission(Kind.POD, ("delete",)), namespace), "delete"):
                 served -= {namespace}
@@ -89,7 +76,7 @@ async def release_installation(settings: Settings) -> int:
 
 
 async def _wait_until_nobody_leads(transport: Transport, settings: Settings) -> None:
-    lease = lease_of(transport, settings)
+    lease = Lease(transport, settings)
     deadline = time.monotonic() + _LEASE_TIMEOUT
     while not await lease.is_vacant():
         if time.monotonic() > deadline:

@@ -7,11 +7,11 @@ from contextlib import asynccontextmanager
 
 import msgspec
 from aiohttp import web
+from prometheus_client import ProcessCollector, generate_latest
 
 from ray_operator.client.peer_user import is_from_own_user
 from ray_operator.model.errors import OperatorError
-from ray_operator.runtime.cluster import ShardUnavailableError
-from ray_operator.runtime.exposition import process_exposition
+from ray_operator.runtime.shard import ShardUnavailableError
 from ray_operator.runtime.supervisor import Supervisor
 
 # Not all of 127.0.0.0/8: a service mesh passes other pods' requests on from 127.0.0.6.
@@ -28,13 +28,10 @@ class Endpoints:
     @asynccontextmanager
     async def serving(self, host: str, port: int) -> AsyncIterator[None]:
         application = web.Application()
-        routes = {
-            "/healthz": self._healthz,
-            "/readyz": self._readyz,
-            "/metrics": self._metrics,
-            "/actors": self._actors,
-        }
-        application.add_routes(web.get(path, handler) for path, handler in routes.items())
+        application.router.add_get("/healthz", self._healthz)
+        application.router.add_get("/readyz", self._readyz)
+        application.router.add_get("/metrics", self._metrics)
+        application.router.add_get("/actors", self._actors)
         runner = web.AppRunner(application, access_log=None, shutdown_timeout=1.0)
         await runner.setup()
         try:
@@ -63,7 +60,8 @@ class Endpoints:
         return _probe_response(causes, [f"warning: {each.message}" for each in problems if each.namespace])
 
     async def _metrics(self, _: web.Request) -> web.Response:
-        text = (await self.operator.metrics() if self.operator else "") + process_exposition()
+        text = await self.operator.metrics() if self.operator else ""
+        text += generate_latest(ProcessCollector(registry=None)).decode()
         return web.Response(body=text, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"})
 
     async def _actors(self, request: web.Request) -> web.Response:

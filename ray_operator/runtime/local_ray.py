@@ -5,7 +5,6 @@ import logging
 import os
 import re
 import secrets
-import shutil
 import socket
 import sys
 import tempfile
@@ -95,13 +94,6 @@ def node_environment(home: Path, host: str) -> dict[str, str]:
 
 
 @contextmanager
-def worker_node(address: str, host: str) -> Iterator[Callable[[], bool]]:
-    """Runs a node at `host` that joins the head at `address`. Yields a check that it is still alive."""
-    with _node(host, gcs_address=address) as node:
-        yield lambda: not node.dead_processes()
-
-
-@contextmanager
 def _encrypted(purpose: str, *hosts: str) -> Iterator[None]:
     with scratch_folder() as folder:
         os.environ.update(tls_environment(folder, hosts, purpose))
@@ -118,7 +110,7 @@ def joining(address: str, purpose: str, timeout: float = 0) -> Iterator[tuple[st
 
 
 @contextmanager
-def _node(host: str, **role: Any) -> Iterator[Any]:
+def ray_node(host: str, **role: Any) -> Iterator[Any]:
     """Replaces `ray start`, which always starts a dashboard process and joins no cluster on loopback."""
     with scratch_folder() as folder:
         real_home = os.environ.get("HOME")
@@ -199,11 +191,9 @@ def _launch(folder: Path, host: str, role: dict[str, Any]) -> Any:
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     root = tempfile.gettempdir()
-    folder = tempfile.mkdtemp(prefix="ray-op-", dir=root if len(root) <= _LONGEST_TEMP_ROOT else "/tmp")
-    try:
+    parent = root if len(root) <= _LONGEST_TEMP_ROOT else "/tmp"
+    with tempfile.TemporaryDirectory(prefix="ray-op-", dir=parent, ignore_cleanup_errors=True) as folder:
         yield Path(folder)
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager
@@ -269,12 +259,12 @@ def _head(listen: str) -> Iterator[Any]:
     if listen:
         cluster_token("--ray-listen")
         host, port = host_of(listen), int(listen.rpartition(":")[2])
-        with _encrypted("--ray-listen", host), _node(host, gcs_server_port=port) as node:
+        with _encrypted("--ray-listen", host), ray_node(host, gcs_server_port=port) as node:
             yield node
         return
     if not os.environ.get("RAY_AUTH_TOKEN_PATH"):
         os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
-    with _node(_LOOPBACK) as node:
+    with ray_node(_LOOPBACK) as node:
         yield node
 
 

@@ -66,12 +66,12 @@ class LogBuffer:
         return len(self._lines)
 
     def write(self, line: str) -> None:
-        self.extend((line,))
+        self._lines.append(line)
+        self._filled.set()
 
     def extend(self, lines: Iterable[str]) -> None:
         for line in lines:
-            self._lines.append(line)
-            self._filled.set()
+            self.write(line)
 
     def drain(self) -> list[str]:
         lines = list(self._lines)

@@ -5,13 +5,12 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING
 
 from loguru import logger
 
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.transport import Transport
-from ray_operator.migration.kubeflow_operator import check_kubeflow_is_stopped
-from ray_operator.runtime.cluster import Cluster
 from ray_operator.runtime.http import Endpoints
 from ray_operator.runtime.local_ray import ORDINARY_WORKERS, ray_session
 from ray_operator.runtime.logs import configure_logging
@@ -20,11 +19,14 @@ from ray_operator.runtime.startup_checks import check_cluster
 from ray_operator.runtime.supervisor import Supervisor
 from ray_operator.settings import Settings
 
-OpenCluster = Callable[[Settings], AbstractContextManager[Cluster]]
+if TYPE_CHECKING:
+    from ray_operator.runtime.ray_cluster import RayCluster
+
+OpenCluster = Callable[[Settings], AbstractContextManager["RayCluster"]]
 
 
 @contextmanager
-def _ray_cluster(settings: Settings) -> Iterator[Cluster]:
+def _ray_cluster(settings: Settings) -> Iterator["RayCluster"]:
     with ray_session(settings.ray_address, settings.ray_listen) as dead_processes:
         if settings.ray_address:
             logger.info("{}: only nodes that ray-operator starts can fork them", ORDINARY_WORKERS)
@@ -49,9 +51,7 @@ async def _run(settings: Settings, open_cluster: OpenCluster) -> None:
         endpoints.serving(settings.http_host, settings.http_port),
     ):
         settings = settings.connected_to(transport.connection.server, transport.connection.default_namespace)
-        lease_namespace = settings.lease_namespace(transport.connection.default_namespace)
         await check_cluster(transport, settings)
-        await check_kubeflow_is_stopped(transport, settings, lease_namespace)
         await try_settings(transport, settings)
         if stop.is_set():
             return

@@ -3,35 +3,28 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Protocol
 
-from ray_operator.engine.metrics import CATALOGUE, NAMESPACE, LabelSets, LabelValues, Samples, measure
+from ray_operator.engine.metrics import CATALOGUE, NAMESPACE, LabelSets, LabelValues, Samples
 from ray_operator.kinds import registry
-from ray_operator.runtime.cluster import ShardHandle, ShardUnavailableError
 from ray_operator.runtime.exposition import exposition
 from ray_operator.runtime.problems import Cause, Problem
-from ray_operator.runtime.shard_meter import Reading
+from ray_operator.runtime.shard import ShardUnavailableError
+from ray_operator.runtime.shard_meter import Reading, of_replica
+from ray_operator.runtime.shard_monitor import ShardMonitor
 
 _SCRAPE_TIMEOUT = 3.0
 # What a shard has counted since it was last read dies with it, so it is read between scrapes too.
 _SAVE_INTERVAL = 5.0
 
-_of_replica = partial(measure, leader_only=False)
-LEADER = _of_replica("leader", "gauge", "Whether this replica runs the applications.")
-PROBLEM = _of_replica("problem", "gauge", "Whether this keeps the replica from working.", "cause", NAMESPACE)
-SHARD_UP = _of_replica("shard_up", "gauge", "Whether the shard has synced and answered this scrape.", "shard")
-SHARD_RESTARTS = _of_replica("shard_restarts_total", "counter", "New processes of the shard.", "shard")
-
-
-class Measured(Protocol):
-    index: int
-    handle: ShardHandle
+LEADER = of_replica("leader", "gauge", "Whether this replica runs the applications.")
+PROBLEM = of_replica("problem", "gauge", "Whether this keeps the replica from working.", "cause", NAMESPACE)
+SHARD_UP = of_replica("shard_up", "gauge", "Whether the shard has synced and answered this scrape.", "shard")
+SHARD_RESTARTS = of_replica("shard_restarts_total", "counter", "New processes of the shard.", "shard")
 
 
 @dataclass(slots=True)
 class _Source:
-    shard: Measured
+    shard: ShardMonitor
     # One request at a time, or an older answer could overtake a newer one.
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     last: Reading | None = None
@@ -40,7 +33,7 @@ class _Source:
 
 
 class Metrics:
-    def __init__(self, shards: Sequence[Measured], prefix: str, labels: tuple[str, ...]) -> None:
+    def __init__(self, shards: Sequence[ShardMonitor], prefix: str, labels: tuple[str, ...]) -> None:
         # Importing a kind's metrics puts them in the catalogue.
         registry.metrics()
         self._sources = [_Source(shard) for shard in shards]

@@ -2,7 +2,7 @@
 
 import asyncio
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
@@ -43,9 +43,9 @@ class DedicatedPool:
 
     async def relay(self, number: int, method: str, arguments: tuple[Any, ...]) -> Any:
         """Runs a dedicated actor's request on its link. An error is returned, or Ray would wrap it."""
-        if host := self._hosts.get(number):
+        if (host := self._hosts.get(number)) and host.link:
             with suppress(asyncio.CancelledError):
-                return await host.serve(method, arguments)
+                return await host.serve(getattr(host.link, method)(*arguments))
         return ApiError(0, "the shard has given up on this actor")
 
 
@@ -58,13 +58,13 @@ class _Host:
         self._process = process
         self._logs = logs
         self._forget = forget
-        self._link: Link | None = None
+        self.link: Link | None = None
         self._requests: set[asyncio.Task[Any]] = set()
         self._watchdog = Watchdog(process)
 
     async def run(self, observed: Observed[Any], link: Link) -> Observed[Any] | None:
         log_of(observed).info("Running in a dedicated actor, pid {}", self.pid)
-        self._link = link
+        self.link = link
         call = asyncio.ensure_future(self._handle.run.remote(observed))
         try:
             while not (await asyncio.wait([call], timeout=CHECK_INTERVAL))[0]:
@@ -76,7 +76,7 @@ class _Host:
         except RayError:
             raise HostLostError("died") from None
         finally:
-            self._link = None
+            self.link = None
             call.cancel()
             for request in self._requests:
                 request.cancel()
@@ -84,16 +84,11 @@ class _Host:
         self._logs.extend(result[1])
         return result[0]
 
-    async def serve(self, method: str, arguments: tuple[Any, ...]) -> Any:
-        if self._link is None:
-            raise asyncio.CancelledError
+    def serve(self, call: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         self._watchdog.heard()
-        request = asyncio.create_task(getattr(self._link, method)(*arguments))
-        self._requests.add(request)
-        try:
-            return await request
-        finally:
-            self._requests.discard(request)
+        self._requests.add(request := asyncio.create_task(call))
+        request.add_done_callback(self._requests.discard)
+        return request
 
     def close(self) -> None:
         self._forget()

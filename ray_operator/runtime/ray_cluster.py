@@ -1,20 +1,19 @@
 """Shards as Ray actors."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import ray
 from ray.exceptions import ActorDiedError, RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from ray_operator.kube.feeds import Share
 from ray_operator.model.status.snapshot import ActorInfo
-from ray_operator.runtime.cluster import ShardHandle, ShardLostError, ShardUnavailableError
-from ray_operator.runtime.shard import HeartbeatReply, HeartbeatRequest, ShardConfig
+from ray_operator.runtime.direct import shard_name
+from ray_operator.runtime.shard import HeartbeatReply, HeartbeatRequest, ShardLostError, ShardUnavailableError
 from ray_operator.runtime.shard_actor import Shard
 from ray_operator.runtime.shard_meter import Reading
-from ray_operator.runtime.shard_names import shard_name
-
-T = TypeVar("T")
+from ray_operator.settings import Settings
 
 # Each dedicated actor keeps one call open while it waits for mail.
 _MOST_OPEN_CALLS = 100_000
@@ -28,43 +27,43 @@ class RayCluster:
         self._dead_processes = dead_processes
 
     def failure(self) -> str:
+        """Why the cluster can no longer run any shard, or "" unless that is certain."""
         dead = self._dead_processes()
         return f"the operator's Ray has lost its {' and '.join(dead)}" if dead else ""
 
     def nodes(self) -> list[str]:
+        """The ids of the live nodes. This call blocks."""
         return sorted(node["NodeID"] for node in ray.nodes() if node["Alive"])  # type: ignore[no-untyped-call]
 
-    def start_shard(self, config: ShardConfig, node: str) -> ShardHandle:
+    def start_shard(self, share: Share, settings: Settings, node: str) -> "ShardHandle":
         options = _shard.options(
-            name=shard_name(config.share),
+            name=shard_name(share),
             # Soft, so that Ray restarts the shard elsewhere if this node dies.
             scheduling_strategy=NodeAffinitySchedulingStrategy(node, soft=True),
             max_concurrency=_MOST_OPEN_CALLS,
             enable_task_events=False,
         )
-        return _ActorHandle(options.remote(config), self)
+        return ShardHandle(options.remote(share, settings), self)
 
 
-class _ActorHandle:
+class ShardHandle:
+    """Calls raise ShardUnavailableError. A frozen shard never answers."""
+
     def __init__(self, actor: Any, cluster: RayCluster) -> None:
         self._cluster = cluster
         self._actor = actor
 
-    async def beat(self, orders: HeartbeatRequest) -> HeartbeatReply:
-        call: Awaitable[HeartbeatReply] = self._actor.beat.remote(orders)
-        return await _answer(call)
+    def beat(self, orders: HeartbeatRequest) -> Awaitable[HeartbeatReply]:
+        return _answer(self._actor.beat, orders)
 
-    async def measure(self, with_gauges: bool) -> Reading | None:
-        call: Awaitable[Reading | None] = self._actor.measure.remote(with_gauges)
-        return await _answer(call)
+    def measure(self, with_gauges: bool) -> Awaitable[Reading | None]:
+        return _answer(self._actor.measure, with_gauges)
 
-    async def actors(self) -> list[ActorInfo]:
-        actors: list[ActorInfo] = await _answer(self._actor.actors.remote())
-        return actors
+    def actors(self) -> Awaitable[list[ActorInfo]]:
+        return _answer(self._actor.actors)
 
-    async def stop(self) -> list[str]:
-        call: Awaitable[list[str]] = self._actor.stop.remote()
-        return await _answer(call)
+    def stop(self) -> Awaitable[list[str]]:
+        return _answer(self._actor.stop)
 
     def kill(self) -> None:
         # It would block while it waits for a head that is gone.
@@ -72,9 +71,9 @@ class _ActorHandle:
             ray.kill(self._actor)
 
 
-async def _answer(call: Awaitable[T]) -> T:
+async def _answer(method: Any, *arguments: object) -> Any:
     try:
-        return await call
+        return await method.remote(*arguments)
     except ActorDiedError as error:
         raise ShardLostError from error
     except RayError as error:

@@ -45,10 +45,12 @@ _TIDY_INTERVAL = 30.0
 preload()
 
 
-@dataclass(frozen=True, slots=True)
-class ShardConfig:
-    share: Share
-    settings: Settings
+class ShardUnavailableError(Exception):
+    """A call to a shard failed, and the shard may come back by itself."""
+
+
+class ShardLostError(ShardUnavailableError):
+    """The shard will not come back."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,14 +82,19 @@ class HeartbeatReply:
 class ShardServer:
     """Does nothing until its first beat, which brings the credentials. So a restart needs no other step."""
 
-    def __init__(self, config: ShardConfig, pool: Pool | None, logs: LogBuffer, node: str) -> None:
-        self._config = config
+    def __init__(
+        self, share: Share, settings: Settings, pool: Pool | None, logs: LogBuffer, node: str
+    ) -> None:
+        self._share = share
+        self._settings = settings
         self._pool = pool
         self._logs = logs
         self._node = node
         self._incarnation = uuid.uuid4().hex
         self._ready = False
         self._namespaces: frozenset[str] | None = None
+        # By namespace, with those of what the Kubeflow operator made.
+        self._all_watches: dict[str | None, list[Watch[Any]]] = {}
         self._new_orders = asyncio.Event()
         self._main: asyncio.Task[None] | None = None
 
@@ -108,7 +115,7 @@ class ShardServer:
         self._manager.placer.allow(orders.places)
         self._new_orders.set()
         logs = await self._logs.collect(BEAT_SECONDS if addressed else 0)
-        problems = [each for group in self._watch_groups().items() for each in failing_watches(*group)]
+        problems = [each for group in self._all_watches.items() for each in failing_watches(*group)]
         symptoms = self._transport.take_symptoms()
         return HeartbeatReply(
             self._ready,
@@ -128,7 +135,7 @@ class ShardServer:
         return await self._manager.callers.ask(self._applications, namespace, name, afresh, timeout)
 
     async def actors(self) -> list[ActorInfo]:
-        return await actors_of(self._manager, self._config.share.index, self._node) if self._main else []
+        return await actors_of(self._manager, self._share.index, self._node) if self._main else []
 
     async def stop(self) -> list[str]:
         if self._main:
@@ -142,9 +149,8 @@ class ShardServer:
         return self._meter.read(self._ready, with_gauges) if self._main else None
 
     def _assemble(self, connection: Connection) -> None:
-        config = self._config
         self._transport = Transport(connection)
-        settings = config.settings
+        settings = self._settings
         self._gateway = Gateway(self._transport, settings.kube_api_qps / settings.shards)
         self._events = EventRecorder(self._gateway, self._gateway.is_in_burst)
         submitter = SparkSubmit(
@@ -162,54 +168,39 @@ class ShardServer:
                 ARCHIVE: Archiver(self._archive).begin,
                 SPARK_SUBMIT: lambda invocation, _: submitter(invocation),
             },
-            shard=config.share.index,
+            shard=self._share.index,
             most_dedicated=settings.dedicated_actors,
         )
         self._applications = self._manager.routers[Kind.APPLICATION]
         routers = self._manager.routers.values()
         self._watches = {
-            namespace: watches_of(self._transport, routers, config.share, namespace, settings.watch_timeout)
+            namespace: watches_of(self._transport, routers, self._share, namespace, settings.watch_timeout)
             for namespace in settings.watched_namespaces
         }
         self._meter = ShardMeter(
-            config.share.index,
-            settings.metrics_labels,
-            settings.local_zone,
-            self._manager,
-            self._gateway,
-            self._events,
-            self._watches,
+            self._share.index, settings, self._manager, self._gateway, self._events, self._watches
         )
-        self._inheritances = {
-            namespace: Inheritance(
-                self._transport, self._applications, config.share, namespace, settings.watch_timeout
-            )
-            for namespace in settings.watched_namespaces
-        }
-
-    def _watch_groups(self) -> dict[str | None, list[Watch[Any]]]:
-        return {
-            name: [*group.values(), *self._inheritances[name].watches]
-            for name, group in self._watches.items()
-        }
 
     async def _run(self) -> None:
+        share, timeout = self._share, self._settings.watch_timeout
         try:
             async with asyncio.TaskGroup() as tasks:
-                for namespace, group in self._watches.items():
-                    for watch in group.values():
+                for namespace, ours in self._watches.items():
+                    inheritance = Inheritance(self._transport, self._applications, share, namespace, timeout)
+                    self._all_watches[namespace] = [*ours.values(), *inheritance.watches]
+                    for watch in ours.values():
                         tasks.create_task(watch.run())
-                    tasks.create_task(self._inheritances[namespace].run(group[Kind.APPLICATION].synced))
+                    tasks.create_task(inheritance.run(ours[Kind.APPLICATION].synced))
                 await self._follow_orders()
         except* HistoryRewoundError:
             pass
         except* Exception:
-            logger.exception("Shard {} failed and will restart", self._config.share.index)
+            logger.exception("Shard {} failed and will restart", self._share.index)
 
     async def _follow_orders(self) -> None:
         """Runs the actors for as long as the orders allow. A standby keeps only its caches warm."""
-        index = self._config.share.index
-        groups = self._watch_groups()
+        index = self._share.index
+        groups = self._all_watches
         tidied_at = time.monotonic()
         while True:
             self._new_orders.clear()

@@ -19,25 +19,26 @@ from ray_operator.kube.gateway import Gateway
 from ray_operator.kube.watch import Watch
 from ray_operator.kube.watch_lag import WatchLag
 from ray_operator.model.kinds import Kind, Resource
+from ray_operator.settings import Settings
 
-_of_replica = partial(measure, leader_only=False)
-ACTORS = _of_replica("actors", "gauge", "Applications' actors.", "shard", "placement")
-TASKS = _of_replica("tasks", "gauge", "Asyncio tasks in the shard.", "shard")
-MAILBOX_DEPTH = _of_replica("mailbox_depth", "gauge", "News that actors have yet to take.", "shard")
-CLEANUP_BACKLOG = _of_replica("cleanup_backlog", "gauge", "Objects queued for deletion.", "shard")
-WATCH_EVENTS = _of_replica("watch_events_total", "counter", "Watch events received.", "shard", "resource")
-WATCH_LISTS = _of_replica("watch_lists_total", "counter", "Full lists begun.", "shard", "resource")
-WATCH_LAG = _of_replica(
+of_replica = partial(measure, leader_only=False)
+ACTORS = of_replica("actors", "gauge", "Applications' actors.", "shard", "placement")
+TASKS = of_replica("tasks", "gauge", "Asyncio tasks in the shard.", "shard")
+MAILBOX_DEPTH = of_replica("mailbox_depth", "gauge", "News that actors have yet to take.", "shard")
+CLEANUP_BACKLOG = of_replica("cleanup_backlog", "gauge", "Objects queued for deletion.", "shard")
+WATCH_EVENTS = of_replica("watch_events_total", "counter", "Watch events received.", "shard", "resource")
+WATCH_LISTS = of_replica("watch_lists_total", "counter", "Full lists begun.", "shard", "resource")
+WATCH_LAG = of_replica(
     "watch_lag_seconds", "gauge", "The age of our oldest write not yet watched.", "shard", "resource"
 )
-WATCH_SILENCE = _of_replica(
+WATCH_SILENCE = of_replica(
     "watch_silence_seconds", "gauge", "Time since the watch last heard from the server.", "shard", "resource"
 )
-API_REQUESTS = _of_replica(
+API_REQUESTS = of_replica(
     "api_requests_total", "counter", "Requests made for applications.", "verb", "resource", "code"
 )
-RETRIES = _of_replica("retries_total", "counter", "Failures that are tried again.", "resource", "reason")
-EVENTS_DROPPED = _of_replica("events_dropped_total", "counter", "Kubernetes events that were not written.")
+RETRIES = of_replica("retries_total", "counter", "Failures that are tried again.", "resource", "reason")
+EVENTS_DROPPED = of_replica("events_dropped_total", "counter", "Kubernetes events that were not written.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,8 +56,7 @@ class ShardMeter:
     def __init__(
         self,
         index: int,
-        labels: tuple[str, ...],
-        local_zone: str,
+        settings: Settings,
         manager: Manager,
         gateway: Gateway,
         events: EventRecorder,
@@ -71,7 +71,7 @@ class ShardMeter:
             (namespace, kind): watch for namespace, group in watches.items() for kind, watch in group.items()
         }
         self._lags = {key: WatchLag(watch) for key, watch in self._watches.items()}
-        context = MetricsContext(manager.serves, labels, local_zone)
+        context = MetricsContext(manager.serves, settings.metrics_labels, settings.local_zone)
         self._kinds = [each(context) for kind, each in registry.metrics().items() if kind in manager.routers]
         for each in self._kinds:
             manager.routers[each.kind].before_change = partial(_count_change, each)

@@ -3,45 +3,31 @@
 import asyncio
 import sys
 import time
-from typing import Protocol
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from loguru import logger
 
-from ray_operator.archive.access import StoreAccess
-from ray_operator.kube.connection import Connection
+from ray_operator.engine.placement import DedicatedBudget
 from ray_operator.kube.symptoms import Symptoms
-from ray_operator.runtime.cluster import Cluster, ShardLostError, ShardUnavailableError
-from ray_operator.runtime.dedicated_budget import DedicatedBudget
 from ray_operator.runtime.problems import Problem
-from ray_operator.runtime.shard import HeartbeatRequest, ShardConfig
+from ray_operator.runtime.shard import HeartbeatRequest, ShardLostError, ShardUnavailableError
+
+if TYPE_CHECKING:
+    from ray_operator.runtime.ray_cluster import ShardHandle
 
 _FROZEN_AFTER = 30.0
 _RETRY_PAUSE = 0.25
 
-
-class Supervision(Protocol):
-    """What a keeper needs of the supervisor: the shard's current orders, and where to report symptoms."""
-
-    places: DedicatedBudget
-
-    @property
-    def connection(self) -> Connection: ...
-
-    @property
-    def store(self) -> StoreAccess | None: ...
-
-    @property
-    def namespaces(self) -> frozenset[str] | None: ...
-
-    @property
-    def write_until(self) -> float: ...
-
-    def consider(self, symptoms: Symptoms) -> None: ...
+# Starts the shard on a node.
+StartOn = Callable[[str], "ShardHandle"]
+# Given the shard's last clock and incarnation, and its share of the dedicated actors.
+OrdersFor = Callable[[float, str, int], HeartbeatRequest]
 
 
 class ShardMonitor:
-    def __init__(self, config: ShardConfig, supervisor: Supervision, cluster: Cluster, node: str) -> None:
-        self.index = config.share.index
+    def __init__(self, index: int, start: StartOn, node: str, budget: DedicatedBudget) -> None:
+        self.index = index
         self.ready = False
         self.problems: list[Problem] = []
         # With a limited scope, the namespaces that the shard may still serve: those of the last orders
@@ -49,16 +35,16 @@ class ShardMonitor:
         self.may_serve: frozenset[str] = frozenset()
         self.node = node
         self.answered_at = time.monotonic()
-        self._config = config
-        self._supervisor = supervisor
-        self._cluster = cluster
+        self._budget = budget
+        self._start = start
         self._incarnation = ""
         self._shard_clock = 0.0
-        self.handle = cluster.start_shard(config, node)
+        self.handle = start(node)
 
-    async def run(self) -> None:
+    async def run(self, orders_for: OrdersFor, consider: Callable[[Symptoms], None]) -> None:
         while True:
-            handle, orders = self.handle, self._orders()
+            handle = self.handle
+            orders = orders_for(self._shard_clock, self._incarnation, self._budget.grant(self.index))
             self.may_serve |= orders.namespaces or frozenset()
             try:
                 reply = await asyncio.wait_for(handle.beat(orders), _FROZEN_AFTER)
@@ -71,17 +57,17 @@ class ShardMonitor:
                 await asyncio.sleep(_RETRY_PAUSE)
                 continue
             write_lines(reply.logs)
-            self._supervisor.consider(reply.symptoms)
+            consider(reply.symptoms)
             if handle is self.handle:
                 self.problems, self.may_serve = reply.problems, orders.namespaces or frozenset()
-                self._supervisor.places.note(self.index, reply.demand)
+                self._budget.note(self.index, reply.demand)
                 self._incarnation, self._shard_clock = reply.incarnation, reply.clock
                 self.ready, self.node, self.answered_at = reply.ready, reply.node, time.monotonic()
 
     def move_to(self, node: str) -> None:
         self.handle.kill()
         self.ready, self.node = False, node
-        self.handle = self._cluster.start_shard(self._config, node)
+        self.handle = self._start(node)
 
     async def stop(self, timeout: float) -> None:
         try:
@@ -89,19 +75,6 @@ class ShardMonitor:
         except (TimeoutError, ShardUnavailableError):
             logger.debug("Shard {} did not stop in order", self.index)
         self.handle.kill()
-
-    def _orders(self) -> HeartbeatRequest:
-        supervisor = self._supervisor
-        # The shard's clock has moved on since it was read, so the shard can only stop early, never late.
-        lead_until = self._shard_clock + (supervisor.write_until - time.monotonic())
-        return HeartbeatRequest(
-            supervisor.connection,
-            supervisor.store,
-            supervisor.namespaces,
-            lead_until,
-            self._incarnation,
-            supervisor.places.grant(self.index),
-        )
 
 
 def write_lines(lines: list[str]) -> None:

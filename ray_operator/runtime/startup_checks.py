@@ -1,4 +1,4 @@
-"""Checks at start that the API server answers, has this release's CRDs and grants our permissions."""
+"""Checks at start that the cluster answers, has our CRDs, grants our permissions and runs no Kubeflow."""
 
 from collections.abc import Iterator
 
@@ -6,8 +6,9 @@ import msgspec
 
 from ray_operator.engine.plan import some
 from ray_operator.kinds.registry import crds
-from ray_operator.kube.permissions import check_permissions, list_rules
+from ray_operator.kube.permissions import check_permissions
 from ray_operator.kube.transport import Transport
+from ray_operator.migration.kubeflow_operator import check_kubeflow_is_stopped
 from ray_operator.model.errors import ApiError, OperatorError
 from ray_operator.model.kinds import Manifest, Resource
 from ray_operator.runtime.permissions import needs
@@ -28,8 +29,8 @@ async def check_cluster(transport: Transport, settings: Settings) -> None:
                 raise OperatorError(
                     f"this release needs its own CRDs, and the CRD {_name(kind)} {fault}; run: {_INSTALL}"
                 )
-        needed = needs(settings, home)
-        await check_permissions(transport, needed, await list_rules(transport, needed))
+        await check_permissions(transport, needs(settings, home))
+        await check_kubeflow_is_stopped(transport, settings, home)
     except ApiError as error:
         if error.code == 401:
             raise OperatorError(f"{transport.connection.server} did not accept our credentials") from None

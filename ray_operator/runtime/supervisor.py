@@ -6,31 +6,33 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from loguru import logger
 
 from ray_operator.archive.access import StoreAccess, StoreCredentials
-from ray_operator.kube.connection import Connection
+from ray_operator.engine.placement import DedicatedBudget
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.feeds import Share
-from ray_operator.kube.symptoms import Symptoms
 from ray_operator.kube.transport import Transport
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.status.snapshot import ActorInfo
-from ray_operator.runtime.cluster import Cluster
-from ray_operator.runtime.dedicated_budget import DedicatedBudget
 from ray_operator.runtime.finalizers import FinalizerJanitor
 from ray_operator.runtime.health_checks import HealthChecks
-from ray_operator.runtime.lease import lease_of
+from ray_operator.runtime.lease import Lease
 from ray_operator.runtime.metrics import Metrics
 from ray_operator.runtime.permissions import needs
 from ray_operator.runtime.problems import Problem, failing_watches, summarised
 from ray_operator.runtime.rebalancer import Rebalancer
 from ray_operator.runtime.scope import Scope
-from ray_operator.runtime.shard import ShardConfig
+from ray_operator.runtime.shard import HeartbeatRequest
 from ray_operator.runtime.shard_monitor import ShardMonitor
 from ray_operator.settings import Settings
+
+if TYPE_CHECKING:
+    from ray_operator.runtime.ray_cluster import RayCluster
 
 _CREDENTIALS_REFRESH = 60.0
 _UNFIT_AFTER = 60.0
@@ -48,25 +50,23 @@ class Supervisor:
         settings: Settings,
         credentials: Credentials,
         transport: Transport,
-        cluster: Cluster,
+        cluster: "RayCluster",
     ) -> None:
         self._settings = settings
         self._credentials = credentials
         self._transport = transport
         self._cluster = cluster
-        self.store: StoreAccess | None = None
+        self._store: StoreAccess | None = None
         self._scope = Scope(transport, settings)
-        self._lease = lease_of(transport, settings) if settings.leader_election else None
+        self._lease = Lease(transport, settings) if settings.leader_election else None
         lease_namespace = settings.lease_namespace(transport.connection.default_namespace)
         self._health_checks = HealthChecks(transport, needs(settings, lease_namespace), self._restart_shards)
-        self.places = DedicatedBudget(settings.dedicated_actors, settings.shards)
+        budget = DedicatedBudget(settings.dedicated_actors, settings.shards)
         nodes = cluster.nodes()
-        self.shards = [
-            ShardMonitor(
-                ShardConfig(Share(index, settings.shards), settings), self, cluster, nodes[index % len(nodes)]
-            )
-            for index in range(settings.shards)
-        ]
+        self.shards: list[ShardMonitor] = []
+        for index in range(settings.shards):
+            start = partial(cluster.start_shard, Share(index, settings.shards), settings)
+            self.shards.append(ShardMonitor(index, start, nodes[index % len(nodes)], budget))
         self._metrics = Metrics(self.shards, settings.metrics_prefix, settings.metrics_labels)
 
     @property
@@ -78,18 +78,6 @@ class Supervisor:
         found = [*self._health_checks.problems, *failing_watches(None, self._scope.watches)]
         found += (problem for shard in self.shards for problem in shard.problems)
         return summarised(found, self._settings.watched_namespaces)
-
-    @property
-    def connection(self) -> Connection:
-        return self._transport.connection
-
-    @property
-    def namespaces(self) -> frozenset[str] | None:
-        return self._scope.namespaces
-
-    @property
-    def write_until(self) -> float:
-        return -math.inf if self._health_checks.crd_problem else self._lead_until
 
     @property
     def failure(self) -> str:
@@ -106,8 +94,9 @@ class Supervisor:
     def _leading(self) -> bool:
         return time.monotonic() < self._lead_until
 
-    def consider(self, symptoms: Symptoms) -> None:
-        self._health_checks.consider(symptoms)
+    @property
+    def _write_until(self) -> float:
+        return -math.inf if self._health_checks.crd_problem else self._lead_until
 
     async def run(self, stop: asyncio.Event) -> None:
         try:
@@ -116,9 +105,11 @@ class Supervisor:
                     self._refresh_credentials(),
                     self._spread_shards(),
                     self._metrics.run(),
-                    *(shard.run() for shard in self.shards),
+                    self._check_health(),
+                    self._health_checks.run(),
+                    *(watch.run() for watch in self._scope.watches),
+                    *(shard.run(self._orders, self._health_checks.consider) for shard in self.shards),
                 ]
-                loops += (self._scope.run(), self._health_checks.run(), self._check_health())
                 if self._settings.archive_url:
                     loops.append(self._refresh_store_access())
                 if self._lease:
@@ -146,11 +137,19 @@ class Supervisor:
             (actor for each in lists for actor in each), key=attrgetter("namespace", "name", "kind")
         )
 
+    def _orders(self, shard_clock: float, incarnation: str, places: int) -> HeartbeatRequest:
+        # The shard's clock has moved on since it was read, so the shard can only stop early, never late.
+        lead_until = shard_clock + (self._write_until - time.monotonic())
+        return HeartbeatRequest(
+            self._transport.connection, self._store, self._scope.namespaces, lead_until, incarnation, places
+        )
+
     def _served(self) -> frozenset[str] | None:
         """Includes namespaces that a shard may still serve, where it would put a dropped finalizer back."""
-        if self.namespaces is None or not self._scope.known or time.monotonic() >= self.write_until:
+        namespaces = self._scope.namespaces
+        if namespaces is None or not self._scope.known or time.monotonic() >= self._write_until:
             return None
-        return self.namespaces.union(*(shard.may_serve for shard in self.shards))
+        return namespaces.union(*(shard.may_serve for shard in self.shards))
 
     def _longest_silence(self) -> float:
         return time.monotonic() - min(shard.answered_at for shard in self.shards)
@@ -168,7 +167,7 @@ class Supervisor:
         failed_checks = 0
         while failed_checks < _FAILED_CHECKS_TO_EXIT and not self._cluster.failure():
             await asyncio.sleep(_HEALTH_INTERVAL)
-            self.consider(self._transport.take_symptoms())
+            self._health_checks.consider(self._transport.take_symptoms())
             failed_checks = failed_checks + 1 if self.failure else 0
         raise OperatorError(self.failure)
 
@@ -190,7 +189,7 @@ class Supervisor:
         credentials = StoreCredentials(self._settings.archive_endpoint_url)
         while True:
             try:
-                self.store = await asyncio.to_thread(credentials.load)
+                self._store = await asyncio.to_thread(credentials.load)
             except OperatorError as error:
                 logger.warning("{}", error)
             await asyncio.sleep(_CREDENTIALS_REFRESH)

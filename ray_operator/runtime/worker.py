@@ -4,7 +4,7 @@ import signal
 import threading
 
 from ray_operator.model.errors import OperatorError
-from ray_operator.runtime.local_ray import joining, worker_node
+from ray_operator.runtime.local_ray import joining, ray_node
 from ray_operator.runtime.tls import cluster_token
 
 _HEAD_TIMEOUT = 300.0
@@ -17,9 +17,9 @@ def run_worker(address: str) -> int:
         stop = threading.Event()
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: stop.set())
-        with worker_node(certified, host) as is_alive:
+        with ray_node(host, gcs_address=certified) as node:
             print(f"Joined the Ray head at {address} as {host}", flush=True)
             while not stop.wait(1):
-                if not is_alive():
+                if node.dead_processes():
                     raise OperatorError(f"the Ray node has ended; as a rule, its head at {address} is gone")
     return 0

@@ -23,10 +23,10 @@ from ray_operator.model.kinds import Kind
 from ray_operator.model.wire import decode_object
 from ray_operator.run.settings import RunSettings
 from ray_operator.runtime import metrics as metrics_module
-from ray_operator.runtime.cluster import ShardUnavailableError
 from ray_operator.runtime.metrics import Metrics
+from ray_operator.runtime.shard import ShardUnavailableError
 from ray_operator.runtime.shard_meter import ShardMeter
-from ray_operator.settings import load_settings
+from ray_operator.settings import Settings, load_settings
 from tests.support.metrics import Scrape
 
 
@@ -71,7 +71,12 @@ class LocalShard:
             events=0, lists=1, version="1", phase=Phase.FOLLOWING, heard_at=time.monotonic()
         )
         self.meter = ShardMeter(
-            self.index, self.labels, "UTC", self.manager, gateway, events, {None: {Kind.POD: watch}}
+            self.index,
+            Settings(metrics_labels=self.labels),
+            self.manager,
+            gateway,
+            events,
+            {None: {Kind.POD: watch}},
         )
 
     def see(self, name, state, *, labels=None, error="", deleted=False, **status):

@@ -6,7 +6,7 @@ import pytest
 
 from ray_operator.engine.controller import Permission
 from ray_operator.kube.connection import Connection
-from ray_operator.kube.permissions import Need, list_rules, missing_permissions, unlisted
+from ray_operator.kube.permissions import Need, missing_permissions, unlisted
 from ray_operator.kube.transport import Transport
 from ray_operator.model.kinds import GROUP, Kind
 from ray_operator.runtime.permissions import needs
@@ -25,7 +25,7 @@ def left_and_missing(kubeconfig, needed):
     async def ask():
         access = Access.read(kubeconfig)
         async with Transport(Connection(access.server, f"Bearer {access.token}", access.authority)) as api:
-            return unlisted(needed, await list_rules(api, needed)), await missing_permissions(api, needed)
+            return await unlisted(api, needed), await missing_permissions(api, needed)
 
     return asyncio.run(ask())
 

@@ -1,7 +1,6 @@
 import random
 
-from ray_operator.engine.placement import Claim, Demand
-from ray_operator.runtime.dedicated_budget import DedicatedBudget
+from ray_operator.engine.placement import Claim, DedicatedBudget, Demand
 
 
 def claims(*sizes):
