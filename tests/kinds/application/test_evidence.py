@@ -5,7 +5,7 @@ import pytest
 from ray_operator.engine.effects import Verb
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
-from ray_operator.model.logs.redaction import redacted
+from ray_operator.model.logs.redaction import Redactor, secrets_in
 from ray_operator.run.settings import RunSettings
 from tests.simulation.api_server import CLUSTER, USER
 from tests.simulation.world import simulated_world
@@ -92,7 +92,7 @@ def test_an_unreadable_log_does_not_hold_up_the_verdict(world):
 def test_what_looks_like_a_secret_is_hidden(line):
     spec = {"driver": {"env": [{"name": "DB_PASSWORD", "value": "s3cret-value"}]}}
 
-    assert "s3cret" not in redacted(line, spec)
+    assert "s3cret" not in Redactor(secrets_in(spec)).hide(line)
 
 
 def test_an_injected_sidecar_holds_neither_the_verdict_nor_the_pod(world):
