@@ -3,7 +3,7 @@
 import difflib
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, get_args
 
@@ -15,9 +15,9 @@ from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.keys import Key, key_of
 from ray_operator.model.quantities import is_quantity, quantity_value
 from ray_operator.model.spec import SparkApplicationSpec, limits
-from ray_operator.model.spec.parse import field_path, first_fault
+from ray_operator.model.spec.parse import field_path, validated
 from ray_operator.model.spec.policy import Selector, SparkPolicySpec
-from ray_operator.model.wire import WireObject, shallow
+from ray_operator.model.wire import WireObject, shallow, status_or_blank
 
 # The name of the policy that the setting default_policy gives. No resource can have this name.
 DEFAULT_POLICY = "default_policy"
@@ -26,6 +26,8 @@ DEFAULT_POLICY = "default_policy"
 CheckOptions = Callable[[Mapping[str, str]], list[str]]
 
 _SPARK_SIZE = re.compile(r"([0-9]{1,12})([kmgt])b?", re.IGNORECASE)
+_POD_RESOURCE = re.compile(r"pods|(requests\.|limits\.)?(cpu|memory|ephemeral-storage|hugepages-.+|.+/.+)")
+_NO_QUANTITY = "should be a Kubernetes quantity, such as 2, 500m or 1Gi"
 
 
 class PolicyStatus(Struct, frozen=True, omit_defaults=True, rename="camel"):
@@ -69,10 +71,7 @@ def layers_of(policies: Iterable[SparkPolicy]) -> list[dict[str, Any]]:
 
 
 def policy_from(check_options: CheckOptions, wire: WireObject) -> SparkPolicy:
-    try:
-        status = msgspec.json.decode(shallow(bytes(wire.status)), type=PolicyStatus)
-    except msgspec.ValidationError:
-        status = PolicyStatus()
+    status = status_or_blank(wire, PolicyStatus)
     policy = policy_of(key_of(wire.metadata), msgspec.json.decode(shallow(bytes(wire.spec))), check_options)
     version, generation = int(wire.metadata.resource_version), wire.metadata.generation
     return msgspec.structs.replace(policy, version=version, generation=generation, status=status)
@@ -104,12 +103,8 @@ def memory_bytes(text: str) -> int:
 
 
 def _checked(given: Any, check_options: CheckOptions) -> SparkPolicySpec:
-    if isinstance(given, dict) and (unknown := next(_unknown_fields(given, SparkPolicySpec, ()), None)):
-        raise unknown
-    try:
-        spec = SparkPolicySpec.model_validate(given)
-    except ValidationError as error:
-        raise first_fault(error) from None
+    _refuse_unknown_fields(given, SparkPolicySpec, ())
+    spec = validated(SparkPolicySpec, given)
     for index, each in enumerate(spec.selector.match_expressions):
         if bool(each.values) != (each.operator in ("In", "NotIn")):
             field = field_path("selector", "matchExpressions", index, "values")
@@ -122,19 +117,12 @@ def _checked(given: Any, check_options: CheckOptions) -> SparkPolicySpec:
         raise InvalidApplicationError(
             "spec.limits.maxMemory", "should be a size such as 64g or 64Gi"
         ) from None
-    quantities = {
-        field_path("queue", "maxResources", name): e for name, e in spec.queue.max_resources.items()
-    }
-    for field, quantity in {"spec.limits.maxCores": spec.limits.max_cores or "1", **quantities}.items():
-        if not is_quantity(quantity):
-            raise InvalidApplicationError(field, "should be a Kubernetes quantity, such as 2, 500m or 1Gi")
-    for name in spec.queue.max_resources:
-        if not re.fullmatch(
-            r"pods|(requests\.|limits\.)?(cpu|memory|ephemeral-storage|hugepages-.+|.+/.+)", name
-        ):
-            raise InvalidApplicationError(
-                field_path("queue", "maxResources", name), "is no resource of a pod"
-            )
+    if not is_quantity(spec.limits.max_cores or "1"):
+        raise InvalidApplicationError("spec.limits.maxCores", _NO_QUANTITY)
+    for name, quantity in spec.queue.max_resources.items():
+        if not (is_quantity(quantity) and _POD_RESOURCE.fullmatch(name)):
+            cause = "is no resource of a pod" if is_quantity(quantity) else _NO_QUANTITY
+            raise InvalidApplicationError(field_path("queue", "maxResources", name), cause)
     for name, value in spec.options.items():
         if problems := check_options({name: value}):
             cause = problems[0].partition(": ")[2].partition("; ")[0]
@@ -146,8 +134,7 @@ def _check_partial(layer: str, partial: dict[str, Any]) -> None:
     for name in ("suspend", "managedBy"):
         if name in partial:
             raise InvalidApplicationError(field_path(layer, name), "cannot be set by a policy")
-    if unknown := next(_unknown_fields(partial, SparkApplicationSpec, (layer,)), None):
-        raise unknown
+    _refuse_unknown_fields(partial, SparkApplicationSpec, (layer,))
     try:
         SparkApplicationSpec.model_validate(partial)
     except ValidationError as error:
@@ -156,20 +143,17 @@ def _check_partial(layer: str, partial: dict[str, Any]) -> None:
                 raise InvalidApplicationError(field_path(layer, *fault["loc"]), fault["msg"]) from None
 
 
-def _unknown_fields(
-    given: dict[str, Any], model: type[BaseModel], path: tuple[str, ...]
-) -> Iterator[InvalidApplicationError]:
+def _refuse_unknown_fields(given: Any, model: type[BaseModel], path: tuple[str, ...]) -> None:
     known = {field.alias or name: field.annotation for name, field in model.model_fields.items()}
-    for name, value in given.items():
+    for name, value in given.items() if isinstance(given, dict) else ():
         if name not in known:
             near = difflib.get_close_matches(name[:100], known, 1)
             cause = "no such field" + (f" (did you mean {near[0]}?)" if near else "")
-            yield InvalidApplicationError(field_path(*path, name), cause)
-        elif isinstance(value, dict):
-            options = (known[name],) if isinstance(known[name], type) else get_args(known[name])[:1]
-            for option in options:
-                if isinstance(option, type) and issubclass(option, BaseModel):
-                    yield from _unknown_fields(value, option, (*path, name))
+            raise InvalidApplicationError(field_path(*path, name), cause)
+        # An optional block is declared as `Block | None`.
+        block = (get_args(known[name]) or (known[name],))[0]
+        if isinstance(block, type) and issubclass(block, BaseModel):
+            _refuse_unknown_fields(value, block, (*path, name))
 
 
 def _without_nulls(value: Any) -> Any:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from typing import TypeVar
 
-from msgspec import Raw, Struct, field, json
+from msgspec import Raw, Struct, ValidationError, field, json
 
 T = TypeVar("T")
 
@@ -37,6 +38,10 @@ class Metadata(Wire, gc=False):
     creation_timestamp: datetime | None = None
     deletion_timestamp: datetime | None = None
     deletion_grace_period_seconds: int = 0
+
+    @property
+    def created_at(self) -> float:
+        return self.creation_timestamp.timestamp() if self.creation_timestamp else 0.0
 
 
 class WireObject(Wire, gc=False):
@@ -74,6 +79,14 @@ def shallow(data: bytes) -> bytes:
     return _flatten(data) if data.count(b"{") + data.count(b"[") >= _DEEPEST else data
 
 
+def status_or_blank(wire: WireObject, status_type: type[T]) -> T:
+    """For a kind that can work its status out again, if the stored one makes no sense."""
+    try:
+        return json.decode(shallow(bytes(wire.status)), type=status_type)
+    except ValidationError:
+        return status_type()
+
+
 def _flatten(data: bytes) -> bytes:
     kept = bytearray()
     depth = start = 0
@@ -89,13 +102,5 @@ def _flatten(data: bytes) -> bytes:
     return bytes(kept + data[start:])
 
 
-_objects = json.Decoder(WireObject)
-_pages = json.Decoder(Page)
-
-
-def decode_object(data: bytes) -> WireObject:
-    return decode(_objects.decode, data)
-
-
-def decode_page(data: bytes) -> Page:
-    return decode(_pages.decode, data)
+decode_object: Callable[[bytes], WireObject] = partial(decode, json.Decoder(WireObject).decode)
+decode_page: Callable[[bytes], Page] = partial(decode, json.Decoder(Page).decode)

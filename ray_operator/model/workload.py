@@ -12,8 +12,8 @@ from ray_operator.model.status.fields import RunStatus
 from ray_operator.model.wire import Metadata
 
 
-class Workload(Struct, frozen=True, kw_only=True):
-    kind: ClassVar[Resource]
+class Managed(Struct, frozen=True, kw_only=True):
+    """What the operator holds of the metadata of a resource that has an actor."""
 
     key: Key
     version: int
@@ -24,6 +24,11 @@ class Workload(Struct, frozen=True, kw_only=True):
     finalizers: tuple[str, ...]
     created_at: float
     deleting: bool
+
+
+class Workload(Managed, frozen=True, kw_only=True):
+    kind: ClassVar[Resource]
+
     # JSON, which is a tenth the size of its parsed form and is needed only to build a run.
     spec: bytes
     # Of what the run means, however it is spelt.
@@ -77,7 +82,7 @@ class Workload(Struct, frozen=True, kw_only=True):
 
 
 def metadata_fields(metadata: Metadata) -> dict[str, Any]:
-    """The arguments of a Workload that come from its metadata."""
+    """The arguments of a Managed."""
     return {
         "key": key_of(metadata),
         "version": int(metadata.resource_version),
@@ -85,6 +90,6 @@ def metadata_fields(metadata: Metadata) -> dict[str, Any]:
         "labels": metadata.labels,
         "options": labels.options_in(metadata.annotations),
         "finalizers": metadata.finalizers,
-        "created_at": metadata.creation_timestamp.timestamp() if metadata.creation_timestamp else 0.0,
+        "created_at": metadata.created_at,
         "deleting": metadata.deletion_timestamp is not None,
     }

@@ -6,9 +6,13 @@ import time
 import pytest
 
 from ray_operator.model.logs.aho_corasick import AhoCorasick
-from ray_operator.model.logs.redaction import redacted
+from ray_operator.model.logs.redaction import Redactor, secrets_in
 
 LONGEST_LOG = 256 * 1024
+
+
+def redacted(text, spec):
+    return Redactor(secrets_in(spec)).hide(text)
 
 
 @pytest.mark.parametrize(

@@ -108,11 +108,6 @@ class Redactor:
         )
 
 
-def redacted(text: str, given: Any) -> str:
-    """The text without the secrets that occur in `given`, which is parsed JSON."""
-    return without_secrets(text, secrets_in(given))
-
-
 def without_secrets(text: str, secrets: Iterable[str]) -> str:
     return Redactor(secrets).hide(text)
 

@@ -10,18 +10,9 @@ from msgspec.structs import replace
 
 from ray_operator.model import labels
 from ray_operator.model.kinds import EXECUTOR_SETS, POD_GROUPS, UNWATCHED_KINDS, Kind, Manifest
+from ray_operator.model.pods import state
 from ray_operator.model.pods.disruptions import Disruption
-from ray_operator.model.pods.state import (
-    Ending,
-    Obstacle,
-    Start,
-    read_disk_limit,
-    read_disruption,
-    read_node,
-    read_pod_state,
-    read_readiness,
-    read_start,
-)
+from ray_operator.model.pods.state import Details, Ending, Obstacle
 from ray_operator.model.quantities import is_quantity, quantity_value
 from ray_operator.model.run import LABEL_SCHEMES
 from ray_operator.model.wire import Metadata, Wire, WireObject
@@ -52,27 +43,6 @@ class Deletion(Struct, frozen=True, gc=False, array_like=True):
     requested_at: float
     grace_ends_at: float
     finalizers: tuple[str, ...]
-
-
-class Details(Struct, frozen=True, gc=False, array_like=True, kw_only=True):
-    """What no executor has. It stands apart because nearly all records are of executors."""
-
-    spec_hash: str = ""
-    defaults_hash: str = ""
-    keeps_executors: bool = False
-    # Only of a driver that has ended.
-    limits_disk: bool = False
-    has_sidecars: bool = False
-    start: Start | None = None
-    # Whether our scheduling gate holds it.
-    gated: bool = False
-    # Only of a server.
-    pod_ip: str = ""
-    ready: bool = False
-    cluster_ip: str = ""
-    serves_tls: bool = False
-    # Only of a ConfigMap, which is what lets a driver start.
-    created_at: float = 0.0
 
 
 class Record(Struct, gc=False, array_like=True, kw_only=True):
@@ -137,10 +107,6 @@ class _ServiceSpec(Wire, gc=False):
     cluster_ip: str = msgspec.field(default="", name="clusterIP")
 
 
-class _PodSpec(Wire, gc=False):
-    scheduling_gates: tuple[dict[str, str], ...] = ()
-
-
 class _Resources(Wire, gc=False):
     limits: dict[str, str] = msgspec.field(default_factory=dict)
 
@@ -155,7 +121,6 @@ class _ExecutorSpec(Wire, gc=False):
 
 
 _executor_specs = msgspec.json.Decoder(_ExecutorSpec)
-_pod_specs = msgspec.json.Decoder(_PodSpec)
 _service_specs = msgspec.json.Decoder(_ServiceSpec)
 # Every pod event passes through here, and reaching an enum's member through its class is slow.
 _POD, _DRIVER, _EXECUTOR = Kind.POD, Role.DRIVER, Role.EXECUTOR
@@ -195,13 +160,13 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
             ends_at - metadata.deletion_grace_period_seconds, ends_at, metadata.finalizers
         )
     if kind is _POD:
-        record.phase, record.ending, record.obstacle = read_pod_state(wire.status, wire.spec)
+        record.phase, record.ending, record.obstacle = state.read_pod_state(wire.status, wire.spec)
         if record.deletion and record.ending:
             record.interrupted = _was_interrupted(record.ending, record.deletion)
         elif record.deletion:
-            record.disruption = read_disruption(wire.status)
+            record.disruption = state.read_disruption(wire.status)
         if record.disruption or (record.ending and (record.ending.exit_code or record.ending.disruption)):
-            record.node = read_node(wire.spec)
+            record.node = state.read_node(wire.spec)
         if role is _EXECUTOR:
             record.executor_id = _number(tags.get(labels.SPARK_EXECUTOR_ID, ""))
             wanted = metadata.annotations.get(labels.MEMORY_LIMIT_ANNOTATION)
@@ -216,8 +181,8 @@ def record_from(kind: Kind, wire: WireObject) -> Record:
             serves_tls=any(port.app_protocol == "https" for port in spec.ports),
             spec_hash=metadata.annotations.get(labels.SPEC_HASH_ANNOTATION, ""),
         )
-    elif kind is Kind.CONFIG_MAP and metadata.creation_timestamp:
-        record.details = Details(created_at=metadata.creation_timestamp.timestamp())
+    elif kind is Kind.CONFIG_MAP:
+        record.details = Details(created_at=metadata.created_at)
     return record
 
 
@@ -237,41 +202,22 @@ def _has_less_memory(executor: WireObject, wanted: str) -> bool:
 
 
 def _read_driver(driver: Record, wire: WireObject) -> None:
-    metadata, annotations = wire.metadata, wire.metadata.annotations
-    if creates := annotations.get(labels.CREATES_ANNOTATION):
+    if creates := wire.metadata.annotations.get(labels.CREATES_ANNOTATION):
         driver.creates = tuple(e for e in (*EXECUTOR_SETS, Kind.VOLUME_CLAIM) if e in creates.split(","))
-    start, gates = None, set()
-    if driver.phase == "Pending":
-        created = metadata.creation_timestamp
-        start = read_start(wire.spec, wire.status, created.timestamp() if created else 0.0)
-        gates = {gate.get("name") for gate in _pod_specs.decode(wire.spec).scheduling_gates}
     # Our own gate is no obstacle, and the condition outlasts it.
-    if driver.obstacle and driver.obstacle.reason == "SchedulingGated" and gates <= {labels.SUBMISSION_GATE}:
+    gated = driver.obstacle and driver.obstacle.reason == "SchedulingGated"
+    if gated and state.read_gates(wire.spec) <= {labels.SUBMISSION_GATE}:
         driver.obstacle = None
-    is_server = metadata.labels.get(labels.SPARK_ROLE) != "driver"
-    pod_ip, ready = read_readiness(wire.status) if is_server else ("", False)
-    driver.details = Details(
-        spec_hash=annotations.get(labels.SPEC_HASH_ANNOTATION, ""),
-        defaults_hash=annotations.get(labels.DEFAULTS_HASH_ANNOTATION, ""),
-        keeps_executors=labels.KEEP_EXECUTORS_ANNOTATION in annotations,
-        has_sidecars=labels.SIDECARS_ANNOTATION in annotations,
-        limits_disk=driver.ending is not None and read_disk_limit(wire.spec),
-        start=start,
-        gated=labels.SUBMISSION_GATE in gates,
-        pod_ip=pod_ip,
-        ready=ready,
-    )
+    driver.details = state.read_details(wire, driver.phase == "Pending", driver.ending is not None)
 
 
 def _role(kind: Kind, metadata: Metadata) -> Role:
-    tags = metadata.labels
-    if kind in (Kind.INGRESS, Kind.HTTP_ROUTE, *POD_GROUPS) or (
-        kind is Kind.SERVICE and labels.CREATED in tags
-    ):
-        return Role.FRONT
-    return (
-        Role.FRONT if any(each.kind in LABEL_SCHEMES for each in metadata.owner_references) else Role.SUPPORT
+    is_front = (
+        kind in (Kind.INGRESS, Kind.HTTP_ROUTE, *POD_GROUPS)
+        or (kind is Kind.SERVICE and labels.CREATED in metadata.labels)
+        or any(each.kind in LABEL_SCHEMES for each in metadata.owner_references)
     )
+    return Role.FRONT if is_front else Role.SUPPORT
 
 
 def _was_interrupted(ending: Ending, deletion: Deletion) -> bool:

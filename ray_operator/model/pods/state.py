@@ -14,6 +14,7 @@ from ray_operator.model.wire import Wire, WireObject
 _SPARK_CONTAINERS = (labels.DRIVER_CONTAINER, labels.EXECUTOR_CONTAINER, "executor")
 _ORDINARY_WAITS = ("", "ContainerCreating", "PodInitializing")
 _LONGEST_MESSAGE = 600
+_TARGET = "DisruptionTarget"
 _DEFAULT_SCHEDULER = "default-scheduler"
 # SIGKILL and SIGTERM.
 _SIGNALLED = (137, 143)
@@ -22,6 +23,8 @@ _NOT_FOUND = "ContainerStatusUnknown"
 # What containerd reports of a container whose node went down under it.
 _NODE_WENT_DOWN = (255, "Unknown")
 _KILL_SLACK = 5
+# With either, the kubelet may evict the pod for its own use of disk. A request counts too.
+_DISK_LIMITS = (b'"ephemeral-storage"', b'"sizeLimit"')
 OUR_CONFIG_MAP = "spark-drv-"
 
 
@@ -60,6 +63,27 @@ class Start(Struct, frozen=True, gc=False, array_like=True):
     unmounted: str
 
 
+class Details(Struct, frozen=True, gc=False, array_like=True, kw_only=True):
+    """What no executor has. It stands apart because nearly all records are of executors."""
+
+    spec_hash: str = ""
+    defaults_hash: str = ""
+    keeps_executors: bool = False
+    # Only of a driver that has ended.
+    limits_disk: bool = False
+    has_sidecars: bool = False
+    start: Start | None = None
+    # Whether our scheduling gate holds it.
+    gated: bool = False
+    # Only of a server.
+    pod_ip: str = ""
+    ready: bool = False
+    cluster_ip: str = ""
+    serves_tls: bool = False
+    # Only of a ConfigMap, which is what lets a driver start.
+    created_at: float = 0.0
+
+
 class _Source(Wire, gc=False):
     name: str = ""
     secret_name: str = ""
@@ -79,6 +103,7 @@ class _PodSpec(Wire, gc=False):
     scheduler_name: str = _DEFAULT_SCHEDULER
     termination_grace_period_seconds: int = 30
     volumes: tuple[_Volume, ...] = ()
+    scheduling_gates: tuple[dict[str, str], ...] = ()
 
 
 class _Detail(Wire, gc=False):
@@ -137,16 +162,27 @@ def read_pod_state(raw: msgspec.Raw, raw_spec: msgspec.Raw) -> tuple[str, Ending
     return phase, _ending(status, raw_spec), None
 
 
-def read_disruption(raw_status: msgspec.Raw) -> Disruption | None:
+def read_disruption(raw: msgspec.Raw) -> Disruption | None:
     """The DisruptionTarget of a terminating pod, which may vanish before its container's end is reported."""
-    target = _target(_statuses.decode(raw_status)) if b"DisruptionTarget" in bytes(raw_status) else None
+    target = _holding(_statuses.decode(raw), _TARGET) if b"DisruptionTarget" in bytes(raw) else None
     return from_condition(target.reason, target.message) if target else None
 
 
-def read_readiness(raw_status: msgspec.Raw) -> tuple[str, bool]:
-    """The pod's address, and whether it is ready."""
-    status = _statuses.decode(raw_status)
-    return status.pod_ip, any((each.type, each.status) == ("Ready", "True") for each in status.conditions)
+def read_details(driver: WireObject, pending: bool, ended: bool) -> Details:
+    annotations = driver.metadata.annotations
+    is_server = driver.metadata.labels.get(labels.SPARK_ROLE) != "driver"
+    served = _statuses.decode(driver.status) if is_server else _PodStatus()
+    return Details(
+        spec_hash=annotations.get(labels.SPEC_HASH_ANNOTATION, ""),
+        defaults_hash=annotations.get(labels.DEFAULTS_HASH_ANNOTATION, ""),
+        keeps_executors=labels.KEEP_EXECUTORS_ANNOTATION in annotations,
+        has_sidecars=labels.SIDECARS_ANNOTATION in annotations,
+        limits_disk=ended and any(each in bytes(driver.spec) for each in _DISK_LIMITS),
+        start=_start(driver) if pending else None,
+        gated=pending and labels.SUBMISSION_GATE in read_gates(driver.spec),
+        pod_ip=served.pod_ip,
+        ready=_holding(served, "Ready") is not None,
+    )
 
 
 def read_last_change(pod: WireObject) -> float:
@@ -156,18 +192,16 @@ def read_last_change(pod: WireObject) -> float:
     return max((each.timestamp() for each in times if each), default=0.0)
 
 
-def read_disk_limit(raw_spec: msgspec.Raw) -> bool:
-    """Whether the pod may have a disk limit that the kubelet enforces by eviction. A request counts too."""
-    text = bytes(raw_spec)
-    return b'"ephemeral-storage"' in text or b'"sizeLimit"' in text
+def read_gates(raw_spec: msgspec.Raw) -> set[str | None]:
+    return {gate.get("name") for gate in _specs.decode(raw_spec).scheduling_gates}
 
 
 def read_node(raw_spec: msgspec.Raw) -> str:
     return intern(_specs.decode(raw_spec).node_name)
 
 
-def read_start(raw_spec: msgspec.Raw, raw_status: msgspec.Raw, created_at: float) -> Start:
-    spec, status = _specs.decode(raw_spec), _statuses.decode(raw_status)
+def _start(pod: WireObject) -> Start:
+    spec, status = _specs.decode(pod.spec), _statuses.decode(pod.status)
     conditions = {each.type: each for each in status.conditions}
     scheduled = conditions.get("PodScheduled")
     if scheduled and scheduled.status == "False":
@@ -178,7 +212,8 @@ def read_start(raw_spec: msgspec.Raw, raw_status: msgspec.Raw, created_at: float
     since = scheduled.last_transition_time if scheduled else None
     sandbox = conditions.get("PodReadyToStartContainers")
     needed = () if sandbox and sandbox.status == "True" else filter(None, map(_needed_by, spec.volumes))
-    return Start(False, since.timestamp() if since else created_at, ", ".join(needed)[:_LONGEST_MESSAGE])
+    scheduled_at = since.timestamp() if since else pod.metadata.created_at
+    return Start(False, scheduled_at, ", ".join(needed)[:_LONGEST_MESSAGE])
 
 
 def _needed_by(volume: _Volume) -> str:
@@ -235,7 +270,7 @@ def _without_result(status: _PodStatus, spark: _Container, disruption: Disruptio
 def _disruption(
     status: _PodStatus, end: _Detail | None, others: list[_ContainerState], raw_spec: msgspec.Raw
 ) -> Disruption | None:
-    target = _target(status)
+    target = _holding(status, _TARGET)
     if status.reason:
         found = from_status(status.reason, status.message, end is not None and end.reason != _NOT_FOUND)
     elif target:
@@ -255,8 +290,8 @@ def _disruption(
     return None if outlived_by > grace + _KILL_SLACK else found
 
 
-def _target(status: _PodStatus) -> _Condition | None:
-    return next((e for e in status.conditions if (e.type, e.status) == ("DisruptionTarget", "True")), None)
+def _holding(status: _PodStatus, condition_type: str) -> _Condition | None:
+    return next((e for e in status.conditions if e.type == condition_type and e.status == "True"), None)
 
 
 def _obstacle(status: _PodStatus) -> Obstacle | None:

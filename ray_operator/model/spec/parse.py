@@ -1,16 +1,17 @@
 """From a stored spec to a checked one."""
 
 import re
-from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.spec import limits
 from ray_operator.model.spec.application import SparkApplicationSpec
 from ray_operator.model.spec.base import STORED
+
+M = TypeVar("M", bound=BaseModel)
 
 _LONGEST_KEY = 200
 _CAUSES = {
@@ -23,17 +24,29 @@ _CAUSES = {
 
 def parse_spec(raw: dict[str, Any]) -> SparkApplicationSpec:
     """Checks types and limits. The result shares nothing with `raw`."""
+    return validated(SparkApplicationSpec, checked_copy(raw))
+
+
+def validated(model: type[M], given: Any) -> M:
+    """Raises InvalidApplicationError for the first fault."""
     try:
-        return SparkApplicationSpec.model_validate(checked_copy(raw), context=STORED)
+        return model.model_validate(given, context=STORED)
     except ValidationError as error:
         # The ValidationError quotes the input, so it must not reach a traceback.
         raise first_fault(error) from None
 
 
 def checked_copy(raw: dict[str, Any]) -> Any:
-    copy = _copy_without_nulls(raw, ())
-    _check_size(copy)
-    return copy
+    spec = _copy_without_nulls(raw, ())
+    size = _encoded_size(spec)
+    if size <= limits.SPEC_BYTES:
+        return spec
+    largest = sorted(spec, key=lambda name: _encoded_size(spec[name]))[-1:] if isinstance(spec, dict) else []
+    if size == float("inf"):
+        raise InvalidApplicationError(field_path(*largest), "holds a value that JSON cannot express")
+    raise InvalidApplicationError(
+        field_path(*largest), f"makes the spec {size} bytes as JSON; the limit is {limits.SPEC_BYTES}"
+    )
 
 
 def first_fault(error: ValidationError) -> InvalidApplicationError:
@@ -67,19 +80,6 @@ def _copy_without_nulls(value: Any, path: tuple[str | int, ...]) -> Any:
         for key, item in value.items()
         if item is not None
     }
-
-
-def _check_size(spec: Any) -> None:
-    size = _encoded_size(spec)
-    if size <= limits.SPEC_BYTES:
-        return
-    entries: Iterable[tuple[str, Any]] = spec.items() if isinstance(spec, dict) else ()
-    largest = [key for key, _ in sorted(entries, key=lambda entry: _encoded_size(entry[1]))[-1:]]
-    if size == float("inf"):
-        raise InvalidApplicationError(field_path(*largest), "holds a value that JSON cannot express")
-    raise InvalidApplicationError(
-        field_path(*largest), f"makes the spec {size} bytes as JSON; the limit is {limits.SPEC_BYTES}"
-    )
 
 
 def _encoded_size(value: Any) -> float:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from ray_operator.model.status.fields import Condition, find_condition
+from ray_operator.model.status.fields import Condition, Status, find_condition
 
 SUBMITTED = "Submitted"
 RUNNING = "Running"
@@ -39,7 +39,8 @@ def with_condition(
     return tuple(new if each is old else each for each in conditions) if old else (*conditions, new)
 
 
-def finished_at(conditions: tuple[Condition, ...]) -> float:
-    """When this operator first knew that the application had finished. Zero if it has not."""
-    finished = find_condition(conditions, FINISHED)
-    return finished.last_transition_time.timestamp() if finished and finished.status == "True" else 0.0
+def driver_kept_since(status: Status, ended_at: float, inherited: bool, now: float) -> float:
+    """Kubeflow kept drivers for ever, so one of its own counts from when we first saw it finished."""
+    finished = status.condition(FINISHED)
+    seen_at = finished.last_transition_time.timestamp() if finished and finished.status == "True" else now
+    return max(ended_at, seen_at) if inherited else ended_at
