@@ -9,7 +9,7 @@ import pytest
 from ray_operator.kinds.queue import admission, reservations
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
-from ray_operator.run.admit import sizes, tickets
+from ray_operator.run.admit import tickets
 from ray_operator.run.settings import RunSettings
 from ray_operator.spark.inputs import RunInputs
 from tests.simulation.network import Fault
@@ -198,7 +198,7 @@ RULES = {
     "the head gets surplus": (Day.surplus, "starve", admission, "reclaim", _nothing),
     "unused room is lent": (Day.no_node, "stand idle", reservations, "lend", _nothing),
     "a stream keeps its room": (Day.streams, "lost its room", tickets, "between_attempts", tickets.only_age),
-    "sizes are measured": (Day.sidecars, "have reserved", sizes, "measured", _unmeasured),
+    "sizes are measured": (Day.sidecars, "have reserved", tickets, "measured", _unmeasured),
     "surplus is taken back": (Day.surplus, "(refused all|starve)", reservations, "reclaim", _nothing),
     "drivers are stopped": (Day.changing_quota, "refused all", reservations, "stop_drivers", _nothing),
     "a cap is a cap": (Day.caps, "capped team holds", RunInputs, "within", lambda inputs, _: inputs),
