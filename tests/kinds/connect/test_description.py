@@ -82,3 +82,30 @@ def test_g13_a_held_edit_is_a_problem_and_counts_as_answered():
     assert (description.problem.reason, description.held_edit) == ("EditNotInForce", "no room")
     assert description.why == "it accepts connections"
     assert "no operator has answered" in server(generation=3, heldEdit={"generation": 2}, **status).why
+
+
+def test_g12_a_server_that_keeps_failing_has_its_verdict_as_the_reason():
+    problem = server(**lost("OutOfMemory") | {"consecutiveFailures": 2}).problem
+
+    assert problem.reason == "OutOfMemory"
+    assert problem.among({"ServerLost"}).cause == "the server keeps failing"
+    assert server(**lost("") | {"consecutiveFailures": 2}).problem.reason == "ServerLost"
+
+
+def holding(**messages):
+    true = {"status": "True", "reason": "RetryBackOff", "lastTransitionTime": AT_THEN}
+    return [true | {"type": name, "message": message} for name, message in messages.items()]
+
+
+def test_a_held_edit_is_told_once():
+    conditions = holding(Waiting="no room", EditNotInForce="the edit is not in force: no room")
+
+    assert str(server(conditions=conditions)).count("no room") == 1
+
+
+def test_a_crash_is_told_as_the_failure_and_the_wait_with_its_termination_message():
+    status = lost("DriverError", terminationMessage="a file is not mounted") | {"consecutiveFailures": 3}
+
+    text = str(server(state="NotReady", conditions=holding(Waiting="its pod failed; retrying"), **status))
+
+    assert text.count("its pod failed") == 2 and "a file is not mounted" in text
