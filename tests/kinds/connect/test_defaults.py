@@ -50,3 +50,18 @@ def test_a_rerun_takes_the_new_sizes(world, server):
     assert server.resource.state == "Ready"
     assert server.pod.spec["containers"][0]["resources"]["requests"]["cpu"] == "3"
     assert server.resource.status["queue"]["driver"]["containers"][0]["requests"]["cpu"] == "3"
+
+
+@pytest.mark.parametrize(("size", "reason"), [("9g", "OverLimit"), ("lots", "ConfigMapInvalid")])
+def test_a_lost_pod_waits_for_its_defaults_to_be_mended(world, server, size, reason):
+    def write(text):
+        world.server.patch(world.server.get(Kind.CONFIG_MAP, "site"), defaults(text), USER)
+
+    write(f"spark.driver.memory {size}")
+    world.server.delete(server.pod, USER)
+    world.run(120)
+    assert (server.resource.state, server.waiting[0], server.pod) == ("NotReady", reason, None)
+
+    write("spark.driver.memory 2g")
+    world.run(35)
+    assert server.resource.state == "Ready"
