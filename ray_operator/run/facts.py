@@ -1,8 +1,7 @@
 """The facts that the actor's state acts on. Other notes are declared beside the effects that make them."""
 
-from ray_operator.engine.effects import Fact
+from ray_operator.engine.effects import Effect, Fact
 from ray_operator.model.pods.records import ObjectName, Record
-from ray_operator.model.run import RunIdentity
 from ray_operator.model.status.fields import AppliedPolicies
 from ray_operator.run.create.refusals import RefusedError, Severity
 from ray_operator.spark.manifests import RunManifests
@@ -56,8 +55,9 @@ class RefusalCleared(Fact, frozen=True):
     task: str
 
 
-class DriverCreated(Note, frozen=True):
-    identity: RunIdentity
+class DriverCreated(Finding, frozen=True):
+    """Its basis is the run's identity."""
+
     run: RunManifests
     policies: AppliedPolicies | None
 
@@ -116,3 +116,10 @@ class PodsListed(Fact, frozen=True):
 class DeletesSent(Fact, frozen=True):
     records: tuple[Record, ...]
     again: bool
+
+
+def noting(effect: Effect[object], *facts: Fact) -> Effect[None]:
+    """The facts hold once the effect has worked."""
+    yield from effect
+    for fact in facts:  # noqa: UP028 (a tuple's iterator cannot be sent a result)
+        yield fact

@@ -102,9 +102,6 @@ class RunStep(Step, ABC):
     def queued(self) -> None:
         """The next run waits in the queue."""
 
-    def outlives_runs(self, record: Record) -> bool:
-        return False
-
     def applied(self, policies: Sequence[SparkPolicy], origins: dict[Path, str]) -> AppliedPolicies | None:
         """What status keeps of the policies that a run starts under. `origins` are the fields they set."""
         if not policies:

@@ -14,7 +14,7 @@ from ray_operator.engine.plan import Step, some
 from ray_operator.model.durations import NEVER
 from ray_operator.model.kinds import EXECUTOR_SETS, Kind
 from ray_operator.model.pods.records import Origin, Record, Role
-from ray_operator.run.facts import DeletesSent, Searched
+from ray_operator.run.facts import DeletesSent, Searched, noting
 from ray_operator.run.objects import Objects
 from ray_operator.run.observed import ObservedRun
 from ray_operator.run.searches import list_made_by, list_orphans, list_pods, unsearched_kinds
@@ -107,7 +107,7 @@ def sweep(step: Step, observed: ObservedRun, rules: Rules) -> bool:
         return True
     if runs := _runs_of_unseen_drivers(observed):
         # Only the driver says whether a run was orphaned, and the pod watch may be behind the others.
-        step.do(_list_drivers(observed, runs))
+        step.do(noting(list_pods(observed), *(Searched("driver", run) for run in runs)))
         return False
     orphaned_runs = {driver.submission_id for driver in observed.objects.drivers() if not driver.owner}
     if orphaned_runs:
@@ -130,12 +130,6 @@ def _runs_of_unseen_drivers(observed: ObservedRun) -> set[str]:
     return {run for run in runs - seen if Searched("driver", run) not in observed.teardown.searched}
 
 
-def _list_drivers(observed: ObservedRun, runs: set[str]) -> Effect[None]:
-    yield from list_pods(observed)
-    for run in runs:
-        yield Searched("driver", run)
-
-
 def _unsearched_driver(observed: ObservedRun) -> Record | None:
     """One that has made objects which no watch shows, and can make no more."""
     objects = observed.objects
@@ -148,7 +142,8 @@ def _unsearched_driver(observed: ObservedRun) -> Record | None:
 def remove(step: Step, observed: ObservedRun, records: list[Record], rules: Rules) -> None:
     objects, progress = observed.objects, observed.teardown
     if dependent := _possible_orphan(observed, records):
-        step.do(_read_dependent(observed, dependent))
+        read = observed.read_object(dependent.object_name, Lane.CLEANUP)
+        step.do(noting(read, Searched("dependents", dependent.owner)))
         return
     for record in filter(_is_orphan_of_driver, records):
         if Searched("orphans", record.spark_application_id) not in progress.searched:
@@ -183,11 +178,6 @@ def _possible_orphan(observed: ObservedRun, records: list[Record]) -> Record | N
     if Searched("dependents", driver.uid) in observed.teardown.searched:
         return None
     return next((each for each in records if each.owner == driver.uid and each.spark_application_id), None)
-
-
-def _read_dependent(observed: ObservedRun, record: Record) -> Effect[Searched]:
-    yield from observed.read_object(record.object_name, Lane.CLEANUP)
-    return Searched("dependents", record.owner)
 
 
 def _delete(records: tuple[Record, ...], again: bool = False) -> Effect[None]:

@@ -6,15 +6,15 @@ go by the stored pod and service, since the spec may have an edit that is not in
 
 import msgspec
 
-from ray_operator.engine.effects import Effect, send
+from ray_operator.engine.effects import Effect
 from ray_operator.kinds.connect.network_policy import open_ports, policy_name, server_policy, token_of
 from ray_operator.model.connect import CONNECT_FROM, TOKEN
 from ray_operator.model.kinds import Kind, Manifest
-from ray_operator.model.pods.records import Record, name_of
-from ray_operator.model.wire import WireObject, decode_object
-from ray_operator.run.create.effects import create, owned_by
-from ray_operator.run.create.refusals import name_taken, refused
+from ray_operator.model.pods.records import Record
+from ray_operator.model.wire import WireObject
+from ray_operator.run.create.effects import owned_by
 from ray_operator.run.facts import Finding
+from ray_operator.run.server.service import create_or_patch
 from ray_operator.run.server.step import STAYS, Prepared, ServerStep
 from ray_operator.spark.pods.driver import ui_port
 from ray_operator.spark.services.web_ui import served_ui
@@ -67,40 +67,23 @@ def _apply(step: ServerStep, pod: Record, service: Record | None, basis: object)
         step.options.get(CONNECT_FROM, ""),
         open_ports(pods, _spec(stored_service), spark_ports),
     )
-    if version := (yield from _store(step, owned_by(pod, wanted))):
+    if version := (yield from create_or_patch(step, owned_by(pod, wanted), _patch_for)):
         yield Access(basis, version)
 
 
-def _store(step: ServerStep, wanted: Manifest) -> Effect[int | None]:
-    """Returns the version that is right. What a webhook makes of our write counts as that."""
-    observed, name = step.observed, name_of(wanted)
-    if (stored := (yield from observed.read_object(name))) is None:
-        if not (yield from create(step, wanted)):
-            return None
-    elif observed.objects.get(name) is None:
-        raise name_taken(name, stored)
-    elif _differs(stored, wanted):
-        metadata = {key: wanted["metadata"][key] for key in ("labels", "ownerReferences")}
-        metadata["resourceVersion"] = stored.metadata.resource_version
-        # A merge patch replaces a list, but takes a key from a map only if it names it.
-        selector = wanted["spec"]["podSelector"]
-        others = dict.fromkeys(_spec(stored).get("podSelector", {}).get("matchLabels", ()))
-        spec = {"egress": None, "podSelector": selector | {"matchLabels": others | selector["matchLabels"]}}
-        result = yield from send(observed.patch(name, {"metadata": metadata, "spec": wanted["spec"] | spec}))
-        if result.error:
-            raise refused(result.error, f"cannot change networkpolicy {name[1]}")
-        return int(decode_object(result.body).metadata.resource_version)
-    known = observed.objects.get(name)
-    return known.version if known else None
-
-
-def _differs(stored: WireObject, wanted: Manifest) -> bool:
-    metadata, (owner,) = stored.metadata, wanted["metadata"]["ownerReferences"]
-    return (
-        _spec(stored) != wanted["spec"]
-        or not wanted["metadata"]["labels"].items() <= metadata.labels.items()
-        or [each.uid for each in metadata.owner_references] != [owner["uid"]]
-    )
+def _patch_for(wanted: Manifest, stored: WireObject) -> Manifest | None:
+    metadata = {key: wanted["metadata"][key] for key in ("labels", "ownerReferences")}
+    owners = [each.uid for each in stored.metadata.owner_references]
+    is_owned = owners == [each["uid"] for each in metadata["ownerReferences"]]
+    is_labelled = metadata["labels"].items() <= stored.metadata.labels.items()
+    if is_owned and is_labelled and _spec(stored) == wanted["spec"]:
+        return None
+    metadata["resourceVersion"] = stored.metadata.resource_version
+    # A merge patch replaces a list, but takes a key from a map only if it names it.
+    selector = wanted["spec"]["podSelector"]
+    others = dict.fromkeys(_spec(stored).get("podSelector", {}).get("matchLabels", ()))
+    spec = {"egress": None, "podSelector": selector | {"matchLabels": others | selector["matchLabels"]}}
+    return {"metadata": metadata, "spec": wanted["spec"] | spec}
 
 
 def _spec(stored: WireObject | None) -> Manifest:

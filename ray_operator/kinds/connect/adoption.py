@@ -7,7 +7,7 @@ from ray_operator.model.connect import TOKEN
 from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.records import Record, Role
 from ray_operator.model.status.fields import Run
-from ray_operator.run.facts import Finding
+from ray_operator.run.facts import Finding, noting
 from ray_operator.run.searches import list_pods
 from ray_operator.run.server.step import ServerStep
 from ray_operator.spark.names import GeneratedNames
@@ -68,10 +68,5 @@ def has_listed_executors(step: ServerStep) -> bool:
     lives = bool(pod and not (pod.submission_id or pod.ending))
     if status.submission_id or not status.run_number or step.observed.finding(InheritedListed, lives):
         return True
-    step.do(_list_pods(step, InheritedListed(lives)))
+    step.do(noting(list_pods(step.observed), InheritedListed(lives)))
     return False
-
-
-def _list_pods(step: ServerStep, listed: InheritedListed) -> Effect[InheritedListed]:
-    yield from list_pods(step.observed)
-    return listed

@@ -15,7 +15,7 @@ from ray_operator.model.quota import Quota, caps_of, group_of
 from ray_operator.model.reasons import Reason
 from ray_operator.model.status.ticket import PodShape, Stage, Ticket
 from ray_operator.model.workload import Workload
-from ray_operator.run.admit import sizes, tickets
+from ray_operator.run.admit import tickets
 from ray_operator.run.admit.tickets import Caps
 from ray_operator.run.create.refusals import RefusedError, Severity
 from ray_operator.run.facts import CREATE, Finding
@@ -178,7 +178,7 @@ def _tended(step: RunStep, ticket: Ticket, driver: Record) -> Ticket:
     elif Role.EXECUTOR not in shapes and (pod := next((e for e in executors if not e.wanted_memory), None)):
         step.do(_read_shape(step, driver, pod, shapes))
     elif ticket.driver and ticket.executor:
-        return sizes.with_real_pods(ticket, shapes[Role.DRIVER], shapes.get(Role.EXECUTOR))
+        return tickets.with_real_pods(ticket, shapes[Role.DRIVER], shapes.get(Role.EXECUTOR))
     return ticket
 
 
@@ -232,7 +232,7 @@ def _size_running(step: RunStep) -> Effect[TicketDrawn | Unqueued]:
     try:
         inputs = yield from inputs_of(observed, resource, identity, policies_of_run(observed, resource) or [])
         if caps := _caps(observed, _is_external(inputs)):
-            ticket = yield from sizes.measured(_ticket_for(step, inputs, caps), inputs)
+            ticket = yield from tickets.measured(_ticket_for(step, inputs, caps), inputs)
             return TicketDrawn(resource.version, ticket)
     except RefusedError as error:
         if error.severity is Severity.PASSING:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ray_operator.engine.effects import Effect, Lane, Result, send, send_all
 from ray_operator.model import labels
 from ray_operator.model.kinds import POD_GROUPS, Kind, Manifest
-from ray_operator.model.pods.records import ObjectName, Record, name_of
+from ray_operator.model.pods.records import ObjectName, Record, Role, name_of, record_from
 from ray_operator.model.run import RunIdentity
 from ray_operator.model.status.ticket import Ticket
 from ray_operator.model.wire import WireObject
@@ -14,18 +14,36 @@ from ray_operator.run.admit.queue import pass_queue
 from ray_operator.run.builder import refusing_invalid
 from ray_operator.run.check.dry_runs import check_probes
 from ray_operator.run.check.executors import check_executor, check_fit
-from ray_operator.run.create.predecessors import wait_for_predecessors
 from ray_operator.run.create.recorded import recorded_names
-from ray_operator.run.create.refusals import RefusedError, Severity, name_taken, refused, refusing
+from ray_operator.run.create.refusals import (
+    RefusedError,
+    Severity,
+    held_by_predecessor,
+    name_taken,
+    refused,
+    refusing,
+)
 from ray_operator.run.create.spark_submit import lift_gate, spark_submit
-from ray_operator.run.facts import CREATE, DriverCreated, Provisioned, RefusalCleared, Refused, Unrepairable
+from ray_operator.run.facts import (
+    CREATE,
+    DriverCreated,
+    PredecessorsLeft,
+    Provisioned,
+    RefusalCleared,
+    Refused,
+    Unrepairable,
+)
 from ray_operator.run.follow.resizing import can_resize
 from ray_operator.run.inputs import inputs_of, policies_of_run
 from ray_operator.run.observed import ObservedRun
+from ray_operator.run.ownership import claimed_by
+from ray_operator.run.searches import list_pods
 from ray_operator.run.step import RunStep
 from ray_operator.spark.conf import spark_config_map
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import RunManifests
+
+_READ_AT_ONCE = 32
 
 
 def create_driver(step: RunStep, run_number: int) -> Effect[DriverCreated | None]:
@@ -71,7 +89,7 @@ def create_missing(step: RunStep, driver: Record, missing: frozenset[ObjectName]
 def _make_way(step: RunStep, run: RunManifests) -> Effect[None]:
     """Prepares what must be in order before the pod exists, since a scheduler acts on it at once."""
     observed = step.observed
-    yield from wait_for_predecessors(observed)
+    yield from _wait_for_predecessors(observed)
     # A claim with a fixed name may be left from the last run, or be someone else's.
     claims = [name for each in run.attachments if (name := name_of(each.manifest))[0] is Kind.VOLUME_CLAIM]
     for name, holder in zip(claims, (yield from observed.read_objects(claims)), strict=True):
@@ -102,7 +120,7 @@ def _check_unaltered(driver: Record | None, identity: RunIdentity) -> None:
 def _rebuild(step: RunStep, driver: Record, missing: frozenset[ObjectName]) -> Effect[RunManifests | None]:
     """None if the defaults or policies have changed under a driver that is past its commit point."""
     observed, resource, identity = step.observed, step.resource, step.resource.recorded_identity
-    if (built := observed.last(DriverCreated)) and built.identity == identity:
+    if built := observed.finding(DriverCreated, identity):
         return built.run
     if (policies := policies_of_run(observed, resource)) is not None:
         inputs = yield from inputs_of(observed, resource, identity, policies)
@@ -216,3 +234,39 @@ def _taken(step: RunStep, name: ObjectName, holder: WireObject | None) -> Effect
 def owned_by(driver: Record, manifest: Manifest) -> Manifest:
     owner = {"apiVersion": "v1", "kind": "Pod", "name": driver.name, "uid": driver.uid, "controller": True}
     return {**manifest, "metadata": {**manifest["metadata"], "ownerReferences": [owner]}}
+
+
+def _wait_for_predecessors(observed: ObservedRun) -> Effect[None]:
+    """G1 across `kubectl replace --force`: refuses while a pod of the replaced resource lives."""
+    while (left := observed.last(PredecessorsLeft)) and (names := left.names) is not None:
+        if not names:
+            # Also after the last has gone, since their driver may have made more meanwhile.
+            yield PredecessorsLeft((yield from _list_predecessors(observed)) or None)
+            continue
+        batch = names[:_READ_AT_ONCE]
+        for wire in (yield from observed.read_objects((Kind.POD, name) for name in batch)):
+            if wire and _is_predecessors(observed, wire) and _is_on_its_way_out(record_from(Kind.POD, wire)):
+                raise held_by_predecessor(Kind.POD, wire)
+        yield PredecessorsLeft(names[_READ_AT_ONCE:])
+
+
+def _list_predecessors(observed: ObservedRun) -> Effect[list[str]]:
+    pods: list[Record] = []
+
+    def take(wire: WireObject) -> None:
+        if _is_predecessors(observed, wire):
+            pods.append(record_from(Kind.POD, wire))
+
+    yield from list_pods(observed, take)
+    # An orphan delete asks for a run to go on, and nothing would ever end the wait for it.
+    orphaned = {each.submission_id for each in pods if each.role is Role.DRIVER and not each.owner}
+    return [each.name for each in pods if each.submission_id not in orphaned and _is_on_its_way_out(each)]
+
+
+def _is_predecessors(observed: ObservedRun, wire: WireObject) -> bool:
+    key = claimed_by(Kind.POD, wire.metadata, observed.kind)
+    return key is not None and key.name == observed.key.name and key.uid != observed.key.uid
+
+
+def _is_on_its_way_out(pod: Record) -> bool:
+    return not pod.ending and bool(pod.owner or pod.deletion)

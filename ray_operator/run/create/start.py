@@ -27,12 +27,9 @@ def clear_way(step: RunStep) -> bool:
     if refusal and refusal.reason == "PodRewritten":
         # Deleting each such pod is part of this wait, and must not restart its clock.
         step.wait_for(refusal.reason, refusal.message)
-    old = [
-        record
-        for record in leftovers(step.objects, wanted)
-        if not (wanted and record.kind in POD_GROUPS and record.submission_id == wanted.submission_id)
-        if not step.outlives_runs(record)
-    ]
+    old = leftovers(step.objects, wanted)
+    if wanted:
+        old = [e for e in old if e.kind not in POD_GROUPS or e.submission_id != wanted.submission_id]
     return step.tear_down(old)
 
 
@@ -85,18 +82,14 @@ def _unrecorded_driver(step: RunStep) -> Record | None:
     return next((pod for pod in step.objects.drivers() if _is_wanted(step, pod)), None)
 
 
-def _built(step: RunStep, pod: Record) -> DriverCreated | None:
-    built = step.observed.last(DriverCreated)
-    return built if built and built.identity.submission_id == pod.submission_id else None
-
-
 def _is_wanted(step: RunStep, pod: Record) -> bool:
     """Run numbers only grow, so a pod with the next one was never recorded and never ran."""
     # The defaults and policies that another actor used are lost with it. And a spark-submit that we did
     # not see end well may have left out objects that only Spark can make.
     can_rebuild = not (pod.details.gated or pod.details.defaults_hash or step.observed.spark_policies)
+    built = step.observed.finding(DriverCreated, step.resource.identity(pod.run_number, pod.submission_id))
     return (
-        (can_rebuild or _built(step, pod) is not None)
+        (can_rebuild or built is not None)
         and not is_lent(step.status.queue)
         and pod.run_number == step.status.run_number + 1
         and pod.details.spec_hash == step.resource.spec_hash
@@ -119,11 +112,10 @@ def _may_create(step: RunStep, refusal: Refusal | None) -> bool:
 
 
 def _record(step: RunStep, driver: Record) -> None:
-    resource, built = step.resource, _built(step, driver)
-    if built:
+    resource, identity = step.resource, step.resource.identity(driver.run_number, driver.submission_id)
+    if built := step.observed.finding(DriverCreated, identity):
         run = built.run
     else:
-        identity = resource.identity(driver.run_number, driver.submission_id)
         try:
             with refusing_invalid():
                 inputs = step.observed.builder.inputs(step.settings, resource, identity, ())

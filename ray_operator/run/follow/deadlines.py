@@ -14,11 +14,6 @@ from ray_operator.run.verdict.diagnosis import describe_obstacle
 _OVERDUE_AFTER = 10.0
 
 
-def missed_deadline(step: RunStep, driver: Record) -> Verdict | None:
-    """For a driver that is pending, or being deleted."""
-    return _lost_with_its_node(step, driver) if driver.deletion else _never_started(step, driver)
-
-
 def missed_deadline_to_create(step: RunStep, reason: str, message: str) -> str | None:
     """For a driver, or an object that it needs, that cannot be created yet."""
     wait, stored = WAITS.get(reason), step.stored_wait
@@ -28,7 +23,7 @@ def missed_deadline_to_create(step: RunStep, reason: str, message: str) -> str |
     return missed and f"{missed}: {message}"
 
 
-def _never_started(step: RunStep, driver: Record) -> Verdict | None:
+def missed_start(step: RunStep, driver: Record) -> Verdict | None:
     pod = f"{step.fields.driver} pod {driver.name}"
     submitted = step.status.last_submission_attempt_time
     since = submitted.timestamp() if submitted else step.resource.created_at
@@ -57,7 +52,7 @@ def _never_started(step: RunStep, driver: Record) -> Verdict | None:
     return Verdict(Reason.START_TIMEOUT, message)
 
 
-def _lost_with_its_node(step: RunStep, driver: Record) -> Verdict | None:
+def missed_stop(step: RunStep, driver: Record) -> Verdict | None:
     assert driver.deletion
     pod = f"{step.fields.driver} pod {driver.name}"
     if driver.phase == "Pending" and driver.deletion.grace_ends_at == driver.deletion.requested_at:
@@ -85,6 +80,3 @@ def overdue(step: RunStep, setting: str, since: float) -> str | None:
     if step.due(since + 1 + limit, f"{setting} ends"):
         return f"within {format_duration(limit)} ({setting})"
     return None
-
-
-Missed = Verdict

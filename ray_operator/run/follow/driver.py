@@ -9,7 +9,7 @@ from ray_operator.run.admit.queue import count_as_admitted
 from ray_operator.run.check.executors import check_executors
 from ray_operator.run.create.refusals import WAITS
 from ray_operator.run.create.start import wait_for_start
-from ray_operator.run.follow.deadlines import missed_deadline
+from ray_operator.run.follow.deadlines import missed_start, missed_stop
 from ray_operator.run.follow.pod_events import look_at_mounts, obstacle_of
 from ray_operator.run.follow.resizing import raise_memory_limits
 from ray_operator.run.step import RunStep, Verdict
@@ -33,8 +33,11 @@ def follow(step: RunStep, own_deadline: Callable[[Record], Verdict | None]) -> R
     elif stale := objects.with_freshness(Freshness.STALE):
         step.do(observed.read_objects(stale))
     else:
-        has_started = driver.phase != "Pending" and not driver.deletion
-        if not (missed := own_deadline(driver) if has_started else missed_deadline(step, driver)):
+        if driver.deletion:
+            missed = missed_stop(step, driver)
+        else:
+            missed = missed_start(step, driver) if driver.phase == "Pending" else own_deadline(driver)
+        if not missed:
             return driver
         # A good run must not be failed for a late event.
         if step.has_read_driver():

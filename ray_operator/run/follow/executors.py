@@ -11,7 +11,7 @@ from ray_operator.model.pods.records import Record
 from ray_operator.model.pods.state import Ending
 from ray_operator.model.reasons import Reason
 from ray_operator.model.status import conditions
-from ray_operator.model.status.fields import ExecutorCounts, ExecutorFailure, ExecutorHealth, RunStatus
+from ray_operator.model.status.fields import ExecutorCounts, ExecutorFailure, ExecutorHealth
 from ray_operator.run.objects import Objects
 from ray_operator.run.step import RunStep
 from ray_operator.run.verdict.diagnosis import describe_ending, describe_obstacle
@@ -38,9 +38,9 @@ _WELL = ExecutorHealth()
 def count_executors(step: RunStep, ending: str | None = None) -> None:
     """`ending` is the state of those that are still live, if the run has ended: COMPLETED or FAILED."""
     status, objects = step.status, step.objects
-    before = status.executor_counts or _counts_of(status)
-    stored = dict(status.executor_state)
-    none_dropped = sum(state in _DEAD for state in stored.values()) == before.completed + before.failed
+    stored, listed = dict(status.executor_state), Counter(status.executor_state.values())
+    before = status.executor_counts or ExecutorCounts(completed=listed[COMPLETED], failed=listed[FAILED])
+    none_dropped = listed[COMPLETED] + listed[FAILED] == before.completed + before.failed
     live: list[_Entry] = []
     newly_dead: list[_Entry] = []
     highest_id = before.highest_id
@@ -118,11 +118,6 @@ def _reuses_a_name(pod: Record, objects: Objects, counts: ExecutorCounts, ending
     """A StatefulSet's new pod does. It gets its executor id only once it has started."""
     is_live = pod.name in objects.executors and not (pod.ending or pod.deletion or ending)
     return is_live and not 0 < pod.executor_id <= counts.highest_id
-
-
-def _counts_of(status: RunStatus) -> ExecutorCounts:
-    tally = Counter(status.executor_state.values())
-    return ExecutorCounts(completed=tally[COMPLETED], failed=tally[FAILED])
 
 
 def _state_of(pod: Record, was: str | None, exists: bool, ending: str | None) -> str | None:

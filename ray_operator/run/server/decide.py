@@ -37,7 +37,7 @@ from ray_operator.run.plan import (
     recheck,
     set_shared_conditions,
 )
-from ray_operator.run.server.service import is_service, keep_service
+from ray_operator.run.server.service import keep_service
 from ray_operator.run.server.step import PREPARE, STAYS, ServerStep
 from ray_operator.run.step import Verdict
 from ray_operator.run.teardown import leftovers
@@ -162,16 +162,12 @@ def _between_pods(step: ServerStep, can_start: bool) -> None:
             step.wait_for("RetryBackOff", f"failure {failures} in a row: {failure.message}")
             # The log of a failed pod can be read for as long as the pause lasts.
             pod = step.objects.get(step.driver_name)
-            _tear_down(step, pod if pod and pod.ending else None)
+            step.tear_down(leftovers(step.objects, pod if pod and pod.ending else None))
             return
     if step.is_stopped or not can_start:
-        _tear_down(step, None)
+        step.tear_down(leftovers(step.objects))
     elif clear_way(step):
         start(step)
-
-
-def _tear_down(step: ServerStep, kept: Record | None) -> None:
-    step.tear_down([each for each in leftovers(step.objects, kept) if not is_service(each)])
 
 
 def _update_ticket(step: ServerStep) -> None:

@@ -1,12 +1,15 @@
 """A service that belongs to the resource, and so keeps its address from one run to the next."""
 
-from ray_operator.engine.effects import Effect, send
+from collections.abc import Callable
+
+from ray_operator.engine.effects import Effect, require
 from ray_operator.engine.freshness import Freshness
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.pods.records import Record, Role, name_of
+from ray_operator.model.wire import WireObject, decode_object
 from ray_operator.run.create.effects import create
-from ray_operator.run.create.refusals import RefusedError, Severity, name_taken, refused
+from ray_operator.run.create.refusals import RefusedError, Severity, name_taken, refusing
 from ray_operator.run.step import RunStep
 from ray_operator.run.teardown import remove
 from ray_operator.spark.services.patches import service_patch
@@ -40,20 +43,30 @@ def _hash_of(service: Manifest) -> str:
 
 
 def _apply(step: RunStep, wanted: Manifest) -> Effect[None]:
-    observed, name = step.observed, name_of(wanted)
-    before = observed.resource
+    observed, name, before = step.observed, name_of(wanted), step.observed.resource
     # If the watch is late with the resource's deletion, the collector would undo each create at once.
     yield from observed.read()
     if observed.resource != before:
         return
-    if (stored := (yield from observed.read_object(name))) is None:
-        yield from create(step, wanted)
-    elif observed.objects.get(name) is None:
-        raise name_taken(name, stored)
-    else:
-        if error := (yield from send(observed.patch(name, service_patch(wanted, stored)))).error:
-            raise refused(error, f"cannot change service {name[1]}")
-        yield from observed.read_object(name)
+    yield from create_or_patch(step, wanted, service_patch)
     if (known := observed.objects.get(name)) and known.details.spec_hash != _hash_of(wanted):
         message = f"an admission webhook replaces the metadata of service {name[1]}; it must only add to it"
         raise RefusedError(Severity.BLOCKED, "PodRewritten", message)
+
+
+def create_or_patch(
+    step: RunStep, wanted: Manifest, patch_for: Callable[[Manifest, WireObject], Manifest | None]
+) -> Effect[int | None]:
+    """Returns the version that is right, if known. What a webhook makes of our write counts as that."""
+    observed, name = step.observed, name_of(wanted)
+    if (stored := (yield from observed.read_object(name))) is None:
+        if not (yield from create(step, wanted)):
+            return None
+    elif observed.objects.get(name) is None:
+        raise name_taken(name, stored)
+    elif changes := patch_for(wanted, stored):
+        with refusing(f"cannot change {name[0].lower()} {name[1]}"):
+            patched = decode_object((yield from require(observed.patch(name, changes))))
+        yield from observed.read_object(name)
+        return int(patched.metadata.resource_version)
+    return known.version if (known := observed.objects.get(name)) else None

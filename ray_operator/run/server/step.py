@@ -94,8 +94,9 @@ class ServerStep(RunStep):
     def is_stopped(self) -> bool:
         return self.resource.suspended or self.status.holds(conditions.IDLE)
 
-    def outlives_runs(self, record: Record) -> bool:
-        return is_service(record)
+    def tear_down(self, records: list[Record]) -> bool:
+        """The service outlives each run."""
+        return super().tear_down([each for each in records if not is_service(each)])
 
     def stop(self, event: str, message: str) -> None:
         if self.status.run:

@@ -6,12 +6,9 @@ from ray_operator.model.pods.state import Obstacle
 from ray_operator.model.reasons import Reason
 from ray_operator.model.spec.field_names import APPLICATION_FIELDS, FieldNames
 
-_IMAGE = "its image cannot be pulled"
+_PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName")
 _OBSTACLES = {
-    "ErrImagePull": _IMAGE,
-    "ImagePullBackOff": _IMAGE,
-    "ErrImageNeverPull": _IMAGE,
-    "InvalidImageName": _IMAGE,
+    **dict.fromkeys(_PULL_FAILURES, "its image cannot be pulled"),
     "Unschedulable": "it cannot be scheduled",
     "SchedulingGated": "a scheduling gate holds it",
     "CreateContainerConfigError": "a secret, config map or setting that it needs is missing or wrong",
