@@ -4,7 +4,7 @@ import asyncio
 import pickle
 from collections.abc import Awaitable, Callable
 
-from ray_operator.archive.archiver import Archiver, Store
+from ray_operator.archive.archiver import Archiver
 from ray_operator.engine.actor import Actor
 from ray_operator.engine.effects import Call
 from ray_operator.engine.feeds import Feed, feeds_of
@@ -17,6 +17,7 @@ from ray_operator.model.kinds import Kind
 from ray_operator.model.tasks import ARCHIVE
 from ray_operator.run.settings import RunSettings
 from tests.simulation.api_server import ApiServer, Change, Stored
+from tests.simulation.store import Store
 from tests.support.virtual_time import VirtualLoop
 
 _USUAL_LAG = 0.02
@@ -142,7 +143,7 @@ class Process:
         lags: dict[Kind, float],
     ) -> None:
         self.hosts = Hosts(settings, loop.wall_time)
-        handlers = {ARCHIVE: Archiver(store).begin}
+        handlers = {ARCHIVE: Archiver(store.archive).begin}
         self.manager = Manager(
             declared(settings), self, recorder, self.hosts if dedicated else None, handlers, loop.wall_time
         )
