@@ -2,8 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import Callable
-from typing import Protocol
+from collections.abc import Awaitable, Callable
 
 from ray_operator.engine.backoff import Backoff
 from ray_operator.kube.retry import retry
@@ -18,13 +17,9 @@ class ArchiveError(Exception):
     """Its message reaches status, so it holds no credentials."""
 
 
-class Store(Protocol):
-    async def archive(self, request: Archive) -> Archived: ...
-
-
 class Archiver:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, archive: Callable[[Archive], Awaitable[Archived]]) -> None:
+        self._archive = archive
         self._uploads = asyncio.Semaphore(CONCURRENT_UPLOADS)
         self._jobs: dict[tuple[str, int], asyncio.Task[None]] = {}
 
@@ -41,7 +36,7 @@ class Archiver:
             nonlocal problem
             try:
                 async with self._uploads:
-                    return await self._store.archive(request)
+                    return await self._archive(request)
             except ArchiveError as error:
                 if str(error) != problem:
                     problem = str(error)

@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
+from weakref import WeakValueDictionary
 
 import psutil
 import ray
@@ -24,7 +25,7 @@ class DedicatedPool:
     def __init__(self, spawn: Callable[[int], Any], logs: LogBuffer) -> None:
         self._spawn = spawn
         self._logs = logs
-        self._hosts: dict[int, _Host] = {}
+        self._hosts: WeakValueDictionary[int, _Host] = WeakValueDictionary()
         self._numbers = itertools.count()
 
     async def start(self) -> "_Host":
@@ -38,7 +39,7 @@ class DedicatedPool:
             if isinstance(error, RayError | TimeoutError | psutil.Error):
                 raise HostLostError(str(error) or f"Ray gave no process in {_START_TIMEOUT:g} s") from None
             raise
-        host = self._hosts[number] = _Host(handle, process, self._logs, lambda: self._hosts.pop(number))
+        host = self._hosts[number] = _Host(handle, process, self._logs)
         return host
 
     async def relay(self, number: int, method: str, arguments: tuple[Any, ...]) -> Any:
@@ -50,14 +51,11 @@ class DedicatedPool:
 
 
 class _Host:
-    def __init__(
-        self, handle: Any, process: psutil.Process, logs: LogBuffer, forget: Callable[[], object]
-    ) -> None:
+    def __init__(self, handle: Any, process: psutil.Process, logs: LogBuffer) -> None:
         self.pid = process.pid
         self._handle = handle
         self._process = process
         self._logs = logs
-        self._forget = forget
         self.link: Link | None = None
         self._requests: set[asyncio.Task[Any]] = set()
         self._watchdog = Watchdog(process)
@@ -91,7 +89,6 @@ class _Host:
         return request
 
     def close(self) -> None:
-        self._forget()
         ray.kill(self._handle)
         if self._watchdog.suspicious:
             # Ray asks a worker to end itself, which a stuck one cannot.

@@ -165,7 +165,7 @@ class ShardServer:
             self._events,
             self._pool,
             {
-                ARCHIVE: Archiver(self._archive).begin,
+                ARCHIVE: Archiver(self._archive.archive).begin,
                 SPARK_SUBMIT: lambda invocation, _: submitter(invocation),
             },
             shard=self._share.index,
