@@ -95,7 +95,7 @@ class Fleet:
                 self._entries = {uid: entry_of(each) for uid, each in self._follower.known.items()}
                 self.synced, self.error = True, None
                 self._on_change(None)
-                async with aclosing(self._follower.changes()) as changes:
+                async with aclosing(self._follower.updates()) as changes:
                     async for change in changes:
                         failures = 0
                         if change.type == "DELETED":
