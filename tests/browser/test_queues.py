@@ -13,8 +13,9 @@ def test_a_queue_shows_its_use_and_who_waits_as_it_moves(page, console, kube):
     queue = page.get_by_role("region", name="research")
     expect(queue).to_contain_text("2 admitted, 3 waiting")
     cpu = queue.get_by_role("row", name=re.compile(r"^requests\.cpu")).get_by_role("cell")
-    # Kubernetes' own count can stay a pod short until its next resync, minutes later.
-    quota_says = re.compile("^[56]$")
+    expect(cpu.nth(4)).to_have_text("6")
+    # Kubernetes' own count may lag behind the pods, so the page must show whatever the quota says.
+    quota_says = kube.get(Kind.QUOTA, "research", "compute")["status"]["used"]["requests.cpu"]
     expect(cpu).to_have_text(
         ["requests.cpu", "86% taken", "7", "6", "6", "0", "1", quota_says, re.compile("compute")]
     )
