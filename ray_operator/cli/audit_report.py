@@ -1,7 +1,6 @@
 """Runs an audit and reports it: the leftovers on standard output, and the rest on standard error."""
 
 import argparse
-import asyncio
 import sys
 import time
 from collections import Counter
@@ -12,7 +11,7 @@ from ray_operator.audit.findings import Finding, Leak, Outcome, Spared
 from ray_operator.audit.purge import purge
 from ray_operator.audit.retrying_transport import RetryingTransport
 from ray_operator.audit.scan import Mistyped, scan
-from ray_operator.cli.output import Table, print_data
+from ray_operator.cli.output import Table, print_data, print_errors
 from ray_operator.cli.terminal import unfiltered
 from ray_operator.client.names import checked_namespace
 from ray_operator.kube.credentials import Credentials
@@ -22,13 +21,10 @@ from ray_operator.model.printable import one_line
 from ray_operator.model.spec import type_errors
 
 _ERRORS_SHOWN = 5
+_UNREADABLE = "Go clients such as Kueue cannot read the resource"
 
 
-def audit(arguments: argparse.Namespace) -> int:
-    return asyncio.run(_audit(arguments))
-
-
-async def _audit(arguments: argparse.Namespace) -> int:
+async def audit(arguments: argparse.Namespace) -> int:
     async with RetryingTransport(Credentials(arguments.kubeconfig, arguments.context)) as transport:
         named = arguments.namespace or transport.connection.default_namespace
         namespace = None if arguments.all_namespaces else checked_namespace(named)
@@ -39,14 +35,11 @@ async def _audit(arguments: argparse.Namespace) -> int:
         findings.sort(key=lambda each: (each.item.namespace, each.item.kind, each.item.name))
         leaks = [each for each in findings if isinstance(each.reason, Leak)]
         spared = [each for each in findings if isinstance(each.reason, Spared)]
+        unquoted, malformed = [*found.unquoted.values()], [*found.malformed.values()]
         if not arguments.output:
             _print_findings(leaks, spared, namespace)
-            _print_mistyped("Unquoted values", type_errors.ADVICE, [*found.unquoted.values()])
-            _print_mistyped(
-                "Malformed values",
-                "Go clients such as Kueue cannot read the resource",
-                [*found.malformed.values()],
-            )
+            _print_mistyped("Unquoted values", type_errors.ADVICE, unquoted)
+            _print_mistyped("Malformed values", _UNREADABLE, malformed)
         if found.unchecked:
             kinds = " or ".join(kind.plural for kind in found.unchecked)
             _say(f"Not checked for values of the wrong type: you may not list {kinds}")
@@ -54,14 +47,9 @@ async def _audit(arguments: argparse.Namespace) -> int:
         if arguments.delete and leaks:
             problems += await _delete(transport, leaks)
     if arguments.output:
-        print_data(
-            _document(leaks, spared, problems)
-            | {"unquoted": [*found.unquoted.values()], "malformed": [*found.malformed.values()]},
-            arguments.output,
-        )
-    for problem in problems:
-        _say(f"error: {one_line(problem)}")
-    return 1 if problems else 0
+        mistyped = {"unquoted": unquoted, "malformed": malformed}
+        print_data(_document(leaks, spared, problems) | mistyped, arguments.output)
+    return print_errors(*problems)
 
 
 def _print_findings(leaks: list[Finding], spared: list[Finding], namespace: str | None) -> None:
@@ -80,9 +68,8 @@ def _print_mistyped(title: str, advice: str, resources: list[Mistyped]) -> None:
     if resources:
         _say(f"{title}: {len(resources)} ({advice})")
     for each in resources:
-        _say(
-            "  " + one_line(f"{each.kind} {each.namespace}/{each.name}: {type_errors.in_brief(each.fields)}")
-        )
+        fields = type_errors.in_brief(each.fields)
+        _say("  " + one_line(f"{each.kind} {each.namespace}/{each.name}: {fields}"))
 
 
 async def _delete(transport: Transport, leaks: list[Finding]) -> list[str]:

@@ -3,14 +3,16 @@
 import argparse
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
+from msgspec.structs import replace
+
 from ray_operator import SparkResource
 from ray_operator.cli.options import LABEL
-from ray_operator.cli.output import Table, as_list, manifest_of, print_data, print_name
-from ray_operator.model.description import Cell, Problem, Summary, View
+from ray_operator.cli.output import Table, as_list, first_few, manifest_of, print_data, print_name
+from ray_operator.model.description import Cell, Summary, View
 from ray_operator.model.printable import one_line
 
 _LONGEST_MESSAGE = 100
@@ -31,10 +33,11 @@ def print_resources(
     if arguments.group_by:
         if arguments.output == "name":
             arguments.usage_error("--group-by goes with -o json or -o yaml")
-        _print_groups(resources, arguments.group_by, arguments.output, reasons)
+        summaries = (_about(each.summary, reasons) for each in resources)
+        _print_groups(summaries, arguments.group_by, arguments.output)
         return
     if keys := arguments.sort_by:
-        resources = sorted(resources, key=lambda each: [_value(each.summary, key, reasons) for key in keys])
+        resources = sorted(resources, key=lambda each: _values(_about(each.summary, reasons), keys))
     if arguments.output == "name":
         for each in resources:
             print_name(each)
@@ -45,7 +48,7 @@ def print_resources(
         extra = ["reason"] * problems + [LABEL + key for key in arguments.label_columns or ()]
         if names and any(each.summary.address for each in resources):
             extra.append("address")
-        rows = [row_of(each.summary, extra, reasons) for each in resources]
+        rows = [row_of(_about(each.summary, reasons), extra) for each in resources]
         spread = arguments.all_namespaces or any("/" in name for name in names)
         Table(spread).print([heading_of(view, extra), *rows])
 
@@ -55,16 +58,16 @@ def heading_of(view: View, extra: Sequence[str] = ()) -> tuple[str, ...]:
     return "NAMESPACE", "NAME", "STATE", *columns, "AGE", *map(_title, extra), "MESSAGE"
 
 
-def row_of(summary: Summary, extra: Sequence[str] = (), reasons: Collection[str] = ()) -> tuple[str, ...]:
+def row_of(summary: Summary, extra: Sequence[str] = ()) -> tuple[str, ...]:
     now = time.time()
-    problem = _problem(summary, reasons) if "reason" in extra else None
+    problem = summary.problem if "reason" in extra else None
     return (
         summary.metadata.namespace,
         summary.metadata.name,
         one_line(summary.state),
         *(_cell(each, now) for each in summary.cells),
         _age(now - summary.created_at),
-        *(one_line(_value(summary, key, reasons)) or _NONE for key in extra),
+        *(one_line(value) or _NONE for value in _values(summary, extra)),
         _shortened(one_line(problem.message if problem else summary.message)),
     )
 
@@ -81,12 +84,10 @@ def _age(seconds: float) -> str:
     return f"{max(0, int(seconds // length))}{unit}"
 
 
-def _print_groups(
-    resources: Sequence[SparkResource], keys: Sequence[str], style: str | None, reasons: Collection[str]
-) -> None:
-    grouped: defaultdict[tuple[str, ...], list[SparkResource]] = defaultdict(list)
-    for each in resources:
-        grouped[tuple(_value(each.summary, key, reasons) for key in keys)].append(each)
+def _print_groups(summaries: Iterable[Summary], keys: Sequence[str], style: str | None) -> None:
+    grouped: defaultdict[tuple[str, ...], list[Summary]] = defaultdict(list)
+    for each in summaries:
+        grouped[_values(each, keys)].append(each)
     groups = [
         _group(dict(zip(keys, values, strict=True)), members)
         for values, members in sorted(grouped.items(), key=lambda group: (-len(group[1]), group[0]))
@@ -100,39 +101,38 @@ def _print_groups(
         Table(True).print([[*map(_title, columns)], *rows])
 
 
-def _group(values: dict[str, str], members: list[SparkResource]) -> dict[str, Any]:
-    problem = _problem(members[0].summary, [values["reason"]]) if "reason" in values else None
+def _group(values: dict[str, str], members: list[Summary]) -> dict[str, Any]:
+    problem = members[0].problem
     cause = {"cause": problem.cause if problem else ""} if "reason" in values else {}
-    namespaces = dict(Counter(each.namespace for each in members).most_common())
-    return {**values, **cause, "count": len(members), "namespaces": namespaces, "names": [*map(str, members)]}
+    namespaces = dict(Counter(each.metadata.namespace for each in members).most_common())
+    names = [f"{each.metadata.namespace}/{each.metadata.name}" for each in members]
+    return {**values, **cause, "count": len(members), "namespaces": namespaces, "names": names}
 
 
 def _group_cell(value: object) -> str:
-    if not isinstance(value, dict):
-        return str(value) or _NONE
-    shown = [f"{namespace} ({count})" for namespace, count in list(value.items())[:_SHOWN_NAMESPACES]]
-    return ", ".join(shown) + (f" and {len(value) - len(shown)} more" if len(value) > len(shown) else "")
+    if isinstance(value, dict):
+        return first_few([f"{namespace} ({count})" for namespace, count in value.items()], _SHOWN_NAMESPACES)
+    return str(value) or _NONE
 
 
-def _problem(summary: Summary, reasons: Collection[str]) -> Problem | None:
-    """Of several, the one that --reason asked for."""
-    return summary.problem and (summary.problem.among(reasons) or summary.problem)
+def _about(summary: Summary, reasons: Collection[str]) -> Summary:
+    """Of several problems, the one that --reason asked for leads."""
+    asked = summary.problem and summary.problem.among(reasons)
+    return replace(summary, problem=asked) if asked else summary
 
 
-def _value(summary: Summary, key: str, reasons: Collection[str]) -> Any:
-    match key:
-        case "name" | "namespace":
-            return getattr(summary.metadata, key)
-        case "state" | "address":
-            return getattr(summary, key)
-        case "reason":
-            return problem.reason if (problem := _problem(summary, reasons)) else ""
+def _values(summary: Summary, keys: Sequence[str]) -> tuple[Any, ...]:
+    known = {
+        "name": summary.metadata.name,
+        "namespace": summary.metadata.namespace,
+        "state": summary.state,
+        "address": summary.address,
+        "reason": summary.problem.reason if summary.problem else "",
         # Oldest first, so that the latest ends up next to the prompt.
-        case "age":
-            return summary.created_at
-        case "changed":
-            return summary.changed_at
-    return summary.metadata.labels.get(key.removeprefix(LABEL), "")
+        "age": summary.created_at,
+        "changed": summary.changed_at,
+    }
+    return tuple(known.get(key, summary.metadata.labels.get(key.removeprefix(LABEL), "")) for key in keys)
 
 
 def _title(key: str) -> str:

@@ -28,17 +28,25 @@ def print_warnings(warnings: Iterable[str]) -> None:
         print("warning:", one_line(warning), file=sys.stderr)
 
 
+def print_errors(*errors: object) -> int:
+    """Returns the exit code."""
+    for error in errors:
+        print("error:", one_line(str(error)), file=sys.stderr)
+    return 1 if errors else 0
+
+
 def print_data(data: Any, style: str) -> None:
     """Several calls make a valid stream of documents."""
     plain = json.loads(msgspec.json.encode(data))
     if style == "json":
         print(json.dumps(plain, indent=2), flush=True)
     else:
-        print(
-            yaml.dump(plain, Dumper=_Dumper, sort_keys=False, explicit_start=True, width=2**20),
-            end="",
-            flush=True,
-        )
+        text = yaml.dump(plain, Dumper=_Dumper, sort_keys=False, explicit_start=True, width=2**20)
+        print(text, end="", flush=True)
+
+
+def first_few(words: Sequence[str], most: int) -> str:
+    return ", ".join(words[:most]) + (f" and {len(words) - most} more" if len(words) > most else "")
 
 
 def as_list(items: Iterable[Any]) -> dict[str, Any]:

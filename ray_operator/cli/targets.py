@@ -6,26 +6,17 @@ import time
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from ray_operator import (
-    ApplicationFailedError,
-    Client,
-    ClientError,
-    ForbiddenError,
-    NotFoundError,
-    TimedOutError,
-    UnavailableError,
-)
+from ray_operator import Client, ClientError, ForbiddenError, NotFoundError, TimedOutError, UnavailableError
 from ray_operator.cli.filters import Filters
-from ray_operator.cli.output import print_done
+from ray_operator.cli.output import first_few, print_done, print_errors
+from ray_operator.client.errors import ApplicationFailedError, refuse_if_managed
 from ray_operator.client.kinds import APPLICATION, view_named
-from ray_operator.client.other_managers import refuse_if_managed
 from ray_operator.model.description import View, plural
 from ray_operator.model.errors import OperatorError
-from ray_operator.model.printable import one_line
 
 T = TypeVar("T")
 
-_ERROR, _APPLICATION_FAILED, _TIMED_OUT = 1, 3, 4
+_EXIT_CODES = {ApplicationFailedError: 3, TimedOutError: 4, ClientError: 1}
 _NAMES_IN_QUESTION = 5
 # The verbs that set an annotation, which only this operator would read.
 _TRIGGERS = ("rerun", "reconcile")
@@ -53,10 +44,10 @@ def read_kind(spark: Client, arguments: argparse.Namespace, verb: str = "") -> V
     return _checked(arguments, verb, view)
 
 
-def only_name(arguments: argparse.Namespace, verb: str) -> tuple[View, str]:
+def only_name(arguments: argparse.Namespace) -> tuple[View, str]:
     """For a verb that takes one resource. `arguments.kind` is what a bare name means."""
     view, name = _split_kind(arguments.name, view_named(arguments.kind) or APPLICATION)
-    return _checked(arguments, verb, view), name
+    return _checked(arguments, arguments.verb, view), name
 
 
 def chosen(spark: Client, arguments: argparse.Namespace, view: View, must_match: bool = False) -> list[str]:
@@ -80,17 +71,15 @@ def chosen(spark: Client, arguments: argparse.Namespace, view: View, must_match:
     return [*map(str, found)]
 
 
-def confirmed(spark: Client, arguments: argparse.Namespace, verb: str, view: View) -> list[str]:
-    """What `verb` is to change. Someone at a terminal is asked first, unless they typed the names."""
+def confirmed(spark: Client, arguments: argparse.Namespace, view: View) -> list[str]:
+    """What the verb is to change. Someone at a terminal is asked first, unless they typed the names."""
     targets = chosen(spark, arguments, view)
     at_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
     if arguments.names or arguments.yes or not (targets and at_terminal):
         return targets
-    more = len(targets) - _NAMES_IN_QUESTION
-    print(
-        ", ".join(targets[:_NAMES_IN_QUESTION]) + (f" and {more} more" if more > 0 else ""), file=sys.stderr
-    )
-    print(f"{verb.capitalize()} {_counted(len(targets), view)}? [y/N] ", end="", file=sys.stderr, flush=True)
+    print(first_few(targets, _NAMES_IN_QUESTION), file=sys.stderr)
+    question = f"{arguments.verb.capitalize()} {_counted(len(targets), view)}? [y/N] "
+    print(question, end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise OperatorError("not confirmed; nothing was changed")
     # The answer may have taken long, and someone else may have dealt with some of them.
@@ -98,9 +87,10 @@ def confirmed(spark: Client, arguments: argparse.Namespace, verb: str, view: Vie
     return [target for target in targets if target in still]
 
 
-def rehearse(spark: Client, arguments: argparse.Namespace, verb: str, done: str, view: View) -> int:
+def rehearse(spark: Client, arguments: argparse.Namespace, view: View) -> int:
     """For --dry-run. A name that was typed is looked up, so that a wrong one fails as in a real run."""
-    style = getattr(arguments, "output", None)
+    verb, style = arguments.verb, getattr(arguments, "output", None)
+    done = "rerun" if verb == "rerun" else verb.removesuffix("e") + "ed"
     found = []
 
     def show(target: str) -> None:
@@ -125,17 +115,11 @@ def for_each(items: Iterable[T], act: Callable[[T], object]) -> int:
         try:
             act(item)
         except ClientError as error:
-            print("error:", one_line(str(error)), file=sys.stderr)
-            code = code or exit_code(error)
+            print_errors(error)
+            code = code or next(each for kind, each in _EXIT_CODES.items() if isinstance(error, kind))
             if isinstance(error, UnavailableError) or type(error) is ClientError:
                 break
     return code
-
-
-def exit_code(error: ClientError) -> int:
-    if isinstance(error, ApplicationFailedError):
-        return _APPLICATION_FAILED
-    return _TIMED_OUT if isinstance(error, TimedOutError) else _ERROR
 
 
 def countdown(timeout: float | None) -> Callable[[], float | None]:

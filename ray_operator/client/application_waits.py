@@ -1,15 +1,22 @@
-"""What a caller waits for of an application: a state, or the answer to a reconcile."""
+"""What a caller waits for of an application: a state, a reconcile, or its start by a schedule."""
 
 import asyncio
 from collections.abc import Collection
 
 from ray_operator.client.application import SparkApplication, stored
-from ray_operator.client.errors import ApplicationFailedError, NoOperatorError, TimedOutError
-from ray_operator.client.other_managers import managed_by
+from ray_operator.client.errors import (
+    ApplicationFailedError,
+    InvalidError,
+    NoOperatorError,
+    TimedOutError,
+    managed_by,
+)
+from ray_operator.client.resource import SparkResource
 from ray_operator.client.waiting import Waiter, still_held
 from ray_operator.kinds.application.api import Application
 from ray_operator.kinds.application.description import is_unseen
 from ray_operator.model import triggers
+from ray_operator.model.kinds import Manifest
 from ray_operator.model.status.fields import Reconciliation, State
 from ray_operator.run.describe.sections import why_held
 
@@ -57,6 +64,29 @@ async def reconcile(waiter: Waiter[SparkApplication], timeout: float | None) -> 
         answer = (await waiter.until(answered)).status.reconcile
     assert answer
     return answer
+
+
+async def start_run(waiter: Waiter[SparkResource], timeout: float | None) -> str:
+    """Asks a schedule for a run, and returns it as namespace/name."""
+    asked = await waiter.trigger(triggers.RUN_NOW)
+
+    async def answered(schedule: SparkResource) -> bool:
+        # Any answer stored after our token will do: a token that overwrote ours speaks for both.
+        return _answer(schedule) != _answer(asked)
+
+    def late(_: SparkResource, span: str) -> NoOperatorError:
+        return NoOperatorError(
+            f"no operator answered for {waiter.title} in {span}; the request stands until one does"
+        )
+
+    answer = _answer(await waiter.until(answered, timeout, late))
+    if not answer.get("runName"):
+        raise InvalidError(f"{waiter.title}: {answer.get('message')}")
+    return f"{asked.namespace}/{answer['runName']}"
+
+
+def _answer(schedule: SparkResource) -> Manifest:
+    return schedule.manifest.get("status", {}).get("runNow") or {}
 
 
 def _state_is_current(application: Application) -> bool:

@@ -4,19 +4,18 @@ import asyncio
 import builtins
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Self, cast, overload
 
 from ray_operator.client.actors import ActorListing, actors_in, find_operators
 from ray_operator.client.application import SparkApplication, stored
-from ray_operator.client.application_waits import reconcile, until_state
+from ray_operator.client.application_waits import reconcile, start_run, until_state
 from ray_operator.client.errors import InvalidError, NotFoundError
 from ray_operator.client.kinds import kind_names, view_named
 from ray_operator.client.queues import Queue, queues_in
 from ray_operator.client.resource import SparkResource
 from ray_operator.client.resources import AsyncResources, Target
-from ray_operator.client.run_now import start_run
 from ray_operator.client.server_connection import ServerConnection, connected
 from ray_operator.client.session import Session
 from ray_operator.kinds.application.description import VIEW, Explanation
@@ -71,7 +70,11 @@ class AsyncClient(AsyncResources[SparkApplication]):
         self, name: Target | None = None, *, selector: str | None = None, timeout: float | None = 30
     ) -> Reconciliation | dict[str, Reconciliation]:
         """Returns once a pass that began after this call has ended. For a selector: one result a name."""
-        return await self._reconcile(name, selector, timeout)
+        if name is not None and selector is None:
+            return await reconcile(await self._waiter(name), timeout)
+        if name is not None or selector is None:
+            raise InvalidError("reconcile takes either a name or a selector")
+        return await self._reconcile_all(selector, timeout)
 
     async def run_now(self, name: Target, *, timeout: float | None = 30) -> SparkApplication:
         """Makes the schedule of that name start a run, and returns the run."""
@@ -107,22 +110,14 @@ class AsyncClient(AsyncResources[SparkApplication]):
             actors=[each for each in found.actors if all_namespaces or each.namespace == home]
         )
 
-    async def _reconcile(
-        self, name: Target | None, selector: str | None, timeout: float | None
-    ) -> Reconciliation | dict[str, Reconciliation]:
-        if name is not None and selector is None:
-            return await reconcile(await self._waiter(name), timeout)
-        if name is not None or selector is None:
-            raise InvalidError("reconcile takes either a name or a selector")
+    async def _reconcile_all(self, selector: str, timeout: float | None) -> dict[str, Reconciliation]:
         results: dict[str, Reconciliation] = {}
         queue = (each for each in await self.list(selector=selector) if not stored(each).manager)
 
         async def work() -> None:
             for application in queue:
-                try:
+                with suppress(NotFoundError):
                     results[application.name] = await self.reconcile(application, timeout=timeout)
-                except NotFoundError:
-                    continue
 
         try:
             async with asyncio.TaskGroup() as workers:

@@ -1,18 +1,27 @@
-"""From files to manifests, with errors that say where the fault is."""
+"""From files, dicts and models to manifests, with errors that say where the fault is."""
 
 import json
 import math
+import os
 import sys
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ray_operator.client.errors import InvalidError
+from ray_operator.client.names import checked_namespace
 from ray_operator.client.parsing import MOST_BYTES, Unquoted, check_size, parse
+from ray_operator.client.resource import SparkResource
 from ray_operator.kinds.registry import crds
-from ray_operator.model.kinds import GROUP, Kind, Manifest
+from ray_operator.model.kinds import API_VERSION, GROUP, Kind, Manifest, Resource
+
+if TYPE_CHECKING:
+    from ray_operator.model.spec import SparkApplicationSpec
+
+Source: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | SparkApplicationSpec | SparkResource"
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -28,19 +37,9 @@ class Document:
     def namespace(self) -> str:
         return str(self.manifest["metadata"].get("namespace") or "default")
 
-    @property
-    def is_application(self) -> bool:
-        return bool(
-            self.manifest["kind"] == Kind.APPLICATION and self.manifest["apiVersion"].startswith(GROUP)
-        )
-
-    @property
-    def is_schedule(self) -> bool:
-        return bool(self.manifest["kind"] == Kind.SCHEDULE and self.manifest["apiVersion"].startswith(GROUP))
-
-    @property
-    def is_server(self) -> bool:
-        return bool(self.manifest["kind"] == Kind.CONNECT and self.manifest["apiVersion"].startswith(GROUP))
+    def is_a(self, *kinds: Kind) -> bool:
+        """Other operators have kinds of the same names in other API groups."""
+        return self.manifest["kind"] in kinds and self.manifest["apiVersion"].startswith(GROUP)
 
     def __str__(self) -> str:
         metadata = self.manifest["metadata"]
@@ -61,17 +60,66 @@ def load_documents(paths: Iterable[Path]) -> list[Document]:
     return documents
 
 
+def document_from(source: Source, name: str | None, kind: Resource = Kind.APPLICATION) -> Document:
+    if isinstance(source, str | os.PathLike):
+        documents = load_documents([Path(source)])
+        if len(documents) > 1:
+            raise InvalidError(f"{os.fspath(source)}: holds {len(documents)} manifests; submit takes one")
+        for warning in documents[0].warnings:
+            warnings.warn(warning, stacklevel=1)
+        if name is not None:
+            documents[0].manifest["metadata"]["name"] = name
+    else:
+        manifest = _manifest_of(source)
+        if name is not None and isinstance(metadata := manifest.get("metadata", {}), Mapping):
+            manifest["metadata"] = {**metadata, "name": name}
+        documents = list(documents_in("the manifest", manifest))
+        if len(documents) != 1:
+            raise InvalidError(f"the manifest is a list of {len(documents)}; submit takes one")
+    require_kind(documents[0], kind)
+    return documents[0]
+
+
+def require_kind(document: Document, kind: Resource) -> None:
+    if document.manifest["kind"] != kind:
+        raise InvalidError(f"{document} is not a {kind}; create it with kubectl")
+    if (version := document.manifest["apiVersion"]) != kind.api_version:
+        raise InvalidError(f"{document}: apiVersion must be {kind.api_version}, not {version}")
+
+
+def namespace_for(document: Document, chosen: str | None) -> str | None:
+    """As in kubectl, a namespace that was chosen explicitly must agree with the manifest's."""
+    own = document.manifest["metadata"].get("namespace")
+    if own and chosen and own != chosen:
+        raise InvalidError(f"{document}: metadata.namespace is {own}, but {chosen} was asked for")
+    return checked_namespace(own) if own else chosen
+
+
+def _manifest_of(source: object) -> dict[str, Any]:
+    if isinstance(source, SparkResource):
+        return dict(source.manifest)
+    if isinstance(source, Mapping):
+        return dict(source)
+    # Imported late: most callers never need the spec's models, which are slow to load.
+    from ray_operator.model.spec import SparkApplicationSpec
+
+    if not isinstance(source, SparkApplicationSpec):
+        raise InvalidError(f"cannot submit a {type(source).__name__}: pass a path, a dict or a model")
+    spec = source.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude_none=True)
+    return {"apiVersion": API_VERSION, "kind": Kind.APPLICATION.value, "spec": spec}
+
+
 def _load_file(path: Path) -> Iterator[Document]:
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
             content = file.read(MOST_BYTES + 1)
     except OSError as error:
         raise InvalidError(f"{path}: {error.strerror}") from None
-    values, warnings = parse(str(path), content)
+    values, doubts = parse(str(path), content)
     for number, value in enumerate(values, 1):
         for source, item in _items(f"{path} (document {number})" if len(values) > 1 else str(path), value):
-            yield _document(source, item, warnings)
-            warnings = ()
+            yield _document(source, item, doubts)
+            doubts = ()
 
 
 def documents_in(source: str, value: Any) -> Iterator[Document]:
@@ -121,7 +169,7 @@ def _with_text(manifest: Manifest) -> Manifest:
     return dict(resolved(manifest, {"properties": {"metadata": schema_of("ObjectMeta"), "spec": spec}}))
 
 
-def _document(source: str, value: Manifest, warnings: tuple[str, ...] = ()) -> Document:
+def _document(source: str, value: Manifest, doubts: tuple[str, ...] = ()) -> Document:
     try:
         manifest = json.loads(json.dumps(_with_text(value), allow_nan=False, ensure_ascii=False).encode())
     except (TypeError, ValueError) as error:
@@ -142,4 +190,4 @@ def _document(source: str, value: Manifest, warnings: tuple[str, ...] = ()) -> D
     exported = ("ownerReferences", "finalizers") if metadata.get("uid") else ()
     for field in ("resourceVersion", "uid", "managedFields", *exported):
         metadata.pop(field, None)
-    return Document(source, manifest, warnings)
+    return Document(source, manifest, doubts)

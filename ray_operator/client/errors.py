@@ -73,3 +73,13 @@ def translated(error: ApiError, path: str = "") -> ClientError:
     if error.code == 409 and "already exists" in error.message:
         return AlreadyExistsError(error.message)
     return UnavailableError(error.message) if error.passing else InvalidError(error.message)
+
+
+def managed_by(manager: str) -> str:
+    return f"another controller, {manager}, manages it"
+
+
+def refuse_if_managed(title: object, manager: str) -> None:
+    """For a trigger, which only this operator would read."""
+    if manager:
+        raise InvalidError(f"{title}: {managed_by(manager)}, so this operator will not act on the request")

@@ -34,7 +34,7 @@ _WORDS = {
 _INTEGER = re.compile(r"[-+]?(0x[0-9a-f]{1,16}|0o[0-7]{1,22}|0b[01]{1,64}|(0[0-7]{0,22})|[1-9][0-9]{0,18})")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)(e[-+]?[0-9]+)?")
 _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
-_SPACE = re.compile(r"\s*")
+_NOT_SPACE = re.compile(r"\S")
 # The parser blames these on something else, often on another line.
 _COMMON_MISTAKES = {
     r"^\t": "indent with spaces, not tabs",
@@ -102,14 +102,14 @@ def _load(source: str, text: str) -> tuple[list[Any], list[str]]:
     not_json = ""
     if text.lstrip().startswith(("{", "[")):
         try:
-            reader = _JsonReader(source)
-            return list(reader.documents(text)), reader.warnings
+            loader = _Loader(source, text)
+            return list(loader.json_documents(text)), loader.warnings
         except json.JSONDecodeError as error:
             not_json = f"{source}, line {error.lineno}: {error.msg}"
     try:
         # kubectl cuts a file into lines and documents before its parser sees them.
         loader = _Loader(source, re.sub(r"(?m)^---#", "--- #", text).removesuffix("\n") + "\n")
-        return list(loader.documents()), loader.warnings
+        return list(loader.yaml_documents()), loader.warnings
     except yaml.YAMLError as error:
         raise InvalidError(not_json or source + _explained(error, text)) from None
 
@@ -120,68 +120,41 @@ def _explained(error: yaml.YAMLError, text: str) -> str:
             line = text.count("\n", 0, match.start()) + 1
             return f", line {line}: {advice}"
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
-        return (
-            f", line {error.problem_mark.line + 1}: {_PLAINER_WORDS.get(error.problem or '', error.problem)}"
-        )
+        problem = _PLAINER_WORDS.get(error.problem or "", error.problem)
+        return f", line {error.problem_mark.line + 1}: {problem}"
     return f": {str(error).splitlines()[0]}"
 
 
-class _Reader:
-    """Counts values as they are read, which bounds the memory that a file can take."""
+class _Loader(Composer, yaml.CBaseLoader):
+    """Counts values as they are read, which bounds the memory that a file can take.
 
-    def __init__(self, source: str) -> None:
-        self.source = source
-        self.warnings: list[str] = []
-        self._values = 0
-
-    def count(self, values: int) -> None:
-        self._values += values
-        if self._values > MOST_VALUES:
-            raise InvalidError(f"{self.source}: {_TOO_MUCH}")
-
-    def warn_of_repeat(self, place: str, key: str) -> None:
-        if len(self.warnings) < _MOST_WARNINGS:
-            self.warnings.append(f"{place}: {key} is given twice; the last value counts, as with kubectl")
-
-
-class _JsonReader(_Reader):
-    def documents(self, text: str) -> Iterator[Any]:
-        decoder = json.JSONDecoder(
-            object_pairs_hook=self._mapping, parse_int=self._number, parse_float=self._number
-        )
-        position = 0
-        while (gap := _SPACE.match(text, position)) and gap.end() < len(text):
-            value, position = decoder.raw_decode(text, gap.end())
-            self.count(1)
-            yield value
-
-    def _mapping(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        result: dict[str, Any] = {}
-        for key, value in pairs:
-            if key in result:
-                self.warn_of_repeat(self.source, key)
-            result[key] = value
-        return result
-
-    def _number(self, digits: str) -> Any:
-        self.count(1)
-        return _meaning(digits)
-
-
-class _Loader(_Reader, Composer, yaml.CBaseLoader):
-    """Composes in Python, where values can be counted and deep nesting cannot overflow the C stack."""
+    It composes in Python, where deep nesting cannot overflow the C stack.
+    """
 
     def __init__(self, source: str, text: str) -> None:
-        _Reader.__init__(self, source)
         Composer.__init__(self)
         yaml.CBaseLoader.__init__(self, text)
+        self.warnings: list[str] = []
+        self._source = source
+        self._values = 0
 
-    def documents(self) -> Iterator[Any]:
+    def json_documents(self, text: str) -> Iterator[Any]:
+        """YAML's parser takes neither a stream of JSON nor an escaped surrogate pair."""
+        decoder = json.JSONDecoder(
+            object_pairs_hook=self._json_object, parse_int=self._json_number, parse_float=self._json_number
+        )
+        position = 0
+        while start := _NOT_SPACE.search(text, position):
+            value, position = decoder.raw_decode(text, start.start())
+            self._count(1)
+            yield value
+
+    def yaml_documents(self) -> Iterator[Any]:
         while self.check_node():
             yield self.get_data()
 
     def compose_node(self, parent: Any, index: Any) -> yaml.Node:
-        self.count(1)
+        self._count(1)
         event: Any = self.peek_event()
         if isinstance(event, yaml.ScalarEvent) and not (event.tag or event.style):
             event.tag = _PLAIN
@@ -205,7 +178,7 @@ class _Loader(_Reader, Composer, yaml.CBaseLoader):
             # Against YAML's rules, kubectl lets a merge replace the keys above it.
             entries = self._merged(key, value) if merges else {key.value: self.construct_object(value)}
             for name in filter(given.__contains__, entries):
-                self.warn_of_repeat(self._at(key), name)
+                self._warn_of_repeat(self._at(key), name)
             if not merges:
                 given.add(key.value)
             result |= entries
@@ -217,12 +190,33 @@ class _Loader(_Reader, Composer, yaml.CBaseLoader):
         for each in reversed(value) if isinstance(value, list) else [value]:
             if not isinstance(each, dict):
                 raise self._refusal(key, "<< takes a mapping or a list of mappings")
-            self.count(len(each) + 1)
+            self._count(len(each) + 1)
             merged |= each
         return merged
 
+    def _json_object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        result: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in result:
+                self._warn_of_repeat(self._source, key)
+            result[key] = value
+        return result
+
+    def _json_number(self, digits: str) -> Any:
+        self._count(1)
+        return _meaning(digits)
+
+    def _count(self, values: int) -> None:
+        self._values += values
+        if self._values > MOST_VALUES:
+            raise InvalidError(f"{self._source}: {_TOO_MUCH}")
+
+    def _warn_of_repeat(self, place: str, key: str) -> None:
+        if len(self.warnings) < _MOST_WARNINGS:
+            self.warnings.append(f"{place}: {key} is given twice; the last value counts, as with kubectl")
+
     def _at(self, node: yaml.Node) -> str:
-        return f"{self.source}, line {node.start_mark.line + 1}"
+        return f"{self._source}, line {node.start_mark.line + 1}"
 
     def _refusal(self, node: yaml.Node, problem: str) -> InvalidError:
         return InvalidError(f"{self._at(node)}: {problem}")

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ray_operator.client.documents import Document
+from ray_operator.client.documents import Document, namespace_for, require_kind
 from ray_operator.client.errors import InvalidError
 from ray_operator.client.names import checked_name, checked_namespace
-from ray_operator.client.sources import namespace_for, require_kind
 from ray_operator.kinds.application.api import application_from
 from ray_operator.kinds.connect.api import connect_from
 from ray_operator.kinds.connect.as_application import grpc_port
@@ -53,17 +52,17 @@ def render(
     document: Document, namespace: str | None, settings: RunSettings, policies: Sequence[SparkPolicy] = ()
 ) -> Rendered:
     namespace = namespace_for(document, namespace) or "default"
-    manifest = document.manifest
-    if document.is_schedule:
+    manifest, is_schedule = document.manifest, document.is_a(Kind.SCHEDULE)
+    if is_schedule:
         manifest, _ = first_run(document, namespace, settings.local_zone, now=0)
     else:
-        require_kind(document, Kind.CONNECT if document.is_server else Kind.APPLICATION)
+        require_kind(document, Kind.CONNECT if document.is_a(Kind.CONNECT) else Kind.APPLICATION)
     try:
         objects, origins, warnings = _render(manifest, namespace, settings, policies)
     except (InvalidApplicationError, InvalidError) as error:
-        fault = _in_template(str(error)) if document.is_schedule else error
+        fault = _in_template(str(error)) if is_schedule else error
         raise InvalidError(f"{document}: {fault}") from None
-    if document.is_schedule:
+    if is_schedule:
         return Rendered([manifest, *objects], origins, tuple(map(_in_template, warnings)))
     return Rendered(objects, origins, warnings)
 

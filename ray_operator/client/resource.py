@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, Literal, TypeVar
+from typing import Final, Generic, Literal, TypeVar
 
 import msgspec
 
@@ -18,27 +18,13 @@ class SparkResource:
     def __init__(self, view: View, json: bytes) -> None:
         self._view = view
         self._json = json
-        self._metadata = decode_object(json).metadata
-
-    @property
-    def kind(self) -> str:
-        return self._view.kind.value
-
-    @property
-    def group(self) -> str:
-        return self._view.kind.group
-
-    @property
-    def name(self) -> str:
-        return self._metadata.name
-
-    @property
-    def namespace(self) -> str:
-        return self._metadata.namespace
-
-    @property
-    def uid(self) -> str:
-        return self._metadata.uid
+        metadata = decode_object(json).metadata
+        self._version = metadata.resource_version
+        self.kind: Final = view.kind.value
+        self.group: Final = view.kind.group
+        self.namespace: Final = metadata.namespace
+        self.name: Final = metadata.name
+        self.uid: Final = metadata.uid
 
     @property
     def state(self) -> str:
@@ -90,4 +76,4 @@ def wire_of(resource: SparkResource) -> WireObject:
 
 
 def version_of(resource: SparkResource) -> str:
-    return resource._metadata.resource_version
+    return resource._version

@@ -7,13 +7,13 @@ from contextlib import aclosing
 from typing import Generic
 
 from ray_operator.client.describing import describe
+from ray_operator.client.documents import Source, document_from, namespace_for
 from ray_operator.client.errors import InvalidError
 from ray_operator.client.logs import check_numbers, in_lines, log_chunks, until_started
 from ray_operator.client.names import checked_name, checked_namespace
 from ray_operator.client.resource import Change, R, SparkResource, wire_of
 from ray_operator.client.server_connection import until_ready, wake_patch
 from ray_operator.client.session import Session
-from ray_operator.client.sources import Source, document_from, namespace_for
 from ray_operator.client.waiting import Waiter
 from ray_operator.client.watching import Follower, list_objects
 from ray_operator.kinds.connect.api import connect_from
@@ -71,7 +71,7 @@ class AsyncResources(Generic[R]):
         deadline = None if timeout is None else asyncio.get_running_loop().time() + timeout
         for change in await follower.start():
             yield change
-        async with aclosing(follower.changes()) as changes:
+        async with aclosing(follower.updates()) as changes:
             while deadline is None or asyncio.get_running_loop().time() < deadline:
                 try:
                     async with asyncio.timeout_at(deadline):
@@ -111,7 +111,7 @@ class AsyncResources(Generic[R]):
     async def suspend(self, name: Target) -> R:
         """Asks for it to be stopped."""
         self._require("suspend")
-        changed = await self._patch(name, {"spec": {"suspend": True}})
+        changed = await (await self._waiter(name)).patch({"spec": {"suspend": True}})
         if not changed.manifest.get("spec", {}).get("suspend"):
             # The API server drops an unknown field without an error.
             raise InvalidError(f"{changed} did not keep spec.suspend; does its CRD have that field?")
@@ -123,7 +123,7 @@ class AsyncResources(Generic[R]):
         patch: Manifest = {"spec": {"suspend": False}}
         if self._view.kind is Kind.CONNECT:
             patch |= wake_patch(connect_from(wire_of(await self.get(name))))
-        return await self._patch(name, patch)
+        return await (await self._waiter(name)).patch(patch)
 
     async def rerun(self, name: Target) -> R:
         """Asks for one new run of the same object, in place of any that is under way."""
@@ -152,9 +152,6 @@ class AsyncResources(Generic[R]):
     def _require(self, verb: str) -> None:
         if verb not in self._view.verbs:
             raise InvalidError(f"{verb} does not apply to a {self._view.kind}")
-
-    async def _patch(self, name: Target, patch: Manifest) -> R:
-        return self._read(await self._session.request("PATCH", await self._path(name), patch))
 
     async def _path(self, name: Target) -> str:
         return self._view.kind.path(*await self._locate(name))

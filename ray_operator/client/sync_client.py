@@ -130,4 +130,5 @@ class Client(Resources[SparkApplication]):
         self, name: Target | None = None, *, selector: str | None = None, timeout: float | None = 30
     ) -> Reconciliation | dict[str, Reconciliation]:
         """Returns once a pass that began after this call has ended. For a selector: one result a name."""
-        return self._thread.run(lambda: self._async._reconcile(name, selector, timeout))
+        either: Callable[..., Awaitable[Reconciliation | dict[str, Reconciliation]]] = self._async.reconcile
+        return self._thread.run(lambda: either(name, selector=selector, timeout=timeout))

@@ -7,8 +7,7 @@ from contextlib import aclosing, asynccontextmanager, suppress
 from itertools import count
 from typing import Generic, TypeVar
 
-from ray_operator.client.errors import NotFoundError, TimedOutError, UnavailableError
-from ray_operator.client.other_managers import refuse_if_managed
+from ray_operator.client.errors import NotFoundError, TimedOutError, UnavailableError, refuse_if_managed
 from ray_operator.client.resource import SparkResource
 from ray_operator.client.session import Session
 from ray_operator.client.watching import Follower
@@ -67,11 +66,11 @@ class Waiter(Generic[R]):
         """Returns the first version for which `reached` is true. A timeout of 0 looks once."""
         source = self._watched(self._follower) if self._follower else self._polled()
         async with self.limit(timeout or None, late), aclosing(source) as versions:
-            while not await reached(latest := await anext(versions)):
+            async for latest in versions:
+                if await reached(latest):
+                    return latest
                 if timeout == 0:
                     break
-            else:
-                return latest
         raise late(latest, "0 s")
 
     @asynccontextmanager
@@ -110,7 +109,7 @@ class Waiter(Generic[R]):
         if not follower.known:
             raise NotFoundError(f"{self.title} not found")
         yield self._saw(*follower.known.values())
-        async with aclosing(follower.changes()) as changes:
+        async with aclosing(follower.updates()) as changes:
             async for change in changes:
                 # The last version counts too: a short time to live can delete it as soon as it ends.
                 yield self._saw(change.resource)

@@ -1,6 +1,6 @@
 """Lists and follows resources at the reader's pace, so that a slow reader piles nothing up."""
 
-from collections.abc import AsyncGenerator, Callable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, TypeVar
 
 import msgspec
@@ -49,6 +49,8 @@ async def _list(transport: Transport, query: Query, read: Callable[[bytes], T]) 
 
 
 class Follower(WatchLoop[Change[R]]):
+    """After `start`, `updates` goes on for ever: past an API server's restart and a token's expiry."""
+
     def __init__(self, session: Session, query: Query, read: Callable[[bytes], R]) -> None:
         super().__init__(query, _WATCH_TIMEOUT)
         self.known: dict[str, R] = {}
@@ -62,10 +64,6 @@ class Follower(WatchLoop[Change[R]]):
         """Lists, and returns how that differs from what was known."""
         async with self._session.using():
             return list(await self.relist())
-
-    def changes(self) -> AsyncGenerator[Change[R]]:
-        """What follows `start`, for ever. It outlasts an API server's restart and a token's expiry."""
-        return self.updates()
 
     async def connection(self) -> Transport:
         return await self._session.transport()

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from ray_operator.client.documents import load_documents
+from ray_operator.client.documents import document_from, load_documents
 from ray_operator.client.errors import InvalidError
-from ray_operator.client.sources import document_from
 from ray_operator.sandbox.assets import control_plane_binaries
 from tests.support.applications import spark_application
 from tests.support.command_line import call

@@ -9,19 +9,6 @@ from ray_operator.cli import options
 if TYPE_CHECKING:
     from ray_operator.model.status.snapshot import ActorInfo
 
-_COLUMNS = (
-    "NAMESPACE",
-    "NAME",
-    "KIND",
-    "PLACEMENT",
-    "SHARD",
-    "NODE",
-    "PID",
-    "MEMORY",
-    "MAILBOX",
-    "NEXT TIMER",
-)
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_connection(parser)
@@ -35,19 +22,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ray_operator.cli.output import Table, as_list, print_data
+    from ray_operator.cli.output import Table, as_list, print_data, print_errors
     from ray_operator.model.printable import one_line
 
     actors, problems = _ask(arguments)
     if arguments.output:
         print_data(as_list(actors), arguments.output)
     elif actors:
-        Table(namespaces=True).print([_COLUMNS, *([*map(one_line, _row(each))] for each in actors)])
+        rows = [*map(_row, actors)]
+        cells = ([one_line(str(cell)) for cell in row.values()] for row in rows)
+        Table(namespaces=True).print([list(rows[0]), *cells])
     elif not problems:
         print("No actors found.", file=sys.stderr)
-    for problem in problems:
-        print("error:", one_line(problem), file=sys.stderr)
-    return int(bool(problems))
+    return print_errors(*problems)
 
 
 def _ask(arguments: argparse.Namespace) -> tuple[list["ActorInfo"], list[str]]:
@@ -65,16 +52,17 @@ def _ask(arguments: argparse.Namespace) -> tuple[list["ActorInfo"], list[str]]:
     return [each for each in actors if everywhere or arguments.namespace in (None, each.namespace)], []
 
 
-def _row(actor: "ActorInfo") -> tuple[str, ...]:
-    return (
-        actor.namespace,
-        actor.name,
-        actor.kind,
-        actor.placement,
-        str(actor.shard),
-        actor.node[:8],
-        str(actor.pid),
-        "-" if actor.memory_bytes is None else f"{actor.memory_bytes / 2**20:.0f}Mi",
-        str(actor.mailbox),
-        f"{actor.next_wake_up:%Y-%m-%dT%H:%M:%SZ} {actor.wake_reason}" if actor.next_wake_up else "-",
-    )
+def _row(actor: "ActorInfo") -> dict[str, object]:
+    timer = actor.next_wake_up and f"{actor.next_wake_up:%Y-%m-%dT%H:%M:%SZ} {actor.wake_reason}"
+    return {
+        "NAMESPACE": actor.namespace,
+        "NAME": actor.name,
+        "KIND": actor.kind,
+        "PLACEMENT": actor.placement,
+        "SHARD": actor.shard,
+        "NODE": actor.node[:8],
+        "PID": actor.pid,
+        "MEMORY": "-" if actor.memory_bytes is None else f"{actor.memory_bytes / 2**20:.0f}Mi",
+        "MAILBOX": actor.mailbox,
+        "NEXT TIMER": timer or "-",
+    }

@@ -22,6 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    import asyncio
+
     from ray_operator.cli.audit_report import audit
 
-    return audit(arguments)
+    return asyncio.run(audit(arguments))

@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
             except KeyboardInterrupt:
                 return
 
-    _, name = only_name(arguments, "connect")
+    _, name = only_name(arguments)
     log.addHandler(handler)
     try:
         with connect(arguments) as spark:

@@ -17,8 +17,8 @@ def run(arguments: argparse.Namespace) -> int:
     with connect(arguments) as spark:
         view = read_kind(spark, arguments)
         if arguments.dry_run:
-            return rehearse(spark, arguments, "delete", "deleted", view)
-        targets = confirmed(spark, arguments, "delete", view)
+            return rehearse(spark, arguments, view)
+        targets = confirmed(spark, arguments, view)
         remaining = countdown(arguments.timeout)
 
         def delete(target: str) -> None:

@@ -1,9 +1,12 @@
 """`ray-operator demo`: applications run by the real operator on a local control plane."""
 
 import argparse
+import math
 import signal
 import sys
 from pathlib import Path
+
+from ray_operator.cli import options
 
 _INTERRUPTED = 130
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -17,18 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="YAML or JSON manifests, or folders of them, to run instead of the examples",
     )
-    parser.add_argument(
-        "--timeout",
-        type=_positive_seconds,
-        default=120.0,
-        metavar="SECONDS",
-        help="give up when no application has reached a new state for this long (default: 120)",
-    )
+    options.add_timeout(parser, "120s")
     parser.add_argument(
         "--keep",
         action="store_true",
         help="leave the sandbox and a console up until Ctrl-C, with a lively fleet unless you give files",
     )
+    parser.epilog = "The timeout begins anew whenever an application reaches a new state."
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -37,7 +35,8 @@ def run(arguments: argparse.Namespace) -> int:
         # Imported late, so that --help is quick and an early Ctrl-C is handled.
         from ray_operator.cli.demo.session import run_demo
 
-        return run_demo(arguments.files, arguments.timeout, arguments.keep)
+        timeout = math.inf if arguments.timeout is None else arguments.timeout
+        return run_demo(arguments.files, timeout, arguments.keep)
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return _INTERRUPTED
@@ -51,12 +50,3 @@ def _interrupt(*_: object) -> None:
     for number in _STOP_SIGNALS:
         signal.signal(number, lambda *_: None)
     raise KeyboardInterrupt
-
-
-def _positive_seconds(text: str) -> float:
-    try:
-        if (seconds := float(text.removesuffix("s"))) > 0:
-            return seconds
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from ray_operator.cli.targets import connect, only_name
 
-    view, name = only_name(arguments, "logs")
+    view, name = only_name(arguments)
     tail = None if arguments.tail == -1 else arguments.tail
     # A file or a pipe gets the log as it is.
     shown = printable if sys.stdout.isatty() else str

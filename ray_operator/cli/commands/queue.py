@@ -31,35 +31,30 @@ def run(arguments: argparse.Namespace) -> int:
     if not queues:
         print("No queue: there is no quota on pods, and no policy with caps.")
     for index, queue in enumerate(queues):
-        print(
-            "\n" * bool(index)
-            + f"{queue.namespace}: {len(queue.admitted)} admitted, {len(queue.waiting)} waiting"
-        )
+        counts = f"{len(queue.admitted)} admitted, {len(queue.waiting)} waiting"
+        print("\n" * bool(index) + f"{queue.namespace}: {counts}")
         uses = [
             (e.cap, e.resource, e.limit, e.reserved, e.used, e.others, e.free, e.quota_used or "-")
             for e in queue.uses
         ]
         admitted = [
             (e.title, str(e.executors), *map(amounts_in_words, (e.reserved, e.used)), one_line(e.note))
-            for e in queue.admitted[:_SHOWN]
+            for e in queue.admitted
         ]
         waiting = [
             (
                 *(str(place), e.title, str(e.priority), str(e.executors)),
                 *(amounts_in_words(e.needs), stamp(e.since), one_line(e.note)),
             )
-            for place, e in enumerate(queue.waiting[:_SHOWN], 1)
+            for place, e in enumerate(queue.waiting, 1)
         ]
-        for titles, rows, total in (
-            (_USES, uses, len(uses)),
-            (_ADMITTED, admitted, len(queue.admitted)),
-            (_WAITING, waiting, len(queue.waiting)),
-        ):
+        for titles, rows in ((_USES, uses), (_ADMITTED, admitted), (_WAITING, waiting)):
+            shown = rows if titles is _USES else rows[:_SHOWN]
             if rows:
                 print()
-                Table(namespaces=True).print([titles, *rows])
-            if total > len(rows):
-                print(f"and {total - len(rows)} more; -o json shows all")
+                Table(namespaces=True).print([titles, *shown])
+            if len(rows) > len(shown):
+                print(f"and {len(rows) - len(shown)} more; -o json shows all")
         for gap in queue.missing:
             print(f"\nNote: {one_line(gap)}.")
     return 0

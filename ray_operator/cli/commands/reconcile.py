@@ -28,10 +28,10 @@ def run(arguments: argparse.Namespace) -> int:
     with ThreadPoolExecutor(_THREADS) as threads, connect(arguments) as spark:
         view = read_kind(spark, arguments, "reconcile")
         if arguments.dry_run:
-            return rehearse(spark, arguments, "reconcile", "reconciled", view)
+            return rehearse(spark, arguments, view)
         passes = {
             target: threads.submit(lambda each: spark.reconcile(each, timeout=arguments.timeout), target)
-            for target in confirmed(spark, arguments, "reconcile", view)
+            for target in confirmed(spark, arguments, view)
         }
 
         def report(target: str) -> None:

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from ray_operator import InvalidError
-    from ray_operator.cli.output import as_list, print_data, print_warnings
+    from ray_operator.cli.output import as_list, print_data, print_errors, print_warnings
     from ray_operator.client.documents import load_documents
     from ray_operator.client.rendering import checked_policy, render
     from ray_operator.model.kinds import GROUP, Kind
@@ -46,10 +46,8 @@ def run(arguments: argparse.Namespace) -> int:
         print_warnings(f"{document}: {each}" for each in rendered.warnings)
         for field, origin in rendered.origins.items():
             print(one_line(f"{document}: {field}: {origin}"), file=sys.stderr)
-    for fault in faults:
-        print("error:", one_line(fault), file=sys.stderr)
     if faults:
-        return 1
+        return print_errors(*faults)
     if not objects:
         raise InvalidError("found no SparkApplication to render")
     for each in [as_list(objects)] if arguments.output == "json" else objects:

@@ -4,8 +4,6 @@ import argparse
 
 from ray_operator.cli import options
 
-_DONE = {"suspend": "suspended", "resume": "resumed", "rerun": "rerun"}
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_changed_targets(parser)
@@ -20,9 +18,6 @@ def run(arguments: argparse.Namespace) -> int:
     with connect(arguments) as spark:
         view = read_kind(spark, arguments, verb)
         if arguments.dry_run:
-            return rehearse(spark, arguments, verb, _DONE[verb], view)
-        request = getattr(spark.resources(view.name), verb)
-        return for_each(
-            confirmed(spark, arguments, verb, view),
-            lambda target: print_done(request(target), f"asked to {verb}", arguments.output),
-        )
+            return rehearse(spark, arguments, view)
+        request, targets = getattr(spark.resources(view.name), verb), confirmed(spark, arguments, view)
+        return for_each(targets, lambda each: print_done(request(each), f"asked to {verb}", arguments.output))

@@ -15,10 +15,9 @@ def run(arguments: argparse.Namespace) -> int:
     from ray_operator.cli.output import print_done
     from ray_operator.cli.targets import connect, for_each, only_name
 
-    _, name = only_name(arguments, "run-now")
+    def start(name: str) -> None:
+        print_done(spark.run_now(name, timeout=arguments.timeout), "started", arguments.output)
+
+    _, name = only_name(arguments)
     with connect(arguments) as spark:
-
-        def start(name: str) -> None:
-            print_done(spark.run_now(name, timeout=arguments.timeout), "started", arguments.output)
-
         return for_each([name], start)

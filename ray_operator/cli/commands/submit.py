@@ -14,9 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from ray_operator.cli.output import print_done, print_warnings
     from ray_operator.cli.targets import connect, for_each
-    from ray_operator.client.documents import Document, load_documents
+    from ray_operator.client.documents import Document, load_documents, namespace_for, require_kind
     from ray_operator.client.kinds import APPLICATION, view_named
-    from ray_operator.client.sources import namespace_for, require_kind
 
     # All are checked first, so that a mistake in one file creates nothing.
     documents = load_documents(arguments.files)

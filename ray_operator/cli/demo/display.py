@@ -2,7 +2,7 @@
 
 import sys
 import time
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from rich import box
 from rich.console import Console, Group
@@ -14,7 +14,7 @@ from ray_operator.cli.demo.progress import Progress
 from ray_operator.cli.terminal import unfiltered
 from ray_operator.client.kinds import APPLICATION
 from ray_operator.model.description import Tone
-from ray_operator.model.printable import one_line, printable
+from ray_operator.model.printable import printable
 
 _COLOURS = {
     Tone.FAILED: "red",
@@ -42,12 +42,6 @@ class Display:
         self._began = time.monotonic()
         self._shown: dict[str, _Row] = {}
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close_table()
-
     def say(self, message: str, style: str = "") -> None:
         elapsed = f"{time.monotonic() - self._began:5.1f}s  "
         self._console.print(Text.assemble((elapsed, "dim"), (printable(message), style)), soft_wrap=True)
@@ -73,17 +67,17 @@ class Display:
 
 
 def _row(progress: Progress) -> _Row:
-    driver = "-"
+    driver, state = "-", progress.application.state
     if pod := progress.driver:
         driver = "Terminating" if "deletionTimestamp" in pod["metadata"] else pod["status"]["phase"]
     return _Row(
         progress.title,
-        "(deleted)" if progress.deleted and not progress.state.final else progress.state or "NEW",
-        str(progress.run_number),
+        "(deleted)" if progress.deleted and not state.final else state or "NEW",
+        str(progress.application.status.run_number),
         driver,
         str(len(progress.executors)),
         str(progress.services),
-        one_line(progress.error),
+        progress.error,
     )
 
 

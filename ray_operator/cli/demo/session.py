@@ -1,23 +1,30 @@
 """The demo's course: start everything, apply the manifests, watch them, and check that nothing is left."""
 
+import asyncio
+import json
+import shlex
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 import ray_operator
 from ray_operator.cli.demo.display import Display
 from ray_operator.cli.demo.fleet import lively_fleet
-from ray_operator.cli.demo.keep import keep_up
-from ray_operator.cli.demo.progress import Progress, leftovers, refresh
-from ray_operator.cli.demo.schedules import with_schedules_as_runs
-from ray_operator.cli.demo.servers import described, is_settled, servers_in
+from ray_operator.cli.demo.progress import Progress, application_of, leftovers, refresh
 from ray_operator.cli.output import print_warnings
 from ray_operator.client.documents import Document, load_documents
+from ray_operator.client.rendering import first_run
+from ray_operator.console.server import serving
+from ray_operator.kinds.connect.api import Connect, connect_from
+from ray_operator.kinds.connect.description import why_in_state
 from ray_operator.model.errors import OperatorError
 from ray_operator.model.kinds import API_VERSION, Kind
-from ray_operator.model.server import READY, SUSPENDED
+from ray_operator.model.server import NEW, NOT_READY, READY, SUSPENDED
 from ray_operator.model.status.fields import State
+from ray_operator.model.wire import decode_object
 from ray_operator.sandbox.assets import cache_directory
 from ray_operator.sandbox.client import KubeClient, RequestError, kind_of
 from ray_operator.sandbox.control_plane import ControlPlane
@@ -26,6 +33,8 @@ from ray_operator.sandbox.prerequisites import placeholders
 from ray_operator.sandbox.simulator.behaviour import BehaviourError, behaviour_of
 from ray_operator.sandbox.simulator.process import Simulator
 
+_WORKLOADS = (Kind.APPLICATION, Kind.SCHEDULE, Kind.CONNECT)
+_TICKS_SHOWN = 3
 _POLL_SECONDS = 0.2
 _DRIVER_RETENTION = "2s"
 _EXAMPLE_TO_SUSPEND = "suspend"
@@ -42,7 +51,7 @@ def examples_folder() -> Path:
 def run_demo(files: Sequence[Path], timeout: float, keep: bool = False) -> int:
     given = lively_fleet() if keep and not files else load_documents(files or [examples_folder()])
     print_warnings(warning for document in given for warning in document.warnings)
-    documents, schedules = with_schedules_as_runs(given)
+    documents, schedules = _with_schedules_as_runs(given)
     _check(documents)
     if keep:
         # There is time for schedules to tick.
@@ -52,7 +61,8 @@ def run_demo(files: Sequence[Path], timeout: float, keep: bool = False) -> int:
         for field in ("ownerReferences", "finalizers"):
             document.manifest["metadata"].pop(field, None)
     with ExitStack() as stack:
-        display = stack.enter_context(Display())
+        display = Display()
+        stack.callback(display.close_table)
         for line in schedules:
             display.say(line)
         display.say(
@@ -64,7 +74,7 @@ def run_demo(files: Sequence[Path], timeout: float, keep: bool = False) -> int:
                 "There is no kube-controller-manager, so what Kubernetes would collect is not checked"
             )
         everyone, problems = _apply(control_plane.client, documents, display)
-        if everyone or keep or servers_in(control_plane.client):
+        if everyone or keep or control_plane.client.list(Kind.CONNECT):
             display.say("Starting simulated nodes, and the operator on Ray")
             operator = OperatorProcess(
                 control_plane.operator_kubeconfig,
@@ -77,22 +87,56 @@ def run_demo(files: Sequence[Path], timeout: float, keep: bool = False) -> int:
             stack.enter_context(operator).start(wait=False)
             simulator = stack.enter_context(Simulator(control_plane))
             operator.wait_until_ready()
+            checks = [control_plane.check, operator.check, simulator.check]
             if keep:
                 for problem in problems:
                     display.say(problem, "red")
-                keep_up(control_plane, operator, simulator, display)
+                # Here Ctrl-C is the ordinary way to end.
+                with suppress(KeyboardInterrupt):
+                    asyncio.run(_keep_up(control_plane.kubeconfig, operator, checks, display))
                 return 1 if problems else 0
-            session = _Session(control_plane, [operator.check, simulator.check], display, everyone, timeout)
-            problems += session.run(scripted=not files)
+            problems += _Session(control_plane, checks, display, everyone, timeout).run(scripted=not files)
         display.close_table()
         for problem in problems:
             display.say(problem, "red")
     return 1 if problems else 0
 
 
+async def _keep_up(
+    kubeconfig: Path, operator: OperatorProcess, checks: list[Callable[[], None]], display: Display
+) -> None:
+    port = int(str(operator.settings["http_port"]))
+    async with serving(kubeconfig=kubeconfig, operator_port=port) as addresses:
+        display.say("The sandbox stays up until Ctrl-C. To use it from another terminal:")
+        display.say(f"  export KUBECONFIG={shlex.quote(str(kubeconfig))}")
+        display.say("  ray-operator list -A --problems")
+        display.say(f"The console is at {addresses.to_print}", "green")
+        while True:
+            for check in checks:
+                check()
+            await asyncio.sleep(1)
+
+
+def _with_schedules_as_runs(documents: list[Document]) -> tuple[list[Document], list[str]]:
+    """Rather than wait for a tick, the demo tries one run now. Also returns a line about each schedule."""
+    result, lines = [], []
+    for document in documents:
+        if document.is_a(Kind.SCHEDULE):
+            at = time.time()
+            manifest, timetable = first_run(document, document.namespace, "UTC", at)
+            ticks = []
+            for _ in range(_TICKS_SHOWN):
+                at = timetable.after(at)
+                ticks.append(f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M:%S}")
+            lines.append(f"{document} is next due at {', '.join(ticks)} UTC; trying one run now")
+            document = Document(document.source, manifest)
+        result.append(document)
+    return result, lines
+
+
 def _check(documents: list[Document]) -> None:
-    applications = [document for document in documents if document.is_application]
-    if not any(map(_is_workload, documents)):
+    applications = [document for document in documents if document.is_a(Kind.APPLICATION)]
+    if not any(document.is_a(*_WORKLOADS) for document in documents):
         kinds = sorted({"{1} ({0})".format(*kind_of(document.manifest)) for document in documents})
         raise OperatorError(f"no SparkApplication or SparkConnect to run; found only {', '.join(kinds)}")
     for document in applications:
@@ -107,31 +151,24 @@ def _check(documents: list[Document]) -> None:
                 raise OperatorError(f"{document}: spec.{role}.annotations: {error}") from None
 
 
-def _is_workload(document: Document) -> bool:
-    return document.is_application or document.is_schedule or document.is_server
-
-
 def _apply(
     client: KubeClient, documents: list[Document], display: Display
 ) -> tuple[list[Progress], list[str]]:
     everyone, problems = [], []
     # Applications last, so that no placeholder takes the name of something that the files bring.
-    for document in sorted(
-        documents,
-        key=lambda each: (_is_workload(each), each.manifest["kind"] != "Namespace"),
-    ):
+    for document in sorted(documents, key=lambda e: (e.is_a(*_WORKLOADS), e.manifest["kind"] != "Namespace")):
         try:
             if client.is_namespaced(kind_of(document.manifest)):
                 client.create_namespace(document.namespace)
-            if not _is_workload(document):
+            if not document.is_a(*_WORKLOADS):
                 client.ensure(document.manifest, document.namespace, fieldValidation="Strict")
                 continue
             created = client.create(document.manifest, document.namespace, fieldValidation="Strict")
         except RequestError as error:
             problems.append(f"{document} was rejected: {error}")
             continue
-        if document.is_application:
-            everyone.append(Progress(document, created))
+        if document.is_a(Kind.APPLICATION):
+            everyone.append(Progress(document, application_of(created)))
         for placeholder in placeholders(created):
             # A name that is not valid fails the application, whose message then names the field.
             with suppress(RequestError):
@@ -142,37 +179,26 @@ def _apply(
     return everyone, problems
 
 
+@dataclass(frozen=True)
 class _Session:
-    def __init__(
-        self,
-        control_plane: ControlPlane,
-        health_checks: list[Callable[[], None]],
-        display: Display,
-        everyone: list[Progress],
-        timeout: float,
-    ) -> None:
-        self._client = control_plane.client
-        self._collects_garbage = control_plane.collects_garbage
-        self._health_checks = [control_plane.check, *health_checks]
-        self._display = display
-        self._everyone = everyone
-        self._timeout = timeout
+    _control_plane: ControlPlane
+    _health_checks: list[Callable[[], None]]
+    _display: Display
+    _everyone: list[Progress]
+    _timeout: float
 
     def run(self, *, scripted: bool) -> list[str]:
         """Returns what went wrong."""
         if scripted:
-            self._suspend_and_resume(
-                next(each for each in self._everyone if each.name == _EXAMPLE_TO_SUSPEND)
-            )
+            self._suspend_and_resume(next(e for e in self._everyone if e.title == _EXAMPLE_TO_SUSPEND))
         unsettled = list(self._everyone)
         for _ in self._looks():
             if not (unsettled := [each for each in unsettled if not each.settled]):
                 break
         problems = [f"{each.document} failed: {each.error}" for each in self._everyone if each.failed]
-        problems += [
-            f"{each.document} is still {each.state or 'NEW'} after {self._timeout:g} s. {each.error}".rstrip()
-            for each in unsettled
-        ]
+        for each in unsettled:
+            still = f"is still {each.application.summary.state} after {self._timeout:g} s"
+            problems.append(f"{each.document} {still}. {each.error}".rstrip())
         problems += self._await_servers()
         if left := self._delete_all():
             return [*problems, f"Left behind: {', '.join(left)}"]
@@ -181,46 +207,46 @@ class _Session:
         return problems
 
     def _await_servers(self) -> list[str]:
-        servers = servers_in(self._client)
+        """A server has shown all that it can once it is ready."""
         for _ in self._looks():
-            if all(map(is_settled, servers)):
+            if all(server.state not in (NEW, NOT_READY) for server in self._servers()):
                 break
-            servers = servers_in(self._client)
-        for server in servers:
-            if server.state in (READY, SUSPENDED):
-                self._display.say(described(server))
-        return [described(server) for server in servers if server.state not in (READY, SUSPENDED)]
+        problems: list[str] = []
+        for server in self._servers():
+            report = self._display.say if server.state in (READY, SUSPENDED) else problems.append
+            report(f"The Spark Connect server {server.key} is {server.state}: {why_in_state(server)}")
+        return problems
+
+    def _servers(self) -> list[Connect]:
+        listed = self._control_plane.client.list(Kind.CONNECT)
+        return [connect_from(decode_object(json.dumps(each).encode())) for each in listed]
 
     def _suspend_and_resume(self, example: Progress) -> None:
-        steps: list[tuple[Callable[[], bool], bool, str]] = [
-            (lambda: example.state is State.RUNNING and example.running_executors > 0, True, "true"),
-            (lambda: example.state is State.SUSPENDED and example.settled, False, "false"),
-        ]
-        for is_due, suspend, spelled in steps:
+        client, namespace, name = self._control_plane.client, example.application.namespace, example.title
+        for suspend in (True, False):
             due_at = None
             for now in self._looks():
-                if example.state.final:
+                if (state := example.application.state).final:
                     return
-                due_at = due_at or (now + _PAUSE_SECONDS if is_due() else None)
+                is_due = example.is_working if suspend else state is State.SUSPENDED and example.settled
+                due_at = due_at or (now + _PAUSE_SECONDS if is_due else None)
                 if due_at and now >= due_at:
                     break
-            self._display.say(f"Setting spec.suspend to {spelled} on the application {example.name!r}")
-            self._client.patch(
-                Kind.APPLICATION, example.namespace, example.name, {"spec": {"suspend": suspend}}
-            )
+            self._display.say(f"Setting spec.suspend to {json.dumps(suspend)} on the application {name!r}")
+            client.patch(Kind.APPLICATION, namespace, name, {"spec": {"suspend": suspend}})
 
     def _delete_all(self) -> list[str]:
         self._display.say("Deleting the applications")
-        for each in self._everyone:
-            self._client.delete(Kind.APPLICATION, each.namespace, each.name)
-        for server in servers_in(self._client):
-            self._client.delete(Kind.CONNECT, server.key.namespace, server.key.name)
+        client = self._control_plane.client
+        for kind in (Kind.APPLICATION, Kind.CONNECT):
+            for each in client.list(kind):
+                client.delete(kind, each["metadata"]["namespace"], each["metadata"]["name"])
         kinds = [Kind.APPLICATION, Kind.POD, Kind.SERVICE, Kind.INGRESS]
-        if self._collects_garbage:
+        if self._control_plane.collects_garbage:
             kinds += [Kind.CONFIG_MAP, Kind.VOLUME_CLAIM]
         left: list[str] = []
         for _ in self._looks():
-            if not (left := leftovers(self._client, kinds)):
+            if not (left := leftovers(client, kinds)):
                 self._look()
                 break
         return left
@@ -232,7 +258,7 @@ class _Session:
         while True:
             self._look()
             now = time.monotonic()
-            if new := {(each.title, each.state) for each in self._everyone} - reached:
+            if new := {(each.title, each.application.state) for each in self._everyone} - reached:
                 reached |= new
                 deadline = now + self._timeout
             yield now
@@ -243,5 +269,5 @@ class _Session:
     def _look(self) -> None:
         for check in self._health_checks:
             check()
-        refresh(self._client, self._everyone)
+        refresh(self._control_plane.client, self._everyone)
         self._display.show(self._everyone)
