@@ -156,6 +156,25 @@ def test_g13_wait_fails_for_a_refused_edit_and_connect_takes_the_old_pod(kube, s
         assert "pod held-server" in answer_on(server.port)
 
 
+def test_g13_wait_times_out_for_an_edit_that_is_only_held_and_names_it(kube, spark, cli):
+    def held():
+        conditions = stored(kube, "grown")["status"]["conditions"]
+        return next((each["message"] for each in conditions if each["type"] == "EditNotInForce"), None)
+
+    kube.create(spark_connect("grown"), SERVED)
+    assert cli("wait sparkconnect/grown --timeout 60s").code == 0
+    quota(kube, SERVED, {"cpu": "40"})
+    try:
+        kube.patch(Kind.CONNECT, SERVED, "grown", {"spec": {"server": {"cores": 50}}})
+        why = wait_for(held, "the edit to be held")
+        late = cli("wait sparkconnect/grown --timeout 1s")
+    finally:
+        kube.delete(Kind.QUOTA, SERVED, "compute")
+
+    assert (late.code, late.out) == (4, "")
+    assert "edit" in why and late.err == f"error: server {SERVED}/grown is not ready after 1 s: {why}\n"
+
+
 def test_the_command_prints_only_the_url_and_stays_until_it_is_stopped(control_plane, kube, spark):
     kube.create(spark_connect("typed"), SERVED)
     words = ["connect", f"{SERVED}/typed", f"--kubeconfig={control_plane.kubeconfig}", "--timeout=60s"]
