@@ -13,8 +13,8 @@ from ray_operator.model import labels
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import GROUP, Kind
 from ray_operator.model.pods.state import read_last_change, read_pod_state
+from ray_operator.model.status.conditions import driver_kept_since
 from ray_operator.model.status.fields import State
-from ray_operator.model.status.retention import driver_kept_since
 from ray_operator.model.wire import Owner, Wire, WireObject
 
 _FINAL_PHASES = ("Succeeded", "Failed")

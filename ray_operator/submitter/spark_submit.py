@@ -15,7 +15,7 @@ import msgspec
 
 from ray_operator.kube.connection import Connection
 from ray_operator.model.errors import ApiError, NoFreeSlotError
-from ray_operator.model.logs.redaction import without_secrets
+from ray_operator.model.logs.redaction import Redactor
 from ray_operator.spark.conf.file_format import render_properties
 from ray_operator.spark.conf.properties import K8S
 from ray_operator.spark.manifests import BuildOptions, Invocation
@@ -197,7 +197,7 @@ def _secrets_of(connection: Connection) -> list[str]:
 
 def _explain(output: str, secrets: Iterable[str]) -> str:
     """The lines that name the causes, or else the last ones."""
-    output = without_secrets(output, secrets)
+    output = Redactor(secrets).hide(output)
     lines = [line for line in output.splitlines() if line.strip() and not line[0].isspace()]
     chosen = [line for line in lines if _CAUSE.match(line)] or lines[-3:]
     # Kubernetes' client prints the server's answer a second time, field by field.
