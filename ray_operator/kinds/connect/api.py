@@ -13,7 +13,7 @@ from ray_operator.model.server import Server, ServerStatus
 from ray_operator.model.spec.canonical import hash_as_written, hash_of, meaning_of
 from ray_operator.model.spec.connect import SparkConnectSpec
 from ray_operator.model.status.fields import AppliedPolicies
-from ray_operator.model.wire import WireObject, shallow
+from ray_operator.model.wire import WireObject, shallow, status_or_blank
 from ray_operator.model.workload import metadata_fields
 
 
@@ -41,11 +41,8 @@ class Connect(Server, frozen=True, kw_only=True):
 
 def connect_from(wire: WireObject) -> Connect:
     spec, options = shallow(bytes(wire.spec)), labels.options_in(wire.metadata.annotations)
-    try:
-        status = msgspec.json.decode(shallow(bytes(wire.status)), type=ConnectStatus)
-    except msgspec.ValidationError:
-        # Nothing is lost by that: the pod itself says what it is.
-        status = ConnectStatus()
+    # Nothing is lost with a blank one: the pod itself says what it is.
+    status = status_or_blank(wire, ConnectStatus)
     of_pod = _pod_spec(spec)
     spec_hash = _hash_of(of_pod, options)
     if not status.spec_hash:

@@ -3,15 +3,12 @@
 import re
 from dataclasses import replace
 
-from pydantic import ValidationError
-
 from ray_operator.kinds.connect.network_policy import TOKEN_VARIABLE, token_of
 from ray_operator.model import connect, labels
 from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.kinds import Manifest
-from ray_operator.model.spec.base import STORED
 from ray_operator.model.spec.connect import SERVER_FIELDS, SparkConnectSpec
-from ray_operator.model.spec.parse import checked_copy, first_fault
+from ray_operator.model.spec.parse import checked_copy, validated
 from ray_operator.spark import names, versions
 from ray_operator.spark.conf.properties import K8S, Conf
 from ray_operator.spark.conf.spark_submit import NO_MAIN_FILE
@@ -41,10 +38,7 @@ def application_spec(name: str, given: Manifest, token: str | None) -> Manifest:
     if not names.is_service_name(connect.server_name(name)):
         cause = "should be at most 56 lower-case letters, digits and dashes, and start with a letter"
         raise InvalidApplicationError("metadata.name", cause)
-    try:
-        parsed = SparkConnectSpec.model_validate(checked_copy(given), context=STORED)
-    except ValidationError as error:
-        raise first_fault(error) from None
+    parsed = validated(SparkConnectSpec, checked_copy(given))
     if not parsed.spark_version:
         raise InvalidApplicationError("spec.sparkVersion", "is required")
     spec = parsed.model_dump(
