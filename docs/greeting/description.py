@@ -1,7 +1,7 @@
 """What `list`, `explain` and the console show of a Greeting."""
 
 from ray_operator.kinds.greeting.api import Example, greeting_from
-from ray_operator.model.description import Summary, Tone, View, created_at
+from ray_operator.model.description import Summary, Tone, View
 from ray_operator.model.wire import WireObject
 
 
@@ -10,7 +10,7 @@ def summarize(wire: WireObject, now: float) -> Summary:
     if greeting.status.written:
         return Summary(wire.metadata, "Written", "its ConfigMap exists", (greeting.text,))
     error = greeting.status.error
-    problem = VIEW.problem("NotWritten", error, since=created_at(wire.metadata)) if error else None
+    problem = VIEW.problem("NotWritten", error, since=wire.metadata.created_at) if error else None
     return Summary(wire.metadata, "Pending", "its ConfigMap has yet to be created", (greeting.text,), problem)
 
 

@@ -84,7 +84,7 @@ class Summary(Struct, frozen=True):
 
     @property
     def created_at(self) -> float:
-        return created_at(self.metadata)
+        return self.metadata.created_at
 
     @property
     def changed_at(self) -> float:
@@ -269,10 +269,6 @@ class View:
             blocked_by=row.problem.messages if row.problem else (),
             next=upcoming,
         )
-
-
-def created_at(metadata: Metadata) -> float:
-    return metadata.creation_timestamp.timestamp() if metadata.creation_timestamp else 0.0
 
 
 def plural(noun: str) -> str:

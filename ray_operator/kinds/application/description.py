@@ -35,7 +35,6 @@ from ray_operator.model.status import conditions
 from ray_operator.model.status.fields import Archived, Attempt, Failure, Reconciliation, State, Status
 from ray_operator.model.status.learnt_memory import as_manifest_lines
 from ray_operator.model.status.migration import FAILED_STATES
-from ray_operator.model.status.retention import driver_kept_since
 from ray_operator.model.wire import WireObject
 from ray_operator.run.describe.advice import advice_on
 from ray_operator.run.describe.evidence import PodEvidence, read_place, read_pod
@@ -224,7 +223,7 @@ def _timers(application: Application, pod: PodEvidence, now: float) -> list[str]
         if driver and driver.phase == "Running" and pod.running:
             timers.append(_sidecars(settings, driver, pod.running, ended))
         if driver:
-            since = driver_kept_since(status, ended, driver.origin is Origin.INHERITED, now)
+            since = conditions.driver_kept_since(status, ended, driver.origin is Origin.INHERITED, now)
             timers.append(_retention(application, settings, driver, since))
         seconds = application.control_in_force.time_to_live_seconds
         if seconds is not None and (expiry := moment(ended + seconds)):

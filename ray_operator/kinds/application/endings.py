@@ -24,8 +24,8 @@ from ray_operator.model.durations import moment
 from ray_operator.model.pods.records import Origin, Record
 from ray_operator.model.reasons import Reason
 from ray_operator.model.status import conditions
+from ray_operator.model.status.conditions import driver_kept_since
 from ray_operator.model.status.fields import State
-from ray_operator.model.status.retention import driver_kept_since
 from ray_operator.run.teardown import leftovers
 from ray_operator.run.verdict.logs import has_read_log, logged_failure
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from ray_operator.kinds.application.api import application_from, status_from
-from ray_operator.model import description, labels
+from ray_operator.model import labels
 from ray_operator.model.description import Problem, Summary, together, unanswered_creation
 from ray_operator.model.logs.root_cause import Fault
 from ray_operator.model.reasons import CAUSES, DISRUPTIONS, STABLE_AFTER, Reason, as_failure
@@ -45,7 +45,7 @@ def summarize(wire: WireObject, now: float) -> Summary:
         status.state or "NEW",
         failure_line(status) or message_in(status),
         (status.execution_attempts, status.executor_counts.running if status.executor_counts else 0),
-        None if manager else problem_of(status, description.created_at(wire.metadata), now),
+        None if manager else problem_of(status, wire.metadata.created_at, now),
         _changed(status),
         ui_address(status) or status.history_url,
         manager,

@@ -1,6 +1,6 @@
 """Whether a SparkPolicy is in force, and for what."""
 
-from ray_operator.model.description import Description, Problem, Summary, Tone, View, created_at
+from ray_operator.model.description import Description, Problem, Summary, Tone, View
 from ray_operator.model.kinds import Kind
 from ray_operator.model.policy import SparkPolicy, policy_from
 from ray_operator.model.wire import WireObject
@@ -20,7 +20,7 @@ def summarize(wire: WireObject, _now: float) -> Summary:
     status = policy.status
     answered = status.observed_generation == policy.generation and status.state in _WHY_AND_NEXT
     state, message = (status.state, status.message) if answered else (NEW, "")
-    problem = Problem("InvalidSpec", message, created_at(wire.metadata)) if state == INVALID else None
+    problem = Problem("InvalidSpec", message, wire.metadata.created_at) if state == INVALID else None
     return Summary(wire.metadata, state, message, (_selector(policy), _parts(policy)), problem)
 
 

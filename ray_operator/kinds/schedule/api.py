@@ -6,19 +6,20 @@ from typing import Annotated, Literal, NamedTuple
 import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from ray_operator.model import labels, triggers
+from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind
 from ray_operator.model.spec.application import SparkApplicationSpec
-from ray_operator.model.spec.base import ANY_INTEGER, ANY_STRING, STORED, Count, Flag, SpecModel, flag, text
+from ray_operator.model.spec.base import ANY_INTEGER, ANY_STRING, Count, Flag, SpecModel, flag, text
 from ray_operator.model.spec.managed_by import other_manager
-from ray_operator.model.spec.parse import first_fault
+from ray_operator.model.spec.parse import validated
 from ray_operator.model.status import learnt_memory
 from ray_operator.model.status.fields import Recovery, State
-from ray_operator.model.wire import Metadata, WireObject, shallow
-from ray_operator.model.workload import metadata_fields
+from ray_operator.model.wire import Metadata, WireObject, shallow, status_or_blank
+from ray_operator.model.workload import Managed, metadata_fields
 
 SCHEDULED, FAILED_VALIDATION = "Scheduled", "FailedValidation"
 LONGEST_REASON = 1024
@@ -75,16 +76,7 @@ class ScheduleStatus(Struct, frozen=True, omit_defaults=True, rename="camel", kw
         return replace(self, run_now=RunNow(token, message=why)) if token else replace(self, reason=why)
 
 
-class Schedule(Struct, frozen=True, kw_only=True):
-    key: Key
-    version: int
-    generation: int
-    labels: dict[str, str]
-    # Our annotations, without their prefix.
-    options: dict[str, str]
-    finalizers: tuple[str, ...]
-    created_at: float
-    deleting: bool
+class Schedule(Managed, frozen=True, kw_only=True):
     # The parsed rules, or the validation error.
     rules: ScheduleRules | str
     suspended: bool
@@ -140,26 +132,19 @@ class _RunStatus(Struct, rename="camel"):
 
 
 def schedule_from(wire: WireObject) -> Schedule:
-    metadata = wire.metadata
     spec = msgspec.json.decode(shallow(bytes(wire.spec))) or {}
     template = spec.pop("template", None) or {}
     rules: ScheduleRules | str
     try:
-        rules = ScheduleRules.model_validate(
-            {name: each for name, each in spec.items() if each is not None}, context=STORED
-        )
-    except ValidationError as error:
-        rules = str(first_fault(error))
-    try:
-        status = msgspec.json.decode(shallow(bytes(wire.status)), type=ScheduleStatus)
-    except msgspec.ValidationError:
-        status = ScheduleStatus()
+        rules = validated(ScheduleRules, {name: each for name, each in spec.items() if each is not None})
+    except InvalidApplicationError as error:
+        rules = str(error)
     return Schedule(
-        **metadata_fields(metadata),
+        **metadata_fields(wire.metadata),
         rules=rules,
         suspended=spec.get("suspend") is True,
         template=msgspec.json.encode(template),
-        status=status,
+        status=status_or_blank(wire, ScheduleStatus),
         manager=other_manager(template),
     )
 
@@ -191,7 +176,7 @@ def run_from(wire: WireObject) -> ScheduledRun:
         name=metadata.name,
         uid=metadata.uid,
         version=int(metadata.resource_version),
-        created_at=metadata.creation_timestamp.timestamp() if metadata.creation_timestamp else 0.0,
+        created_at=metadata.created_at,
         state=state,
         deleting=metadata.deletion_timestamp is not None,
         hold=Hold(int(version), replaces) if held else None,
