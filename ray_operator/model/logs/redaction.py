@@ -108,10 +108,6 @@ class Redactor:
         )
 
 
-def without_secrets(text: str, secrets: Iterable[str]) -> str:
-    return Redactor(secrets).hide(text)
-
-
 def hidden_in(document: Any, secrets: Container[str], depth: int = 40) -> Any:
     """A copy of parsed JSON with these strings hidden, however short, and all that looks like a secret."""
     if isinstance(document, str):

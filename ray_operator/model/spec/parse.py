@@ -32,8 +32,10 @@ def validated(model: type[M], given: Any) -> M:
     try:
         return model.model_validate(given, context=STORED)
     except ValidationError as error:
+        first = error.errors(include_url=False, include_input=False)[0]
+        cause = _CAUSES.get(first["type"]) or re.sub(r"^(Input|List|String) ", "", first["msg"])
         # The ValidationError quotes the input, so it must not reach a traceback.
-        raise first_fault(error) from None
+        raise InvalidApplicationError(field_path(*first["loc"]), cause) from None
 
 
 def checked_copy(raw: dict[str, Any]) -> Any:
@@ -47,12 +49,6 @@ def checked_copy(raw: dict[str, Any]) -> Any:
     raise InvalidApplicationError(
         field_path(*largest), f"makes the spec {size} bytes as JSON; the limit is {limits.SPEC_BYTES}"
     )
-
-
-def first_fault(error: ValidationError) -> InvalidApplicationError:
-    first = error.errors(include_url=False, include_input=False)[0]
-    cause = _CAUSES.get(first["type"]) or re.sub(r"^(Input|List|String) ", "", first["msg"])
-    return InvalidApplicationError(field_path(*first["loc"]), cause)
 
 
 def field_path(*steps: str | int) -> str:
