@@ -52,6 +52,11 @@ class Workload(Managed, frozen=True, kw_only=True):
         return self.edited or bool(self.rerun_pending)
 
     @property
+    def refused_before_upgrade(self) -> bool:
+        """Whether its edit is one that an earlier release saw and refused."""
+        return False
+
+    @property
     def restored(self) -> bool:
         """Whether it came from a backup, with the status of a run that began before."""
         submitted = self.status.last_submission_attempt_time

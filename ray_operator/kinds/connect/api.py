@@ -30,6 +30,14 @@ class Connect(Server, frozen=True, kw_only=True):
 
     status: ConnectStatus
 
+    @property
+    def refused_before_upgrade(self) -> bool:
+        """Those releases stored the generation of a refused edit, and no version of the pod."""
+        status = self.status
+        same_token = self.options.get(TOKEN, "") == status.token_secret
+        seen = status.observed_generation == self.generation and same_token and not self.rerun_pending
+        return seen and status.run is not None and not status.run.driver_version
+
     def with_spec(self, spec: bytes) -> Self:
         # The token's annotation is part of the run too, and may have changed since.
         for options in (self.options, self.options | {TOKEN: self.status.token_secret}):

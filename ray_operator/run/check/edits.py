@@ -27,6 +27,9 @@ from ray_operator.run.step import RunStep
 _BACKOFF = Backoff(1.0, 300.0)
 # A check that passed longer ago than this stops no run.
 _GOOD_FOR = 30.0
+_AFTER_UPGRADE = (
+    "an earlier release refused it, and an upgrade restarts nothing; `ray-operator rerun` applies it"
+)
 
 
 def settle_edit(step: RunStep, protects: Callable[[bool], bool]) -> bool:
@@ -40,6 +43,8 @@ def settle_edit(step: RunStep, protects: Callable[[bool], bool]) -> bool:
         if check is None or _is_due(step, check):
             step.do(_check(step.observed, resource, check.times if check else 0))
             return False
+        if not check.severity and resource.refused_before_upgrade:
+            check = replace(check, severity=Severity.BLOCKED, reason="AwaitsRerun", message=_AFTER_UPGRADE)
         if check.severity:
             _hold(step, check, earlier)
             return True

@@ -225,6 +225,40 @@ def test_a_status_that_an_earlier_release_stored_opens_whole_and_restarts_nothin
     assert (status["lastFailure"], status["policies"]) == (failure, ["rules"])
 
 
+def upgraded_with_edit(world, server, seen):
+    """The edit is made under a release that stored no version of the pod, which refuses it if it sees it."""
+    server.start()
+    world.stop_operator()
+    server.edit(sparkConf={"spark.jars": "/opt/catalog.jar"})
+    status = {"run": {"driverVersion": None}, "observedGeneration": 2 if seen else 1}
+    world.server.patch(server.resource, {"status": status}, CLUSTER)
+    world.start_operator()
+    world.run(600)
+
+
+@pytest.mark.parametrize("request_", ["rerun", "edit"])
+def test_an_upgrade_applies_no_edit_that_the_earlier_release_refused(world, server, request_):
+    upgraded_with_edit(world, server, seen=True)
+    world.restart_operator()
+    world.run(600)
+    assert (server.resource.state, len(server.started)) == ("Ready", 1)
+    assert "`ray-operator rerun` applies it" in server.resource.condition(HELD)["message"]
+
+    if request_ == "edit":
+        server.edit(server={"cores": 2})
+    else:
+        annotations = {labels.OURS + "rerun": "now"}
+        world.server.patch(server.resource, {"metadata": {"annotations": annotations}}, USER)
+    world.run(60)
+    assert (server.resource.state, len(server.started)) == ("Ready", 2)
+    assert not server.resource.condition(HELD)
+
+
+def test_an_edit_made_during_an_upgrade_takes_effect(world, server):
+    upgraded_with_edit(world, server, seen=False)
+    assert (server.resource.state, len(server.started)) == ("Ready", 2)
+
+
 def test_a_server_that_is_scaled_to_no_executors_has_no_trouble_with_them(world, server):
     server.start(dynamicAllocation={"enabled": True})
     settled = server.resource
