@@ -279,6 +279,6 @@ def stamp(time: datetime) -> str:
     return f"{time:%Y-%m-%dT%H:%M:%SZ}"
 
 
-def unanswered_creation(created: float, now: float, patience: float = 30.0) -> Problem | None:
+def unanswered_creation(created: float, now: float, grace: float = 30.0) -> Problem | None:
     """For a resource that has no status yet."""
-    return Problem("NoOperator", CAUSES["NoOperator"], created) if now - created >= patience else None
+    return Problem("NoOperator", CAUSES["NoOperator"], created) if now - created >= grace else None

@@ -14,7 +14,7 @@ from ray_operator.kinds.application.description import VIEW
 from ray_operator.kinds.application.summary import problem_of
 from ray_operator.model.reasons import FAILURE_REASONS, STABLE_AFTER
 from ray_operator.model.status.fields import NO_STATUS, ApplicationState, Attempt, Condition, State
-from ray_operator.run.describe.problems import PATIENCE
+from ray_operator.run.describe.problems import PROBLEM_AFTER
 
 THEN = 1_800_000_000
 
@@ -69,15 +69,15 @@ def test_g12_a_job_that_crashed_is_a_problem_until_it_has_been_stable(state):
 def test_an_obstacle_counts_at_once_and_an_ordinary_wait_only_when_it_lasts():
     assert reason(status("SUBMITTED", Waiting="ErrImagePull")) == "ImagePullBackOff"
     assert reason(status("SUBMITTED", Waiting="AnyWordOfAScheduler")) == "Other"
-    assert reason(status("SUBMITTED", Waiting="Queued"), PATIENCE - 1) is None
-    assert reason(status("SUBMITTED", Waiting="Queued"), PATIENCE) == "Queued"
+    assert reason(status("SUBMITTED", Waiting="Queued"), PROBLEM_AFTER - 1) is None
+    assert reason(status("SUBMITTED", Waiting="Queued"), PROBLEM_AFTER) == "Queued"
     assert [reason(NO_STATUS, after) for after in (1, 60)] == [None, "NoOperator"]
 
 
 def test_a_running_application_is_a_problem_only_with_executor_trouble():
     assert reason(status("RUNNING", ExecutorTrouble="ExecutorsFailing")) == "ExecutorsFailing"
     for well in (status("RUNNING"), status("COMPLETED"), status("SUSPENDED", Waiting="Suspended")):
-        assert reason(well, 10 * PATIENCE) is None
+        assert reason(well, 10 * PROBLEM_AFTER) is None
 
 
 @pytest.mark.parametrize("state", ["RUNNING", "FAILING", "PENDING_RERUN", "SUBMITTED", "UNKNOWN"])

@@ -7,7 +7,7 @@ from ray_operator.kinds.application import metrics as measures
 from ray_operator.kinds.application.metrics import ApplicationMetrics
 from ray_operator.kinds.application.summary import problem_of
 from ray_operator.model.status.ticket import Ticket
-from ray_operator.run.describe.problems import PATIENCE
+from ray_operator.run.describe.problems import PROBLEM_AFTER
 from tests.kinds.application.test_namespace_metrics import START, at, scrape, series, waiting
 
 
@@ -20,8 +20,8 @@ def queued(**ticket):
 def test_g11_the_first_in_line_is_a_problem_once_it_has_been_first_for_long():
     status = queued(next_since=at(1000)).status
 
-    assert problem_of(status, START, START + 1000 + PATIENCE - 1).reason == "Queued"
-    problem = problem_of(status, START, START + 1000 + PATIENCE)
+    assert problem_of(status, START, START + 1000 + PROBLEM_AFTER - 1).reason == "Queued"
+    problem = problem_of(status, START, START + 1000 + PROBLEM_AFTER)
     assert (problem.reason, problem.since) == ("QueueStalled", START + 1000)
     assert problem.cause and "short of requests.cpu 2" in problem.message
 

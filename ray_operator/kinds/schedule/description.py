@@ -18,7 +18,7 @@ from ray_operator.model.kinds import Kind
 from ray_operator.model.wire import WireObject
 
 SUSPENDED, NEW = "Suspended", "New"
-_PATIENCE = 60.0
+_OVERDUE_AFTER = 60.0
 _OVERLAP = {"Forbid": ", unless the last has not finished", "Replace": ", in place of an unfinished one"}
 
 
@@ -74,11 +74,11 @@ def _problem(schedule: Schedule, now: float) -> Problem | None:
         since = status.last_run.timestamp() if status.last_run else schedule.created_at
         return Problem("InvalidSpec", status.reason, since)
     if state == NEW:
-        return unanswered_creation(schedule.created_at, now, _PATIENCE)
+        return unanswered_creation(schedule.created_at, now, _OVERDUE_AFTER)
     held = overdue = None
     if status.held_since:
         held = Problem("EditNotInForce", status.reason, status.held_since.timestamp())
-    if (due := status.next_run) and now > due.timestamp() + _PATIENCE:
+    if (due := status.next_run) and now > due.timestamp() + _OVERDUE_AFTER:
         why = status.reason or "check that an operator serves this namespace"
         overdue = VIEW.problem("Overdue", f"the run of {stamp(due)} has not started: {why}", due.timestamp())
     return together(held, overdue)

@@ -7,7 +7,7 @@ from ray_operator.model.status.fields import Condition, WithConditions
 from ray_operator.model.status.ticket import Ticket
 
 # Seconds after which an ordinary wait is a problem. So the answer can change while status does not.
-PATIENCE = 300.0
+PROBLEM_AFTER = 300.0
 
 _ORDINARY_WAITS = (
     *("Queued", "SchedulingGated", "SparkSubmitBusy", "DriverPending"),
@@ -30,7 +30,7 @@ def queue_problem(ticket: Ticket | None, now: float) -> Problem | None:
     # The queue gives every waiter that has a note a turn in line, except one that no cap could ever hold.
     if ticket and ticket.note and not (ticket.admitted or ticket.next_since):
         return Problem("TooLarge", f"queued: {ticket.note}", ticket.since.timestamp())
-    if ticket and (seconds := ticket.first_in_line_for(now)) >= PATIENCE:
+    if ticket and (seconds := ticket.first_in_line_for(now)) >= PROBLEM_AFTER:
         return Problem("QueueStalled", f"its queue has not moved: {ticket.note}", now - seconds)
     return None
 
@@ -40,7 +40,7 @@ def wait_problem(status: WithConditions, now: float) -> Problem | None:
     if not waiting or waiting.reason == "Suspended":
         return None
     problem = _problem(wait_reason(waiting.reason), waiting)
-    return None if waiting.reason in _ORDINARY_WAITS and now - problem.since < PATIENCE else problem
+    return None if waiting.reason in _ORDINARY_WAITS and now - problem.since < PROBLEM_AFTER else problem
 
 
 def executor_problem(status: WithConditions) -> Problem | None:
