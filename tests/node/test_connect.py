@@ -160,7 +160,8 @@ def test_the_same_address_works_after_the_pod_is_deleted(cluster):
 
     cluster.kube.delete(Kind.POD, JOBS, POD)
 
-    assert ready(cluster, run=2)["lastFailure"]["message"] == f"pod {POD} was deleted"
+    failure = ready(cluster, run=2)["lastFailure"]
+    assert failure["cause"] == "DriverDeleted" and failure["message"].endswith("the pod was deleted")
     executor = ask(URL, WHERE)
     assert executor not in before and objects(cluster) == {POD, executor}
 
