@@ -153,10 +153,11 @@ def test_the_blocking_client_works_inside_an_event_loop_and_leaves_no_thread(sce
             next(unfinished)
             return client, client.wait(job, timeout=90).state
 
+    before = set(threading.enumerate())
     client, state = asyncio.run(notebook_cell())
 
     assert state == "COMPLETED"
-    assert "ray-operator-client" not in [thread.name for thread in threading.enumerate()]
+    assert set(threading.enumerate()) <= before
     with pytest.raises(ClientError, match="closed"):
         client.list()
 
