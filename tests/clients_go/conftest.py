@@ -7,9 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.clients_go.go_types import GoTypes
-from tests.e2e.conftest import (
-    scene_with,  # noqa: F401
-)
+from tests.e2e.conftest import forked_operators, operators, proxy, scene, scene_with  # noqa: F401
 
 
 @pytest.fixture(scope="session")
