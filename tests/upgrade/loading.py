@@ -75,8 +75,8 @@ class Release:
             # Or the simulator would start it before it has its status.
             manifest = merged(manifest, {"metadata": {"annotations": simulated(ignore=True)}})
         # Only edits raise the generation, and the last one leaves the spec as it was.
-        edits = range(1, metadata["generation"]) if kind is Kind.APPLICATION else ()
-        specs = [*({**manifest["spec"], "timeToLiveSeconds": edit} for edit in edits), manifest.get("spec")]
+        edits = range(1, metadata["generation"]) if kind in (Kind.APPLICATION, Kind.CONNECT) else ()
+        specs = [*({**manifest["spec"], "image": f"edit-{edit}"} for edit in edits), manifest.get("spec")]
         created = kube.create({**manifest, "spec": specs[0]} if edits else manifest)
         for spec in specs[1:]:
             created = kube.replace({**created, "spec": spec})
