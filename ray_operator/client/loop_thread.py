@@ -4,7 +4,7 @@ import asyncio
 import os
 import threading
 from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager, suppress
 from typing import Any, TypeVar
 
@@ -12,6 +12,10 @@ from ray_operator.client.errors import ClientError
 from ray_operator.client.fork_safety import renew_after_fork
 
 T = TypeVar("T")
+
+_THREAD_NAME = "ray-operator-client"
+# A worker cannot be cancelled, and one that waits for a login or a pipe must not hold up `close`.
+_WORKERS_TIMEOUT = 2.0
 
 
 class LoopThread:
@@ -26,6 +30,7 @@ class LoopThread:
     def renew(self) -> None:
         """The thread starts with the first call, since most forked children never make one."""
         self._lock = threading.RLock()
+        self._loop_closed = threading.Event()
         self._running: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
 
     def run(self, start: Callable[[], Awaitable[T]]) -> T:
@@ -77,22 +82,27 @@ class LoopThread:
             loop.call_soon_threadsafe(loop.stop)
             # The garbage collector may call this on any thread.
             if threading.current_thread() is not thread:
-                thread.join()
+                self._loop_closed.wait()
+                thread.join(_WORKERS_TIMEOUT)
 
     def _loop(self) -> asyncio.AbstractEventLoop:
         if self._running is None:
             loop = asyncio.new_event_loop()
-            thread = threading.Thread(
-                target=self._serve, args=[loop], name="ray-operator-client", daemon=True
-            )
+            thread = threading.Thread(target=self._serve, args=[loop], name=_THREAD_NAME, daemon=True)
             thread.start()
             self._running = loop, thread
         return self._running[0]
 
     def _serve(self, loop: asyncio.AbstractEventLoop) -> None:
-        loop.run_forever()
-        loop.run_until_complete(self._shut_down())
-        loop.close()
+        # Closing a loop only asks its workers to end. Leaving this block waits for them.
+        with ThreadPoolExecutor(thread_name_prefix=_THREAD_NAME) as workers:
+            try:
+                loop.set_default_executor(workers)
+                loop.run_forever()
+                loop.run_until_complete(self._shut_down())
+                loop.close()
+            finally:
+                self._loop_closed.set()
 
     async def _shut_down(self) -> None:
         others = asyncio.all_tasks() - {asyncio.current_task()}

@@ -125,6 +125,7 @@ class FaultProxy:
         await self._for_watches({}, lambda watch: _cut(watch.incoming))
         await self._runner.cleanup()
         await self._session.close()
+        # However long a hook takes, its error must be known.
         await asyncio.get_running_loop().shutdown_default_executor()
 
     async def _handle(self, incoming: web.BaseRequest) -> web.StreamResponse:
