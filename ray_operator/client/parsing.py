@@ -4,6 +4,7 @@ kubectl's YAML parser is a port of libyaml, so the syntax is the same. The loade
 keys and merges the meaning that they have in Go.
 """
 
+import base64
 import json
 import math
 import re
@@ -34,6 +35,9 @@ _WORDS = {
 _INTEGER = re.compile(r"[-+]?(0x[0-9a-f]{1,16}|0o[0-7]{1,22}|0b[01]{1,64}|(0[0-7]{0,22})|[1-9][0-9]{0,18})")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)(e[-+]?[0-9]+)?")
 _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
+# Go's parser takes \' for an escape, and a colon for the last letter of [C:]. libyaml refuses both, so it is
+# shown two code points that Unicode reserves for a program's own use.
+_BACKSLASH, _COLON = "\ufdd0", "\ufdd1"
 _NOT_SPACE = re.compile(r"\S")
 # The parser blames these on something else, often on another line.
 _COMMON_MISTAKES = {
@@ -45,7 +49,6 @@ _COMMON_MISTAKES = {
 _PLAINER_WORDS = {
     "exceeded maximum nesting depth": _TOO_DEEP,
     "found unconstructable recursive node": "an alias is used inside its own anchor",
-    "found unexpected ':'": "put a space after the colon, or the value in quotes",
     "found unknown escape character": "a backslash in double quotes escapes nothing; remove or double it",
 }
 
@@ -107,11 +110,17 @@ def _load(source: str, text: str) -> tuple[list[Any], list[str]]:
         except json.JSONDecodeError as error:
             not_json = f"{source}, line {error.lineno}: {error.msg}"
     try:
-        # kubectl cuts a file into lines and documents before its parser sees them.
-        loader = _Loader(source, re.sub(r"(?m)^---#", "--- #", text).removesuffix("\n") + "\n")
+        loader = _Loader(source, _for_libyaml(text))
         return list(loader.yaml_documents()), loader.warnings
     except yaml.YAMLError as error:
         raise InvalidError(not_json or source + _explained(error, text)) from None
+
+
+def _for_libyaml(text: str) -> str:
+    # kubectl cuts a file into lines and documents before its parser sees them.
+    text = re.sub(r"(?m)^---#", "--- #", text).removesuffix("\n") + "\n"
+    text = re.sub(r"(\\\\)|\\(?=')", lambda found: found[1] or _BACKSLASH, text)
+    return re.sub(r":(?=[,\[\]{}?])(?<![\"'\s]:)", _COLON, text)
 
 
 def _explained(error: yaml.YAMLError, text: str) -> str:
@@ -156,17 +165,23 @@ class _Loader(Composer, yaml.CBaseLoader):
     def compose_node(self, parent: Any, index: Any) -> yaml.Node:
         self._count(1)
         event: Any = self.peek_event()
-        if isinstance(event, yaml.ScalarEvent) and not (event.tag or event.style):
-            event.tag = _PLAIN
+        if isinstance(event, yaml.ScalarEvent):
+            backslash = "" if event.style == '"' else "\\"
+            event.value = event.value.replace(_COLON, ":").replace(_BACKSLASH, backslash)
+            if not (event.tag or event.style):
+                event.tag = _PLAIN
         if not isinstance(event, yaml.AliasEvent):
             # An anchor may be defined again.
             self.anchors.pop(event.anchor, None)
         return super().compose_node(parent, index)
 
     def construct_scalar(self, node: Any) -> Any:
-        if node.tag == _TAG + "binary":
-            raise self._refusal(node, "write the text itself, not !!binary")
-        return _meaning(node.value) if node.tag in _TYPED else node.value
+        if node.tag != _TAG + "binary":
+            return _meaning(node.value) if node.tag in _TYPED else node.value
+        try:
+            return base64.b64decode(node.value).decode()
+        except ValueError:
+            raise self._refusal(node, "!!binary needs UTF-8 text in base64") from None
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         result: dict[str, Any] = {}
