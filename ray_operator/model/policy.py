@@ -5,7 +5,8 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from typing import Any, get_args
+from types import UnionType
+from typing import Any, get_args, get_origin
 
 import msgspec
 from msgspec import Struct
@@ -143,17 +144,24 @@ def _check_partial(layer: str, partial: dict[str, Any]) -> None:
                 raise InvalidApplicationError(field_path(layer, *fault["loc"]), fault["msg"]) from None
 
 
-def _refuse_unknown_fields(given: Any, model: type[BaseModel], path: tuple[str, ...]) -> None:
-    known = {field.alias or name: field.annotation for name, field in model.model_fields.items()}
-    for name, value in given.items() if isinstance(given, dict) else ():
-        if name not in known:
-            near = difflib.get_close_matches(name[:100], known, 1)
-            cause = "no such field" + (f" (did you mean {near[0]}?)" if near else "")
-            raise InvalidApplicationError(field_path(*path, name), cause)
+def _refuse_unknown_fields(given: Any, model: Any, path: tuple[str | int, ...]) -> None:
+    if get_origin(model) is list and isinstance(given, list):
+        for index, each in enumerate(given):
+            _refuse_unknown_fields(each, get_args(model)[0], (*path, index))
+    elif get_origin(model) is dict and isinstance(given, dict):
+        for name, each in given.items():
+            _refuse_unknown_fields(each, get_args(model)[1], (*path, name))
+    elif get_origin(model) is UnionType:
         # An optional block is declared as `Block | None`.
-        block = (get_args(known[name]) or (known[name],))[0]
-        if isinstance(block, type) and issubclass(block, BaseModel):
-            _refuse_unknown_fields(value, block, (*path, name))
+        _refuse_unknown_fields(given, get_args(model)[0], path)
+    elif isinstance(given, dict) and isinstance(model, type) and issubclass(model, BaseModel):
+        known = {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+        for name, each in given.items():
+            if name not in known:
+                near = difflib.get_close_matches(name[:100], known, 1)
+                cause = "no such field" + (f" (did you mean {near[0]}?)" if near else "")
+                raise InvalidApplicationError(field_path(*path, name), cause)
+            _refuse_unknown_fields(each, known[name], (*path, name))
 
 
 def _without_nulls(value: Any) -> Any:

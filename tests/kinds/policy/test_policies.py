@@ -164,6 +164,14 @@ def test_g9_a_driver_that_has_not_started_is_replaced_if_its_policy_changed_duri
             {"overrides": {"driver": {"servicAccount": "x"}}},
             "spec.overrides.driver.servicAccount: no such field",
         ),
+        (
+            {"overrides": {"driver": {"secrets": [{"name": "a", "path": "/a", "secretTyp": "Generic"}]}}},
+            "spec.overrides.driver.secrets[0].secretTyp: no such field (did you mean secretType?)",
+        ),
+        (
+            {"defaults": {"executor": {"envSecretKeyRefs": {"A": {"name": "a", "kye": "b"}}}}},
+            "spec.defaults.executor.envSecretKeyRefs.A.kye: no such field (did you mean key?)",
+        ),
         ({"defaults": {"executor": {"instances": "many"}}}, "spec.defaults.executor.instances"),
         ({"defaults": {"suspend": True}}, "spec.defaults.suspend"),
         ({"options": {"run-timeout": "soon"}}, "spec.options[run-timeout]: must be a duration"),
