@@ -29,7 +29,7 @@ from ray_operator.model.spec.kubernetes import KEEP_UNKNOWN, schema_of
 from ray_operator.model.spec.parse import field_path
 from ray_operator.model.spec.type_errors import faults_in
 from ray_operator.model.wire import WireObject, decode_object
-from ray_operator.run.builder import Builder, default_options
+from ray_operator.run.builder import Builder, options_under
 from ray_operator.run.settings import RunSettings, check_options
 from ray_operator.spark.services.web_ui import served_ui
 
@@ -124,7 +124,7 @@ def _render(
         ports = open_ports(
             inputs.sizing.pods.values(), service["spec"], (grpc_port(conf), served_ui(conf).number)
         )
-        admitted = (default_options(policies) | resource.options).get(CONNECT_FROM, "")
+        admitted = options_under(policies, resource).get(CONNECT_FROM, "")
         objects[:1] = service, run.driver, server_policy(identity, admitted, ports)
     origins = {inputs.fields.name(field_path(*path)): origin for path, origin in inputs.origins.items()}
     return Rendered(objects, origins, run.warnings)

@@ -24,6 +24,11 @@ def default_options(policies: Sequence[SparkPolicy]) -> dict[str, str]:
     return {name: value for each in in_defaults_order(policies) for name, value in each.spec.options.items()}
 
 
+def options_under(policies: Sequence[SparkPolicy], resource: Workload) -> dict[str, str]:
+    """Its annotations, over the defaults of its policies."""
+    return default_options(policies) | resource.options if policies else resource.options
+
+
 class Builder:
     """What a kind's resource runs as. This one takes its spec to be that of a Spark application."""
 
@@ -37,7 +42,7 @@ class Builder:
         policies: Sequence[SparkPolicy],
     ) -> RunInputs:
         """With the policies' options, but not yet their layers. Raises InvalidApplicationError."""
-        options = with_submitter(settings, default_options(policies) | resource.options)
+        options = with_submitter(settings, options_under(policies, resource))
         return RunInputs(msgspec.json.decode(resource.spec), resource.labels, identity, options)
 
     def check(self, resource: Workload, inputs: RunInputs) -> None:

@@ -22,7 +22,7 @@ from ray_operator.model.status.fields import RunStatus
 from ray_operator.model.wire import WireObject, decode_object
 from ray_operator.model.workload import Workload
 from ray_operator.run import facts
-from ray_operator.run.builder import Builder, default_options
+from ray_operator.run.builder import Builder, options_under
 from ray_operator.run.create.recorded import possibly_left, recorded_names
 from ray_operator.run.create.refusals import Refusal, RefusedError, Severity
 from ray_operator.run.objects import Objects
@@ -99,9 +99,7 @@ class ObservedRun(Observed[Any]):
         return earlier.spec if (earlier := self.finding(facts.EarlierSpec, status.spec_hash)) else None
 
     def options_of(self, resource: Workload) -> dict[str, str]:
-        """Its annotations, over the defaults of its policies."""
-        policies = self.spark_policies
-        return default_options(policies) | resource.options if policies else resource.options
+        return options_under(self.spark_policies, resource)
 
     @property
     def pace(self) -> float:

@@ -13,7 +13,7 @@ from ray_operator.model.run import RunIdentity
 from ray_operator.model.spec.connect import SERVER_FIELDS
 from ray_operator.model.spec.parse import checked_copy
 from ray_operator.model.workload import Workload
-from ray_operator.run.builder import Builder, default_options
+from ray_operator.run.builder import Builder, options_under
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import BuildOptions
 from ray_operator.spark.pods.driver import ui_port
@@ -29,12 +29,12 @@ class ServerBuilder(Builder):
         identity: RunIdentity,
         policies: Sequence[SparkPolicy],
     ) -> RunInputs:
-        token = _token(resource, policies)
+        token = options_under(policies, resource).get(TOKEN)
         spec = application_spec(resource.key.name, _spec(resource), token)
         return RunInputs(spec, resource.labels, identity, server_options(settings, token))
 
     def check(self, resource: Workload, inputs: RunInputs) -> None:
-        if (token := _token(resource, inputs.policies)) is not None:
+        if (token := options_under(inputs.policies, resource).get(TOKEN)) is not None:
             require_token(inputs.build().driver, inputs.sizing.conf, token)
         service_of(resource, inputs)
         ui_port(inputs.sizing.conf)
@@ -48,7 +48,3 @@ def service_of(resource: Workload, inputs: RunInputs) -> Manifest:
 def _spec(resource: Workload) -> Manifest:
     spec: Manifest = checked_copy(msgspec.json.decode(resource.spec))
     return spec
-
-
-def _token(resource: Workload, policies: Sequence[SparkPolicy]) -> str | None:
-    return (default_options(policies) | resource.options).get(TOKEN)

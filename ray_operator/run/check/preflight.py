@@ -10,7 +10,7 @@ from ray_operator.model.policy import SparkPolicy, applying_to
 from ray_operator.model.quota import ONE, RUNNING, Quota, amount_text, caps_of, charge, chargeable_amounts
 from ray_operator.model.spec.field_names import FieldNames
 from ray_operator.model.workload import Workload
-from ray_operator.run.builder import Builder, default_options, refusing_invalid
+from ray_operator.run.builder import Builder, options_under, refusing_invalid
 from ray_operator.run.check.dry_runs import DryRun, check_probes, dry_run, dry_run_pods
 from ray_operator.run.create.refusals import RefusedError, Severity, refused
 from ray_operator.run.settings import RunSettings
@@ -37,7 +37,7 @@ def room_for(
     settings: RunSettings, rules: Iterable[object], policies: Sequence[SparkPolicy], resource: Workload
 ) -> Room:
     quotas = tuple(each for each in rules if isinstance(each, Quota))
-    floor = settings.overridden(default_options(policies) | resource.options)[0].min_executors
+    floor = settings.overridden(options_under(policies, resource))[0].min_executors
     return Room(quotas, tuple(policies) if settings.queueing else (), floor)
 
 
