@@ -111,8 +111,9 @@ async def _wake(waiter: Waiter[R], server: Connect) -> None:
 def _not_ready(resource: SparkResource, span: str) -> TimedOutError:
     server = server_of(resource)
     error = NoOperatorError if is_unanswered(server) else TimedOutError
-    why = one_line(why_held(server) or why_in_state(server))
-    return error(f"server {server.key} is not ready after {span}: {why}")
+    if held := one_line(why_held(server)):
+        return error(f"server {server.key} is {server.state}, but after {span} {held}")
+    return error(f"server {server.key} is not ready after {span}: {one_line(why_in_state(server))}")
 
 
 def wake_patch(server: Connect) -> Manifest:

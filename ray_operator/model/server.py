@@ -48,6 +48,14 @@ class Server(Workload, frozen=True, kw_only=True):
     suspended: bool
     status: ServerStatus
 
+    def is_in_force(self, status: RunStatus) -> bool:
+        """The hash leaves the service out, so the generation has to tell."""
+        return super().is_in_force(status) and status.observed_generation in (0, self.generation)
+
+    @property
+    def version_in_force(self) -> object:
+        return self.status.spec_hash, self.status.observed_generation
+
     @property
     def state(self) -> str:
         """One of STATES. It tells a server that was stopped on purpose from one that should be ready."""

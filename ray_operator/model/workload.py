@@ -40,6 +40,19 @@ class Workload(Managed, frozen=True, kw_only=True):
         """Compares hashes, so an edit made while the operator was down counts like any other."""
         return self.status.spec_hash not in ("", self.spec_hash)
 
+    def is_in_force(self, status: RunStatus) -> bool:
+        """Whether `status` has accepted this spec, with any part of it that needs no new run."""
+        return status.spec_hash in ("", self.spec_hash)
+
+    @property
+    def version_in_force(self) -> object:
+        """Tells the spec that status has accepted from all that mean something else."""
+        return self.status.spec_hash
+
+    @property
+    def changed(self) -> bool:
+        return not self.is_in_force(self.status)
+
     @property
     def rerun_pending(self) -> str:
         """The token, if status has not acknowledged it."""

@@ -94,9 +94,10 @@ class ObservedRun(Observed[Any]):
         last = self.last(note)
         return last if last and last.basis == basis else None
 
-    def spec_in_force(self, status: RunStatus) -> bytes | None:
+    def spec_in_force(self, resource: Workload) -> bytes | None:
         """After an edit, if this actor saw the spec before it."""
-        return earlier.spec if (earlier := self.finding(facts.EarlierSpec, status.spec_hash)) else None
+        earlier = self.finding(facts.EarlierSpec, resource.version_in_force)
+        return earlier.spec if earlier else None
 
     def options_of(self, resource: Workload) -> dict[str, str]:
         return options_under(self.spark_policies, resource)
@@ -149,8 +150,8 @@ class ObservedRun(Observed[Any]):
         if resource is None:
             return
         self.orphan_delete_seen |= resource.deleting and "orphan" in resource.finalizers
-        if before and before.spec_hash == resource.status.spec_hash != resource.spec_hash:
-            self.absorb_fact(facts.EarlierSpec(before.spec_hash, before.spec))
+        if before and resource.changed and before.is_in_force(resource.status):
+            self.absorb_fact(facts.EarlierSpec(resource.version_in_force, before.spec))
         if before is None or before.status.run_number != resource.status.run_number:
             self._run_changed(resource, via, first=before is None)
 

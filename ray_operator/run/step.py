@@ -114,6 +114,10 @@ class RunStep(Step, ABC):
             options=default_options(policies),
         )
 
+    def begin_edit(self) -> Effect[None]:
+        """Changes what outlives each run, once the next run is known to fit. RefusedError holds the edit."""
+        yield from ()
+
     def may_create(self, identity: RunIdentity) -> Effect[bool]:
         """Comes first in the creation of a driver. False postpones that. May raise RefusedError."""
         yield from ()

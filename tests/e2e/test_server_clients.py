@@ -163,16 +163,15 @@ def test_g13_wait_times_out_for_an_edit_that_is_only_held_and_names_it(kube, spa
 
     kube.create(spark_connect("grown"), SERVED)
     assert cli("wait sparkconnect/grown --timeout 60s").code == 0
-    quota(kube, SERVED, {"cpu": "40"})
-    try:
-        kube.patch(Kind.CONNECT, SERVED, "grown", {"spec": {"server": {"cores": 50}}})
-        why = wait_for(held, "the edit to be held")
-        late = cli("wait sparkconnect/grown --timeout 1s")
-    finally:
-        kube.delete(Kind.QUOTA, SERVED, "compute")
+    container = {"name": "spark", "volumeMounts": [{"name": "conf", "mountPath": "/opt/spark/conf"}]}
+    pod = {"containers": [container], "volumes": [{"name": "conf", "configMap": {"name": "to-come"}}]}
+    kube.patch(Kind.CONNECT, SERVED, "grown", {"spec": {"server": {"template": {"spec": pod}}}})
+    why = wait_for(held, "the edit to be held")
+
+    late = cli("wait sparkconnect/grown --timeout 1s")
 
     assert (late.code, late.out) == (4, "")
-    assert "edit" in why and late.err == f"error: server {SERVED}/grown is not ready after 1 s: {why}\n"
+    assert "to-come" in why and late.err == f"error: server {SERVED}/grown is Ready, but after 1 s {why}\n"
 
 
 def test_the_command_prints_only_the_url_and_stays_until_it_is_stopped(control_plane, kube, spark):

@@ -85,7 +85,7 @@ def _message(step: ApplicationStep) -> str:
             return "the application was restored from a backup"
         if not step.resource.edited:
             return "a rerun was asked for" if step.resource.rerun_pending else "spec.sparkConfigMap changed"
-        spec = step.observed.spec_in_force(step.resource.status)
+        spec = step.observed.spec_in_force(step.resource)
         fields = list(islice(edited_fields(spec, step.resource.spec), _SHOWN_FIELDS + 1)) if spec else []
         shown = ", ".join(fields[:_SHOWN_FIELDS]) + (" and more" if fields[_SHOWN_FIELDS:] else "")
         message = f"the spec was edited: {shown}" if fields else "the spec was edited"

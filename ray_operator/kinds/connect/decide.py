@@ -20,6 +20,7 @@ from ray_operator.spark.manifests import RunManifests
 
 class ConnectStep(ServerStep):
     status: ConnectStatus
+    service_field = "spec.server.service"
 
     def service(self, inputs: RunInputs) -> Manifest:
         return service_of(self.resource, inputs)

@@ -38,10 +38,11 @@ def settle_edit(step: RunStep, protects: Callable[[bool], bool]) -> bool:
     `protects` says whether there is anything to lose. It is told whether the spec in force is known.
     """
     resource = step.resource
-    if resource.superseded and protects((earlier := _in_force(resource, step.observed)) is not None):
+    is_pending = resource.changed or resource.rerun_pending
+    if is_pending and protects((earlier := _in_force(resource, step.observed)) is not None):
         check = step.observed.finding(EditCheck, _basis(resource))
         if check is None or _is_due(step, check):
-            step.do(_check(step.observed, resource, check.times if check else 0))
+            step.do(_check(step, resource, check.times if check else 0))
             return False
         if not check.severity and resource.refused_before_upgrade:
             check = replace(check, severity=Severity.BLOCKED, reason="AwaitsRerun", message=_AFTER_UPGRADE)
@@ -71,12 +72,13 @@ def _in_force(resource: Workload, observed: ObservedRun) -> Workload | None:
     """The resource as it was before. None if no operator saw that spec, or status could not keep it."""
     status = resource.status
     options = {name: text for name, text in resource.options.items() if name != triggers.RERUN}
-    if not resource.edited:
-        return replace(resource, options=options)
-    spec = observed.spec_in_force(status)
+    earlier = replace(resource, options=options)
+    if not resource.changed:
+        return earlier
+    spec = observed.spec_in_force(resource)
     if not spec and status.held_edit and status.held_edit.undo:
         spec = undone(resource.spec, status.held_edit.undo)
-    earlier = replace(resource, options=options).with_spec(spec) if spec else resource
+    earlier = earlier.with_spec(spec) if spec else earlier
     return None if earlier.edited else earlier
 
 
@@ -95,7 +97,7 @@ def _is_due(step: RunStep, check: EditCheck) -> bool:
 
 def _hold(step: RunStep, check: EditCheck, earlier: Workload | None) -> None:
     resource = step.resource
-    message = f"the {'edit' if resource.edited else 'rerun'} is not in force: {check.message}"
+    message = f"the {'edit' if resource.changed else 'rerun'} is not in force: {check.message}"
     stored = step.status.condition(conditions.EDIT_NOT_IN_FORCE)
     if not (stored and stored.status == "True" and stored.message == message):
         step.warn("EditNotInForce", message)
@@ -104,12 +106,14 @@ def _hold(step: RunStep, check: EditCheck, earlier: Workload | None) -> None:
     if held and held.generation == resource.generation:
         undo = held.undo
     else:
-        undo = undo_patch(resource.spec, earlier.spec) if earlier and resource.edited else ""
+        undo = undo_patch(resource.spec, earlier.spec) if earlier and resource.changed else ""
+    # The check passes a pod that only has to wait for room, so this quota is one that someone must raise.
+    refused = check.severity in (Severity.INVALID, Severity.REJECTED) or check.reason == "QuotaExceeded"
     step.update(
         held_edit=HeldEdit(
             generation=resource.generation,
             rerun_token=resource.rerun_pending,
-            refused=check.severity in (Severity.INVALID, Severity.REJECTED),
+            refused=refused,
             undo=undo,
         )
     )
@@ -117,14 +121,18 @@ def _hold(step: RunStep, check: EditCheck, earlier: Workload | None) -> None:
         step.resource = earlier
 
 
-def _check(observed: ObservedRun, resource: Workload, times: int) -> Effect[EditCheck]:
-    if resource.edited and (earlier := _in_force(resource, observed)):
+def _check(step: RunStep, resource: Workload, times: int) -> Effect[EditCheck]:
+    observed = step.observed
+    if resource.changed and (earlier := _in_force(resource, observed)):
         # Status has it only as a difference from this spec, which the next edit changes.
-        yield EarlierSpec(resource.status.spec_hash, earlier.spec)
+        yield EarlierSpec(resource.version_in_force, earlier.spec)
     try:
-        rules = list(observed.rules.values())
-        run = yield from check_run(observed.settings, rules, resource, observed.builder)
-        yield from _check_name(observed, resource, run.driver_info.pod_name)
+        if resource.superseded:
+            rules = list(observed.rules.values())
+            run = yield from check_run(observed.settings, rules, resource, observed.builder)
+            yield from _check_name(observed, resource, run.driver_info.pod_name)
+        if resource.changed:
+            yield from step.begin_edit()
     except RefusedError as error:
         if error.severity is not Severity.INVALID:
             yield Retry(error.reason, f"checking the next run: {error.message}")

@@ -89,7 +89,7 @@ def _follow_the_user(step: ServerStep) -> bool:
 def _protects(step: ServerStep, can_go_back: bool) -> bool:
     """An edit that cannot run must not cost its users the server that they have (G13)."""
     # One that is lost meanwhile comes back as it was.
-    comes_back = step.status.held_edit and can_go_back and step.resource.edited
+    comes_back = step.status.held_edit and can_go_back and step.resource.changed
     return bool(step.status.run or comes_back) and step.may_outlast_edit and not step.is_stopped
 
 

@@ -38,15 +38,27 @@ def keep_service(step: RunStep, wanted: Manifest, note: str = "") -> Record | No
     return known
 
 
+def change_service(step: RunStep, wanted: Manifest, field: str) -> Effect[None]:
+    """For an edit. It is no dry run, since that would pass a node port that is out of range."""
+    known = step.objects.get(name_of(wanted))
+    if known and (known.deletion or known.details.spec_hash == _hash_of(wanted)):
+        return
+    try:
+        with refusing("cannot read the service"):
+            yield from _apply(step, wanted)
+    except RefusedError as error:
+        raise RefusedError(error.severity, error.reason, f"{field}: {error.message}") from None
+
+
 def _hash_of(service: Manifest) -> str:
     return str(service["metadata"]["annotations"][labels.SPEC_HASH_ANNOTATION])
 
 
 def _apply(step: RunStep, wanted: Manifest) -> Effect[None]:
-    observed, name, before = step.observed, name_of(wanted), step.observed.resource
+    observed, name = step.observed, name_of(wanted)
     # If the watch is late with the resource's deletion, the collector would undo each create at once.
     yield from observed.read()
-    if observed.resource != before:
+    if not (now := observed.resource) or now.deleting or now.generation != step.resource.generation:
         return
     yield from create_or_patch(step, wanted, service_patch)
     if (known := observed.objects.get(name)) and known.details.spec_hash != _hash_of(wanted):

@@ -1,6 +1,7 @@
 """One decision about a server: a run behind a service, with another after it however it ends."""
 
 from abc import abstractmethod
+from typing import ClassVar
 
 from msgspec.structs import asdict
 
@@ -13,7 +14,7 @@ from ray_operator.model.status import conditions
 from ray_operator.run.admit.tickets import only_age
 from ray_operator.run.builder import refusing_invalid
 from ray_operator.run.facts import Finding
-from ray_operator.run.server.service import is_service
+from ray_operator.run.server.service import change_service, is_service
 from ray_operator.run.step import RunStep, Verdict
 from ray_operator.run.verdict.judge import fail
 from ray_operator.run.verdict.logs import logged_failure
@@ -37,6 +38,9 @@ class ServerStep(RunStep):
     status: ServerStatus
 
     # What a kind of server must say
+
+    # The field that describes its service.
+    service_field: ClassVar[str]
 
     @abstractmethod
     def service(self, inputs: RunInputs) -> Manifest:
@@ -85,6 +89,10 @@ class ServerStep(RunStep):
         with refusing_invalid():
             inputs.build()
             return Prepared(basis, inputs.sizing, self.service(inputs))
+
+    def begin_edit(self) -> Effect[None]:
+        prepared = yield from self.prepare()
+        yield from change_service(self, prepared.service, self.service_field)
 
     @property
     def is_running(self) -> bool:

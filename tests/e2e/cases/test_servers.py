@@ -2,7 +2,7 @@
 
 import pytest
 
-from ray_operator import Client
+from ray_operator import Client, InvalidError
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from tests.e2e.test_queue import create, quota
@@ -132,7 +132,7 @@ def test_g14_a_limit_judges_the_sizes_in_its_defaults(scene):
     ("server", "words"),
     [({"cores": 40}, "quota compute"), ({"template": {"spec": {"serviceAccountName": "nobody"}}}, "nobody")],
 )
-def test_g13_an_edit_that_cannot_start_leaves_the_server_running(scene, server, words):
+def test_g13_an_edit_that_cannot_start_leaves_the_server_running(scene, control_plane, server, words):
     quota(scene.kube, scene.namespace, {"cpu": "4"})
     submit(scene, executor={"instances": 1})
     ready(scene, executors=1)
@@ -141,11 +141,55 @@ def test_g13_an_edit_that_cannot_start_leaves_the_server_running(scene, server, 
     edit(scene, server=server)
 
     says(scene, "EditNotInForce", words)
+    with (
+        Client(scene.namespace, kubeconfig=control_plane.kubeconfig) as client,
+        pytest.raises(InvalidError, match=words),
+    ):
+        client.resources("sparkconnect").wait(NAME, timeout=60)
     ready(scene, executors=1)
     after = scene.find(Kind.POD, POD)["metadata"]
     assert after["uid"] == before["uid"] and "deletionTimestamp" not in after
     edit(scene, server={"cores": 2, "template": None})
     ready(scene, executors=1, run=2)
+
+
+@pytest.mark.parametrize("cores", [1, 2], ids=["service alone", "pod too"])
+@pytest.mark.parametrize(
+    ("service", "words"),
+    [
+        ({"spec": {"type": "Nodeport"}}, 'Unsupported value: "Nodeport"'),
+        (
+            {"spec": {"type": "NodePort", "ports": [{"port": 15002, "nodePort": 80}]}},
+            "not in the valid range",
+        ),
+        ({"spec": {"type": "LoadBalancer"}}, "exceeded quota: compute"),
+        ({"metadata": {"name": "front"}, "spec": {"type": "Nodeport"}}, 'Unsupported value: "Nodeport"'),
+        ({"metadata": {"name": "theirs"}}, "service theirs does not belong to this resource"),
+        ({"metadata": {"name": "Front"}}, "spec.server.service.metadata.name"),
+    ],
+)
+def test_g13_a_refused_edit_of_the_service_changes_nothing(scene, control_plane, service, words, cores):
+    def pod_and_service():
+        return scene.find(Kind.POD, POD)["metadata"]["uid"], scene.find(Kind.SERVICE, POD)
+
+    quota(scene.kube, scene.namespace, {"services.loadbalancers": "0"})
+    create(scene.kube, scene.namespace, Kind.SERVICE, "theirs", spec={"ports": [{"port": 80}]})
+    submit(scene, server={"cores": 1})
+    ready(scene)
+    before = pod_and_service()
+
+    edit(scene, server={"cores": cores, "service": service})
+
+    with Client(scene.namespace, kubeconfig=control_plane.kubeconfig) as client:
+        servers = client.resources("sparkconnect")
+        with pytest.raises(InvalidError, match=f"is Ready, but the edit is not in force: .*{words}"):
+            servers.wait(NAME, timeout=60)
+        assert ready(scene)["observedGeneration"] == 1 and pod_and_service() == before
+        edit(scene, server={"service": None})
+        edit(scene, server={"service": {"metadata": {"labels": {"a": "b"}}}})
+        servers.wait(NAME, timeout=60)
+    scene.wait(lambda: "a" in scene.find(Kind.SERVICE, POD)["metadata"]["labels"], "the service to change")
+    ready(scene, run=cores)
 
 
 def test_executors_that_keep_dying_are_reported(scene, control_plane):

@@ -91,6 +91,43 @@ def test_g13_a_server_that_is_lost_while_an_edit_is_held_comes_back_as_it_was(wo
     assert server.resource.condition(HELD)
 
 
+@pytest.mark.parametrize("restart", [False, True])
+def test_g13_a_server_and_its_service_come_back_as_they_were_while_an_edit_of_the_service_is_held(
+    world, server, restart
+):
+    server.start(server={"service": {"metadata": {"name": "front"}}})
+    for name in ("Back", "Side"):
+        server.edit(server={"service": {"metadata": {"name": name}}})
+        world.run(5)
+    if restart:
+        world.stop_operator()
+        world.start_operator()
+
+    world.server.delete(world.server.get(Kind.SERVICE, "front"), USER)
+    world.cluster.exit(server.pod, 1)
+    world.run(30)
+
+    assert (server.resource.state, len(server.started)) == ("Ready", 2)
+    assert [each.name for each in world.server.all(Kind.SERVICE)] == ["front"]
+    assert server.resource.condition(HELD)["message"].startswith(
+        "the edit is not in force: spec.server.service"
+    )
+
+
+def test_g13_an_edit_of_the_service_is_held_only_for_what_is_wrong_with_the_service(world, server):
+    server.start()
+    world.refuse(Verb.CREATE, Kind.POD, 403, "no new pods today")
+    world.refuse(Verb.PATCH, Kind.SERVICE, 403, "a webhook says no", seconds=60)
+
+    server.edit(server={"service": {"spec": {"type": "NodePort"}}})
+    world.run(30)
+    assert "spec.server.service: " in server.resource.condition(HELD)["message"]
+    world.run(60)
+
+    assert (server.service.spec["type"], len(server.started)) == ("NodePort", 1)
+    assert not server.resource.condition(HELD) and server.waiting is None
+
+
 def test_g13_a_rerun_that_cannot_start_is_held_too(world, server):
     server.start()
     world.refuse(Verb.CREATE, Kind.POD, 403, "denied by a webhook", seconds=100)
