@@ -11,6 +11,7 @@ from ray_operator.client.errors import ClientError, translated
 from ray_operator.client.fork_safety import renew_after_fork
 from ray_operator.client.names import checked_namespace
 from ray_operator.engine.backoff import Backoff
+from ray_operator.kube.blocking import in_daemon_thread
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.retry import retry
 from ray_operator.kube.transport import JSON, MERGE_PATCH, Transport
@@ -45,7 +46,7 @@ class Session:
                 raise ClientError("the client is closed")
             if self._transport is None or time.monotonic() >= self._fresh_until:
                 try:
-                    connection = await asyncio.to_thread(self._credentials.load)
+                    connection = await in_daemon_thread(self._credentials.load)
                 except OperatorError as error:
                     if self._transport is None:
                         raise ClientError(str(error)) from None

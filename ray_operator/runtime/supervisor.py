@@ -2,10 +2,7 @@
 
 import asyncio
 import math
-import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Future
 from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING
@@ -14,6 +11,7 @@ from loguru import logger
 
 from ray_operator.archive.access import StoreAccess, StoreCredentials
 from ray_operator.engine.placement import DedicatedBudget
+from ray_operator.kube.blocking import in_daemon_thread
 from ray_operator.kube.credentials import Credentials
 from ray_operator.kube.feeds import Share
 from ray_operator.kube.transport import Transport
@@ -178,7 +176,7 @@ class Supervisor:
             # A move costs a relist, so only one shard at a time is ever out of service for it.
             if not self.synced or self.failure:
                 continue
-            nodes = await _in_daemon_thread(self._cluster.nodes)
+            nodes = await in_daemon_thread(self._cluster.nodes)
             if move := spread.next_move([shard.node for shard in self.shards], nodes):
                 index, node = move
                 logger.info("Moving shard {} to Ray node {}", index, node[:8])
@@ -189,7 +187,7 @@ class Supervisor:
         credentials = StoreCredentials(self._settings.archive_endpoint_url)
         while True:
             try:
-                self._store = await asyncio.to_thread(credentials.load)
+                self._store = await in_daemon_thread(credentials.load)
             except OperatorError as error:
                 logger.warning("{}", error)
             await asyncio.sleep(_CREDENTIALS_REFRESH)
@@ -198,21 +196,6 @@ class Supervisor:
         while True:
             await asyncio.sleep(_CREDENTIALS_REFRESH)
             try:
-                self._transport.use(await asyncio.to_thread(self._credentials.load))
+                self._transport.use(await in_daemon_thread(self._credentials.load))
             except OperatorError as error:
                 logger.warning("Keeping the old credentials: {}", error)
-
-
-async def _in_daemon_thread(call: Callable[[], list[str]]) -> list[str]:
-    """A call to a dead Ray head never returns, and Python would wait for `to_thread` before it exits."""
-    result: Future[list[str]] = Future()
-
-    def run() -> None:
-        if result.set_running_or_notify_cancel():
-            try:
-                result.set_result(call())
-            except Exception as error:
-                result.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(result)
