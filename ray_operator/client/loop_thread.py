@@ -3,6 +3,7 @@
 import asyncio
 import os
 import threading
+import weakref
 from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager, suppress
@@ -14,7 +15,7 @@ from ray_operator.client.fork_safety import renew_after_fork
 T = TypeVar("T")
 
 _THREAD_NAME = "ray-operator-client"
-# A worker cannot be cancelled, and one that waits for a login or a pipe must not hold up `close`.
+# A worker cannot be cancelled, and one that waits for a pipe or a store must not hold up `close`.
 _WORKERS_TIMEOUT = 2.0
 
 
@@ -31,6 +32,7 @@ class LoopThread:
         """The thread starts with the first call, since most forked children never make one."""
         self._lock = threading.RLock()
         self._loop_closed = threading.Event()
+        self._iterated: weakref.WeakSet[AsyncGenerator[Any]] = weakref.WeakSet()
         self._running: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
 
     def run(self, start: Callable[[], Awaitable[T]]) -> T:
@@ -52,6 +54,8 @@ class LoopThread:
     def iterate(self, items: AsyncGenerator[T]) -> Generator[T]:
         """Takes one item at a time, so a slow reader slows the source."""
         process = os.getpid()
+        with self._lock:
+            self._iterated.add(items)
         try:
             while os.getpid() == process:
                 try:
@@ -109,6 +113,9 @@ class LoopThread:
         for task in filter(None, others):
             task.cancel()
         await asyncio.gather(*filter(None, others), return_exceptions=True)
+        with self._lock:
+            unfinished = list(self._iterated)
+        await asyncio.gather(*map(_close, unfinished), return_exceptions=True)
         await self._on_close()
 
 

@@ -46,19 +46,19 @@ def test_close_waits_for_a_worker_that_is_about_to_end():
     assert not worker.is_alive()
 
 
-def test_close_returns_while_a_worker_waits_for_a_login():
-    logged_in, closed = threading.Event(), threading.Event()
+def test_close_returns_while_a_worker_waits_for_a_pipe():
+    written, closed = threading.Event(), threading.Event()
 
     async def on_close():
         closed.set()
 
     loop = LoopThread(on_close)
-    worker = start_call(loop, lambda: logged_in.wait(60))
+    worker = start_call(loop, lambda: written.wait(60))
 
     loop.close()
 
     assert closed.is_set() and worker.is_alive()
-    logged_in.set()
+    written.set()
     worker.join()
 
 
@@ -71,3 +71,24 @@ def test_the_garbage_collector_may_close_it_on_a_worker():
 
     assert returned.wait(30)
     worker.join()
+
+
+def test_close_ends_what_was_left_half_read_before_the_connections_go():
+    ended = []
+
+    async def lines():
+        try:
+            yield "first"
+        finally:
+            ended.append("log")
+
+    async def on_close():
+        ended.append("connections")
+
+    loop = LoopThread(on_close)
+    unfinished = loop.iterate(lines())
+    next(unfinished)
+
+    loop.close()
+
+    assert ended == ["log", "connections"]
