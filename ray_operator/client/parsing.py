@@ -179,7 +179,7 @@ class _Loader(Composer, yaml.CBaseLoader):
         if node.tag != _TAG + "binary":
             return _meaning(node.value) if node.tag in _TYPED else node.value
         try:
-            return base64.b64decode(node.value).decode()
+            return base64.b64decode(node.value.replace("\n", ""), validate=True).decode()
         except ValueError:
             raise self._refusal(node, "!!binary needs UTF-8 text in base64") from None
 

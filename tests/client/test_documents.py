@@ -68,6 +68,7 @@ def test_every_usual_way_to_save_manifests_reads_the_same(tmp_path, content):
         (YAML + "x: *a\n", "line 9: found undefined alias 'a'"),
         (YAML + 'x: "C:\\data"\n', "line 9: a backslash in double quotes escapes nothing"),
         (YAML + "x: !!binary /w==\n", "line 9: !!binary needs UTF-8 text in base64"),
+        (YAML + 'x: !!binary "aGVs*bG8="\n', "line 9: !!binary needs UTF-8 text in base64"),
         (YAML.encode("cp1252"), "line 8: cannot read a character; save the file as UTF-8"),
         (YAML + "size: .inf\n", "cannot be sent as JSON"),
         (YAML + "<<: 1\n", "line 9: << takes a mapping"),
@@ -87,6 +88,7 @@ ODD_VALUES = [
     "[{a: 1, <<: {a: 2, b: 2}, b: 3}, {<<: [{a: 1}, {a: 2, b: 2}], <<: {c: 1}}, {'<<': 1}]",
     "{a: {b: 1}, a: {c: 2}}",
     r"""["it\'s", "a\\'s", 'a\', a\'b, "a:,b"]""",
+    "!!binary |\n  aGVs\n  bG8=",
     "\n  a:\t1\n  b: x\ty\t# note",
     "|\n  it\\'s\r\n  last",
 ]
