@@ -30,7 +30,7 @@ def happenings(world, server, chance):
     return [
         of_resource(lambda: server.edit(image=f"spark:4.0.{pick(range(3))}")),
         of_resource(lambda: server.edit(server={"memory": pick(["1g", "512m", "plenty"])})),
-        of_resource(lambda: server.edit(server={"service": {"metadata": {"name": pick("ab")}}})),
+        of_resource(lambda: server.edit(server={"service": {"metadata": {"name": pick("abC")}}})),
         of_resource(lambda: server.edit(suspend=pick([True, False, False]))),
         of_resource(lambda: server.annotate("rerun", str(chance.random()))),
         of_resource(lambda: server.annotate("connect-from", pick(["team=a", "team=(", None]))),
@@ -67,7 +67,7 @@ def test_g1_g3_g4_g5_g6_hold_for_a_server_and_it_is_ready_once_the_faults_stop(s
             server.submit()
         server.annotate("idle-timeout", None)
         server.annotate("rerun", "last")
-        server.edit(suspend=False, server={"memory": "512m"})
+        server.edit(suspend=False, server={"memory": "512m", "service": {"metadata": {"name": "a"}}})
         world.run(1500)
         assert server.resource.state == "Ready", world.history()
         assert server.kinds() == ["ConfigMap", "NetworkPolicy", "Pod", "Pod", "Pod", "Service"] or any(

@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
     if faults:
         return print_errors(*faults)
     if not objects:
-        raise InvalidError("found no SparkApplication to render")
+        raise InvalidError("found no application, schedule or server to render")
     for each in [as_list(objects)] if arguments.output == "json" else objects:
         print_data(each, arguments.output or "yaml")
     return 0

@@ -12,7 +12,7 @@ from ray_operator.model.spec.field_names import FieldNames
 from ray_operator.run.create.refusals import RefusedError, Severity, refused
 from ray_operator.spark.inputs import RunInputs
 from ray_operator.spark.manifests import RunManifests
-from ray_operator.spark.pods.dry_run_errors import dropped_fields, pod_refusal
+from ray_operator.spark.pods.dry_run_errors import dropped_fields, pod_refusal, without_pod_name
 
 # These answers say nothing about the pod.
 _NO_VERDICT = ("ApiServerError", "OperatorForbidden")
@@ -62,7 +62,8 @@ def check_probes(namespace: str, run: RunManifests) -> Effect[list[str]]:
             # Strict decoding comes before validation, and has kept it from running.
             error = (yield from send(dry_run(namespace, probe.pod, metadata_only=True))).error
         if error and error.code in (400, 422):
-            raise RefusedError(Severity.REJECTED, "Invalid", f"{probe.field}: {error}")
+            cause = without_pod_name(probe.pod["metadata"]["name"], str(error))
+            raise RefusedError(Severity.REJECTED, "Invalid", f"{probe.field}: {cause}")
         if error and error.passing:
             raise refused(error, f"cannot check {probe.field}")
     return warnings

@@ -32,10 +32,13 @@ def dropped_fields(probe: Probe, message: str) -> list[str]:
     ]
 
 
+def without_pod_name(name: str, message: str) -> str:
+    """The name is made up, and differs from one dry run to the next."""
+    return re.sub(rf'(pods|Pod) "{name}" is (forbidden|invalid): ', "", message, count=1)
+
+
 def pod_refusal(role: str, name: str, message: str, fields: FieldNames = APPLICATION_FIELDS) -> str:
-    """Leaves out the pod's name, which is made up and differs from one dry run to the next."""
-    cause = re.sub(rf'^(pods|Pod) "{name}" is (forbidden|invalid): ', "", message)
-    cause = cause.replace(name, fields.role(role))[:_LONGEST]
+    cause = without_pod_name(name, message).replace(name, fields.role(role))[:_LONGEST]
     advice = (
         words.format(*(fields.name(f"spec.{role}.{each}") for each in names))
         for symptom, (words, names) in _ADVICE.items()

@@ -130,7 +130,10 @@ def test_g14_a_limit_judges_the_sizes_in_its_defaults(scene):
 
 @pytest.mark.parametrize(
     ("server", "words"),
-    [({"cores": 40}, "quota compute"), ({"template": {"spec": {"serviceAccountName": "nobody"}}}, "nobody")],
+    [
+        ({"cores": 40}, "quota compute"),
+        ({"template": {"spec": {"serviceAccountName": "nobody"}}}, "nobody"),
+    ],
 )
 def test_g13_an_edit_that_cannot_start_leaves_the_server_running(scene, control_plane, server, words):
     quota(scene.kube, scene.namespace, {"cpu": "4"})
@@ -151,6 +154,17 @@ def test_g13_an_edit_that_cannot_start_leaves_the_server_running(scene, control_
     assert after["uid"] == before["uid"] and "deletionTimestamp" not in after
     edit(scene, server={"cores": 2, "template": None})
     ready(scene, executors=1, run=2)
+
+
+def test_a_refused_template_is_named_and_its_dry_run_is_not(scene):
+    submit(scene, server={"template": {"spec": {"dnsPolicy": "Odd"}}})
+
+    def refused():
+        message = condition(status(scene), "Waiting")["message"]
+        assert "spec.server.template: spec.dnsPolicy: Unsupported" in message and "dry-run" not in message
+        return message
+
+    scene.wait(refused, "the refusal")
 
 
 @pytest.mark.parametrize("cores", [1, 2], ids=["service alone", "pod too"])
