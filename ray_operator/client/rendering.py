@@ -1,10 +1,10 @@
 """Checks a manifest as the API server and the operator would, and builds its first run's objects."""
 
-import difflib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
 import msgspec
 
@@ -25,9 +25,10 @@ from ray_operator.model.errors import InvalidApplicationError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.model.policy import SparkPolicy, applying_to, policy_of
-from ray_operator.model.spec.kubernetes import KEEP_UNKNOWN, schema_of
+from ray_operator.model.spec.kubernetes import schema_of
 from ray_operator.model.spec.parse import field_path
 from ray_operator.model.spec.type_errors import faults_in
+from ray_operator.model.spec.unknown_fields import unknown_fields
 from ray_operator.model.wire import WireObject, decode_object
 from ray_operator.run.builder import Builder, options_under
 from ray_operator.run.settings import RunSettings, check_options
@@ -141,8 +142,9 @@ def _schemas() -> dict[str, Manifest]:
 
 
 def _as_stored(manifest: Manifest, namespace: str) -> WireObject:
-    if unknown := list(_unknown_fields(manifest, _schemas()[manifest["kind"]], "")):
-        raise InvalidError("; ".join(unknown[:10]))
+    if unknown := list(islice(unknown_fields(manifest, _schemas()[manifest["kind"]], strict=False), 10)):
+        faults = (f"{field_path(*path[1:], root=str(path[0]))}: {cause}" for path, cause in unknown)
+        raise InvalidError("; ".join(faults))
     if not isinstance(spec := manifest.get("spec"), dict):
         raise InvalidError("spec: is required" if spec is None else "spec: should be an object")
     given = manifest["metadata"]
@@ -164,20 +166,3 @@ def _text_map(metadata: Manifest, field: str) -> dict[str, str]:
         if not isinstance(value, str | None):
             raise InvalidError(f"metadata.{field}[{key}]: should be a string; put it in quotes")
     return {key: value or "" for key, value in given.items()}
-
-
-def _unknown_fields(value: Any, schema: Manifest, path: str) -> Iterator[str]:
-    """The operator never sees such fields: the API server refuses or drops them."""
-    if isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from _unknown_fields(item, schema.get("items", {}), f"{path}[{index}]")
-    if not isinstance(value, dict):
-        return
-    known = schema.get("properties", {})
-    for name, item in value.items():
-        where = f"{path}.{name}" if path else name
-        if name in known or "additionalProperties" in schema:
-            yield from _unknown_fields(item, known.get(name) or schema.get("additionalProperties", {}), where)
-        elif known and not schema.get(KEEP_UNKNOWN):
-            near = difflib.get_close_matches(name, known, 1)
-            yield f"{where}: no such field" + (f" (did you mean {near[0]}?)" if near else "")

@@ -1,12 +1,10 @@
 """A SparkPolicy as the operator holds it."""
 
-import difflib
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from types import UnionType
-from typing import Any, get_args, get_origin
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -18,6 +16,8 @@ from ray_operator.model.quantities import is_quantity, quantity_value
 from ray_operator.model.spec import SparkApplicationSpec, limits
 from ray_operator.model.spec.parse import field_path, validated
 from ray_operator.model.spec.policy import Selector, SparkPolicySpec
+from ray_operator.model.spec.schema import structural_schema
+from ray_operator.model.spec.unknown_fields import unknown_fields
 from ray_operator.model.wire import WireObject, shallow, status_or_blank
 
 # The name of the policy that the setting default_policy gives. No resource can have this name.
@@ -144,24 +144,10 @@ def _check_partial(layer: str, partial: dict[str, Any]) -> None:
                 raise InvalidApplicationError(field_path(layer, *fault["loc"]), fault["msg"]) from None
 
 
-def _refuse_unknown_fields(given: Any, model: Any, path: tuple[str | int, ...]) -> None:
-    if get_origin(model) is list and isinstance(given, list):
-        for index, each in enumerate(given):
-            _refuse_unknown_fields(each, get_args(model)[0], (*path, index))
-    elif get_origin(model) is dict and isinstance(given, dict):
-        for name, each in given.items():
-            _refuse_unknown_fields(each, get_args(model)[1], (*path, name))
-    elif get_origin(model) is UnionType:
-        # An optional block is declared as `Block | None`.
-        _refuse_unknown_fields(given, get_args(model)[0], path)
-    elif isinstance(given, dict) and isinstance(model, type) and issubclass(model, BaseModel):
-        known = {field.alias or name: field.annotation for name, field in model.model_fields.items()}
-        for name, each in given.items():
-            if name not in known:
-                near = difflib.get_close_matches(name[:100], known, 1)
-                cause = "no such field" + (f" (did you mean {near[0]}?)" if near else "")
-                raise InvalidApplicationError(field_path(*path, name), cause)
-            _refuse_unknown_fields(each, known[name], (*path, name))
+def _refuse_unknown_fields(given: Any, model: type[BaseModel], path: tuple[str, ...]) -> None:
+    """In Kubernetes' own structs too, where a typo would quietly drop a rule."""
+    if unknown := next(unknown_fields(given, structural_schema(model), strict=True, path=path), None):
+        raise InvalidApplicationError(field_path(*unknown[0]), unknown[1])
 
 
 def _without_nulls(value: Any) -> Any:

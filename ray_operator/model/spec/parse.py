@@ -51,9 +51,9 @@ def checked_copy(raw: dict[str, Any]) -> Any:
     )
 
 
-def field_path(*steps: str | int) -> str:
+def field_path(*steps: str | int, root: str = "spec") -> str:
     """Such as spec.driver.env[0].name or spec.sparkConf[spark.ui.port]."""
-    return "spec" + "".join(_path_step(step) for step in steps)
+    return root + "".join(_path_step(step) for step in steps)
 
 
 def _path_step(step: str | int) -> str:

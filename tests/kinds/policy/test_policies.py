@@ -172,6 +172,18 @@ def test_g9_a_driver_that_has_not_started_is_replaced_if_its_policy_changed_duri
             {"defaults": {"executor": {"envSecretKeyRefs": {"A": {"name": "a", "kye": "b"}}}}},
             "spec.defaults.executor.envSecretKeyRefs.A.kye: no such field (did you mean key?)",
         ),
+        (
+            {"overrides": {"driver": {"tolerations": [{"key": "a", "efect": "NoSchedule"}]}}},
+            "spec.overrides.driver.tolerations[0].efect: no such field (did you mean effect?)",
+        ),
+        (
+            {"defaults": {"driver": {"template": {"spec": {"securityContext": {"runAsNonRot": True}}}}}},
+            "spec.defaults.driver.template.spec.securityContext.runAsNonRot: no such field",
+        ),
+        (
+            {"overrides": {"driver": {"securityContext": {"runAsUsr": 185}}}},
+            "spec.overrides.driver.securityContext.runAsUsr: no such field",
+        ),
         ({"defaults": {"executor": {"instances": "many"}}}, "spec.defaults.executor.instances"),
         ({"defaults": {"suspend": True}}, "spec.defaults.suspend"),
         ({"options": {"run-timeout": "soon"}}, "spec.options[run-timeout]: must be a duration"),

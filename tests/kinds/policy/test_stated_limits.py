@@ -118,13 +118,17 @@ def test_g8_properties_are_counted_wherever_they_come_from(source):
         under_policy(limits.PROPERTIES)
 
 
-@pytest.mark.parametrize("giver", ["spec", "defaults", "overrides"])
-@pytest.mark.parametrize("shape", SHAPES)
+# That volume is wide with fields that Kubernetes lacks, and a policy may have none of those.
+GIVERS = dict.fromkeys(SHAPES, ("spec", "defaults", "overrides")) | {"one wide scratch volume": ("spec",)}
+
+
+@pytest.mark.parametrize(("shape", "giver"), [(shape, giver) for shape in SHAPES for giver in GIVERS[shape]])
 def test_g8_each_further_entry_costs_the_same_under_a_policy_and_a_quota(shape, giver):
     def work(fields):
         text = fields.pop("defaults", "")
         rules = RULES | ({} if giver == "spec" else {giver: fields})
         policy = policy_of(Key("jobs", "etl", "uid"), rules, check_options)
+        assert not policy.problem
         spec = PLAIN | (fields if giver == "spec" else {})
         inputs = RunInputs(spec, {}, IDENTITY, EVERYTHING, text).under([policy])
         assert all(charge(shape_of(pod)) for pod in inputs.sizing.pods.values()) and inputs.build()

@@ -163,7 +163,6 @@ def test_g14_memory_counts_wherever_spark_or_kubernetes_would_read_it(world, spe
         (conf("spark.app.name")("fixed"), {}, "the operator decides it"),
         (conf("fs.s3a.endpoint")("a"), {}, "does not start with spark."),
         (at("driver/labels/spark-role")("executor"), {}, "belongs to the operator or to Spark"),
-        (at("driver/securityContext/runAsUsr")(185), {}, "no such field"),
         (
             at("executor/env")([{"name": "SPARK_LOCAL_DIRS", "value": "/a"}]),
             {},
