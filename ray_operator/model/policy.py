@@ -17,6 +17,7 @@ from ray_operator.model.spec import SparkApplicationSpec, limits
 from ray_operator.model.spec.parse import field_path, validated
 from ray_operator.model.spec.policy import Selector, SparkPolicySpec
 from ray_operator.model.spec.schema import structural_schema
+from ray_operator.model.spec.type_errors import faults_in
 from ray_operator.model.spec.unknown_fields import unknown_fields
 from ray_operator.model.wire import WireObject, shallow, status_or_blank
 
@@ -142,6 +143,9 @@ def _check_partial(layer: str, partial: dict[str, Any]) -> None:
         for fault in error.errors(include_url=False, include_input=False):
             if fault["type"] != "missing" or any(isinstance(step, int) for step in fault["loc"]):
                 raise InvalidApplicationError(field_path(layer, *fault["loc"]), fault["msg"]) from None
+    # The model reads only some fields of a pod, and no CRD has checked the rest.
+    if wrong := next((each for each in faults_in(partial) if not each.unquoted), None):
+        raise InvalidApplicationError(field_path(layer, *wrong.path), f"should be {wrong.expected}")
 
 
 def _refuse_unknown_fields(given: Any, model: type[BaseModel], path: tuple[str, ...]) -> None:

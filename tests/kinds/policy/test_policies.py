@@ -184,6 +184,14 @@ def test_g9_a_driver_that_has_not_started_is_replaced_if_its_policy_changed_duri
             {"overrides": {"driver": {"securityContext": {"runAsUsr": 185}}}},
             "spec.overrides.driver.securityContext.runAsUsr: no such field",
         ),
+        (
+            {"overrides": {"driver": {"sidecars": [{"name": "a", "image": "b", "readinessProbe": [{}]}]}}},
+            "spec.overrides.driver.sidecars[0].readinessProbe: should be an object",
+        ),
+        (
+            {"defaults": {"volumes": [{"name": "a", "emptyDir": {"sizeLimit": "10GB"}}]}},
+            "spec.defaults.volumes[0].emptyDir.sizeLimit: should be a quantity",
+        ),
         ({"defaults": {"executor": {"instances": "many"}}}, "spec.defaults.executor.instances"),
         ({"defaults": {"suspend": True}}, "spec.defaults.suspend"),
         ({"options": {"run-timeout": "soon"}}, "spec.options[run-timeout]: must be a duration"),
