@@ -50,6 +50,11 @@ class Quota(Struct, frozen=True):
     scopes: tuple[Requirement, ...]
     # A deleted quota limits nothing, but runs still queue for a while in case it is being replaced.
     deleted: bool = False
+    # The limits that the API server applies, on any resource. They follow an edit a moment later.
+    enforced: dict[str, str] = {}
+
+    def limits_differ(self, other: "Quota") -> bool:
+        return (self.hard, self.enforced) != (other.hard, other.enforced)
 
     @property
     def is_counted(self) -> bool:
@@ -75,7 +80,8 @@ def quota_from(wire: WireObject) -> Quota:
             Requirement(key=each["scopeName"], operator=each["operator"], values=each.get("values", []))
         )
     hard, used = chargeable_amounts(spec.get("hard", {})), chargeable_amounts(status.get("used", {}))
-    return Quota(metadata.uid, int(metadata.resource_version), metadata.name, hard, used, tuple(scopes))
+    version, enforced = int(metadata.resource_version), status.get("hard", {})
+    return Quota(metadata.uid, version, metadata.name, hard, used, tuple(scopes), enforced=enforced)
 
 
 def deleted_quota(quota: Quota) -> Quota:

@@ -7,7 +7,7 @@ from ray_operator.engine.controller import NamespaceSource, Permission, Source
 from ray_operator.model.kinds import EXECUTOR_SETS, Kind, Resource
 from ray_operator.model.pods.records import record_from
 from ray_operator.model.policy import policy_from
-from ray_operator.model.quota import deleted_quota, limit_range_from, quota_from, replacement_grace
+from ray_operator.model.quota import Quota, deleted_quota, limit_range_from, quota_from, replacement_grace
 from ray_operator.run.objects import compare_records
 from ray_operator.run.ownership import claimant
 from ray_operator.run.settings import RunSettings, check_options
@@ -28,9 +28,7 @@ def record_source(owner_kind: Resource, kind: Kind) -> Source:
 
 def rule_sources(settings: RunSettings) -> tuple[NamespaceSource, ...]:
     grace = replacement_grace(settings.queue_patience)
-    quotas = NamespaceSource(
-        Kind.QUOTA, quota_from, lambda new, old: new.hard != old.hard, deleted_quota, grace
-    )
+    quotas = NamespaceSource(Kind.QUOTA, quota_from, Quota.limits_differ, deleted_quota, grace)
     policies = NamespaceSource(
         Kind.POLICY, partial(policy_from, check_options), lambda new, old: new.digest != old.digest
     )
