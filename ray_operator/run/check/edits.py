@@ -131,8 +131,7 @@ def _check(step: RunStep, resource: Workload, times: int) -> Effect[EditCheck]:
             rules = list(observed.rules.values())
             run = yield from check_run(observed.settings, rules, resource, observed.builder)
             yield from _check_name(observed, resource, run.driver_info.pod_name)
-        if resource.changed:
-            yield from step.begin_edit()
+        yield from step.begin_edit()
     except RefusedError as error:
         if error.severity is not Severity.INVALID:
             yield Retry(error.reason, f"checking the next run: {error.message}")

@@ -37,7 +37,7 @@ from ray_operator.run.plan import (
     recheck,
     set_shared_conditions,
 )
-from ray_operator.run.server.service import keep_service
+from ray_operator.run.server.service import is_as_wanted, keep_service
 from ray_operator.run.server.step import PREPARE, STAYS, ServerStep
 from ray_operator.run.step import Verdict
 from ray_operator.run.teardown import leftovers
@@ -110,11 +110,14 @@ def _advance(step: ServerStep) -> None:
         step.wait_for(held.reason, held.message + note)
     if not step.prepared and step.refusal(PREPARE, step.basis):
         step.attempt(PREPARE, step.basis, step.prepare(), note)
-    if service := step.prepared and keep_service(step, step.prepared.service, note):
+    has_service = False
+    if step.prepared and (service := keep_service(step, step.prepared.service, note)):
         step.update(server=replace(step.status.server, service_name=service.name))
+        # A lost pod comes back behind the service that it had. Any other waits for the one in its spec.
+        has_service = bool(step.status.consecutive_failures) or is_as_wanted(service, step.prepared.service)
     if not step.status.run:
         # The write that drops the record of a pod comes before the next one is made.
-        _between_pods(step, can_start=bool(service) and knows_all and not step.resource.status.run)
+        _between_pods(step, can_start=has_service and knows_all and not step.resource.status.run)
     _update_ticket(step)
 
 

@@ -19,15 +19,19 @@ def is_service(record: Record) -> bool:
     return record.kind is Kind.SERVICE and record.role is Role.FRONT
 
 
+def is_as_wanted(known: Record | None, wanted: Manifest) -> bool:
+    return known is not None and known.details.spec_hash == _hash_of(wanted)
+
+
 def keep_service(step: RunStep, wanted: Manifest, note: str = "") -> Record | None:
     """Creates it or patches it in place, and deletes one of an earlier name. Returns it once it exists."""
-    known, spec_hash = step.objects.get(name_of(wanted)), _hash_of(wanted)
+    known = step.objects.get(name_of(wanted))
     if known and known.deletion:
         step.wait_for("Deletion", f"waiting for the deletion of service {known.name}, to make it anew")
         step.due(step.now + 30, "look at the service again")
         return None
-    if known is None or known.details.spec_hash != spec_hash:
-        step.attempt("service", spec_hash, _apply(step, wanted), note)
+    if not is_as_wanted(known, wanted):
+        step.attempt("service", _hash_of(wanted), _apply(step, wanted), note)
     others = (each for each in step.objects.others.values() if each is not known and each.owner)
     if known and (renamed := list(filter(is_service, others))):
         if step.observed.freshness is Freshness.CONFIRMED:
@@ -41,7 +45,7 @@ def keep_service(step: RunStep, wanted: Manifest, note: str = "") -> Record | No
 def change_service(step: RunStep, wanted: Manifest, field: str) -> Effect[None]:
     """For an edit. It is no dry run, since that would pass a node port that is out of range."""
     known = step.objects.get(name_of(wanted))
-    if known and (known.deletion or known.details.spec_hash == _hash_of(wanted)):
+    if is_as_wanted(known, wanted) or (known and known.deletion):
         return
     try:
         with refusing("cannot read the service"):
@@ -61,7 +65,7 @@ def _apply(step: RunStep, wanted: Manifest) -> Effect[None]:
     if not (now := observed.resource) or now.deleting or now.generation != step.resource.generation:
         return
     yield from create_or_patch(step, wanted, service_patch)
-    if (known := observed.objects.get(name)) and known.details.spec_hash != _hash_of(wanted):
+    if (known := observed.objects.get(name)) and not is_as_wanted(known, wanted):
         message = f"an admission webhook replaces the metadata of service {name[1]}; it must only add to it"
         raise RefusedError(Severity.BLOCKED, "PodRewritten", message)
 

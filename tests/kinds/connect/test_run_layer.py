@@ -128,6 +128,59 @@ def test_g13_an_edit_of_the_service_is_held_only_for_what_is_wrong_with_the_serv
     assert not server.resource.condition(HELD) and server.waiting is None
 
 
+def test_a_resumed_server_waits_for_the_service_that_was_refused(world, server):
+    server.start()
+    world.refuse(Verb.PATCH, Kind.SERVICE, 403, "a webhook says no", seconds=100)
+    for edit in (
+        {"server": {"service": {"spec": {"type": "NodePort"}}}},
+        {"suspend": True},
+        {"suspend": False},
+    ):
+        server.edit(**edit)
+        world.run(20)
+
+    assert (server.resource.state, server.pod) == ("NotReady", None) and "says no" in server.waiting[1]
+    world.run(120)
+    assert (server.resource.state, server.service.spec["type"]) == ("Ready", "NodePort")
+
+
+def test_g13_a_service_that_cannot_be_repaired_holds_a_rerun_but_not_the_return_of_a_lost_pod(world, server):
+    server.start()
+    world.refuse(Verb.PATCH, Kind.SERVICE, 403, "a webhook says no")
+    world.server.patch(
+        server.service, {"metadata": {"annotations": {labels.SPEC_HASH_ANNOTATION: "old"}}}, USER
+    )
+    world.run(5)
+
+    world.cluster.exit(server.pod, 1)
+    world.run(30)
+    server.annotate("rerun", "again")
+    world.run(30)
+
+    assert (server.resource.state, len(server.started)) == ("Ready", 2)
+    assert "the rerun is not in force: spec.server.service" in server.resource.condition(HELD)["message"]
+
+
+def test_g13_a_held_edit_of_the_service_is_tried_as_soon_as_a_quota_enforces_new_limits(world, server):
+    def limits(count):
+        return {"hard": {"services.loadbalancers": count}}
+
+    manifest = {"kind": Kind.QUOTA, "metadata": {"name": "lb"}, "spec": limits("0"), "status": limits("0")}
+    world.server.create(manifest, USER)
+    server.start()
+    world.refuse(Verb.PATCH, Kind.SERVICE, 403, "exceeded quota: lb", seconds=600)
+    server.edit(server={"service": {"spec": {"type": "LoadBalancer"}}})
+    world.run(595)
+    world.server.patch(world.server.get(Kind.QUOTA, "lb"), {"spec": limits("1")}, USER)
+    world.run(5)
+    assert server.resource.condition(HELD)
+
+    world.server.patch(world.server.get(Kind.QUOTA, "lb"), {"status": limits("1")}, CLUSTER)
+    world.run(1)
+
+    assert server.service.spec["type"] == "LoadBalancer"
+
+
 def test_g13_a_rerun_that_cannot_start_is_held_too(world, server):
     server.start()
     world.refuse(Verb.CREATE, Kind.POD, 403, "denied by a webhook", seconds=100)
