@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from ray_operator import SparkResource
 from ray_operator.cli.options import LABEL
-from ray_operator.cli.output import Table, as_list, first_few, manifest_of, print_data, print_name
+from ray_operator.cli.output import Table, as_list, manifest_of, print_data, print_name
 from ray_operator.model.description import Cell, Summary, View
-from ray_operator.model.printable import one_line
+from ray_operator.model.printable import first_few, one_line
 
 _LONGEST_MESSAGE = 100
 _SHOWN_NAMESPACES = 3

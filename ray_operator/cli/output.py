@@ -45,10 +45,6 @@ def print_data(data: Any, style: str) -> None:
         print(text, end="", flush=True)
 
 
-def first_few(words: Sequence[str], most: int) -> str:
-    return ", ".join(words[:most]) + (f" and {len(words) - most} more" if len(words) > most else "")
-
-
 def as_list(items: Iterable[Any]) -> dict[str, Any]:
     return {"apiVersion": "v1", "kind": "List", "items": list(items)}
 

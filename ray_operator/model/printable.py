@@ -1,6 +1,7 @@
-"""Strips control characters, with which the author of a pod's message could drive the terminal."""
+"""Text that is fit to show: short, and without control characters, which could drive the terminal."""
 
 import re
+from collections.abc import Sequence
 
 _UNUSUAL = re.compile(r"[^\t\n -~]")
 
@@ -11,3 +12,7 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(printable(text).split())
+
+
+def first_few(words: Sequence[str], most: int) -> str:
+    return ", ".join(words[:most]) + (f" and {len(words) - most} more" if len(words) > most else "")

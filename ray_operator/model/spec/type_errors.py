@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from ray_operator.model.kinds import Manifest
+from ray_operator.model.printable import first_few
 from ray_operator.model.spec.application import SparkApplicationSpec
 from ray_operator.model.spec.base import as_text
 from ray_operator.model.spec.kubernetes import INT32_RANGE, INT_OR_STRING, QUANTITY_PATTERN, TIME_PATTERN
@@ -55,8 +56,7 @@ def with_text(spec: Any) -> Any:
 
 
 def in_brief(fields: list[str]) -> str:
-    more = len(fields) - _FIELDS_SHOWN
-    return ", ".join(fields[:_FIELDS_SHOWN]) + (f" and {more} more" if more > 0 else "")
+    return first_few(fields, _FIELDS_SHOWN)
 
 
 def _with_text(value: Any, schema: Manifest) -> Any:
