@@ -65,6 +65,11 @@ class Workload(Managed, frozen=True, kw_only=True):
         return self.edited or bool(self.rerun_pending)
 
     @property
+    def has_pending_request(self) -> bool:
+        """Whether an edit or a rerun is not in force yet, even one that needs no new run."""
+        return self.changed or bool(self.rerun_pending)
+
+    @property
     def refused_before_upgrade(self) -> bool:
         """Whether its edit is one that an earlier release saw and refused."""
         return False

@@ -38,11 +38,10 @@ def settle_edit(step: RunStep, protects: Callable[[bool], bool]) -> bool:
     `protects` says whether there is anything to lose. It is told whether the spec in force is known.
     """
     resource = step.resource
-    is_pending = resource.changed or resource.rerun_pending
-    if is_pending and protects((earlier := _in_force(resource, step.observed)) is not None):
+    if resource.has_pending_request and protects((earlier := _in_force(resource, step.observed)) is not None):
         check = step.observed.finding(EditCheck, _basis(resource))
         if check is None or _is_due(step, check):
-            step.do(_check(step, resource, check.times if check else 0))
+            step.do(_check(step, check.times if check else 0))
             return False
         if not check.severity and resource.refused_before_upgrade:
             check = replace(check, severity=Severity.BLOCKED, reason="AwaitsRerun", message=_AFTER_UPGRADE)
@@ -121,8 +120,8 @@ def _hold(step: RunStep, check: EditCheck, earlier: Workload | None) -> None:
         step.resource = earlier
 
 
-def _check(step: RunStep, resource: Workload, times: int) -> Effect[EditCheck]:
-    observed = step.observed
+def _check(step: RunStep, times: int) -> Effect[EditCheck]:
+    observed, resource = step.observed, step.resource
     if resource.changed and (earlier := _in_force(resource, observed)):
         # Status has it only as a difference from this spec, which the next edit changes.
         yield EarlierSpec(resource.version_in_force, earlier.spec)

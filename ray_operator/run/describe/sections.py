@@ -19,8 +19,7 @@ _MEMORY_FIELDS = {
 def why_held(resource: Workload) -> str:
     """Why the user's last edit or rerun is not in force, if the operator has said so of that very one."""
     held, asked = resource.status.held_edit, (resource.generation, resource.rerun_pending)
-    is_pending = resource.changed or resource.rerun_pending
-    is_current = held and (held.generation, held.rerun_token) == asked and is_pending
+    is_current = held and (held.generation, held.rerun_token) == asked and resource.has_pending_request
     return message_of(resource.status, conditions.EDIT_NOT_IN_FORCE) if is_current else ""
 
 
