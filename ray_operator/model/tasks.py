@@ -25,6 +25,10 @@ class Page(NamedTuple):
     ui: WebUi
     # With its query, and quoted.
     path: str
+    # It is a further request of a reading that has had its turn.
+    follows: bool = False
+    # The seconds by which it may be put off while many drivers are read.
+    slack: float = 0.0
 
 
 class Archive(NamedTuple):

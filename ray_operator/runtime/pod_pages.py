@@ -5,7 +5,6 @@ A pod's reply is its job's own output. It may be slow, endless or malformed, so 
 
 import asyncio
 import ipaddress
-import time
 from collections import Counter
 from collections.abc import Awaitable
 from functools import partial
@@ -23,6 +22,7 @@ from ray_operator.model.errors import ApiError
 from ray_operator.model.kinds import Kind
 from ray_operator.model.pods.web_ui import Route
 from ray_operator.model.tasks import Page
+from ray_operator.runtime.page_turns import Pace, PageTurns
 
 _AT_ONCE = 64
 _TIMEOUT, _CONNECT_TIMEOUT = 10.0, 2.0
@@ -31,28 +31,11 @@ _KEEP_ALIVE = 1.0
 # Only a few replies at once may grow beyond the first size, which bounds the memory of all.
 _SMALL, _LARGEST = 256 << 10, 16 << 20
 _LARGE_AT_ONCE, _LARGE_FOR_ONE_NAMESPACE = 6, 2
-# Requests a second. The last is for namespaces whose drivers wait in line to be created.
-_DIRECT_RATE, _API_RATE, _RATE_IN_A_BURST = 200, 30, 10
 # This bounds the CPU that decoding takes.
 _BYTES_A_SECOND = 8 << 20
+_DIRECT = (Route.DIRECT, Route.LOOPBACK)
 _UNREADABLE = 502
 _HINTS = {401: "; a filter may guard the UI", 403: "; a filter, an ACL or a role may forbid it"}
-
-
-class _Pace:
-    """Holds something to a rate. Unused time carries over for up to a second, so a little is never slowed."""
-
-    def __init__(self, rate: int) -> None:
-        self._rate = rate
-        self._free_at = 0.0
-
-    def spend(self, amount: int) -> None:
-        self._free_at = max(self._free_at, time.monotonic() - 1) + amount / self._rate
-
-    async def take(self, amount: int) -> None:
-        self.spend(amount)
-        if (pause := self._free_at - time.monotonic()) > 0:
-            await asyncio.sleep(pause)
 
 
 class PodPages:
@@ -65,8 +48,8 @@ class PodPages:
         self._workers: FairWorkers[tuple[Page, asyncio.Future[bytes]]] = FairWorkers(_AT_ONCE, self._work)
         self._large = asyncio.Semaphore(_LARGE_AT_ONCE)
         self._large_of: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
-        self._direct_pace, self._api_pace = _Pace(_DIRECT_RATE), _Pace(_API_RATE)
-        self._burst_pace, self._byte_pace = _Pace(_RATE_IN_A_BURST), _Pace(_BYTES_A_SECOND)
+        self._turns = PageTurns(gateway.is_in_burst)
+        self._byte_pace = Pace(_BYTES_A_SECOND)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEP_ALIVE, ssl=any_certificate()),
             timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_TIMEOUT),
@@ -78,15 +61,17 @@ class PodPages:
 
     async def read(self, page: Page) -> bytes:
         """Raises ApiError, whose code is 404 only if the page is missing."""
+        await self._turns.wait(page, self._route_to(page) in _DIRECT)
         body: asyncio.Future[bytes] = asyncio.get_running_loop().create_future()
         self._workers.put(page.namespace, page.pod, [(page, body)])
         return await body
 
     async def close(self) -> None:
         # A worker that is cancelled takes no further item.
-        for task in self._workers.tasks:
+        tasks = [*self._turns.tasks, *self._workers.tasks]
+        for task in tasks:
             task.cancel()
-        await asyncio.gather(*self._workers.tasks, return_exceptions=True)
+        await asyncio.gather(*tasks, return_exceptions=True)
         await self._session.close()
 
     async def _work(self, turn: Turn[tuple[Page, asyncio.Future[bytes]]]) -> None:
@@ -116,16 +101,12 @@ class PodPages:
 
     async def _get(self, page: Page, route: Route) -> bytes:
         ui = page.ui
-        if self._gateway.is_in_burst(page.namespace):
-            await self._burst_pace.take(1)
         await self._byte_pace.take(0)
-        if route in (Route.DIRECT, Route.LOOPBACK):
+        if route in _DIRECT:
             check_address(ui.address, route)
-            await self._direct_pace.take(1)
             origin = URL.build(scheme="https" if ui.tls else "http", host=ui.address, port=ui.port)
             url = URL(f"{origin}{page.path}", encoded=True)
             return await self._body(page, self._session.get(url, allow_redirects=False))
-        await self._api_pace.take(1)
         async with self._gateway.turn(Call(Verb.GET, Kind.POD, page.namespace, lane=Lane.PAGES), page.pod):
             if route is Route.PORT_FORWARD:
                 return await self._forwarded(page)

@@ -36,10 +36,10 @@ class _Application(Struct, gc=False):
 class DriverApi:
     """Serves one reading. Its effects raise UnreadableError, and nothing else."""
 
-    def __init__(self, namespace: str, pod: str, ui: WebUi, application_id: str) -> None:
+    def __init__(self, namespace: str, pod: str, ui: WebUi, application_id: str, slack: float = 0.0) -> None:
         self.application_id = application_id
         self.bytes_read = 0
-        self._page = Page(namespace, pod, ui, "")
+        self._page = Page(namespace, pod, ui, "", slack=slack)
 
     def identify(self, expected: str) -> Effect[None]:
         """Learns the application's id. `expected` is that of the pod's label, if it has one."""
@@ -64,7 +64,8 @@ class DriverApi:
     def _fetch(self, path: str, form: type[T]) -> Effect[T | None]:
         if not self._page.ui.port:
             raise UnreadableError("spark.ui.enabled is false")
-        body, error = yield from send(Task(READ_PAGE, self._page._replace(path=path)))
+        page, self._page = self._page._replace(path=path), self._page._replace(follows=True)
+        body, error = yield from send(Task(READ_PAGE, page))
         if error and error.code == 404:
             return None
         if error:

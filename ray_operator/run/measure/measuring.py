@@ -55,13 +55,8 @@ def measure(step: RunStep, driver: Record, stored: Measured | None) -> None:
     """For a driver that runs. `stored` is what status has of its run."""
     if step.settings.measure and (since := running_since(step)) is not None:
         last = step.observed.finding(Measurement, driver.uid)
-        poll(
-            step,
-            driver,
-            Measurement,
-            interval_at(last.read_at - since if last else 0),
-            partial(read_use, stored),
-        )
+        interval = interval_at(last.read_at - since if last else 0)
+        poll(step, driver, Measurement, interval, partial(read_use, stored), _LONGEST_INTERVAL)
         is_silent = last and last.read_at > max(last.answered_at, since) + WRITE_INTERVAL
         if last and is_silent and not step.observed.finding(_Warned, driver.uid):
             step.do(_warn(driver, last.problem))

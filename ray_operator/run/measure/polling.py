@@ -43,11 +43,17 @@ def running_since(step: RunStep) -> float | None:
 
 
 def poll(
-    step: RunStep, driver: Record, series: type[R], interval: float, read: Callable[[DriverApi, R], Effect[R]]
+    step: RunStep,
+    driver: Record,
+    series: type[R],
+    interval: float,
+    read: Callable[[DriverApi, R], Effect[R]],
+    longest: float = 0.0,
 ) -> R | None:
     """Returns the latest reading. Call it in every decision for as long as readings are wanted.
 
-    `read` is given the last reading, or an empty one, and returns the next.
+    `read` is given the last reading, or an empty one, and returns the next. While many drivers are read, the
+    interval may stretch to `longest`.
     """
     latest, since = step.observed.finding(series, driver.uid), running_since(step)
     if since is None or (ui := driver.details.ui) is None:
@@ -56,7 +62,8 @@ def poll(
     silence = last.read_at - max(last.answered_at, since) if last.failures else 0.0
     pause = max(interval, min(silence * _SHARE_OF_SILENCE, _LONGEST_PAUSE), last.bytes_read / _BYTES_A_SECOND)
     if step.due(last.read_at + pause if latest else since + _FIRST_AFTER, "read the driver"):
-        api = DriverApi(step.resource.key.namespace, driver.name, ui, last.application_id)
+        slack = max(longest - pause, 0.0)
+        api = DriverApi(step.resource.key.namespace, driver.name, ui, last.application_id, slack)
         step.background[f"{series.__name__} of {driver.uid}"] = _try(api, driver, last, read)
     return latest
 
