@@ -6,7 +6,7 @@ from statistics import median
 
 import psutil
 
-from benchmarks.applications import applications
+from benchmarks.applications import application
 from benchmarks.cluster import for_each
 from benchmarks.results import Baseline, Target
 from benchmarks.stage import Stage
@@ -16,6 +16,8 @@ from ray_operator.model.kinds import Kind
 from ray_operator.sandbox.simulator.behaviour import PREFIX
 
 _LARGEST_WAVE = 32
+# The control plane limits the rate of runs, and pods are what it spends most on.
+_ONE_EXECUTOR_IN = 4
 # Memory is the median of the readings over this share of the runs, since heaps are tidied only now and then.
 _WINDOW = 0.05
 _PARTS = {
@@ -75,11 +77,12 @@ async def _wave(stage: Stage, namespace: str, numbers: range) -> set[int]:
         now = {"metadata": {"annotations": {f"{PREFIX}run-time": "0s"}}}
         await cluster.write("PATCH", Kind.POD.path(namespace, f"job-{number}-driver"), now)
 
-    manifests = applications(namespace, numbers, 1)
+    executors = {number: int(number % _ONE_EXECUTOR_IN == 0) for number in numbers}
+    manifests = [application(namespace, f"job-{number}", count) for number, count in executors.items()]
     for manifest in manifests:
         manifest["spec"]["timeToLiveSeconds"] = 1
     await cluster.submit(manifests)
-    await stage.until_pods(namespace, 2 * len(numbers))
+    await stage.until_pods(namespace, len(numbers) + sum(executors.values()))
     await stage.until("dedicated actors", dedicated, min(len(numbers), stage.ours.most_dedicated))
     await for_each(numbers, end)
     await stage.until("applications", lambda: cluster.count(Kind.APPLICATION, namespace), 0)

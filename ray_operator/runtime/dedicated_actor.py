@@ -1,6 +1,5 @@
 """The Ray actor that gives one run at a time a process to itself. It reaches the API through its shard."""
 
-import gc
 import os
 import pickle
 from functools import lru_cache
@@ -18,7 +17,7 @@ from ray_operator.engine.placement import SleepInfo
 from ray_operator.kinds.registry import declared, preload
 from ray_operator.model.errors import ApiError
 from ray_operator.model.spec.canonical import hash_of_large_spec
-from ray_operator.runtime.heap import tidy
+from ray_operator.runtime.heap import prepare, tidy
 from ray_operator.runtime.logs import LogBuffer, configure_logging
 from ray_operator.settings import Settings
 
@@ -74,7 +73,7 @@ class DedicatedActor:
         configure_logging(settings.log_level, settings.log_format, self._logs.write)
         # Before the pool takes the process's size, since a worker that was not forked has yet to import this.
         preload()
-        gc.freeze()
+        prepare()
 
     def serve(self, pool: Any, number: int) -> None:
         """Whatever a run raises ends this, and with it the process."""

@@ -12,8 +12,20 @@ _SHORTEST_INTERVAL = 30.0
 # A large heap takes longer to tidy, and so is tidied less often.
 _MOST_SHARE_OF_TIME = 0.001
 
-# Only glibc has malloc_trim.
-_malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
+# Only glibc has malloc_trim, and this option of mallopt.
+_libc = ctypes.CDLL(None)
+_malloc_trim = getattr(_libc, "malloc_trim", None)
+_M_MMAP_THRESHOLD, _LARGE = -3, 128 << 10
+
+
+def prepare() -> None:
+    """Call it once the imports are done."""
+    # Objects made by imports never become garbage, so the collector can skip them.
+    gc.freeze()
+    if _malloc_trim:
+        # TLS and each of Ray's calls take buffers of 256 KiB. Unless this limit is fixed, glibc raises it
+        # above them, and then extends the heap whenever small objects have split the gaps that they left.
+        _libc.mallopt(_M_MMAP_THRESHOLD, _LARGE)
 
 
 def tidy() -> None:
@@ -24,8 +36,7 @@ def tidy() -> None:
 
 class Heap:
     def __init__(self) -> None:
-        # Objects made by imports never become garbage, so the collector can skip them.
-        gc.freeze()
+        prepare()
         self._due_at = time.monotonic() + _SHORTEST_INTERVAL
 
     def tidy_if_due(self) -> None:
