@@ -172,7 +172,8 @@ def _launch(folder: Path, host: str, role: dict[str, Any]) -> Any:
         num_cpus=_CONCURRENT_PROCESS_STARTS,
         num_gpus=0,
         object_store_memory=_OBJECT_STORE_BYTES,
-        temp_dir=str(folder),
+        # Ray opens this folder to all users, so it must lie within one that is closed.
+        temp_dir=str(folder / "ray"),
         include_dashboard=False,
         include_log_monitor=False,  # type: ignore[arg-type]
         no_monitor=True,

@@ -102,7 +102,7 @@ def test_g8_a_spare_process_that_is_frozen_is_ended_and_its_logs_are_swept(scene
     old, new = spare[0].pid, scene.dedicated("second")["pid"]
     assert new not in [each.pid for each in spare]
     assert psutil.wait_procs(spare, timeout=30)[1] == []
-    logs = next(scene.operator.log.parent.glob("ray-op-*/session_latest/logs"))
+    logs = next(scene.operator.log.parent.glob("ray-op-*/ray/session_latest/logs"))
     assert list(logs.rglob(f"*[-_]{old}.*"))
     sweep(logs, time.time() + 3600)
     assert not list(logs.rglob(f"*[-_]{old}.*")) and list(logs.rglob(f"*[-_]{new}.*"))

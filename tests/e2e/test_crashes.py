@@ -103,6 +103,7 @@ def test_g9_killing_the_whole_operator_between_a_driver_and_its_record(scene):
         fail_first_attempts(scene)
         scene.wait(killed.is_set, "the kill")
     (old_folder,) = scene.operator.log.parent.glob("ray-op-*")
+    assert old_folder.stat().st_mode & 0o077 == 0, "other users could replace Ray's sockets (G14)"
     scene.operator.start()
 
     assert_one_driver_for_each_attempt(scene)
