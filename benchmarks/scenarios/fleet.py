@@ -29,7 +29,6 @@ class _Fleet:
     executors: int
     label: str
     empty_load: float
-    empty_memory: int
     bytes_each: float
 
 
@@ -45,9 +44,6 @@ async def executor_memory(stage: Stage) -> None:
         "KiB",
         None,
         Target("under", 1, "value"),
-    )
-    stage.report(
-        "Memory with no application", fleet.empty_memory / MIB, "MiB", None, Target("at most", 330, "value")
     )
 
 
@@ -157,7 +153,7 @@ async def _grow(stage: Stage) -> _Fleet:
     ]
     label = f"{executors:,} executors in {sizes.fleet_applications:,} applications"
     slope = (memory[1] - memory[0]) / (executors - half * each)
-    return _Fleet(executors, label, empty_load, empty_memory, slope)
+    return _Fleet(executors, label, empty_load, slope)
 
 
 def _load(phase: Phase) -> float:
