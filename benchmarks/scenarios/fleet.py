@@ -61,7 +61,7 @@ async def idle(stage: Stage) -> None:
         Target("at most", 5, "value"),
     )
     stage.report(
-        f"CPU while idle for {stage.sizes.idle_seconds:g} s with {fleet.label}",
+        f"CPU for {stage.sizes.idle_seconds:g} s with {fleet.label}, whose young drivers are read",
         _load(phase),
         "% of a core",
         Baseline("with none", fleet.empty_load),

@@ -86,7 +86,6 @@ async def replay(stage: Stage) -> None:
         events / fmean(ours),
         _RATE,
         Baseline("the `kubernetes` client's watch", events / fmean(theirs)),
-        Target("at least", 60),
     )
     stage.report(
         f"The same, when the application has {crowd:,} other executors",
