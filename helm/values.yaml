@@ -75,7 +75,7 @@ controller:
     create: true
     annotations: {}
 
-  # For the default 2 shards and 32 dedicated actors. docs/guides/deploy.md says how to size others.
+  # For the default 2 shards and 32 dedicated actors. docs/reference/performance.md says how to size others.
   resources:
     requests: {cpu: 500m, memory: 1536Mi}
     limits: {memory: 2Gi}

@@ -30,7 +30,7 @@ async def placement(stage: Stage) -> None:
     for name, unit, value, base, target in (
         ("until each driver can start", "s", dedicated.seconds, packed.seconds, Target("at most", 1.2)),
         ("CPU until all run in their place", "s", dedicated.cpu_seconds, packed.cpu_seconds, None),
-        ("CPU while idle", "% of a core", dedicated.idle_load, packed.idle_load, None),
+        ("CPU while they are read", "% of a core", dedicated.idle_load, packed.idle_load, None),
         ("memory", "MiB", dedicated.memory, packed.memory, Target("under", 5.5 * 1024, "value")),
     ):
         stage.report(f"{label}: {name}", value, unit, Baseline("all packed", base), target)
