@@ -10,6 +10,7 @@ from ray_operator.model.pods.records import ObjectName
 from ray_operator.model.status import conditions
 from ray_operator.run.create.recorded import recorded_unwatched
 from ray_operator.run.observed import ObservedRun, RunPlan
+from ray_operator.run.rollback.revision import revision_problems
 from ray_operator.run.settings import needing_the_ui
 from ray_operator.run.step import RunStep
 from ray_operator.run.teardown import Rules, sweep
@@ -57,8 +58,11 @@ def set_shared_conditions(step: RunStep, state: str) -> None:
         step.set_condition(conditions.WAITING, step.waiting is not None, *(step.waiting or (state, "")))
     if not step.is_running:
         step.set_condition(conditions.STALLED, False, "NotRunning")
+    # A new actor first reads the revision, and what status says of it stands until then.
+    if (not_kept := revision_problems(step)) is None and step.effects:
+        return
     in_vain = needing_the_ui(step.settings) if step.status.run and step.status.run.ui_off else []
-    problems = "; ".join([*step.option_problems, *in_vain][:10])
+    problems = "; ".join([*step.option_problems, *(not_kept or ()), *in_vain][:10])
     if problems and not step.status.holds(conditions.INVALID_OPTIONS):
         step.announce("InvalidOptions", problems, warning=True)
     step.set_condition(conditions.INVALID_OPTIONS, bool(problems), "Annotations", problems)

@@ -269,8 +269,22 @@ def test_g5_g10_a_foreign_revision_of_that_name_stays_and_status_says_so(world):
     world.run(800)
     assert "cannot keep the good spec" in world.application.condition("InvalidOptions")["message"]
 
+    written = world.application.metadata["resourceVersion"]
+    world.restart_operator()
+    world.run(300)
+    assert world.application.metadata["resourceVersion"] == written
+
     annotate(world, "rollback", "off")
     assert revisions(world) == [foreign] and not world.application.condition("InvalidOptions")
+
+
+def test_a_revision_that_a_deposed_leader_made_first_is_no_problem(world):
+    world.start(ALWAYS, annotations=ON)
+    world.start_operator()
+    world.run(620)
+
+    assert len(world.requests(Verb.CREATE, Kind.REVISION)) == 2 and kept_images(world) == [GOOD]
+    assert all(each["type"] != "InvalidOptions" for each in world.application.status["conditions"])
 
 
 def test_g8_a_revision_that_cannot_be_made_holds_nothing_up(world):

@@ -55,11 +55,18 @@ def good_spec_of(observed: ObservedRun, resource: Workload) -> bytes | None:
     return kept.spec if kept else None
 
 
+def revision_problems(step: RunStep) -> list[str] | None:
+    """Why the good spec is not kept, as a problem of its option. None until that has been tried."""
+    if not (good := step.status.good_spec):
+        return []
+    if (kept := step.observed.finding(Kept, good.digest)) is None:
+        return None
+    return [f"metadata.annotations[{labels.OURS}rollback]: {kept.problem}"] if kept.problem else []
+
+
 def keep_revision(step: RunStep, good: GoodSpec, in_force: Workload | None) -> bool:
     """Reads it, and makes or mends it. False until that has been tried once."""
     kept = step.observed.finding(Kept, good.digest)
-    if kept and kept.problem:
-        step.option_problems.append(f"metadata.annotations[{labels.OURS}rollback]: {kept.problem}")
     if (
         kept is None
         or kept.at < step.observed.rechecked_at
@@ -97,6 +104,9 @@ def _keep(observed: ObservedRun, resource: Workload, good: GoodSpec, spec: bytes
             (yield from send(_deletion(stored))).unwrap_if_found()
         (yield from send(observed.create(_manifest(resource, good, spec)))).unwrap()
     except ApiError as error:
+        # A deposed leader may have been first, or only the answer was lost.
+        if (made := (yield from _read(resource, good))) and _holds(resource, made, good):
+            return Kept(good.digest, observed.now, spec)
         problem = f"cannot keep the good spec in controllerrevision {good.revision}: {error}"
         yield Retry("RevisionRefused", problem)
         return Kept(good.digest, observed.now, spec, problem)
@@ -135,6 +145,10 @@ def _deletion(stored: _Revision) -> Call:
 
 def _is_owned(resource: Workload, stored: _Revision) -> bool:
     return any(owner.uid == resource.key.uid for owner in stored.metadata.owner_references)
+
+
+def _holds(resource: Workload, stored: _Revision, good: GoodSpec) -> bool:
+    return _is_owned(resource, stored) and _digest(stored.data) == good.digest
 
 
 def _is_ours(resource: Workload, stored: _Revision) -> bool:
