@@ -6,6 +6,7 @@ import math
 import random
 import traceback
 import uuid
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -21,7 +22,7 @@ from ray_operator.model.errors import ApiError
 from ray_operator.model.keys import Key
 from ray_operator.model.kinds import Kind, Manifest
 from ray_operator.run.settings import RunSettings
-from tests.simulation.api_server import NAMESPACE, USER, ApiServer, Stored
+from tests.simulation.api_server import NAMESPACE, OPERATOR, USER, ApiServer, Change, Stored
 from tests.simulation.cluster import Cluster, is_driver, is_executor
 from tests.simulation.guarantees import Guarantees
 from tests.simulation.logs import logging_to
@@ -34,6 +35,7 @@ from tests.support.virtual_time import EPOCH, VirtualLoop
 
 NAME = "job"
 HOLD = "example.com/hold"
+_MOST_WRITES_IN_5S = 60
 
 
 class World:
@@ -56,6 +58,8 @@ class World:
         self.decisions = 0
         self._dedicated = dedicated
         self._lags = lags
+        self._written_at: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_MOST_WRITES_IN_5S))
+        self.server.listeners.append(self._count_write)
 
     @property
     def now(self) -> float:
@@ -72,6 +76,15 @@ class World:
     def history(self) -> str:
         changes = self.server.changes[-80:]
         return "\n".join(f"{e.at - EPOCH:9.3f} {e.by:8} {e.new}{' removed' * e.removed}" for e in changes)
+
+    def _count_write(self, change: Change) -> None:
+        """Decisions that undo each other write without pause. Between two leaders, the lease ends that."""
+        if change.by == OPERATOR and len(self.processes) == 1:
+            times = self._written_at[change.new.uid]
+            times.append(change.at)
+            if len(times) == _MOST_WRITES_IN_5S:
+                self.guarantees.require(change.at > times[0] + 5, f"G8: {change.new} is written in a loop")
+                times.clear()
 
     # The operator
 
