@@ -16,6 +16,8 @@ REGISTRY :=
 DIST := dist
 SUITES ?= lint test test-cases test-faults test-bench test-console test-clients test-parity test-release \
 	test-node test-node-long chaos soak
+# Linux shares the CPU between sessions first, so `nice` alone would not keep a command out of the way.
+IDLE := setsid nice -n 19 sh -c 'echo 19 2>/dev/null >/proc/self/autogroup; exec "$$@"' idle
 DECLARED := pyproject.toml constraints.txt helm/Chart.yaml
 
 .PHONY: help demo test soak bench chaos lint format constraints release image
@@ -88,15 +90,21 @@ test-release: $(VENV)/.installed-dev
 	$(BIN)/pytest tests/release $(ARGS)
 
 # It takes hours, so it goes on after a suite has failed. The tests fetch the programs that need no install.
+# The soak needs a core for an hour, so it runs beside the others, on the CPU that they leave.
 test-all:
 	$(if $(filter test-clients,$(SUITES)),$(if $(KUEUE_CHECKOUT),,$(error Set KUEUE_CHECKOUT to a checkout of Kueue that has bin/manager)))
 	$(if $(filter test-node-long,$(SUITES)),$(if $(KUBERAY_CHECKOUT),,$(error Set KUBERAY_CHECKOUT to a checkout of KubeRay that has ray-operator/bin/manager)))
 	.ci/install buildah chromium git ip mvn perl python3
-	@failed=; for suite in $(SUITES); do $(MAKE) $$suite ARGS='--no-skips $(subst ','\'',$(ARGS))' || failed="$$failed $$suite"; done; \
+	@$(MAKE) $(VENV)/.installed-dev
+	@failed=; args='--no-skips $(subst ','\'',$(ARGS))'; log=$$(mktemp); trap 'rm $$log' EXIT; \
+		$(if $(filter soak,$(SUITES)),$(IDLE) $(MAKE) soak ARGS="$$args",true) >$$log 2>&1 & \
+		trap 'kill $$!; exit 1' HUP INT TERM; \
+		for suite in $(filter-out soak,$(SUITES)); do $(MAKE) $$suite ARGS="$$args" || failed="$$failed $$suite"; done; \
+		wait $$! || failed="$$failed soak"; cat $$log; \
 		test -z "$$failed" || { echo "Failed:$$failed" >&2; exit 1; }
 
 soak: $(VENV)/.installed-dev
-	$(BIN)/pytest tests/simulation --hypothesis-profile=soak $(ARGS)
+	$(BIN)/pytest tests/simulation --hypothesis-profile=soak --timeout=0 $(ARGS)
 
 bench: $(VENV)/.installed-bench
 	@$(BIN)/python -m benchmarks $(ARGS)
