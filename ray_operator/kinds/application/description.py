@@ -44,7 +44,7 @@ from ray_operator.model.status.fields import (
 from ray_operator.model.status.learnt_memory import as_manifest_lines
 from ray_operator.model.status.migration import FAILED_STATES
 from ray_operator.model.wire import WireObject
-from ray_operator.run.describe.advice import Advice, advice_on
+from ray_operator.run.describe.advice import Advice, advice_on, refused_field
 from ray_operator.run.describe.evidence import PodEvidence, read_place, read_pod
 from ray_operator.run.describe.problems import fate_of_edit
 from ray_operator.run.describe.sections import (
@@ -142,7 +142,7 @@ def describe(wire: WireObject, now: float) -> Reading[Explanation]:
         cause=failed.text if failed else "",
         reason=failed.reason if failed else "",
         advice=advice.text,
-        field=advice.field,
+        field=advice.field or refused_field(problem),
         held_edit=fate_of_edit(status),
         facts=(
             section("Driver", pod.words),
@@ -265,9 +265,7 @@ def _unanswered(application: Application, driver: Record | None) -> str:
 
 
 def _actor(last: Reconciliation | None) -> str:
-    if last is None:
-        return "not known until a reconcile, whose answer names it"
-    return f"{last.placement} in shard {last.shard}, as of {stamp(last.time)}"
+    return f"{last.placement} in shard {last.shard}, as of {stamp(last.time)}" if last else ""
 
 
 def _attempt(attempt: Attempt) -> str:

@@ -1,14 +1,17 @@
 """What a failure came of, and what to change, in the names that the kind gives its fields."""
 
+import re
 from typing import NamedTuple
 
 from ray_operator.model import labels
+from ray_operator.model.description import Problem
 from ray_operator.model.logs.root_cause import Fault
 from ray_operator.model.reasons import Reason
 from ray_operator.model.spec.field_names import FieldNames
 from ray_operator.model.status.fields import Failure, Shortage
 
 _MEMORY_FAULTS = (Fault.HEAP, Fault.PYTHON_MEMORY)
+_LEADING_FIELD = re.compile(r"(?:spec|metadata)(?:\.\w++|\[[^\]]*+\])++(?=: )")
 _ACCOUNT = "spec.driver.serviceAccount"
 # By fault or reason: the advice, and the fields that it names, as an application has them.
 _ADVICE: dict[str, tuple[str, ...]] = {
@@ -53,3 +56,9 @@ def advice_on(fields: FieldNames, reason: str, fault: str = "", shortage: Shorta
         return Advice()
     names = [fields.name(each) for each in paths]
     return Advice(template.format(*names), *names[:1])
+
+
+def refused_field(problem: Problem | None) -> str:
+    """The refusal of a spec needs no advice, as it starts with the field to change."""
+    named = problem and _LEADING_FIELD.match(problem.message)
+    return named[0] if named else ""

@@ -27,7 +27,7 @@ from ray_operator.model.spec.field_names import FieldNames
 from ray_operator.model.status import conditions
 from ray_operator.model.status.fields import Failure
 from ray_operator.model.wire import WireObject
-from ray_operator.run.describe.advice import advice_on, is_the_cause
+from ray_operator.run.describe.advice import advice_on, is_the_cause, refused_field
 from ray_operator.run.describe.evidence import read_place, read_pod
 from ray_operator.run.describe.problems import (
     edit_problem,
@@ -150,7 +150,7 @@ class Describer(ABC, Generic[S]):
             cause=cause,
             reason=recent.cause if recent else "",
             advice=advice.text,
-            field=advice.field,
+            field=advice.field or refused_field(problem),
             held_edit=fate_of_edit(status),
             facts=(
                 section("Address", self._address(server)),

@@ -109,3 +109,9 @@ def test_a_crash_is_told_as_the_failure_and_the_wait_with_its_termination_messag
     text = str(server(state="NotReady", conditions=holding(Waiting="its pod failed; retrying"), **status))
 
     assert text.count("its pod failed") == 2 and "a file is not mounted" in text
+
+
+def test_g12_a_refused_spec_has_its_field():
+    said = {"type": "Waiting", "status": "True", "reason": "Invalid", "lastTransitionTime": AT_THEN}
+    refusal = said | {"message": "spec.server.memory: should be a size"}
+    assert server(state="Failed", conditions=[refusal]).field == "spec.server.memory"
