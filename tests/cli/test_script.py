@@ -71,6 +71,14 @@ def test_a_kept_manifest_holds_the_file_as_written(capsys, content):
     assert contents(kept.files) == {"Monthly_report__2_.py": content}
 
 
+def test_the_files_of_a_kept_manifest_are_not_called_skipped(capsys):
+    Path("kept.yaml").write_text(call(capsys, "render", "etl.py", *IMAGE).out)
+
+    outcome = call(capsys, "render", "kept.yaml")
+
+    assert "name: etl-driver" in outcome.out and outcome.err == ""
+
+
 @pytest.mark.parametrize(
     ("image", "version"),
     [

@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
     from ray_operator import InvalidError
     from ray_operator.cli.option_checks import option_warnings
     from ray_operator.cli.output import print_errors, print_warnings
-    from ray_operator.client.documents import documents_in, load_documents
+    from ray_operator.client.documents import documents_in, load_documents, with_files
     from ray_operator.client.rendering import checked_policy, render
     from ray_operator.model.kinds import GROUP, Kind
     from ray_operator.settings import load_settings
@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     policies = [checked_policy(each) for each in load_documents(arguments.policy)] if arguments.policy else []
     objects, faults = [], []
     if isinstance(given := scripts.script_or_files(arguments), list):
-        documents = load_documents(given)
+        documents = with_files(load_documents(given))
     else:
         documents = list(documents_in(str(given.file), given.manifests(arguments.name)))
         render(documents[-1], arguments.namespace, settings, policies)

@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from ray_operator import AlreadyExistsError
     from ray_operator.cli.output import print_done
     from ray_operator.cli.targets import checked_documents, connect, for_each
     from ray_operator.client.documents import Document, document_from
@@ -38,7 +39,10 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.usage_error("--follow takes one application, and no --output")
 
     def submit(document: Document) -> None:
-        created = spark.resources(document.manifest["kind"]).submit(document)
+        try:
+            created = spark.resources(document.manifest["kind"]).submit(document)
+        except AlreadyExistsError as error:
+            raise AlreadyExistsError(f"{error}; `apply` updates it, and `delete` frees the name") from None
         print_done(created, "submitted", arguments.output)
         if arguments.follow:
             _follow(spark, created)
