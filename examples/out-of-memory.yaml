@@ -13,7 +13,6 @@ spec:
   restartPolicy:
     onFailureRetryInterval: 1
   driver:
-    serviceAccount: spark
     annotations:
       # Only the sandbox reads this: the first run exits as Spark does when its heap is full.
       sandbox.ray-operator.dev/exit-codes: "52,0"

@@ -11,7 +11,6 @@ spec:
   mainClass: org.apache.spark.examples.SparkPi
   arguments: ["200"]
   driver:
-    serviceAccount: spark
     memory: 768m
   executor:
     instances: 3

@@ -27,8 +27,6 @@ spec:
   sparkVersion: 4.0.1
   image: apache/spark:4.0.1
   mainApplicationFile: local:///opt/spark/examples/src/main/python/pi.py
-  driver:
-    serviceAccount: spark
   executor:
     instances: 2
 ---
@@ -40,7 +38,5 @@ spec:
   sparkVersion: 4.0.1
   image: apache/spark:4.0.1
   mainApplicationFile: local:///opt/spark/examples/src/main/python/pi.py
-  driver:
-    serviceAccount: spark
   executor:
     instances: 2

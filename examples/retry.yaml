@@ -14,7 +14,6 @@ spec:
     onFailureRetries: 2
     onFailureRetryInterval: 2
   driver:
-    serviceAccount: spark
     annotations:
       # Only the sandbox reads this: the first run crashes and abandons its executors, the second succeeds.
       sandbox.ray-operator.dev/exit-codes: "1,0"

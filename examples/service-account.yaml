@@ -1,4 +1,5 @@
-# The account that the other examples' drivers use to create their executors. Apply it first.
+# An account with which drivers can create their executors, for a namespace where the chart makes none.
+# A job names it in spec.driver.serviceAccount.
 apiVersion: v1
 kind: ServiceAccount
 metadata:

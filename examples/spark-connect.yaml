@@ -1,5 +1,5 @@
 # A server for notebooks. `ray-operator connect notebook` prints its URL.
-# Whoever reaches it runs code as the account below. See docs/guides/spark-connect.md.
+# Whoever reaches it runs code as its service account. See docs/guides/spark-connect.md.
 apiVersion: sparkoperator.k8s.io/v1alpha1
 kind: SparkConnect
 metadata:
@@ -14,7 +14,6 @@ spec:
     memory: 1g
     template:
       spec:
-        serviceAccountName: spark
         containers:
           - name: spark-kubernetes-driver
   executor:

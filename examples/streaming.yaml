@@ -12,7 +12,6 @@ spec:
   restartPolicy:
     type: Always
   driver:
-    serviceAccount: spark
     annotations:
       # Only the sandbox reads this.
       sandbox.ray-operator.dev/run-time: forever

@@ -13,7 +13,6 @@ spec:
   arguments: ["50000"]
   suspend: false
   driver:
-    serviceAccount: spark
     annotations:
       # Only the sandbox reads this: how long the first and the second run take.
       sandbox.ray-operator.dev/run-time: 20s,3s

@@ -66,7 +66,9 @@ def test_a_schedules_fault_is_named(capsys, tmp_path, spec, words):
 def test_the_examples_render_and_other_kinds_are_skipped(capsys):
     outcome = call(capsys, "render", EXAMPLES, "-o", "json")
 
-    assert sum(each["kind"] == "Pod" for each in outcome.json["items"]) == 8
+    pods = [each for each in outcome.json["items"] if each["kind"] == "Pod"]
+    # They run with the account that the chart made, whatever the release is called.
+    assert [each["spec"].get("serviceAccountName") for each in pods] == [None] * 8
     assert "skipped:" in outcome.err and "ServiceAccount" in outcome.err
 
 

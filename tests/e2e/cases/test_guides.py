@@ -22,7 +22,7 @@ def first_commands(guide):
 
 
 @pytest.fixture
-def shell(control_plane, kube, namespace, tmp_path, monkeypatch, capsys):
+def shell(control_plane, namespace, tmp_path, monkeypatch, capsys):
     """Runs a command beside `examples` and `helm`. The test's namespace stands for any that it uses."""
     config = yaml.safe_load(Path(control_plane.kubeconfig).read_text())
     for each in config["contexts"]:
@@ -32,7 +32,6 @@ def shell(control_plane, kube, namespace, tmp_path, monkeypatch, capsys):
         (tmp_path / folder).symlink_to(ROOT / folder)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("KUBECONFIG", str(tmp_path / "kubeconfig"))
-    kube.create({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "spark"}}, namespace)
 
     def run(words, code=0):
         program, *arguments = (namespace if word in ("etl", "argocd") else word for word in words)
@@ -80,6 +79,14 @@ def test_a_first_job_and_its_diagnosis(scene, shell):
     scene.emptied()
 
 
+def test_a_name_that_is_taken_points_to_apply(shell, capsys):
+    shell(["ray-operator", "submit", "examples/pi.yaml"])
+
+    again = call(capsys, "submit", "examples/pi.yaml")
+
+    assert again.code == 1 and '"pi" already exists; `apply` updates it' in again.err
+
+
 def test_recovery(scene):
     annotations = yaml.safe_load(examples("guides/recovery.md", "yaml")[0])["metadata"]["annotations"]
     spec = {"restartPolicy": {"type": "Never", "onFailureRetryInterval": 1}}
@@ -97,6 +104,21 @@ def test_schedules(scene, shell):
 
     (run,) = scene.kube.list(Kind.APPLICATION, scene.namespace)
     assert run["metadata"]["name"] in started and "Europe/Berlin" in explained
+    scene.reaches("COMPLETED", run["metadata"]["name"])
+
+
+def test_a_kept_script_can_be_scheduled(scene, shell):
+    rendered = shell(["ray-operator", "render", "examples/primes.py", "--image", "spark:4.0.1"])
+    files, job = yaml.safe_load_all(rendered)
+    job |= {"kind": "ScheduledSparkApplication", "spec": {"schedule": "@yearly", "template": job["spec"]}}
+    Path("kept.yaml").write_text(yaml.safe_dump_all([files, job]))
+
+    shell(["ray-operator", "apply", "kept.yaml"])
+    shell(["ray-operator", "run-now", "primes"])
+
+    (run,) = scene.kube.list(Kind.APPLICATION, scene.namespace)
+    stored = scene.find(Kind.CONFIG_MAP, run["spec"]["volumes"][0]["configMap"]["name"])
+    assert stored["data"] == files["data"] and stored["metadata"]["ownerReferences"][0]["kind"] == job["kind"]
     scene.reaches("COMPLETED", run["metadata"]["name"])
 
 
