@@ -108,7 +108,7 @@ class RunSettings(BuildOptions):
     oom_retries: int = setting(
         forms.COUNT, "0", "Further attempts, each with more memory, after running out of it.", _RETRIES
     )
-    oom_max_memory: int = setting(forms.MEMORY, "64g", "The most memory that those attempts give one pod.")
+    oom_max_memory: int = setting(forms.MEMORY, "64g", "The most memory that a retry gives one pod.")
     disruption_retries: int = setting(
         forms.COUNT,
         "0",
