@@ -200,6 +200,14 @@ class ObservedRun(Observed[Any]):
         self.objects.watch_reported(item, deleted, self.now)
         if is_new and (self.resource is None or self.resource.deleting):
             self.objects.doubt(item.object_name)
+        elif is_new and self.run_has_ended and not (item.ending or item.deletion):
+            # An earlier actor may have read an end that the watch has not shown, and a finished one is kept.
+            self.objects.doubt(item.object_name)
+
+    @property
+    def run_has_ended(self) -> bool:
+        """For a kind whose status goes on recording a run after its end."""
+        return False
 
     def _rule_changed(self, rule: Rule, deleted: bool) -> None:
         self.rules[rule.uid] = rule

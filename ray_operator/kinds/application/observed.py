@@ -115,6 +115,11 @@ class ObservedApplication(ObservedRun):
         has_sidecars = any(each.phase == "Running" for each in self.objects)
         return not (is_busy or has_sidecars or (left and left.names is not None))
 
+    @property
+    def run_has_ended(self) -> bool:
+        state = self.resource.status.state if self.resource else State.NEW
+        return state.final or state in (State.SUCCEEDING, State.FAILING)
+
     def askers(self, afresh: bool) -> tuple[int, ...]:
         return tuple(asker for asker, wanted in self.questions.items() if wanted == afresh)
 

@@ -15,6 +15,7 @@ from ray_operator.kinds.application.observed import ObservedApplication
 from ray_operator.model import labels
 from ray_operator.model.kinds import Kind
 from tests.simulation.api_server import USER
+from tests.simulation.cluster import is_driver
 from tests.simulation.world import simulated_world
 
 ENDS = pytest.mark.parametrize("exit_code", [0, 1])
@@ -98,6 +99,19 @@ def test_it_does_not_rest_while_a_watch_still_shows_what_it_has_deleted(world):
     world.soon(world.watch(Kind.SERVICE).resume)
     world.run()
     assert rests(world) and world.requests(Verb.DELETE, since=since) == []
+
+
+def test_g4_the_next_actor_keeps_a_driver_whose_end_the_watch_has_not_shown(world):
+    world.start()
+    world.watch(Kind.POD).loses = lambda change: is_driver(change.new)
+    world.finish(1)
+    world.run(1000)
+    assert world.application.state == "FAILED" and rests(world)
+
+    world.soon(entry_of(world).mailbox.wake)
+    world.run(60)
+
+    assert world.driver
 
 
 def test_a_rerun_ends_the_rest(world):
