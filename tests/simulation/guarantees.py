@@ -60,6 +60,7 @@ class Guarantees:
         self._settings = settings
         self._clock = clock
         self._recorded: set[str] = set()
+        self._failed_unrecorded: set[str] = set()
         self._gives_back_until: dict[str, float] = {}
         self._runs: Counter[str] = Counter()
         self._edits: Counter[str] = Counter()
@@ -102,6 +103,8 @@ class Guarantees:
         if of_a_server or new.kind in (Kind.CONNECT, Kind.HISTORY):
             # See servers.py.
             return
+        if is_driver(new) and new.phase == "Failed" and new.uid not in self._recorded:
+            self._failed_unrecorded.add(new.uid)
         if old is None:
             if change.by == USER and new.kind is not Kind.APPLICATION:
                 self.users_own.add(new.uid)
@@ -222,6 +225,9 @@ class Guarantees:
     def _deleted(self, target: Stored) -> None:
         self.require(target.uid not in self.users_own, f"G5: the user's {target} was deleted")
         if target.kind is Kind.REVISION:
+            return
+        if target.uid in self._failed_unrecorded:
+            # It never ran and has no log, so nothing is lost if one leader deletes it as another records it.
             return
         uid = target.labels.get(labels.APP_UID, "")
         application = self.orphaning.get(uid) or next((e for e in self._server.all() if e.uid == uid), None)
