@@ -89,8 +89,8 @@ test-parity: $(VENV)/.installed-dev
 test-release: $(VENV)/.installed-dev
 	$(BIN)/pytest tests/release $(ARGS)
 
-# It takes hours, so it goes on after a suite has failed. The tests fetch the programs that need no install.
-# The soak needs a core for an hour, so it runs beside the others, on the CPU that they leave.
+# It takes over an hour, so it goes on after a suite has failed. The tests fetch the programs that need no install.
+# The soak needs a core for most of that, so it runs beside the others, on the CPU that they leave.
 test-all:
 	$(if $(filter test-clients,$(SUITES)),$(if $(KUEUE_CHECKOUT),,$(error Set KUEUE_CHECKOUT to a checkout of Kueue that has bin/manager)))
 	$(if $(filter test-node-long,$(SUITES)),$(if $(KUBERAY_CHECKOUT),,$(error Set KUBERAY_CHECKOUT to a checkout of KubeRay that has ray-operator/bin/manager)))
