@@ -18,7 +18,7 @@ from ray_operator.kinds.application.observed import ObservedApplication
 from ray_operator.kinds.application.recovery import reset_retries, will_retry
 from ray_operator.kinds.application.remember import remember
 from ray_operator.kinds.application.running import follow_driver
-from ray_operator.kinds.application.states import BETWEEN_RUNS, FOLLOWING_DRIVER
+from ray_operator.kinds.application.states import BETWEEN_RUNS, FOLLOWING_DRIVER, RUN_ENDED
 from ray_operator.kinds.application.step import ApplicationStep
 from ray_operator.kinds.application.triggers import acknowledged, fresh_reads
 from ray_operator.model.status import conditions
@@ -37,7 +37,6 @@ from ray_operator.run.plan import (
     set_shared_conditions,
 )
 
-_ENDED = (State.SUCCEEDING, State.FAILING, State.COMPLETED, State.FAILED)
 _BETWEEN_ATTEMPTS = (State.SUCCEEDING, State.FAILING, State.PENDING_RERUN)
 # What the executors count as that are still live in these states.
 _EXECUTORS_END_AS = {
@@ -109,13 +108,13 @@ def _protects(step: ApplicationStep, can_go_back: bool) -> bool:
     if status.state in FOLLOWING_DRIVER and status.submission_id:
         return True
     succeeded = status.state in (State.SUCCEEDING, State.COMPLETED)
-    if edited and (succeeded or (status.state in _ENDED and status.execution_attempts)):
+    if edited and (succeeded or (status.state in RUN_ENDED and status.execution_attempts)):
         # With the result gone, undoing a typo would do the work again.
         return True
     if not status.holds(conditions.EDIT_NOT_IN_FORCE):
         return False
     # The verdict stands. A retry needs the earlier spec, and is itself the rerun that was asked for.
-    return status.state in _ENDED or (can_go_back and edited)
+    return status.state in RUN_ENDED or (can_go_back and edited)
 
 
 def _has_run(status: Status) -> bool:

@@ -13,6 +13,7 @@ from ray_operator.engine.placement import DEDICATED, PACKED, Claim
 from ray_operator.engine.plan import Plan
 from ray_operator.kinds.application.api import Application
 from ray_operator.kinds.application.finished import is_finished
+from ray_operator.kinds.application.states import RUN_ENDED
 from ray_operator.kinds.profile.messages import Answer
 from ray_operator.model import labels
 from ray_operator.model.durations import moment
@@ -117,8 +118,7 @@ class ObservedApplication(ObservedRun):
 
     @property
     def run_has_ended(self) -> bool:
-        state = self.resource.status.state if self.resource else State.NEW
-        return state.final or state in (State.SUCCEEDING, State.FAILING)
+        return self.resource is not None and self.resource.status.state in RUN_ENDED
 
     def askers(self, afresh: bool) -> tuple[int, ...]:
         return tuple(asker for asker, wanted in self.questions.items() if wanted == afresh)

@@ -34,3 +34,4 @@ BETWEEN_RUNS = frozenset(
     {State.NEW, State.PENDING_RERUN, State.INVALIDATING, State.SUSPENDING, State.SUSPENDED, State.RESUMING}
 )
 FOLLOWING_DRIVER = frozenset({State.SUBMITTED, State.RUNNING, State.UNKNOWN})
+RUN_ENDED = frozenset({State.SUCCEEDING, State.FAILING, State.COMPLETED, State.FAILED})

@@ -88,8 +88,8 @@ def drop_revision(step: RunStep, good: GoodSpec) -> bool:
 
 def _keep(observed: ObservedRun, resource: Workload, good: GoodSpec, spec: bytes | None) -> Effect[Kept]:
     stored = yield from _read(resource, good)
-    if stored and _digest(stored.data) == good.digest and isinstance(stored.data, dict):
-        spec = msgspec.json.encode(stored.data["spec"])
+    if stored and (held := _spec_in(stored, good)):
+        spec = held
         if _is_owned(resource, stored):
             return Kept(good.digest, observed.now, spec)
     if spec is None or _digest(_data(spec)) != good.digest:
@@ -105,7 +105,8 @@ def _keep(observed: ObservedRun, resource: Workload, good: GoodSpec, spec: bytes
         (yield from send(observed.create(_manifest(resource, good, spec)))).unwrap()
     except ApiError as error:
         # A deposed leader may have been first, or only the answer was lost.
-        if (made := (yield from _read(resource, good))) and _holds(resource, made, good):
+        made = yield from _read(resource, good)
+        if made and _spec_in(made, good) and _is_owned(resource, made):
             return Kept(good.digest, observed.now, spec)
         problem = f"cannot keep the good spec in controllerrevision {good.revision}: {error}"
         yield Retry("RevisionRefused", problem)
@@ -147,8 +148,11 @@ def _is_owned(resource: Workload, stored: _Revision) -> bool:
     return any(owner.uid == resource.key.uid for owner in stored.metadata.owner_references)
 
 
-def _holds(resource: Workload, stored: _Revision, good: GoodSpec) -> bool:
-    return _is_owned(resource, stored) and _digest(stored.data) == good.digest
+def _spec_in(stored: _Revision, good: GoodSpec) -> bytes | None:
+    """None unless it is the good spec."""
+    if isinstance(stored.data, dict) and _digest(stored.data) == good.digest:
+        return msgspec.json.encode(stored.data["spec"])
+    return None
 
 
 def _is_ours(resource: Workload, stored: _Revision) -> bool:
