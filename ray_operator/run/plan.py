@@ -47,8 +47,11 @@ def _read_again(observed: ObservedRun, names: list[ObjectName]) -> Effect[Rechec
 
 def must_read_first(step: RunStep) -> bool:
     """What looks like a leftover may be a run that was recorded since the resource was last read."""
-    is_behind = step.objects.highest_run > step.resource.status.run_number
-    return step.deletes and is_behind and step.observed.freshness is not Freshness.CONFIRMED
+    return _deletes_unrecorded(step) and step.observed.freshness is not Freshness.CONFIRMED
+
+
+def _deletes_unrecorded(step: RunStep) -> bool:
+    return step.deletes and step.objects.highest_run > step.resource.status.run_number
 
 
 def set_shared_conditions(step: RunStep, state: str) -> None:
@@ -70,6 +73,9 @@ def set_shared_conditions(step: RunStep, state: str) -> None:
 
 def next_write_at(step: RunStep) -> float:
     """For news that is not urgent. A larger status is written less often, so an executor's cost is flat."""
+    if _deletes_unrecorded(step):
+        # Until status has changed, the run's record can still land.
+        return step.now
     return step.observed.status_written_at + 1.0 + len(step.objects.executors) / 2000
 
 

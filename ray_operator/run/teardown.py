@@ -97,7 +97,8 @@ def tear_down(step: Step, observed: ObservedRun, records: list[Record], rules: R
         return False
     if records:
         remove(step, observed, records, rules)
-        step.wait_for("Deletion", _describe(records, observed.teardown.problem, step.now))
+        last_run = observed.resource.status.run_number if observed.resource else math.inf
+        step.wait_for("Deletion", _describe(records, observed.teardown.problem, step.now, last_run))
     return not records and not gap
 
 
@@ -236,21 +237,25 @@ def _stopped(step: Step, driver: Record) -> bool:
     return driver.phase == "Pending" or step.due(deletion.grace_ends_at, "the driver's grace period ends")
 
 
-def _describe(records: list[Record], delete_problem: str, now: float) -> str:
+def _describe(records: list[Record], delete_problem: str, now: float, last_run: float) -> str:
     held = [record for record in records if record.deletion and record.deletion.finalizers]
     # In a fixed order, or each restart would spend its first write on rewording this.
     named = heapq.nsmallest(
         _NAMED_BLOCKERS, held or records, key=lambda each: (each.role is not Role.DRIVER, each.object_name)
     )
-    message = "waiting for the deletion of " + ", ".join(_name(record, now) for record in named)
+    message = "waiting for the deletion of " + ", ".join(_name(record, now, last_run) for record in named)
     if len(records) > len(named):
         message += f" and {len(records) - len(named)} more"
     return f"{message}; {delete_problem}" if delete_problem else message
 
 
-def _name(record: Record, now: float) -> str:
+def _name(record: Record, now: float, last_run: float) -> str:
     name = f"{record.kind.lower()} {record.name}"
     if record.deletion and record.deletion.finalizers:
         return f"{name} (held by finalizer {', '.join(record.deletion.finalizers)})"
-    is_overdue = _overdue_by(record, now) > 0
-    return f"{name} (past its grace period, so its node may be lost)" if is_overdue else name
+    if _overdue_by(record, now) > 0:
+        return f"{name} (past its grace period, so its node may be lost)"
+    if record.role is Role.DRIVER and record.run_number > last_run:
+        # The UID makes status change before the delete, which voids a record that is still on its way (G5).
+        return f"{name} (UID {record.uid}, which was never recorded)"
+    return name

@@ -62,7 +62,7 @@ def test_g7_of_pods_within_their_grace_period_only_one_is_polled(world: World) -
 
 def test_g9_what_blocks_is_named_in_the_same_order_however_it_was_learnt() -> None:
     records = [Record(kind=Kind.POD, name=name, uid=name, version=1, role=Role.EXECUTOR) for name in "abcd"]
-    assert _describe(records, "", 0) == _describe(records[::-1], "", 0)
+    assert _describe(records, "", 0, 1) == _describe(records[::-1], "", 0, 1)
 
 
 def test_g3_a_refused_delete_is_explained_and_repeated(world: World) -> None:
